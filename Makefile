@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: MIT
+
+VERSION := 0.1.0
+SOVERSION := 0
+
+PREFIX ?= /usr/local
+KDIR ?= /lib/modules/$(shell uname -r)/build
+# Guest kernels and parts of the kernel source, as unpacked by "make setup"
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gputally
+KERNELS ?= 6.1 6.12
+
+CFLAGS ?= -O2 -g
+# Without contraction, floating-point results do not depend on the CPU.
+ALL_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
+	-Wno-missing-field-initializers -ffp-contract=off $(CFLAGS)
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VERSION)"' -Iuapi -Ilib/include \
+	$(CPPFLAGS)
+
+TOOL_PACKAGES := libdrm expat jansson
+DRM_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdrm))
+
+objects = $(patsubst %.c,build/obj/%.o,$(sort $(wildcard $(1))))
+LIB_OBJECTS := $(call objects,lib/*.c lib/*/*.c)
+TOOL_OBJECTS := $(call objects,tools/*.c tools/*/*.c)
+EXAMPLES := $(patsubst Documentation/%.c,build/%,$(wildcard Documentation/examples/*.c))
+
+.PHONY: user module setup install clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+user: build/gputally build/libgputally.so build/libgputally.a $(EXAMPLES)
+
+build/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIB_OBJECTS): ALL_CFLAGS += -fPIC -fno-semantic-interposition
+$(LIB_OBJECTS): ALL_CPPFLAGS += -Ilib
+$(TOOL_OBJECTS): ALL_CPPFLAGS += -Itools
+build/obj/lib/catalog/builtin.o: $(wildcard lib/catalog/*.catalog)
+
+build/libgputally.a: $(LIB_OBJECTS)
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+build/libgputally.so: $(LIB_OBJECTS) lib/libgputally.map
+	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(@F).$(SOVERSION),--version-script=lib/libgputally.map \
+		-Wl,--no-undefined,--no-undefined-version -o $@.$(SOVERSION) $(LIB_OBJECTS)
+	ln -sf $(@F).$(SOVERSION) $@
+
+build/gputally: $(TOOL_OBJECTS) build/libgputally.a
+	$(CC) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs $(TOOL_PACKAGES)) -lcsv
+
+build/examples/%: build/obj/Documentation/examples/%.o build/libgputally.a
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -o $@ $^
+
+# kbuild,KERNEL_BUILD_TREE,FOLDER[,FLAGS]: these kernels build only beside the source, so link it in.
+define kbuild
+	@test -d $(1) || { echo "no kernel headers in $(1): install them, or set KDIR" >&2; exit 1; }
+	@mkdir -p $(2) && find $(2) -type l -delete && cp -rs $(CURDIR)/kmod $(CURDIR)/uapi $(2)
+	+$(MAKE) -s -C $(1) M=$(CURDIR)/$(2)/kmod CONFIG_DEBUG_INFO_BTF_MODULES= $(3) modules
+endef
+
+module:
+	$(call kbuild,$(KDIR),build/module)
+	cp build/module/kmod/gputally.ko build/gputally.ko
+
+setup:
+	scripts/setup.sh $(CACHE) $(KERNELS)
+
+install: user
+	install -D -t $(DESTDIR)$(PREFIX)/bin build/gputally
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib build/libgputally.a build/libgputally.so.$(SOVERSION)
+	ln -sf libgputally.so.$(SOVERSION) $(DESTDIR)$(PREFIX)/lib/libgputally.so
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include lib/include/gputally.h
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include/linux uapi/linux/gputally.h
+	install -d $(DESTDIR)$(PREFIX)/lib/pkgconfig
+	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' lib/gputally.pc.in \
+		>$(DESTDIR)$(PREFIX)/lib/pkgconfig/gputally.pc
+
+clean:
+	$(RM) -r build
+
+include selftests/selftests.mk
+-include $(shell find build/obj -name '*.d' 2>/dev/null)

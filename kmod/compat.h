@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every kernel-version test lives here. */
+#ifndef GPUTALLY_COMPAT_H
+#define GPUTALLY_COMPAT_H
+
+#include <linux/mm.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+static inline void tally_vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
+{
+	vma->vm_flags &= ~flags;
+}
+#else
+#define tally_vm_flags_clear vm_flags_clear
+#endif
+
+#endif

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Configurations: copied once, and vetted only after the copy. */
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "core.h"
+
+/* Both arguments that hold a configuration have it right after the common fields. */
+#define CONFIG_AT	sizeof(struct gputally_call)
+static_assert(offsetof(struct gputally_stream_open, config) == CONFIG_AT);
+static_assert(offsetof(struct gputally_set_config, config) == CONFIG_AT);
+
+#define refuse_field(call, field) \
+	tally_refuse(call, GPUTALLY_REFUSED_FIELD, CONFIG_AT + offsetof(struct gputally_config, field))
+
+/* Whatever the result, @config is ready for tally_config_free() if it was zeroed. */
+int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu,
+			const struct gputally_config *from, struct gputally_call *call)
+{
+	void *entries;
+
+	if (from->type != gpu->backend->config_type)
+		return refuse_field(call, type);
+	if (from->count > TALLY_MAX_ENTRIES)
+		return refuse_field(call, count);
+	if (!memchr(from->label, 0, sizeof(from->label)))
+		return refuse_field(call, label);
+
+	entries = vmemdup_user(u64_to_user_ptr(from->entries),
+			       from->count * gpu->backend->entry_size);
+	if (IS_ERR(entries))
+		return PTR_ERR(entries);
+
+	config->entries = entries;
+	config->count = from->count;
+	config->period_ns = from->period_ns;
+	strscpy_pad(config->label, from->label, sizeof(config->label));
+	return gpu->backend->check(gpu->chip, config, call);
+}
+
+void tally_config_free(struct tally_config *config)
+{
+	kvfree(config->entries);
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The Intel backend's operations: the order in which the other files are used. */
+#include <linux/slab.h>
+
+#include "intel.h"
+
+static u32 intel_modes(const struct tally_chip *chip, const char *driver)
+{
+	if (!driver[0])
+		return BIT(GPUTALLY_MODE_OWNER);
+	return strcmp(driver, "i915") ? 0 : BIT(GPUTALLY_MODE_LEASE);
+}
+
+static void intel_release(struct tally_claim *claim)
+{
+	struct intel_gpu *gpu = claim->priv;
+
+	gpu->provider->release(gpu);
+	if (gpu->regs)
+		pci_iounmap(claim->pdev, gpu->regs);
+	kvfree(gpu->drain.stage);
+	kfree(gpu);
+}
+
+static int intel_claim(struct tally_claim *claim, struct file *lease, struct gputally_call *call)
+{
+	struct intel_gpu *gpu = kzalloc(sizeof(*gpu), GFP_KERNEL);
+	int ret;
+
+	if (!gpu)
+		return -ENOMEM;
+
+	claim->priv = gpu;
+	gpu->claim = claim;
+	gpu->gen = intel_generation(claim->chip);
+	gpu->provider = claim->mode == GPUTALLY_MODE_OWNER ? &intel_owner_provider :
+							     &intel_lease_provider;
+	gpu->report_size = claim->chip->units[0].report_size;
+	gpu->drain.stage = kvmalloc_array(OA_STAGE_REPORTS, gpu->report_size, GFP_KERNEL);
+
+	ret = gpu->drain.stage ? gpu->provider->claim(gpu, lease, call) : -ENOMEM;
+	if (ret)
+		intel_release(claim);	/* no lease is held yet, so any context will do */
+	return ret;
+}
+
+static u64 exponent_to_ns(const struct tally_claim *claim, u32 exponent)
+{
+	return div64_u64(intel_period_ticks(exponent) * NSEC_PER_SEC, claim->topology.timestamp_hz);
+}
+
+static u32 ns_to_exponent(const struct tally_claim *claim, u64 period_ns)
+{
+	const struct gputally_unit *unit = claim->chip->units;
+	u32 exponent = 0;
+
+	while (exponent_to_ns(claim, exponent) < unit->min_period_ns ||
+	       exponent_to_ns(claim, exponent + 1) <= min(period_ns, unit->max_period_ns))
+		exponent++;
+	return exponent;
+}
+
+static u64 intel_round_period(const struct tally_claim *claim, u64 period_ns)
+{
+	return exponent_to_ns(claim, ns_to_exponent(claim, period_ns));
+}
+
+static int intel_start(struct tally_claim *claim, const struct tally_config *config,
+		       struct gputally_call *call)
+{
+	struct intel_gpu *gpu = claim->priv;
+	int ret;
+
+	ret = gpu->provider->prepare ? gpu->provider->prepare(gpu, call) : 0;
+	if (ret)
+		return ret;
+	ret = intel_forcewake_get(gpu, call);
+	if (ret)
+		return ret;
+
+	/* The unit is off already; this drops what its TLB remembers of an earlier buffer. */
+	if (intel_oa_disable(gpu)) {
+		ret = tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, gpu->gen->oa.control);
+		goto err_forcewake;
+	}
+	gpu->exponent = ns_to_exponent(claim, config->period_ns);
+	ret = intel_oa_program(gpu, config);
+	if (ret)
+		goto err_forcewake;
+	intel_drain_start(gpu);
+	return 0;
+
+err_forcewake:
+	intel_forcewake_put(gpu);
+	return ret;
+}
+
+static int intel_poll(struct tally_claim *claim, bool flush)
+{
+	return intel_drain_poll(claim->priv, flush);
+}
+
+static u64 intel_read_clock(struct tally_claim *claim)
+{
+	return intel_oa_clock(claim->priv);
+}
+
+/*
+ * The unit is ours even after a reset, and its buffer is about to be freed, so
+ * it is told to stop whatever state it is in. A dead GPU ignores the writes.
+ */
+static void intel_stop(struct tally_claim *claim, bool healthy)
+{
+	struct intel_gpu *gpu = claim->priv;
+	struct gputally_call ignored;
+
+	if (!healthy)
+		intel_forcewake_get(gpu, &ignored);
+	if (intel_oa_disable(gpu))
+		pci_warn(claim->pdev, "gputally: the OA unit did not confirm that it stopped\n");
+	else if (healthy)
+		intel_drain_finish(gpu);
+	intel_oa_restore(gpu);
+	intel_forcewake_put(gpu);
+}
+
+const struct tally_backend tally_intel_backend = {
+	.ids = intel_pci_ids,
+	.config_type = GPUTALLY_CONFIG_INTEL_OA,
+	.entry_size = sizeof(struct gputally_oa_write),
+	.modes = intel_modes,
+	.check = intel_check_config,
+	.claim = intel_claim,
+	.round_period = intel_round_period,
+	.start = intel_start,
+	.poll = intel_poll,
+	.read_clock = intel_read_clock,
+	.stop = intel_stop,
+	.release = intel_release,
+};

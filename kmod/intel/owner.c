@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Owner mode: with no driver bound, the module powers the GPU and supplies the buffer. */
+#include <linux/bitfield.h>
+#include <linux/dma-mapping.h>
+#include <linux/pm_runtime.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "intel.h"
+
+/**
+ * struct owner - what has been taken, so that release can undo any part of it
+ * @resumed: a runtime PM reference
+ * @enabled: the PCI device
+ * @reserved: BAR0
+ * @old_dma_mask: if not 0, the mask was changed from this
+ * @page_count: pages allocated and mapped for DMA
+ * @pages: the buffer
+ * @dma: its bus addresses
+ * @entries: its GGTT entries, once they are written
+ * @old_entries: what they held
+ */
+struct owner {
+	bool resumed;
+	bool enabled;
+	bool reserved;
+	u64 old_dma_mask;
+	unsigned int page_count;
+	struct page *pages[OA_BUFFER_PAGES];
+	dma_addr_t dma[OA_BUFFER_PAGES];
+	u64 __iomem *entries;
+	u64 old_entries[OA_BUFFER_PAGES];
+};
+
+static int take_device(struct pci_dev *pdev, struct owner *owner, struct gputally_call *call)
+{
+	int ret;
+
+	if (pci_is_enabled(pdev) || pci_request_region(pdev, 0, KBUILD_MODNAME))
+		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
+	owner->reserved = true;
+
+	if (pm_runtime_resume_and_get(&pdev->dev) < 0)
+		return -EIO;
+	owner->resumed = true;
+
+	ret = pci_enable_device_mem(pdev);
+	owner->enabled = !ret;
+	return ret ? -EIO : 0;
+}
+
+static int examine_gpu(struct intel_gpu *gpu, struct gputally_call *call)
+{
+	int ret = intel_forcewake_get(gpu, call);
+
+	if (ret)
+		return ret;
+	if (intel_read(gpu, gpu->gen->oa.control) & OA_COUNTER_ENABLE)
+		ret = tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
+	else
+		ret = gpu->gen->read_topology(gpu, call);
+	intel_forcewake_put(gpu);
+	return ret;
+}
+
+static int allocate_buffer(struct intel_gpu *gpu, struct owner *owner, struct gputally_call *call)
+{
+	struct device *dev = &gpu->claim->pdev->dev;
+	unsigned int i;
+
+	owner->old_dma_mask = dma_get_mask(dev);
+	if (dma_set_mask(dev, DMA_BIT_MASK(gpu->gen->dma_bits)))
+		return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
+
+	for (i = 0; i < OA_BUFFER_PAGES; i++) {
+		owner->pages[i] = alloc_page(GFP_KERNEL | __GFP_ZERO);
+		if (!owner->pages[i])
+			return -ENOMEM;
+		owner->dma[i] = dma_map_page(dev, owner->pages[i], 0, PAGE_SIZE, DMA_BIDIRECTIONAL);
+		if (dma_mapping_error(dev, owner->dma[i])) {
+			__free_page(owner->pages[i]);
+			return -ENOMEM;
+		}
+		owner->page_count++;
+		/* The buffer is read while the GPU writes it, which a bounce buffer would hide. */
+		if (dma_need_sync(dev, owner->dma[i]))
+			return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
+	}
+	gpu->buffer = vmap(owner->pages, OA_BUFFER_PAGES, VM_MAP, PAGE_KERNEL);
+	return gpu->buffer ? 0 : -ENOMEM;
+}
+
+static int bind_buffer(struct intel_gpu *gpu, struct owner *owner, struct gputally_call *call)
+{
+	unsigned int i, table_order;
+	u16 control;
+
+	pci_read_config_word(gpu->claim->pdev, SNB_GMCH_CTRL, &control);
+	table_order = FIELD_GET(BDW_GMCH_GGMS, control);
+	if (!table_order || PCI_POSSIBLE_ERROR(control))
+		return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
+
+	/* The middle, because firmware leaves its framebuffer at the bottom or the top. */
+	gpu->buffer_address = (SZ_1M << table_order) / sizeof(u64) / 2 * SZ_4K;
+	owner->entries = intel_map_ggtt_entries(gpu);
+	if (!owner->entries)
+		return -ENOMEM;
+
+	for (i = 0; i < OA_BUFFER_PAGES; i++) {
+		owner->old_entries[i] = readq(owner->entries + i);
+		writeq(owner->dma[i] | GGTT_PAGE_PRESENT, owner->entries + i);
+	}
+	readq(owner->entries + i - 1);	/* posts the writes */
+	pci_set_master(gpu->claim->pdev);
+	return 0;
+}
+
+static void unbind_buffer(struct intel_gpu *gpu, struct owner *owner)
+{
+	unsigned int i;
+
+	/* Even a unit that would not stop can now reach no memory. */
+	pci_clear_master(gpu->claim->pdev);
+	for (i = 0; i < OA_BUFFER_PAGES; i++)
+		writeq(owner->old_entries[i], owner->entries + i);
+	readq(owner->entries + i - 1);	/* posts the writes */
+	iounmap(owner->entries);
+}
+
+static int owner_claim(struct intel_gpu *gpu, struct file *lease, struct gputally_call *call)
+{
+	struct owner *owner = kvzalloc(sizeof(*owner), GFP_KERNEL);
+
+	if (!owner)
+		return -ENOMEM;
+	gpu->provider_state = owner;
+
+	return take_device(gpu->claim->pdev, owner, call) ?:
+	       intel_map_registers(gpu) ?:
+	       examine_gpu(gpu, call) ?:
+	       allocate_buffer(gpu, owner, call) ?:
+	       bind_buffer(gpu, owner, call);
+}
+
+static void owner_release(struct intel_gpu *gpu)
+{
+	struct owner *owner = gpu->provider_state;
+	struct pci_dev *pdev = gpu->claim->pdev;
+	unsigned int i;
+
+	if (!owner)
+		return;
+	if (owner->entries)
+		unbind_buffer(gpu, owner);
+	if (gpu->buffer)
+		vunmap(gpu->buffer);
+	for (i = 0; i < owner->page_count; i++) {
+		dma_unmap_page(&pdev->dev, owner->dma[i], PAGE_SIZE, DMA_BIDIRECTIONAL);
+		__free_page(owner->pages[i]);
+	}
+	if (owner->old_dma_mask)
+		dma_set_mask(&pdev->dev, owner->old_dma_mask);
+	if (owner->enabled)
+		pci_disable_device(pdev);
+	if (owner->resumed)
+		pm_runtime_put(&pdev->dev);
+	if (owner->reserved)
+		pci_release_region(pdev, 0);
+	kvfree(owner);
+}
+
+const struct intel_provider intel_owner_provider = {
+	.claim = owner_claim,
+	.release = owner_release,
+};

@@ -1,0 +1,110 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# Usage: setup.sh CACHE KERNEL_SERIES...
+#
+# Installs the missing Debian 12 packages, and unpacks guest kernels and parts
+# of the kernel source into CACHE. Kernel packages are never installed: that
+# would change what the host boots.
+set -euo pipefail
+
+packages=(
+	# build
+	gcc gcc-12 libc6-dev make pkgconf libelf1 libdrm-dev libexpat1-dev libjansson-dev libcsv-dev
+	# rig and tests
+	qemu-system-x86 busybox-static cpio kmod xz-utils intel-gpu-tools jq
+	# linters
+	sparse clang-tidy shellcheck perl python3-docutils
+)
+
+source_parts=(
+	scripts/checkpatch.pl scripts/spelling.txt scripts/const_structs.checkpatch
+	tools/testing/selftests/kselftest.h tools/testing/selftests/kselftest_harness.h
+	tools/testing/selftests/kselftest
+)
+
+as_root()
+{
+	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+update_lists_once()
+{
+	[[ -v lists_updated ]] || as_root apt-get -qq update
+	lists_updated=1
+}
+
+install_packages()
+{
+	local package missing=()
+
+	for package in "${packages[@]}"; do
+		[[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>&1) == installed ]] ||
+			missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+	update_lists_once
+	as_root env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# dependency PACKAGE PATTERN
+dependency()
+{
+	LC_ALL=C apt-cache depends "$1" | awk -v want="$2" '/Depends:/ && $2 ~ want { print $2 }'
+}
+
+# Each unpack_* function fills the current folder.
+unpack_kernel()
+{
+	local series=-$1 headers release deb
+
+	[[ $1 != 6.1 ]] || series=	# Debian 12's default kernel has no series in its name
+	headers=$(dependency "linux-headers$series-amd64" '^linux-headers-')
+	release=${headers#linux-headers-}
+	apt-get -qq -o APT::Sandbox::User=root download "linux-image-$release" "$headers" \
+		"$(dependency "$headers" '-common$')" "$(dependency "$headers" '^linux-kbuild-')"
+	for deb in *.deb; do
+		dpkg-deb -x "$deb" .
+		rm "$deb"
+	done
+	[[ -e lib/modules/$release/kernel ]] || { rm -rf lib && ln -s usr/lib lib; }
+	PATH=$PATH:/usr/sbin depmod -b . "$release"
+
+	# The packaged Makefile names /usr/src; kbuild runs it from its own folder.
+	sed -i "s|/usr/src/|\$(CURDIR)/../|" "usr/src/$headers/Makefile"
+	ln -s "usr/src/$headers" build
+	ln -s "boot/vmlinuz-$release" vmlinuz
+	echo "$release" >release
+}
+
+unpack_source()
+{
+	apt-get -qq -o APT::Sandbox::User=root download linux-source-6.12
+	dpkg-deb --fsys-tarfile ./*.deb | tar -xO ./usr/src/linux-source-6.12.tar.xz |
+		tar -xJ --strip-components=1 "${source_parts[@]/#/linux-source-6.12/}"
+	rm ./*.deb
+}
+
+# fill FOLDER COMMAND...: an interrupted run leaves no FOLDER behind.
+fill()
+{
+	local folder=$1
+
+	shift
+	[[ ! -d $folder ]] || return 0
+	echo "unpacking $folder"
+	update_lists_once
+	rm -rf "$folder.partial"
+	mkdir -p "$folder.partial"
+	(cd "$folder.partial"; "$@")
+	mv "$folder.partial" "$folder"
+}
+
+cache=$1
+shift
+install_packages
+fill "$cache/linux-source" unpack_source
+for series; do
+	fill "$cache/linux-$series" unpack_kernel "$series"
+done

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Usage: gpu-model PCI_ID[,PCI_ID...] QEMU ARGUMENT...
+ *
+ * Runs QEMU with a modelled GPU for each id, from 00:02.0 on. The guest's
+ * memory must be shared, and the control channel is the serial port after
+ * those in the arguments. Fails if QEMU does, or if a model saw a violation.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "model.h"
+
+#define MAX_GPUS	8
+#define MAX_ARGUMENTS	256
+
+struct rig {
+	struct gpu gpus[MAX_GPUS];
+	int count, qtest, control;
+	char *arguments[MAX_ARGUMENTS];
+	int argument_count;
+	int qemu_ends[MAX_GPUS + 2], qemu_end_count;
+	char line[8192];
+	size_t line_length;
+};
+
+static void add_argument(struct rig *rig, const char *text)
+{
+	if (rig->argument_count == MAX_ARGUMENTS - 1)
+		errx(2, "too many arguments");
+	rig->arguments[rig->argument_count++] = strdup(text);
+}
+
+/* Adds "OPTION SPEC,fd=N" for one end of a new socket pair, and returns the other end. */
+static int add_socket(struct rig *rig, const char *option, const char *spec)
+{
+	char text[128];
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) || fcntl(ends[0], F_SETFD, FD_CLOEXEC))
+		err(1, "socketpair");
+	snprintf(text, sizeof(text), "%s,fd=%d", spec, ends[1]);
+	add_argument(rig, option);
+	add_argument(rig, text);
+	rig->qemu_ends[rig->qemu_end_count++] = ends[1];
+	return ends[0];
+}
+
+static void add_devices(struct rig *rig, char *ids)
+{
+	rig->control = add_socket(rig, "-chardev", "socket,id=control");
+	add_argument(rig, "-serial");
+	add_argument(rig, "chardev:control");
+	rig->qtest = add_socket(rig, "-chardev", "socket,id=qtest");
+	add_argument(rig, "-object");
+	add_argument(rig, "qtest,id=qt,chardev=qtest,log=none");
+
+	for (char *id; (id = strsep(&ids, ",")); rig->count++) {
+		struct gpu *gpu = &rig->gpus[rig->count];
+		char spec[64];
+
+		if (rig->count == MAX_GPUS)
+			errx(2, "at most %d GPUs", MAX_GPUS);
+		snprintf(spec, sizeof(spec), "x-pci-proxy-dev,id=gpu%d,addr=%x", rig->count,
+			 rig->count + 2);
+		gpu->index = rig->count;
+		gpu->socket = add_socket(rig, "-device", spec);
+		gpu->qtest = rig->qtest;
+		pci_init(gpu, strtoul(id, NULL, 16));
+		gt_init(gpu);
+	}
+}
+
+static pid_t start_qemu(struct rig *rig)
+{
+	pid_t pid = fork();
+
+	if (pid < 0)
+		err(1, "fork");
+	if (!pid) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		execvp(rig->arguments[0], rig->arguments);
+		err(1, "%s", rig->arguments[0]);
+	}
+	for (int i = 0; i < rig->qemu_end_count; i++)
+		close(rig->qemu_ends[i]);
+	return pid;
+}
+
+static bool serve_control(struct rig *rig, FILE *replies)
+{
+	char byte;
+
+	if (read(rig->control, &byte, 1) != 1)
+		return false;
+	if (rig->line_length == sizeof(rig->line))
+		errx(1, "a control line is too long");
+	rig->line[rig->line_length++] = byte;
+	if (byte == '\n') {
+		rig->line[rig->line_length - 1] = '\0';
+		rig->line_length = 0;
+		control_execute(rig->gpus, rig->count, rig->line, replies);
+	}
+	return true;
+}
+
+static void serve(struct rig *rig)
+{
+	struct pollfd fds[2 + MAX_GPUS] = { { rig->control, POLLIN }, { rig->qtest, POLLIN } };
+	FILE *replies = fdopen(rig->control, "w");
+	char ignored[512];
+
+	for (int i = 0; i < rig->count; i++)
+		fds[2 + i] = (struct pollfd){ rig->gpus[i].socket, POLLIN };
+
+	while (poll(fds, 2 + rig->count, -1) > 0 || errno == EINTR) {
+		if (fds[0].revents && !serve_control(rig, replies))
+			return;
+		if (fds[1].revents && read(rig->qtest, ignored, sizeof(ignored)) <= 0)
+			return;
+		for (int i = 0; i < rig->count; i++)
+			if (fds[2 + i].revents && !proxy_serve(&rig->gpus[i]))
+				return;
+	}
+}
+
+int main(int argc, char **argv)
+{
+	static struct rig rig;
+	uint64_t violations = 0;
+	int status;
+	pid_t qemu;
+
+	if (argc < 3)
+		errx(2, "usage: gpu-model PCI_ID[,PCI_ID...] QEMU ARGUMENT...");
+	for (int i = 2; i < argc; i++)
+		add_argument(&rig, argv[i]);
+	add_devices(&rig, argv[1]);
+
+	qemu = start_qemu(&rig);
+	signal(SIGPIPE, SIG_IGN);
+	serve(&rig);
+	if (waitpid(qemu, &status, 0) < 0 || status)
+		errx(1, "QEMU failed");
+
+	for (int i = 0; i < rig.count; i++)
+		violations += rig.gpus[i].violations;
+	if (violations)
+		errx(1, "the model saw %lu violations", violations);
+	return 0;
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: MIT
+/* The wire protocol of QEMU's x-pci-proxy-dev, which is experimental, and so kept in one file. */
+#include <err.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "model.h"
+
+enum command {
+	MEMORY_MAP, REPLY, CONFIG_WRITE, CONFIG_READ, BAR_WRITE, BAR_READ, INTERRUPT_FDS, RESET
+};
+
+struct header {
+	int command;
+	size_t size;
+};
+
+union body {
+	struct { uint64_t address[8], size[8], file_offset[8]; } map;
+	struct { uint32_t offset, value; int size; } config;
+	struct { uint64_t address, value; unsigned int size; bool is_memory; } bar;
+};
+
+static void map_memory(struct guest_memory *memory, const union body *body, const int *fds,
+		       size_t count)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(memory->region); i++)
+		if (memory->region[i].size)
+			munmap(memory->region[i].host, memory->region[i].size);
+	memset(memory, 0, sizeof(*memory));
+
+	for (size_t i = 0; i < count; i++) {
+		memory->region[i].address = body->map.address[i];
+		memory->region[i].size = body->map.size[i];
+		memory->region[i].host = mmap(NULL, body->map.size[i], PROT_READ | PROT_WRITE,
+					      MAP_SHARED, fds[i], (off_t)body->map.file_offset[i]);
+		if (memory->region[i].host == MAP_FAILED)
+			err(1, "mapping guest memory");
+	}
+}
+
+void *proxy_guest_memory(struct gpu *gpu, uint64_t address, size_t size)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(gpu->memory.region); i++) {
+		uint64_t offset = address - gpu->memory.region[i].address;
+
+		if (offset < gpu->memory.region[i].size && offset + size <= gpu->memory.region[i].size)
+			return gpu->memory.region[i].host + offset;
+	}
+	return NULL;
+}
+
+/* The proxy's own interrupt needs KVM, so write the MSI into the guest through qtest. */
+void proxy_send_msi(struct gpu *gpu, uint32_t address, uint32_t data)
+{
+	dprintf(gpu->qtest, "writel %#x %#x\n", address, data);
+}
+
+static uint64_t execute(struct gpu *gpu, enum command command, const union body *body)
+{
+	switch (command) {
+	case CONFIG_WRITE:
+		pci_config_write(gpu, body->config.offset, body->config.value, body->config.size);
+		return 0;
+	case CONFIG_READ:
+		return pci_config_read(gpu, body->config.offset, body->config.size);
+	case BAR_WRITE:
+		return pci_bar_access(gpu, body->bar.address, body->bar.size, &body->bar.value);
+	case BAR_READ:
+		return pci_bar_access(gpu, body->bar.address, body->bar.size, NULL);
+	default:
+		return 0;
+	}
+}
+
+/* Serves one message. False once QEMU has gone. */
+bool proxy_serve(struct gpu *gpu)
+{
+	struct { struct header header; uint64_t value; } reply = { { REPLY, sizeof(uint64_t) } };
+	union { struct cmsghdr header; char bytes[CMSG_SPACE(8 * sizeof(int))]; } rights;
+	struct header header;
+	struct iovec part = { &header, sizeof(header) };
+	struct msghdr message = { .msg_iov = &part, .msg_iovlen = 1, .msg_control = &rights,
+				  .msg_controllen = sizeof(rights) };
+	const int *fds = (const int *)CMSG_DATA(&rights.header);
+	union body body = {};
+	size_t fd_count = 0;
+
+	if (recvmsg(gpu->socket, &message, MSG_WAITALL) != sizeof(header))
+		return false;
+	if (message.msg_controllen)
+		fd_count = (rights.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
+	if (header.size > sizeof(body))
+		errx(1, "QEMU's proxy protocol has changed: a body of %zu bytes", header.size);
+	if (header.size && recv(gpu->socket, &body, header.size, MSG_WAITALL) != (ssize_t)header.size)
+		return false;
+
+	if (header.command == MEMORY_MAP)
+		map_memory(&gpu->memory, &body, fds, fd_count);
+	while (fd_count)
+		close(fds[--fd_count]);
+	if (header.command == MEMORY_MAP || header.command == INTERRUPT_FDS)
+		return true;
+
+	reply.value = execute(gpu, header.command, &body);
+	return write(gpu->socket, &reply, sizeof(reply)) == sizeof(reply);
+}

@@ -1,0 +1,120 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+set -euo pipefail
+
+usage()
+{
+	cat >&2 <<-EOF
+	usage: $0 -k KERNEL -m MODULE [OPTION...] COMMAND
+	Boots a guest with modelled GPUs, loads gputally and runs the shell COMMAND in
+	/gputally, where the checkout's files keep their paths. Run it from the checkout.
+	  -k KERNEL   a kernel folder made by "make setup"
+	  -m MODULE   gputally.ko, built for that kernel
+	  -g ID,...   PCI ids of the GPUs (default 9a49, Tiger Lake)
+	  -n          do not load i915
+	  -a FILE     add a file or folder, with the libraries that it needs; repeatable
+	  -A TEXT     add to the kernel's command line
+	  -o FOLDER   keep the console log there, and what COMMAND left in /out
+	  -t SECONDS  give up after this long (default 300)
+	EOF
+	exit 2
+}
+
+# What a healthy kernel never prints.
+alarms='WARNING:|BUG:|Oops|Call Trace:|Kernel panic|blocked for more than|\*ERROR\*|wedged'
+
+kernel='' module='' gpus=9a49 load_i915=1 append='' out='' limit=300
+files=(build/gputally build/selftests/rig/modelctl)
+while getopts k:m:g:na:A:o:t: option; do
+	case $option in
+	k) kernel=$OPTARG ;;
+	m) module=$OPTARG ;;
+	g) gpus=$OPTARG ;;
+	n) load_i915=0 ;;
+	a) files+=("$OPTARG") ;;
+	A) append=$OPTARG ;;
+	o) out=$OPTARG ;;
+	t) limit=$OPTARG ;;
+	*) usage ;;
+	esac
+done
+shift $((OPTIND - 1))
+[[ $kernel && $module && $# == 1 ]] || usage
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+root=$scratch/root
+: "${out:=$scratch}"
+
+add_files()
+{
+	local file
+
+	for file in "${files[@]}"; do
+		[[ $file == /* ]] && cp -RL --parents "$file" "$root"
+		[[ $file == /* ]] || cp -RL --parents "$file" "$root/gputally"
+	done
+	chmod -R u+w "$root"
+	find "${files[@]}" -type f -executable -exec ldd {} + 2>/dev/null |
+		awk '/\(0x/ && $(NF - 1) ~ /^\// { print $(NF - 1) }' | sort -u |
+		xargs cp -L --parents -t "$root" || true
+}
+
+# Unpacked here, because the emulated CPU is slow at it.
+add_i915()
+{
+	local path name
+
+	PATH=$PATH:/usr/sbin modprobe -C /dev/null -d "$kernel" -S "$(<"$kernel/release")" \
+		--show-depends i915 | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
+		while read -r path; do
+			name=$(basename "$path" .xz)
+			xz -dcf "$path" >"$root/modules/$name"
+			echo "/modules/$name"
+		done | sed '$s/$/ enable_guc=0/' >"$root/modules/i915.order"
+}
+
+make_initramfs()
+{
+	mkdir -p "$root"/{bin,dev,proc,sys,tmp,out,modules,gputally} "$out"
+	chmod 1777 "$root/tmp"
+	cp /bin/busybox "$root/bin"
+	ln -s busybox "$root/bin/sh"
+	cp selftests/rig/init "$root"
+	printf '%s\n' "$1" >"$root/command"
+	add_files
+	add_i915
+	cp "$module" "$root/modules/gputally.ko"
+	((load_i915 == 0)) || cp "$root/modules/i915.order" "$root/modules/order"
+	echo /modules/gputally.ko >>"$root/modules/order"
+	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$scratch/initramfs"
+}
+
+fail()
+{
+	echo "# $1; the console ends:"
+	grep -av '^rig-' "$out/console.log" | tail -n 60 | sed 's/^/#   /'
+	exit 1
+} >&2
+
+make_initramfs "$1"
+
+# With a thread for each CPU, QEMU drops concurrent accesses to the proxy device.
+timeout --foreground "$limit" build/selftests/rig/gpu-model "$gpus" qemu-system-x86_64 \
+	-accel tcg,thread=single -cpu max -smp 2 -m 1024 -machine q35,memory-backend=ram \
+	-object memory-backend-memfd,id=ram,size=1024M,share=on \
+	-nodefaults -display none -no-reboot -kernel "$kernel/vmlinuz" -initrd "$scratch/initramfs" \
+	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check \
+		 cryptomgr.notests no_console_suspend $append" \
+	-serial "file:$out/console.log" -chardev stdio,id=out,signal=off -serial chardev:out \
+	</dev/null || fail "the guest failed, or took more than $limit s"
+
+sed -i 's/\r$//' "$out/console.log"
+if grep -aE -m 3 -A 25 "$alarms" "$out/console.log" | sed 's/^/#   /' >&2; then
+	echo "# the guest's kernel complained" >&2
+	exit 1
+fi
+status=$(sed -n 's/^rig-status: //p' "$out/console.log")
+[[ $status ]] || fail "the guest did not finish"
+sed -n 's/^rig-out: //p' "$out/console.log" | base64 -d | tar -xzm -C "$out"
+exit "$status"
