@@ -110,7 +110,8 @@ timeout --foreground "$limit" build/selftests/rig/gpu-model "$gpus" qemu-system-
 	</dev/null || fail "the guest failed, or took more than $limit s"
 
 sed -i 's/\r$//' "$out/console.log"
-if grep -aE -m 3 -A 25 "$alarms" "$out/console.log" | sed 's/^/#   /' >&2; then
+grep -av '^rig-' "$out/console.log" >"$scratch/messages"
+if grep -aE -m 3 -A 25 "$alarms" "$scratch/messages" | sed 's/^/#   /' >&2; then
 	echo "# the guest's kernel complained" >&2
 	exit 1
 fi

@@ -36,6 +36,7 @@ static const struct {
 	{ 0x138124 },					/* pcode mailbox: done, no error */
 	{ 0x138128, .set = 1 },				/* its answer */
 	{ 0x941c },					/* reset: done */
+	{ 0xced8 }, { 0xcee4 },				/* engine TLB invalidation: done */
 	{ 0x444e8 }, { 0x444f8 },			/* interrupt causes: cleared */
 	{ 0x45404, 0xaaaaaaaa, 0xaaaaaaaa },		/* display power wells */
 	{ 0x45008, ~BIT(30), BIT(31) },			/* display buffer power */

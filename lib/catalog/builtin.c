@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: MIT
+/* The built-in sets, which are ordinary catalogs included by the assembler. */
+#include <string.h>
+
+#include "support.h"
+
+__asm__(".pushsection .rodata\n"
+	"tally_builtin_catalog:\n"
+	".incbin \"lib/catalog/intel.catalog\"\n"
+	".byte 0\n"
+	".popsection");
+
+extern const char tally_builtin_catalog[] __attribute__((visibility("hidden")));
+
+int gputally_catalog_add_builtin(struct gputally_catalog *catalog, struct gputally_error *error)
+{
+	return gputally_catalog_add(catalog, "built-in", tally_builtin_catalog,
+				    strlen(tally_builtin_catalog), error);
+}

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+/* What a set means for one GPU: whether it fits, which metrics exist, which registers to write. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "calc/format.h"
+#include "catalog.h"
+#include "expr/program.h"
+
+static bool list_has(const char *list, const char *word)
+{
+	while (word && *list) {
+		size_t length = strcspn(list, SEPARATORS);
+
+		if (length == strlen(word) && !strncasecmp(list, word, length))
+			return true;
+		list += length + !!list[length];
+	}
+	return false;
+}
+
+int tally_set_check_fit(const struct gputally_set *set, const struct gputally_target *target,
+			struct gputally_error *error)
+{
+	const char *name = set->attributes[SET_NAME].text, *chips = set->attributes[SET_CHIPS].text;
+	const char *wanted = set->attributes[SET_FORMAT].text;
+	const char *chip = gputally_target_get(target, "chip");
+	const struct report_format *format = tally_format_of(target);
+
+	if (!list_has(chips, chip) && !list_has(chips, gputally_target_get(target, "family")))
+		return tally_fail(error, ENOTSUP, "set %s is for %s, and this GPU is a %s", name, chips,
+				  chip);
+	if (wanted && format && strcasecmp(wanted, format->name) != 0)
+		return tally_fail(error, ENOTSUP, "set %s needs %s reports, and this GPU writes %s",
+				  name, wanted, format->name);
+	return 0;
+}
+
+bool gputally_set_fits(const struct gputally_set *set, const struct gputally_target *target)
+{
+	return !tally_set_check_fit(set, target, NULL);
+}
+
+bool gputally_metric_absent(const struct gputally_metric *metric,
+			    const struct gputally_target *target)
+{
+	struct program program;
+	bool absent = false;
+
+	if (!metric->attributes[METRIC_WHEN].text)
+		return false;
+	if (!tally_program_init(&program, metric->set, target, NULL))
+		absent = tally_node_is_false(&program,
+					     tally_compile_condition(&program,
+								     &metric->attributes[METRIC_WHEN]));
+	tally_program_fini(&program);
+	return absent;
+}
+
+/* Blocks of one list are alternatives. As in IGT, the last whose condition holds is used. */
+static int copy_list(struct program *program, uint32_t list, struct gputally_oa_write *to)
+{
+	const struct gputally_set *set = program->set;
+	bool has_list = false;
+
+	for (size_t i = set->block_count; i--;) {
+		const struct register_block *block = &set->blocks[i];
+		int node;
+
+		if (block->list != list)
+			continue;
+		has_list = true;
+		node = tally_compile_condition(program, &block->when);
+		if (node < 0)
+			return node;
+		if (program->nodes[node].op == OP_NA)
+			return tally_fail(program->error, ENODATA, "the registers of set %s: %s",
+					  set->attributes[SET_NAME].text, program->nodes[node].reason);
+		if (tally_node_is_false(program, node))
+			continue;
+		for (size_t n = 0; n < block->count; n++)
+			to[n] = set->writes[block->first + n];
+		return (int)block->count;
+	}
+	if (has_list)
+		return tally_fail(program->error, ENOTSUP,
+				  "set %s has no register list whose \"when\" holds on this GPU",
+				  set->attributes[SET_NAME].text);
+	return 0;
+}
+
+int gputally_set_writes(const struct gputally_set *set, const struct gputally_target *target,
+			struct gputally_oa_write **writes, struct gputally_error *error)
+{
+	struct program program;
+	int ret, count = 0;
+
+	*writes = calloc(set->write_count + 1, sizeof(**writes));
+	if (!*writes)
+		return tally_no_memory(error);
+
+	ret = tally_program_init(&program, set, target, error);
+	/* Mux, boolean, flex: the order in which the drivers load them. */
+	for (uint32_t list = GPUTALLY_OA_MUX; ret >= 0 && list <= GPUTALLY_OA_FLEX; list++) {
+		ret = copy_list(&program, list, *writes + count);
+		count += ret;
+	}
+	tally_program_fini(&program);
+	if (ret >= 0)
+		return count;
+	free(*writes);
+	*writes = NULL;
+	return ret;
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TALLY_DEVICE_H
+#define TALLY_DEVICE_H
+
+#include "support.h"
+
+#define SYSFS_NODE	"/sys/class/misc/gputally"
+
+struct gputally_device {
+	int index;
+	int fd;		/* or the negative errno with which opening the node failed */
+	struct gputally_target *target;
+};
+
+/* device.c */
+int tally_device_fd(const struct gputally_device *device, struct gputally_error *error);
+int tally_read_target(int fd, struct gputally_target **target, struct gputally_error *error);
+
+/* open.c */
+int tally_open_stream(const struct gputally_device *device, const struct gputally_config *config,
+		      const struct gputally_stream_options *options,
+		      struct gputally_stream **stream, struct gputally_error *error);
+
+/* lease.c */
+int tally_lease_open(const struct gputally_device *device, struct gputally_error *error);
+
+/* refusal.c */
+int tally_explain_refusal(const struct gputally_target *target, const void *argument,
+			  const struct gputally_config *config, int code,
+			  struct gputally_error *error);
+
+#endif

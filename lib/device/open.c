@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: MIT
+/* STREAM_OPEN, with a lease if the module asks for one. */
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "device.h"
+
+#define LEASE_TRIES	5
+#define LEASE_RETRY_US	50000
+
+/* Returns the stream's fd. */
+static int request_stream(const struct gputally_device *device,
+			  struct gputally_stream_open *request, struct gputally_error *error)
+{
+	int fd = ioctl(device->fd, GPUTALLY_IOCTL_STREAM_OPEN, request);
+
+	return fd >= 0 ? fd : tally_explain_refusal(device->target, request, &request->config,
+						    errno, error);
+}
+
+/*
+ * Ask without a lease first: that joins a running capture, and has a bad
+ * request refused before the DRM driver is disturbed.
+ */
+static int request_with_lease(const struct gputally_device *device,
+			      struct gputally_stream_open *request, struct gputally_error *error)
+{
+	int fd;
+
+	for (int tries = 1;; tries++) {
+		fd = request_stream(device, request, error);
+		if (request->out_refusal != GPUTALLY_REFUSED_LEASE_MISSING)
+			return fd;
+		request->lease_fd = tally_lease_open(device, error);
+		/* The rival may be another reader, about to begin a capture that we can join. */
+		if (request->lease_fd != -EBUSY || tries == LEASE_TRIES)
+			break;
+		usleep(LEASE_RETRY_US);
+	}
+	if (request->lease_fd < 0)
+		return request->lease_fd;
+
+	request->flags |= GPUTALLY_OPEN_LEASE;
+	fd = request_stream(device, request, error);
+	/* An open lease blocks the driver's unbind and suspend; only the module may hold it. */
+	close(request->lease_fd);
+	return fd;
+}
+
+/* Attaches if @config is NULL. Its period comes from @options. */
+int tally_open_stream(const struct gputally_device *device, const struct gputally_config *config,
+		      const struct gputally_stream_options *options,
+		      struct gputally_stream **stream, struct gputally_error *error)
+{
+	struct gputally_stream_open request = { .size = sizeof(request) };
+	struct gputally_stream_options known;
+	int ret;
+
+	*stream = NULL;
+	ret = tally_copy_options(&known, sizeof(known), options, error);
+	if (ret)
+		return ret;
+	if (known.reserved)
+		return tally_fail(error, E2BIG, "an option needs a newer libgputally");
+	ret = tally_device_fd(device, error);
+	if (ret < 0)
+		return ret;
+
+	request.mode = known.mode;
+	request.ring_size = known.ring_size;
+	request.wake_bytes = known.wake_bytes;
+	request.wake_latency_ns = known.wake_latency_ns;
+	if (config) {
+		request.config = *config;
+		request.config.period_ns = known.period_ns;
+	} else {
+		request.flags = GPUTALLY_OPEN_ATTACH;
+	}
+	ret = request_with_lease(device, &request, error);
+	return ret < 0 ? ret : gputally_stream_adopt(ret, stream, error);
+}
+
+int gputally_stream_attach(const struct gputally_device *device,
+			   const struct gputally_stream_options *options,
+			   struct gputally_stream **stream, struct gputally_error *error)
+{
+	return tally_open_stream(device, NULL, options, stream, error);
+}

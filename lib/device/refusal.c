@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: MIT
+/* The module's refusals and end reasons, in words, with the remedy where there is one. */
+#include <string.h>
+
+#include "device.h"
+
+static const char *const plain_refusals[] = {
+	[GPUTALLY_REFUSED_CAPABILITY] = "opening a stream needs CAP_PERFMON: run as root",
+	[GPUTALLY_REFUSED_LOCKDOWN] =
+		"kernel lockdown forbids direct access to the GPU: boot without it, or without Secure Boot",
+	[GPUTALLY_REFUSED_SHARED] = "the capture has other readers, so it cannot be reconfigured",
+	[GPUTALLY_REFUSED_TRANSITION] =
+		"the GPU's driver is being bound or unbound, or the system is suspending: try again",
+	[GPUTALLY_REFUSED_NO_DRIVER] =
+		"no driver is bound to the GPU: load its DRM driver, or ask for owner mode (--owner)",
+	[GPUTALLY_REFUSED_UNIT_BUSY] = "something else is using the GPU's counters: stop it first",
+	[GPUTALLY_REFUSED_LEASE_MISSING] = "this GPU needs a lease from its DRM driver",
+	[GPUTALLY_REFUSED_LEASE_TYPE] = "the lease is not an OA stream of a DRM driver",
+	[GPUTALLY_REFUSED_LEASE_FOREIGN] = "the lease is not a sampling stream of this GPU",
+	[GPUTALLY_REFUSED_LEASE_HELD] =
+		"user space still holds the lease: close it, also in forked children, and start again",
+	[GPUTALLY_REFUSED_BUFFER] =
+		"the report buffer is not plain, directly mapped RAM, so it is not safe to use",
+};
+
+const char *gputally_end_reason_text(uint32_t reason)
+{
+	static const char *const texts[] = {
+		[GPUTALLY_END_NONE] = "it has not ended",
+		[GPUTALLY_END_CLOSED] = "it was closed",
+		[GPUTALLY_END_UNBIND] = "the GPU's driver was unbound",
+		[GPUTALLY_END_BIND] = "a driver was bound to the GPU",
+		[GPUTALLY_END_SUSPEND] = "the system was suspended",
+		[GPUTALLY_END_REMOVED] = "the GPU was removed",
+		[GPUTALLY_END_RESET] = "the GPU was reset",
+		[GPUTALLY_END_FAULT] = "the GPU stopped responding",
+	};
+
+	return reason < ARRAY_SIZE(texts) ? texts[reason] : "a reason newer than this library";
+}
+
+static void explain_entry(const struct gputally_call *call, const struct gputally_config *config,
+			  struct gputally_error *error)
+{
+	static const char *const lists[] = { "mux", "boolean", "flex" };
+	const struct gputally_oa_write *write = (const void *)(uintptr_t)config->entries;
+
+	write += call->out_detail;
+	if (call->out_refusal == GPUTALLY_REFUSED_ENTRY)
+		tally_explain(error, "set %s: register %#x is not on this GPU's %s allow-list",
+			      config->label, write->offset, lists[write->list]);
+	else
+		tally_explain(error, "set %s: register %#x may not be given the value %#x",
+			      config->label, write->offset, write->value);
+}
+
+/* Explains an ioctl that failed with the errno @code. Only STREAM_OPEN has a @config. */
+int tally_explain_refusal(const struct gputally_target *target, const void *argument,
+			  const struct gputally_config *config, int code,
+			  struct gputally_error *error)
+{
+	struct gputally_call call;
+
+	memcpy(&call, argument, sizeof(call));
+	switch (call.out_refusal) {
+	case GPUTALLY_REFUSED_FIELD:
+		return tally_fail(error, code, "the module refused the field at byte %u of a request",
+				  call.out_detail);
+	case GPUTALLY_REFUSED_ENTRY:
+	case GPUTALLY_REFUSED_ENTRY_VALUE:
+		if (!config)
+			break;
+		explain_entry(&call, config, error);
+		return -code;
+	case GPUTALLY_REFUSED_OTHER_CONFIG:
+		return tally_fail(error, code,
+				  "process %u is capturing with another set, period or mode: ask for the same to share it (\"gputally list\" shows them), or wait",
+				  call.out_detail);
+	case GPUTALLY_REFUSED_READERS:
+		return tally_fail(error, code, "the capture already has %u readers, which is the limit",
+				  call.out_detail);
+	case GPUTALLY_REFUSED_DRIVER:
+		return tally_fail(error, code,
+				  "the GPU is bound to %s: a lease needs i915, and owner mode needs no driver",
+				  gputally_target_get(target, "driver") ?: "a driver");
+	case GPUTALLY_REFUSED_NO_RESPONSE:
+		return tally_fail(error, code, "the GPU does not respond as it should at register %#x",
+				  call.out_detail);
+	case GPUTALLY_REFUSED_ENDED:
+		return tally_fail(error, code, "the stream has ended: %s",
+				  gputally_end_reason_text(call.out_detail));
+	}
+
+	if (call.out_refusal < ARRAY_SIZE(plain_refusals) && plain_refusals[call.out_refusal])
+		return tally_fail(error, code, "%s", plain_refusals[call.out_refusal]);
+	if (code == ENOENT)
+		return tally_fail(error, code, "there is no capture to attach to");
+	if (code == ENOSPC)
+		return tally_fail(error, code, "the ring has no room for a mark: read it first");
+	if (code == E2BIG || code == EOPNOTSUPP || code == ENOTTY)
+		return tally_fail(error, code, "the module is too old for this request: update it");
+	errno = code;
+	return tally_fail_errno(error, "the module refused a request");
+}

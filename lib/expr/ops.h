@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The arithmetic of expressions, one value at a time.
+ *
+ * n/a travels inside the values, so a column needs no mask beside it: NaN for
+ * floats, and the one integer that has no negative.
+ */
+#ifndef TALLY_OPS_H
+#define TALLY_OPS_H
+
+#include <math.h>
+
+#include "support.h"
+
+#define INT_NA	INT64_MIN
+
+#define FOR_EACH_OP(X)								\
+	X(OP_ADD) X(OP_SUB) X(OP_MUL) X(OP_DIV) X(OP_MUL_DIV) X(OP_MIN) X(OP_MAX)	\
+	X(OP_AND) X(OP_OR) X(OP_SHL) X(OP_SHR) X(OP_LT) X(OP_LE) X(OP_EQ) X(OP_NE)	\
+	X(OP_TO_FLOAT) X(OP_FADD) X(OP_FSUB) X(OP_FMUL) X(OP_FDIV) X(OP_FMIN) X(OP_FMAX)	\
+	X(OP_FLT) X(OP_FLE) X(OP_FEQ) X(OP_FNE) X(OP_TO_INT)
+
+enum op {
+	OP_NA,		/* known at compile time to have no value */
+	OP_CONSTANT,
+	OP_COUNTER,
+#define AS_ENUM(op) op,
+	FOR_EACH_OP(AS_ENUM)
+};
+
+int64_t tally_wide_mul_div(int64_t a, int64_t b, int64_t c);
+
+static inline enum gputally_type tally_result_type(enum op op)
+{
+	return op >= OP_TO_FLOAT && op <= OP_FMAX ? GPUTALLY_TYPE_FLOAT : GPUTALLY_TYPE_INT;
+}
+
+static inline bool tally_is_na(enum gputally_type type, union gputally_value value)
+{
+	return type == GPUTALLY_TYPE_INT ? value.as_int == INT_NA : isnan(value.as_float);
+}
+
+static inline int64_t apply_to_ints(enum op op, int64_t a, int64_t b, int64_t c)
+{
+	int64_t result;
+
+	if (a == INT_NA || b == INT_NA)
+		return INT_NA;
+	switch (op) {
+	case OP_ADD:
+		return __builtin_add_overflow(a, b, &result) ? INT_NA : result;
+	case OP_SUB:
+		return __builtin_sub_overflow(a, b, &result) ? INT_NA : result;
+	case OP_MUL:
+		return __builtin_mul_overflow(a, b, &result) ? INT_NA : result;
+	case OP_DIV:
+		return b ? a / b : INT_NA;
+	case OP_MUL_DIV:
+		if (!c || c == INT_NA)
+			return INT_NA;
+		if (__builtin_mul_overflow(a, b, &result) || result == INT_NA)
+			return tally_wide_mul_div(a, b, c);
+		return result / c;
+	case OP_MIN:
+		return a < b ? a : b;
+	case OP_MAX:
+		return a > b ? a : b;
+	case OP_AND:
+		return a & b;
+	case OP_OR:
+		return a | b;
+	case OP_SHL:
+		return b < 0 || b > 62 || __builtin_mul_overflow(a, 1LL << b, &result) ? INT_NA : result;
+	case OP_SHR:
+		return b < 0 || b > 63 ? INT_NA : a >> b;
+	case OP_LT:
+		return a < b;
+	case OP_LE:
+		return a <= b;
+	case OP_EQ:
+		return a == b;
+	default:
+		return a != b;
+	}
+}
+
+static inline double apply_to_floats(enum op op, double a, double b)
+{
+	double result;
+
+	switch (op) {
+	case OP_FADD:
+		result = a + b;
+		break;
+	case OP_FSUB:
+		result = a - b;
+		break;
+	case OP_FMUL:
+		result = a * b;
+		break;
+	case OP_FDIV:
+		result = a / b;
+		break;
+	case OP_FMIN:
+		return a < b || isnan(a) ? a : b;
+	default:
+		return a > b || isnan(a) ? a : b;
+	}
+	/* Or 1 / (1 / 0) would be 0. Adding 0 turns -0 into 0. */
+	return isfinite(result) ? result + 0.0 : NAN;
+}
+
+static inline int64_t floats_to_int(enum op op, double a, double b)
+{
+	if (isnan(a) || isnan(b))
+		return INT_NA;
+	switch (op) {
+	case OP_FLT:
+		return a < b;
+	case OP_FLE:
+		return a <= b;
+	case OP_FEQ:
+		return a == b;
+	case OP_FNE:
+		return a != b;
+	default:
+		return a > -0x1p63 && a < 0x1p63 ? (int64_t)a : INT_NA;
+	}
+}
+
+/* An operand that @op does not have repeats the first. */
+static inline __attribute__((always_inline)) union gputally_value
+tally_apply(enum op op, union gputally_value a, union gputally_value b, union gputally_value c)
+{
+	union gputally_value result;
+
+	if (op < OP_TO_FLOAT)
+		result.as_int = apply_to_ints(op, a.as_int, b.as_int, c.as_int);
+	else if (op == OP_TO_FLOAT)
+		result.as_float = a.as_int == INT_NA ? NAN : (double)a.as_int;
+	else if (op <= OP_FMAX)
+		result.as_float = apply_to_floats(op, a.as_float, b.as_float);
+	else
+		result.as_int = floats_to_int(op, a.as_float, b.as_float);
+	return result;
+}
+
+#endif

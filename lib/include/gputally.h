@@ -1,0 +1,265 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * libgputally: GPU performance counters, from the ring to metrics.
+ *
+ *	device + set -> stream -> records -> calc -> batches of intervals, totals
+ *	             recording -> records
+ *
+ * A call that returns int fails with a negative errno and, if its last argument
+ * is not NULL, puts a message there that names the cause. Option structs start
+ * with their size, may be NULL, and take 0 for a default. Structs that the
+ * library returns are its own, and may grow. Functions that free accept NULL.
+ *
+ * The library has no globals and no threads, and prints nothing. Use a handle
+ * from one thread at a time; const ones can be shared.
+ */
+#ifndef GPUTALLY_H
+#define GPUTALLY_H
+
+#include <linux/gputally.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gputally_error {
+	char message[512];
+};
+
+/*
+ * Targets describe a GPU, as lines of "key value". The keys are chip, family,
+ * format (enum gputally_format), pci_id, pci_address, driver, and "$Name" for
+ * each constant that expressions can use.
+ */
+struct gputally_target;
+
+/* Makes a target from its text, to calculate without a GPU or a recording. */
+int gputally_target_new(const char *text, struct gputally_target **target,
+			struct gputally_error *error);
+void gputally_target_free(struct gputally_target *target);
+/* The value of @key, or NULL. */
+const char *gputally_target_get(const struct gputally_target *target, const char *key);
+
+/* Catalogs hold sets; a set is what the hardware can count at once, and its metrics. */
+struct gputally_catalog;
+struct gputally_set;
+struct gputally_metric;
+
+#define GPUTALLY_CATALOG_MAX_SIZE	(16 << 20)
+
+/* An empty catalog, or NULL without memory. It must outlive whatever uses its sets. */
+struct gputally_catalog *gputally_catalog_new(void);
+void gputally_catalog_free(struct gputally_catalog *catalog);
+/* Adds all the sets of @text, or none. @origin names the text in messages. */
+int gputally_catalog_add(struct gputally_catalog *catalog, const char *origin, const char *text,
+			 size_t size, struct gputally_error *error);
+/* Adds a set named "Basic" for each supported family. */
+int gputally_catalog_add_builtin(struct gputally_catalog *catalog, struct gputally_error *error);
+/* The sets in the order of adding; NULL after the last. */
+const struct gputally_set *gputally_catalog_set(const struct gputally_catalog *catalog,
+						size_t index);
+/* The first set of that name, in any letter case, that fits @target; or NULL. */
+const struct gputally_set *gputally_catalog_find(const struct gputally_catalog *catalog,
+						 const struct gputally_target *target,
+						 const char *name);
+
+/* "name", or an attribute of the catalog format; NULL if there is none. */
+const char *gputally_set_get(const struct gputally_set *set, const char *key);
+const char *gputally_metric_get(const struct gputally_metric *metric, const char *key);
+/* Whether the set is meant for that chip. */
+bool gputally_set_fits(const struct gputally_set *set, const struct gputally_target *target);
+/* The metrics in catalog order; NULL after the last. */
+const struct gputally_metric *gputally_set_metric(const struct gputally_set *set, size_t index);
+/* The metric of that name, in any letter case, or NULL. */
+const struct gputally_metric *gputally_set_find(const struct gputally_set *set, const char *name);
+/* Whether the metric's "when" is known to be false: that GPU lacks what it counts. */
+bool gputally_metric_absent(const struct gputally_metric *metric,
+			    const struct gputally_target *target);
+/*
+ * The register writes for @target, in an array to free(). Returns their number,
+ * or -ENODATA if the choice needs a constant that @target lacks.
+ */
+int gputally_set_writes(const struct gputally_set *set, const struct gputally_target *target,
+			struct gputally_oa_write **writes, struct gputally_error *error);
+
+/* Devices. Nothing here needs privilege, touches a register or wakes a GPU. */
+struct gputally_device;
+
+/* The lowest N above @index with a /dev/gputallyN, or -ENOENT. Start with -1. */
+int gputally_device_next(int index);
+int gputally_device_open(int index, struct gputally_device **device, struct gputally_error *error);
+void gputally_device_close(struct gputally_device *device);
+/* It has constants only with access to the node, and after any stream has been opened. */
+const struct gputally_target *gputally_device_target(const struct gputally_device *device);
+/* GET_INFO, for who is capturing what. Set @info->size first. Needs access to the node. */
+int gputally_device_info(const struct gputally_device *device, struct gputally_info *info,
+			 struct gputally_error *error);
+
+/* Streams begin stopped, and do not need their device to stay open. */
+struct gputally_stream;
+
+struct gputally_stream_options {
+	size_t size;
+	/* All as in struct gputally_stream_open. */
+	uint64_t period_ns;
+	uint64_t wake_latency_ns;
+	uint32_t wake_bytes;
+	uint32_t ring_size;
+	uint32_t mode;
+	uint32_t reserved;
+};
+
+/* Joins a capture of @set, or begins one, with a lease if the GPU needs it. */
+int gputally_stream_open(const struct gputally_device *device, const struct gputally_set *set,
+			 const struct gputally_stream_options *options,
+			 struct gputally_stream **stream, struct gputally_error *error);
+/* Joins the current capture, whatever it counts and at whatever period. */
+int gputally_stream_attach(const struct gputally_device *device,
+			   const struct gputally_stream_options *options,
+			   struct gputally_stream **stream, struct gputally_error *error);
+/* Takes over a stream fd, even on failure. Needs no privilege. */
+int gputally_stream_adopt(int fd, struct gputally_stream **stream, struct gputally_error *error);
+/* Frees the handle but leaves the stream as it is, and returns its fd, to pass on. */
+int gputally_stream_release(struct gputally_stream *stream);
+/* Ends the stream and frees the handle. In a forked child, it only frees. */
+void gputally_stream_close(struct gputally_stream *stream);
+
+/* The GPU, with all its constants. */
+const struct gputally_target *gputally_stream_target(const struct gputally_stream *stream);
+/* For poll(): POLLIN follows the wake-up rule, and POLLHUP means that it has ended. */
+int gputally_stream_fd(const struct gputally_stream *stream);
+
+int gputally_stream_start(struct gputally_stream *stream, struct gputally_error *error);
+/* Pauses, after delivering every sample taken. No interval spans a pause. */
+int gputally_stream_stop(struct gputally_stream *stream, struct gputally_error *error);
+/* Stops for good and gives up the GPU. The records stay readable, up to an END. */
+int gputally_stream_end(struct gputally_stream *stream, struct gputally_error *error);
+/* Delivers every earlier sample, then queues a MARK record. */
+int gputally_stream_mark(struct gputally_stream *stream, uint64_t cookie,
+			 struct gputally_error *error);
+/*
+ * Waits, about a period at most, for a sample no older than this call. Call it
+ * before and after a workload, so that intervals cover all of it. Fails with
+ * -ETIMEDOUT if the GPU's clock stands still or its timer does not fire.
+ */
+int gputally_stream_sync(struct gputally_stream *stream, struct gputally_error *error);
+/*
+ * Returns 1 and the next record, which stays valid until the next call, or 0
+ * if the ring is empty. Makes no system call.
+ */
+int gputally_stream_next(struct gputally_stream *stream, const struct gputally_record **record,
+			 struct gputally_error *error);
+/* A consistent copy of the producer page, valid until the next call. */
+const struct gputally_producer *gputally_stream_counts(struct gputally_stream *stream);
+/* A few words for an enum gputally_end_reason. */
+const char *gputally_end_reason_text(uint32_t reason);
+
+/* A calc turns the records of one configuration into metrics. */
+struct gputally_calc;
+
+enum gputally_type {
+	GPUTALLY_TYPE_INT,
+	GPUTALLY_TYPE_FLOAT,
+};
+
+enum gputally_status {
+	GPUTALLY_STATUS_VALID,
+	GPUTALLY_STATUS_NA,	/* it has no value, as after a division by zero */
+	GPUTALLY_STATUS_LOST,	/* it had one, but the samples that would tell are lost */
+};
+
+union gputally_value {
+	int64_t as_int;
+	double as_float;
+};
+
+/* Samples were lost inside the interval. Its values hold, unless their status says otherwise. */
+#define GPUTALLY_INTERVAL_LOST	(1U << 0)
+
+/* Consecutive intervals, by column. Times are GPU time since the first sample. */
+struct gputally_batch {
+	size_t rows;
+	const uint64_t *start_ns;
+	const uint64_t *end_ns;
+	const uint32_t *flags;				/* GPUTALLY_INTERVAL_* */
+	const union gputally_value *const *values;	/* [metric][row] */
+	const uint8_t *const *status;			/* the same, of enum gputally_status */
+};
+
+/* A metric over all intervals so far. */
+struct gputally_result {
+	const struct gputally_metric *metric;
+	enum gputally_type type;
+	enum gputally_status status;	/* of value */
+	const char *reason;		/* why it is not valid */
+	union gputally_value value;	/* from the summed counters */
+	uint64_t valid_intervals;	/* if 0, min and max mean nothing */
+	union gputally_value min;
+	union gputally_value max;
+};
+
+struct gputally_totals {
+	uint64_t intervals;
+	uint64_t losses;	/* LOST records */
+	uint64_t lost_samples;
+	uint64_t measured_ns;	/* what the results cover */
+	uint64_t unmeasured_ns;	/* intervals whose values are lost */
+	uint64_t period_ns;
+	uint32_t end_reason;	/* enum gputally_end_reason */
+};
+
+struct gputally_calc_options {
+	size_t size;
+	/* Names, separated by commas or blanks. The default is all that are not absent. */
+	const char *metrics;
+};
+
+/* Return 0 to go on; anything else becomes the result of gputally_calc_feed(). */
+typedef int (*gputally_batch_fn)(const struct gputally_batch *batch, void *context);
+
+/* Compiles @set for @target, which is not needed afterwards. */
+int gputally_calc_new(const struct gputally_set *set, const struct gputally_target *target,
+		      const struct gputally_calc_options *options, struct gputally_calc **calc,
+		      struct gputally_error *error);
+void gputally_calc_free(struct gputally_calc *calc);
+/* Takes every record, in order. @on_batch may be NULL. Allocates nothing. */
+int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record *record,
+		       gputally_batch_fn on_batch, void *context, struct gputally_error *error);
+/* The metrics in the order of a batch's columns; NULL after the last. */
+const struct gputally_result *gputally_calc_result(struct gputally_calc *calc, size_t index);
+const struct gputally_totals *gputally_calc_totals(const struct gputally_calc *calc);
+
+/* Recordings hold a target, a set and a stream's records. Files may be pipes. */
+struct gputally_recording;
+
+/* Writes the start of a recording. @metrics, which may be NULL, is for its readers. */
+int gputally_recording_begin(FILE *file, const struct gputally_target *target,
+			     const struct gputally_set *set, const char *metrics,
+			     struct gputally_error *error);
+/* Writes a record. A whole recording ends with the stream's END record. */
+int gputally_recording_append(FILE *file, const struct gputally_record *record,
+			      struct gputally_error *error);
+
+/* Reads the start of a recording. @file stays the caller's. */
+int gputally_recording_open(FILE *file, struct gputally_recording **recording,
+			    struct gputally_error *error);
+void gputally_recording_close(struct gputally_recording *recording);
+const struct gputally_target *gputally_recording_target(const struct gputally_recording *recording);
+const struct gputally_set *gputally_recording_set(const struct gputally_recording *recording);
+const char *gputally_recording_metrics(const struct gputally_recording *recording);
+/*
+ * Returns 1 and the next record, which stays valid until the next call, or 0
+ * after the END record. A truncated file gives every whole report, then -ENODATA.
+ */
+int gputally_recording_next(struct gputally_recording *recording,
+			    const struct gputally_record **record, struct gputally_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: MIT
+/* Reading a recording, front to back, one record in memory at a time. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "file.h"
+#include "record.h"
+
+struct gputally_recording {
+	FILE *file;
+	uint64_t offset;	/* bytes read */
+	struct gputally_record *record;
+	size_t capacity;
+	bool ended;
+	struct gputally_target *target;
+	struct gputally_catalog *catalog;
+	char *metrics;
+};
+
+static size_t read_bytes(struct gputally_recording *recording, void *to, size_t size)
+{
+	size_t got = fread(to, 1, size, recording->file);
+
+	recording->offset += got;
+	return got;
+}
+
+static int fail_short(struct gputally_recording *recording, struct gputally_error *error)
+{
+	if (ferror(recording->file))
+		return tally_fail_errno(error, "reading at byte %" PRIu64, recording->offset);
+	return tally_fail(error, ENODATA, "the recording is truncated at byte %" PRIu64,
+			  recording->offset);
+}
+
+/* Shrinks a SAMPLES record that was cut at @size to its whole reports, if it has any. */
+static bool salvage(struct gputally_record *record, size_t size)
+{
+	struct gputally_record_samples *samples = (void *)record;
+	uint32_t whole;
+
+	if (record->type != GPUTALLY_RECORD_SAMPLES)
+		return false;
+	whole = tally_reports_within(samples, size);
+	if (!whole || whole > samples->count)
+		return false;
+	samples->count = whole;
+	record->size = size & ~7U;
+	return true;
+}
+
+static int read_record(struct gputally_recording *recording, struct gputally_error *error)
+{
+	struct gputally_record header;
+	size_t size;
+
+	if (read_bytes(recording, &header, sizeof(header)) != sizeof(header))
+		return fail_short(recording, error);
+	if (!tally_record_size_ok(&header, MAX_RECORD_SIZE))
+		return tally_fail(error, EBADMSG,
+				  "the recording is damaged at byte %" PRIu64 ": a record cannot have %u bytes",
+				  recording->offset - sizeof(header), header.size);
+
+	if (header.size > recording->capacity) {
+		free(recording->record);
+		recording->record = malloc(header.size);
+		recording->capacity = recording->record ? header.size : 0;
+	}
+	if (!recording->record)
+		return tally_no_memory(error);
+
+	*recording->record = header;
+	size = sizeof(header) + read_bytes(recording, recording->record + 1,
+					   header.size - sizeof(header));
+	return size == header.size || salvage(recording->record, size) ? 0 :
+	       fail_short(recording, error);
+}
+
+static int read_text(struct gputally_recording *recording, uint16_t type, const char **text,
+		     struct gputally_error *error)
+{
+	uint64_t start = recording->offset;
+	int ret = read_record(recording, error);
+
+	if (ret)
+		return ret;
+	*text = (const char *)(recording->record + 1);
+	if (recording->record->type != type ||
+	    !memchr(*text, 0, recording->record->size - sizeof(*recording->record)))
+		return tally_fail(error, EBADMSG,
+				  "the recording is damaged at byte %" PRIu64 ": text record %#x is missing",
+				  start, type);
+	return 0;
+}
+
+static int read_header(struct gputally_recording *recording, struct gputally_error *error)
+{
+	struct recording_header header = {};
+	size_t got = read_bytes(recording, &header, sizeof(header));
+
+	if (!ferror(recording->file) && memcmp(header.magic, RECORDING_MAGIC, 8) != 0)
+		return tally_fail(error, EBADMSG, "not a gputally recording%s", got ? "" : ": it is empty");
+	if (got != sizeof(header))
+		return fail_short(recording, error);
+	if (header.version != RECORDING_VERSION)
+		return tally_fail(error, EPROTO,
+				  "the recording has format version %u, and this gputally reads up to %d: update it",
+				  header.version, RECORDING_VERSION);
+	return 0;
+}
+
+static int read_start(struct gputally_recording *recording, struct gputally_error *error)
+{
+	const char *text = "";
+	size_t bad_offset;
+	int ret;
+
+	recording->catalog = gputally_catalog_new();
+	if (!recording->catalog)
+		return tally_no_memory(error);
+
+	ret = read_header(recording, error) ?:
+	      read_text(recording, RECORD_TARGET, &text, error) ?:
+	      gputally_target_new(text, &recording->target, error) ?:
+	      read_text(recording, RECORD_SET, &text, error) ?:
+	      gputally_catalog_add(recording->catalog, "its set", text, strlen(text), error) ?:
+	      read_text(recording, RECORD_METRICS, &text, error);
+	if (ret || !*text)
+		return ret;
+	ret = tally_copy_text(text, strlen(text), &recording->metrics, &bad_offset);
+	return ret ? tally_fail(error, -ret, "the recording's list of metrics cannot be read") : 0;
+}
+
+int gputally_recording_open(FILE *file, struct gputally_recording **recording,
+			    struct gputally_error *error)
+{
+	struct gputally_recording *new = calloc(1, sizeof(*new));
+	int ret;
+
+	*recording = NULL;
+	if (!new)
+		return tally_no_memory(error);
+	new->file = file;
+	ret = read_start(new, error);
+	if (ret)
+		gputally_recording_close(new);
+	else
+		*recording = new;
+	return ret;
+}
+
+void gputally_recording_close(struct gputally_recording *recording)
+{
+	if (!recording)
+		return;
+	free(recording->metrics);
+	gputally_catalog_free(recording->catalog);
+	gputally_target_free(recording->target);
+	free(recording->record);
+	free(recording);
+}
+
+const struct gputally_target *gputally_recording_target(const struct gputally_recording *recording)
+{
+	return recording->target;
+}
+
+const struct gputally_set *gputally_recording_set(const struct gputally_recording *recording)
+{
+	return gputally_catalog_set(recording->catalog, 0);
+}
+
+const char *gputally_recording_metrics(const struct gputally_recording *recording)
+{
+	return recording->metrics;
+}
+
+int gputally_recording_next(struct gputally_recording *recording,
+			    const struct gputally_record **record, struct gputally_error *error)
+{
+	int ret;
+
+	if (recording->ended && getc(recording->file) != EOF)
+		return tally_fail(error, EBADMSG, "data follows the recording's end at byte %" PRIu64,
+				  recording->offset);
+	if (recording->ended)
+		return 0;
+	ret = read_record(recording, error);
+	if (ret)
+		return ret;
+	*record = recording->record;
+	recording->ended = (*record)->type == GPUTALLY_RECORD_END;
+	return 1;
+}

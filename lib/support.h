@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* What every part of the library uses. */
+#ifndef TALLY_SUPPORT_H
+#define TALLY_SUPPORT_H
+
+#include <errno.h>
+#include <gputally.h>
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#define NSEC_PER_SEC		1000000000ULL
+#define BLANKS			" \t"
+
+__attribute__((format(printf, 2, 3)))
+void tally_explain(struct gputally_error *error, const char *format, ...);
+
+/* Macros, so that static analysis sees the result. @code is a positive errno. */
+#define tally_fail(error, code, ...)	(tally_explain(error, __VA_ARGS__), -(code))
+#define tally_no_memory(error)		tally_fail(error, ENOMEM, "out of memory")
+
+/* Fails with the current errno, and adds its text to the message. */
+__attribute__((format(printf, 2, 3)))
+int tally_fail_errno(struct gputally_error *error, const char *format, ...);
+
+int tally_copy_options(void *to, size_t size, const void *from, struct gputally_error *error);
+void *tally_append(void *array_pointer, size_t *count, size_t element_size);
+int tally_copy_text(const char *text, size_t size, char **copy, size_t *bad_offset);
+char *tally_next_line(char **rest);
+
+#endif

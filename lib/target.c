@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+/* The description of a GPU: text, so that recordings can carry facts that are added later. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "target.h"
+
+#define MAX_TARGET_SIZE	16384
+
+static int parse(struct gputally_target *target, const char *text, struct gputally_error *error)
+{
+	size_t size = strlen(text), bad_offset;
+	char *rest, *line;
+	int ret;
+
+	if (size > MAX_TARGET_SIZE)
+		return tally_fail(error, EINVAL, "the GPU's description is longer than %d bytes",
+				  MAX_TARGET_SIZE);
+	ret = tally_copy_text(text, size, &target->text, &bad_offset);
+	if (ret == -EILSEQ)
+		return tally_fail(error, EINVAL, "the GPU's description is not text at byte %zu",
+				  bad_offset);
+	target->strings = strdup(text);
+	if (ret || !target->strings)
+		return tally_no_memory(error);
+
+	for (rest = target->strings; (line = tally_next_line(&rest));) {
+		char *key = strsep(&line, BLANKS);
+		struct target_entry *entry;
+
+		if (!line)
+			continue;
+		entry = tally_append(&target->entries, &target->count, sizeof(*entry));
+		if (!entry)
+			return tally_no_memory(error);
+		entry->key = key;
+		entry->value = line + strspn(line, BLANKS);
+	}
+	if (!gputally_target_get(target, "chip"))
+		return tally_fail(error, EINVAL, "the GPU's description names no chip");
+	return 0;
+}
+
+int gputally_target_new(const char *text, struct gputally_target **target,
+			struct gputally_error *error)
+{
+	int ret;
+
+	*target = calloc(1, sizeof(**target));
+	ret = *target ? parse(*target, text, error) : tally_no_memory(error);
+	if (ret) {
+		gputally_target_free(*target);
+		*target = NULL;
+	}
+	return ret;
+}
+
+void gputally_target_free(struct gputally_target *target)
+{
+	if (!target)
+		return;
+	free(target->entries);
+	free(target->strings);
+	free(target->text);
+	free(target);
+}
+
+const char *gputally_target_get(const struct gputally_target *target, const char *key)
+{
+	for (size_t i = 0; target && i < target->count; i++)
+		if (!strcmp(target->entries[i].key, key))
+			return target->entries[i].value;
+	return NULL;
+}
+
+bool tally_target_number(const struct gputally_target *target, const char *key, int64_t *number)
+{
+	const char *text = gputally_target_get(target, key);
+	char *end;
+
+	if (!text)
+		return false;
+	errno = 0;
+	*number = (int64_t)strtoull(text, &end, text[0] == '0' && text[1] == 'x' ? 16 : 10);
+	return !errno && !*end;
+}
+
+/* Under the names that Intel's equations use. A frequency of 0 is one that is not known. */
+static void print_constants(FILE *out, const struct gputally_info *info)
+{
+	const struct gputally_topology *topology = &info->out_topology;
+	const struct {
+		const char *name;
+		unsigned long long value;
+	} constants[] = {
+		{ "GpuTimestampFrequency", topology->timestamp_hz },
+		{ "GpuMinFrequency", topology->min_hz },
+		{ "GpuMaxFrequency", topology->max_hz },
+		{ "EuCoresTotalCount", topology->core_count },
+		{ "EuThreadsCount", topology->threads_per_core },
+		{ "EuSlicesTotalCount", __builtin_popcount(topology->slice_mask) },
+		{ "EuSubslicesTotalCount", __builtin_popcountll(topology->subslice_mask) },
+		{ "SliceMask", topology->slice_mask },
+		{ "SubsliceMask", topology->subslice_mask },
+		{ "DualSubsliceMask", topology->subslice_mask },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
+		if (constants[i].value)
+			fprintf(out, "$%s %llu\n", constants[i].name, constants[i].value);
+}
+
+/* @format is 0 if @info came from sysfs, which has the names alone. */
+int tally_target_from_info(const struct gputally_info *info, uint32_t format,
+			   struct gputally_target **target, struct gputally_error *error)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+	int ret;
+
+	if (!out)
+		return tally_no_memory(error);
+	fprintf(out, "chip %s\nfamily %s\npci_id %04x:%04x\npci_address %s\ndriver %s\n",
+		info->out_chip, info->out_family, info->out_vendor_id, info->out_device_id,
+		info->out_pci_address, info->out_driver);
+	fputs("$QueryMode 0\n", out);
+	if (format) {
+		fprintf(out, "format %u\n$SkuRevisionId %u\n", format, info->out_revision);
+		print_constants(out, info);
+	}
+	ret = fclose(out) ? tally_no_memory(error) : gputally_target_new(text, target, error);
+	free(text);
+	return ret;
+}

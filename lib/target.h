@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TALLY_TARGET_H
+#define TALLY_TARGET_H
+
+#include "support.h"
+
+struct target_entry {
+	const char *key;
+	const char *value;
+};
+
+struct gputally_target {
+	char *text;	/* as given, for recordings */
+	char *strings;	/* the same, cut up for the entries */
+	struct target_entry *entries;
+	size_t count;
+};
+
+int tally_target_from_info(const struct gputally_info *info, uint32_t format,
+			   struct gputally_target **target, struct gputally_error *error);
+bool tally_target_number(const struct gputally_target *target, const char *key, int64_t *number);
+
+#endif

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the commands share. The tool runs once and exits, so a failure that
+ * leaves nothing to finish is reported with errx(1, ...) on the spot.
+ */
+#ifndef CLI_H
+#define CLI_H
+
+#include <err.h>
+#include <gputally.h>
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#define EXIT_USAGE		2
+#define NSEC_PER_SEC		1000000000ULL
+#define NAME_SEPARATORS		" \t,;"
+
+enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
+
+struct options {
+	const char *device;
+	const char *set;
+	char *metrics;
+	const char *output;
+	uint64_t period_ns;
+	uint64_t duration_ns;
+	uint64_t ring_size;
+	enum format format;
+	bool all, summary, owner;
+	const char **catalogs;
+	size_t catalog_count;
+	char **operands;	/* ends with NULL */
+};
+
+/* @options holds the letters of the options that the command takes; see options.c. */
+struct command {
+	const char *name;
+	const char *synopsis;
+	const char *purpose;
+	const char *options;
+	const char *operand;	/* what it needs, if it needs one */
+	int max_operands;	/* -1: they are a command to run */
+	int (*run)(const struct options *options);
+};
+
+extern const struct command list_command, stat_command, record_command, report_command,
+	import_command;
+
+/* options.c */
+void parse_options(const struct command *command, int argc, char **argv, struct options *options);
+
+/* devices.c */
+struct gputally_device *open_device(const char *spec);
+void for_each_unsupported_gpu(void (*visit)(const char *address, const char *pci_id, void *context),
+			      void *context);
+void drm_nodes_of(const char *address, char *names, size_t size);
+
+/* catalogs.c */
+char *read_catalog_text(const char *path, size_t *size);
+struct gputally_catalog *load_catalogs(const struct options *options);
+
+/* choose.c */
+const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
+				      const struct gputally_target *target,
+				      const struct options *options);
+void check_metrics(const struct gputally_set *set, const char *metrics);
+struct gputally_calc *make_calc(const struct gputally_set *set, const struct gputally_target *target,
+				const char *metrics);
+
+/* files.c */
+struct output_file {
+	const char *path;
+	FILE *file;
+	bool created;
+};
+
+FILE *open_input(const char *path);
+void output_reserve(struct output_file *output, const char *path);
+void output_abandon(struct output_file *output);
+bool output_truncate(struct output_file *output);
+bool output_close(struct output_file *output);
+
+static inline void *must(void *allocated)
+{
+	if (!allocated)
+		errx(1, "out of memory");
+	return allocated;
+}
+
+#endif

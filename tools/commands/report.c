@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "output/output.h"
+
+static bool same_writes(const struct gputally_set *a, const struct gputally_set *b,
+			const struct gputally_target *target)
+{
+	struct gputally_oa_write *of_a, *of_b;
+	int count_a = gputally_set_writes(a, target, &of_a, NULL);
+	int count_b = gputally_set_writes(b, target, &of_b, NULL);
+	bool same = count_a >= 0 && count_a == count_b && !memcmp(of_a, of_b, count_a * sizeof(*of_a));
+
+	free(of_a);
+	free(of_b);
+	return same;
+}
+
+/* Other formulas can be applied to a recording, but only to counters that mean the same. */
+static const struct gputally_set *other_set(const struct gputally_catalog *catalog,
+					    const struct gputally_recording *recording,
+					    const struct options *options)
+{
+	const struct gputally_target *target = gputally_recording_target(recording);
+	const struct gputally_set *recorded = gputally_recording_set(recording), *set;
+	const char *name = gputally_set_get(recorded, "name");
+	const struct options by_name = { .set = options->set };
+
+	if (options->set && strcasecmp(options->set, name) != 0)
+		set = choose_set(catalog, target, &by_name);
+	else
+		set = options->catalog_count ? gputally_catalog_find(catalog, target, name) : NULL;
+
+	if (set && !same_writes(set, recorded, target))
+		errx(1, "the catalog's set %s programs the GPU differently from the recorded %s",
+		     gputally_set_get(set, "name"), name);
+	return set;
+}
+
+/* 0 or a negative errno. */
+static int replay(struct gputally_recording *recording, struct results *results,
+		  gputally_batch_fn on_batch, struct gputally_error *error)
+{
+	const struct gputally_record *record;
+	int ret;
+
+	while (!ferror(stdout) && (ret = gputally_recording_next(recording, &record, error))) {
+		if (ret > 0)
+			ret = gputally_calc_feed(results->calc, record, on_batch, results, error);
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+static int report(const char *path, struct gputally_recording *recording, struct results *results,
+		  bool summary)
+{
+	struct gputally_error error;
+	uint32_t reason;
+	int ret;
+
+	if (!summary)
+		begin_intervals(results);
+	ret = replay(recording, results, summary ? NULL : print_intervals, &error);
+	if (summary)
+		print_summary(results);
+	else
+		end_intervals(results);
+
+	warn_of_gaps(results);
+	reason = gputally_calc_totals(results->calc)->end_reason;
+	if (reason && reason != GPUTALLY_END_CLOSED)
+		warnx("%s: the capture ended early, because %s", path, gputally_end_reason_text(reason));
+	if (ret)
+		warnx("%s: %s; the results cover what comes before", path, error.message);
+	return ret && ret != -ENODATA ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int run_report(const struct options *options)
+{
+	struct gputally_catalog *catalog = load_catalogs(options);
+	struct results results = { .format = options->format };
+	const char *path = options->operands[0], *metrics = options->metrics;
+	struct gputally_recording *recording;
+	FILE *file = open_input(path);
+	struct gputally_error error;
+	int status;
+
+	if (gputally_recording_open(file, &recording, &error))
+		errx(1, "%s: %s", path, error.message);
+	results.target = gputally_recording_target(recording);
+	results.set = other_set(catalog, recording, options);
+	if (!results.set) {
+		results.set = gputally_recording_set(recording);
+		metrics = metrics ?: gputally_recording_metrics(recording);
+	}
+	check_metrics(results.set, metrics);
+	results.calc = make_calc(results.set, results.target, metrics);
+
+	status = report(path, recording, &results, options->summary);
+	gputally_calc_free(results.calc);
+	gputally_recording_close(recording);
+	gputally_catalog_free(catalog);
+	fclose(file);
+	return status;
+}
+
+const struct command report_command = {
+	.name = "report",
+	.synopsis = "FILE [-m A,B] [--summary]",
+	.purpose = "Print the metrics of a recording, for each interval or in total",
+	.options = "smSCF",
+	.operand = "the recording",
+	.max_operands = 1,
+	.run = run_report,
+};

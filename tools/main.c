@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: MIT
+/* The gputally command. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+static const struct command *const commands[] = {
+	&list_command, &stat_command, &record_command, &report_command, &import_command,
+};
+
+static void print_help(FILE *out)
+{
+	fputs("usage: gputally COMMAND [OPTION...]\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->purpose);
+	fputs("\n\"gputally COMMAND --help\" lists a command's options.\n", out);
+}
+
+static int run(int argc, char **argv)
+{
+	static struct options options;
+
+	if (!argc) {
+		print_help(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
+		print_help(stdout);
+		return EXIT_SUCCESS;
+	}
+	if (!strcmp(argv[0], "--version")) {
+		puts("gputally " VERSION);
+		return EXIT_SUCCESS;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(argv[0], commands[i]->name)) {
+			parse_options(commands[i], argc, argv, &options);
+			return commands[i]->run(&options);
+		}
+	}
+	warnx("there is no command \"%s\"", argv[0]);
+	print_help(stderr);
+	return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+	int status = run(argc - 1, argv + 1);
+
+	if (fflush(stdout) || ferror(stdout))
+		err(1, "writing the output");
+	return status;
+}

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: MIT
+/* Measuring until a command ends, the time is up, a signal comes or the GPU goes away. */
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "measure.h"
+#include "output/output.h"
+
+static void tell_rounded_period(const struct gputally_device *device, uint64_t asked_ns)
+{
+	struct gputally_info info = { .size = sizeof(info) };
+	char text[CELL_SIZE];
+
+	if (asked_ns && !gputally_device_info(device, &info, NULL) && info.out_period_ns != asked_ns)
+		warnx("sampling every %s, as the hardware offers only certain periods",
+		      format_duration(text, info.out_period_ns));
+}
+
+void measurement_open(struct measurement *measurement, const struct options *options)
+{
+	struct gputally_stream_options stream_options = {
+		.size = sizeof(stream_options),
+		.period_ns = options->period_ns,
+		.ring_size = options->ring_size,
+		.mode = options->owner ? GPUTALLY_MODE_OWNER : GPUTALLY_MODE_AUTO,
+	};
+	struct gputally_catalog *catalog = load_catalogs(options);
+	struct gputally_device *device = open_device(options->device);
+	struct gputally_error error;
+
+	*measurement = (struct measurement){ .options = options, .catalog = catalog };
+	measurement->set = choose_set(catalog, gputally_device_target(device), options);
+	if (gputally_stream_open(device, measurement->set, &stream_options, &measurement->stream,
+				 &error))
+		errx(1, "%s", error.message);
+	measurement->target = gputally_stream_target(measurement->stream);
+	tell_rounded_period(device, options->period_ns);
+	gputally_device_close(device);
+}
+
+static void stopping_signals(sigset_t *signals)
+{
+	sigemptyset(signals);
+	sigaddset(signals, SIGINT);
+	sigaddset(signals, SIGTERM);
+}
+
+static bool spawn(struct measurement *measurement, const sigset_t *mask)
+{
+	char **command = measurement->options->operands;
+	const char *output = measurement->options->output;
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, mask);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	posix_spawn_file_actions_init(&actions);
+	if (output && !strcmp(output, "-"))
+		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+
+	errno = posix_spawnp(&measurement->child, command[0], &actions, &attributes, command, environ);
+	if (errno) {
+		warn("cannot run %s", command[0]);
+		measurement->child = 0;
+	}
+	posix_spawn_file_actions_destroy(&actions);
+	posix_spawnattr_destroy(&attributes);
+	return measurement->child;
+}
+
+/* Starts the counters, then the command. False, after a message, if either fails. */
+bool measurement_start(struct measurement *measurement)
+{
+	struct gputally_error error;
+	sigset_t watched, original;
+
+	stopping_signals(&watched);
+	sigaddset(&watched, SIGCHLD);
+	signal(SIGCHLD, SIG_DFL);	/* if it was ignored, the command's status would be lost */
+	measurement->signals = signalfd(-1, &watched, SFD_CLOEXEC);
+	if (measurement->signals < 0) {
+		warn("signalfd");
+		return false;
+	}
+	sigaddset(&watched, SIGPIPE);	/* a closed pipe is then an error like any other */
+	sigprocmask(SIG_BLOCK, &watched, &original);
+
+	if (gputally_stream_start(measurement->stream, &error)) {
+		warnx("%s", error.message);
+		return false;
+	}
+	/* If no sample ever comes, that is reported at the end. */
+	gputally_stream_sync(measurement->stream, NULL);
+
+	if (measurement->options->operands[0])
+		return spawn(measurement, &original);
+	if (!measurement->options->duration_ns && isatty(STDERR_FILENO))
+		warnx("measuring until Ctrl-C");
+	return true;
+}
+
+static bool drain(struct measurement *measurement, record_fn on_record, void *context)
+{
+	const struct gputally_record *record;
+	struct gputally_error error;
+	int ret;
+
+	/* Bounded, so that a slow disk cannot keep signals and the timer waiting for ever. */
+	for (int64_t budget = gputally_stream_counts(measurement->stream)->data_size; budget > 0;
+	     budget -= record->size) {
+		ret = gputally_stream_next(measurement->stream, &record, &error);
+		if (!ret)
+			break;
+		if (ret < 0 || on_record(record, context, &error)) {
+			warnx("%s", error.message);
+			measurement->failed = true;
+			return false;
+		}
+	}
+	return true;
+}
+
+/* Whether the signal ends the measurement. */
+static bool handle_signal(struct measurement *measurement)
+{
+	struct signalfd_siginfo info;
+
+	if (read(measurement->signals, &info, sizeof(info)) != sizeof(info))
+		return false;
+	if (info.ssi_signo != SIGCHLD) {
+		/* A terminal has already sent it to the command as well. */
+		if (measurement->child && info.ssi_code != SI_KERNEL)
+			kill(measurement->child, (int)info.ssi_signo);
+		return true;
+	}
+	if (!measurement->child || waitpid(measurement->child, &measurement->child_status, WNOHANG) <= 0)
+		return false;
+	measurement->child = 0;
+	return true;
+}
+
+/* With @ns 0, it never fires. */
+static int start_timer(uint64_t ns)
+{
+	struct itimerspec timer = { .it_value = { (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) } };
+	int fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+
+	if (fd < 0 || timerfd_settime(fd, 0, &timer, NULL))
+		err(1, "timerfd");
+	return fd;
+}
+
+/* Hands over every record, up to and including END. */
+void measurement_run(struct measurement *measurement, record_fn on_record, void *context)
+{
+	enum { STREAM, SIGNALS, TIMER };
+	struct pollfd fds[] = {
+		[STREAM] = { gputally_stream_fd(measurement->stream), POLLIN },
+		[SIGNALS] = { measurement->signals, POLLIN },
+		[TIMER] = { start_timer(measurement->options->duration_ns), POLLIN },
+	};
+	bool done = false;
+	uint32_t reason;
+
+	while (!done && drain(measurement, on_record, context)) {
+		if (poll(fds, ARRAY_SIZE(fds), -1) < 0 && errno != EINTR)
+			err(1, "poll");
+		done = (fds[SIGNALS].revents && handle_signal(measurement)) || fds[TIMER].revents ||
+		       (fds[STREAM].revents & POLLHUP);
+	}
+	close(fds[TIMER].fd);
+
+	if (done)
+		gputally_stream_sync(measurement->stream, NULL);
+	gputally_stream_end(measurement->stream, NULL);
+	if (fds[TIMER].revents && measurement->child)
+		measurement->child_timed_out = !kill(measurement->child, SIGTERM);
+	if (done)
+		drain(measurement, on_record, context);
+
+	reason = gputally_stream_counts(measurement->stream)->end_reason;
+	if (reason != GPUTALLY_END_CLOSED) {
+		warnx("the capture ended early, because %s", gputally_end_reason_text(reason));
+		measurement->failed = true;
+	} else if (done && gputally_stream_counts(measurement->stream)->produced < 2) {
+		warnx("the GPU took fewer than two samples, so nothing was measured");
+		measurement->failed = true;
+	}
+}
+
+/* Waits for the command, and returns the exit status. */
+int measurement_close(struct measurement *measurement)
+{
+	int *status = &measurement->child_status;
+	sigset_t signals;
+
+	gputally_stream_close(measurement->stream);
+	gputally_catalog_free(measurement->catalog);
+
+	/* The results are out, so another Ctrl-C may end the wait. */
+	fflush(stdout);
+	stopping_signals(&signals);
+	if (measurement->child) {
+		sigprocmask(SIG_UNBLOCK, &signals, NULL);
+		waitpid(measurement->child, status, 0);
+	}
+
+	if (WIFSIGNALED(*status) && !(measurement->child_timed_out && WTERMSIG(*status) == SIGTERM))
+		return 128 + WTERMSIG(*status);
+	if (WIFEXITED(*status) && WEXITSTATUS(*status))
+		return WEXITSTATUS(*status);
+	return measurement->failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: MIT
+/* Options: one table for parsing and for help. */
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+/* A capital letter stands for an option that has no short form. */
+static const struct {
+	char letter;
+	const char *name, *argument, *help;
+} known[] = {
+	{ 'd', "device", "DEV", "an index, a PCI address or a DRM node (default: the first)" },
+	{ 's', "set", "SET", "the metric set (default: Basic, or the first with all of -m)" },
+	{ 'm', "metrics", "A,B", "only these metrics, which must share a set" },
+	{ 'p', "period", "TIME", "sampling period, such as 100us (default: 1ms, rounded down)" },
+	{ 't', "time", "TIME", "stop after this long, such as 2s, and end COMMAND" },
+	{ 'o', "output", "FILE", "where to write; - is standard output" },
+	{ 'A', "all", NULL, "also show what this GPU lacks, and why" },
+	{ 'S', "summary", NULL, "totals, instead of a row for each interval" },
+	{ 'C', "catalog", "FILE", "more sets: a catalog or Intel's oa-*.xml; repeatable" },
+	{ 'F', "format", "FORMAT", "table, csv or json" },
+	{ 'R', "ring-size", "SIZE", "such as 16M (default: a second of samples)" },
+	{ 'O', "owner", NULL, "claim a GPU that has no driver bound" },
+	{ 'h', "help", NULL, "show this" },
+};
+
+struct unit {
+	const char *suffix;
+	double scale;
+};
+
+static const struct unit time_units[] = {
+	{ "ns", 1 }, { "us", 1e3 }, { "\xc2\xb5s", 1e3 }, { "ms", 1e6 }, { "s", 1e9 }, { "m", 60e9 },
+	{ "min", 60e9 }, { "h", 3600e9 }, {}
+};
+
+static const struct unit size_units[] = {
+	{ "", 1 }, { "K", 1 << 10 }, { "KiB", 1 << 10 }, { "M", 1 << 20 }, { "MiB", 1 << 20 }, {}
+};
+
+__attribute__((noreturn, format(printf, 2, 3)))
+static void bad_usage(const struct command *command, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vwarnx(format, args);
+	va_end(args);
+	fprintf(stderr, "usage: gputally %s %s\n", command->name, command->synopsis);
+	exit(EXIT_USAGE);
+}
+
+static bool takes(const struct command *command, char letter)
+{
+	return letter == 'h' || strchr(command->options, letter);
+}
+
+static void print_help(const struct command *command)
+{
+	printf("usage: gputally %s %s\n%s\n\n", command->name, command->synopsis, command->purpose);
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
+		if (!takes(command, known[i].letter))
+			continue;
+		if (known[i].letter >= 'a')
+			printf("  -%c,", known[i].letter);
+		else
+			fputs("     ", stdout);
+		printf(" --%s %-*s%s\n", known[i].name, 17 - (int)strlen(known[i].name),
+		       known[i].argument ?: "", known[i].help);
+	}
+}
+
+/* 0 unless @text is a number with one of @units, from 1 to @max. */
+static uint64_t parse_quantity(const char *text, const struct unit *units, double max)
+{
+	char *suffix;
+	double value = strtod(text, &suffix);
+
+	for (suffix += strspn(suffix, " "); units->suffix; units++)
+		if (!strcasecmp(suffix, units->suffix) && value * units->scale >= 1 &&
+		    value * units->scale <= max)
+			return (uint64_t)(value * units->scale + 0.25);
+	return 0;
+}
+
+static uint64_t parse_time(const struct command *command, const char *text)
+{
+	uint64_t ns = parse_quantity(text, time_units, 1e18);
+
+	if (!ns)
+		bad_usage(command, "\"%s\" is not a time: give a unit, as in 500us, 1.5ms or 2s", text);
+	return ns;
+}
+
+static enum format parse_format(const struct command *command, const char *text)
+{
+	static const char *const names[] = {
+		[FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcasecmp(text, names[i]))
+			return i;
+	bad_usage(command, "the formats are table, csv and json, not \"%s\"", text);
+}
+
+static void add_metrics(const struct command *command, struct options *options, const char *names)
+{
+	char *earlier = options->metrics;
+
+	if (!names[strspn(names, NAME_SEPARATORS)])
+		bad_usage(command, "-m needs the name of a metric");
+	if (asprintf(&options->metrics, "%s%s%s", earlier ?: "", earlier ? "," : "", names) < 0)
+		must(NULL);
+	free(earlier);
+}
+
+static void apply(const struct command *command, struct options *options, int letter)
+{
+	switch (letter) {
+	case 'd':
+		options->device = optarg;
+		break;
+	case 's':
+		options->set = optarg;
+		break;
+	case 'm':
+		add_metrics(command, options, optarg);
+		break;
+	case 'p':
+		options->period_ns = parse_time(command, optarg);
+		break;
+	case 't':
+		options->duration_ns = parse_time(command, optarg);
+		break;
+	case 'o':
+		options->output = optarg;
+		break;
+	case 'A':
+		options->all = true;
+		break;
+	case 'S':
+		options->summary = true;
+		break;
+	case 'C':
+		options->catalogs[options->catalog_count++] = optarg;
+		break;
+	case 'F':
+		options->format = parse_format(command, optarg);
+		break;
+	case 'R':
+		options->ring_size = parse_quantity(optarg, size_units, 256 << 20);
+		if (!options->ring_size)
+			bad_usage(command, "\"%s\" is not a size up to 256M", optarg);
+		break;
+	case 'O':
+		options->owner = true;
+		break;
+	default:
+		print_help(command);
+		exit(EXIT_SUCCESS);
+	}
+}
+
+static void check_operands(const struct command *command, const struct options *options, int count)
+{
+	if (command->operand && !count)
+		bad_usage(command, "%s is missing", command->operand);
+	if (command->max_operands >= 0 && count > command->max_operands)
+		bad_usage(command, "unexpected argument \"%s\"", options->operands[command->max_operands]);
+	if (takes(command, 'o') && !options->output)
+		bad_usage(command, "-o FILE is missing");
+}
+
+void parse_options(const struct command *command, int argc, char **argv, struct options *options)
+{
+	struct option longs[ARRAY_SIZE(known) + 1] = {}, *next_long = longs;
+	char shorts[2 * ARRAY_SIZE(known) + 3] = "", *next_short = shorts;
+	int letter;
+
+	/* The options of a command to run are its own. */
+	next_short = stpcpy(next_short, command->max_operands < 0 ? "+:" : ":");
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
+		if (!takes(command, known[i].letter))
+			continue;
+		*next_long++ = (struct option){ known[i].name, !!known[i].argument, NULL, known[i].letter };
+		if (known[i].letter < 'a')
+			continue;
+		*next_short++ = known[i].letter;
+		if (known[i].argument)
+			*next_short++ = ':';
+	}
+
+	options->catalogs = must(calloc(argc, sizeof(*options->catalogs)));
+	while ((letter = getopt_long(argc, argv, shorts, longs, NULL)) != -1) {
+		if (letter == ':')
+			bad_usage(command, "%s needs a value", argv[optind - 1]);
+		if (letter == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+			bad_usage(command, "%s has no option -%c", command->name, optopt);
+		if (letter == '?')
+			bad_usage(command, "%s has no option %s", command->name, argv[optind - 1]);
+		apply(command, options, letter);
+	}
+	options->operands = argv + optind;
+	check_operands(command, options, argc - optind);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/* Printing to standard output, as a table, CSV or JSON. */
+#ifndef OUTPUT_H
+#define OUTPUT_H
+
+#include <jansson.h>
+
+#include "cli.h"
+
+#define CELL_SIZE 48
+
+/* values.c; each format_*() returns @text. */
+const char *format_value(char text[CELL_SIZE], enum format format, enum gputally_type type,
+			 enum gputally_status status, union gputally_value value);
+const char *format_duration(char text[CELL_SIZE], uint64_t ns);
+json_t *value_to_json(enum gputally_type type, enum gputally_status status,
+		      union gputally_value value);
+void print_json(json_t *json, size_t flags);
+
+/* table.c: rows of text, where NULL is an empty cell. */
+struct table {
+	const char *const *columns;	/* ends with NULL */
+	unsigned int numeric;		/* a bit for each column of numbers */
+	char **cells;
+	size_t rows, capacity;
+};
+
+void table_add(struct table *table, const char *const *cells);
+void table_print(const struct table *table);
+void table_print_csv(const struct table *table);
+json_t *table_to_json(const struct table *table);
+void table_free(struct table *table);
+
+struct results {
+	enum format format;
+	const struct gputally_target *target;
+	const struct gputally_set *set;
+	struct gputally_calc *calc;
+
+	/* intervals.c's own */
+	struct column *columns;
+	size_t column_count;
+	bool has_rows;
+};
+
+/* summary.c */
+json_t *source_to_json(const struct results *results);
+json_t *totals_to_json(const struct results *results);
+void print_summary(const struct results *results);
+void warn_of_gaps(const struct results *results);
+
+/* intervals.c */
+void begin_intervals(struct results *results);
+int print_intervals(const struct gputally_batch *batch, void *context);
+void end_intervals(struct results *results);
+
+#endif

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+/* Each metric over a whole run, and what the run lacks. */
+#include <inttypes.h>
+
+#include "output.h"
+
+json_t *source_to_json(const struct results *results)
+{
+	return json_pack("{s:s, s:s?, s:s?, s:s}",
+			 "chip", gputally_target_get(results->target, "chip"),
+			 "pci_id", gputally_target_get(results->target, "pci_id"),
+			 "pci_address", gputally_target_get(results->target, "pci_address"),
+			 "set", gputally_set_get(results->set, "name"));
+}
+
+json_t *totals_to_json(const struct results *results)
+{
+	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
+
+	return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I}",
+			 "period_ns", (json_int_t)totals->period_ns,
+			 "intervals", (json_int_t)totals->intervals,
+			 "measured_ns", (json_int_t)totals->measured_ns,
+			 "unmeasured_ns", (json_int_t)totals->unmeasured_ns,
+			 "losses", (json_int_t)totals->losses,
+			 "lost_samples", (json_int_t)totals->lost_samples);
+}
+
+static enum gputally_status range_status(const struct gputally_result *result)
+{
+	if (result->valid_intervals)
+		return GPUTALLY_STATUS_VALID;
+	return result->status == GPUTALLY_STATUS_LOST ? result->status : GPUTALLY_STATUS_NA;
+}
+
+static void print_as_json(const struct results *results)
+{
+	static const char *const statuses[] = {
+		[GPUTALLY_STATUS_VALID] = "valid", [GPUTALLY_STATUS_NA] = "n/a",
+		[GPUTALLY_STATUS_LOST] = "lost",
+	};
+	const struct gputally_result *result;
+	json_t *metrics = json_array();
+
+	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++) {
+		json_t *row = json_pack("{s:s, s:o, s:s?, s:o, s:o, s:s, s:s*}",
+			"metric", gputally_metric_get(result->metric, "name"),
+			"value", value_to_json(result->type, result->status, result->value),
+			"unit", gputally_metric_get(result->metric, "unit"),
+			"min", value_to_json(result->type, range_status(result), result->min),
+			"max", value_to_json(result->type, range_status(result), result->max),
+			"status", statuses[result->status],
+			"reason", result->reason);
+
+		json_array_append_new(metrics, must(row));
+	}
+	print_json(json_pack("{s:o, s:o, s:o}", "source", source_to_json(results), "metrics", metrics,
+			     "totals", totals_to_json(results)), JSON_INDENT(2));
+	putchar('\n');
+}
+
+static void print_heading(const struct results *results)
+{
+	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
+	char time[CELL_SIZE], period[CELL_SIZE];
+
+	printf("%s on %s: %s in %" PRIu64 " intervals of %s, %" PRIu64 " samples lost\n\n",
+	       gputally_set_get(results->set, "name"), gputally_target_get(results->target, "chip"),
+	       format_duration(time, totals->measured_ns), totals->intervals,
+	       format_duration(period, totals->period_ns), totals->lost_samples);
+}
+
+void print_summary(const struct results *results)
+{
+	static const char *const columns[] = { "metric", "value", "unit", "min", "max", NULL };
+	struct table table = { .columns = columns, .numeric = 1 << 1 | 1 << 3 | 1 << 4 };
+	char value[CELL_SIZE], min[CELL_SIZE], max[CELL_SIZE];
+	const struct gputally_result *result;
+
+	if (results->format == FORMAT_JSON) {
+		print_as_json(results);
+		return;
+	}
+	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++) {
+		format_value(value, results->format, result->type, result->status, result->value);
+		format_value(min, results->format, result->type, range_status(result), result->min);
+		format_value(max, results->format, result->type, range_status(result), result->max);
+		table_add(&table, (const char *[]){ gputally_metric_get(result->metric, "name"), value,
+						    gputally_metric_get(result->metric, "unit"), min, max });
+	}
+	if (results->format == FORMAT_CSV) {
+		table_print_csv(&table);
+	} else {
+		print_heading(results);
+		table_print(&table);
+	}
+	table_free(&table);
+}
+
+/* On stderr, so that it is seen whatever the format. */
+void warn_of_gaps(const struct results *results)
+{
+	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
+	const struct gputally_result *result;
+	char time[CELL_SIZE];
+
+	fflush(stdout);
+	if (totals->lost_samples)
+		warnx("%" PRIu64 " samples were lost: a longer period or a larger ring may help",
+		      totals->lost_samples);
+	else if (totals->losses)
+		warnx("the hardware lost samples, but not periodic ones");
+	if (totals->unmeasured_ns)
+		warnx("the totals leave out %s, across which the counters cannot be followed",
+		      format_duration(time, totals->unmeasured_ns));
+
+	for (size_t i = 0; totals->measured_ns && (result = gputally_calc_result(results->calc, i)); i++)
+		if (result->status == GPUTALLY_STATUS_NA)
+			warnx("%s is n/a: %s", gputally_metric_get(result->metric, "name"),
+			      result->reason);
+}

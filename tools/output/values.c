@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: MIT
+/* One value, in each format. Zero, n/a and lost never look alike. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "output.h"
+
+#define FLOAT_DIGITS 15
+
+const char *format_value(char text[CELL_SIZE], enum format format, enum gputally_type type,
+			 enum gputally_status status, union gputally_value value)
+{
+	double size = fabs(value.as_float);
+
+	if (status != GPUTALLY_STATUS_VALID)
+		snprintf(text, CELL_SIZE, "%s",
+			 format != FORMAT_TABLE ? "" : status == GPUTALLY_STATUS_LOST ? "lost" : "n/a");
+	else if (type == GPUTALLY_TYPE_INT)
+		snprintf(text, CELL_SIZE, "%" PRId64, value.as_int);
+	else if (format != FORMAT_TABLE)
+		snprintf(text, CELL_SIZE, "%.*g", FLOAT_DIGITS, value.as_float);
+	else if (size == 0 || (size >= 0.01 && size < 1e12))
+		snprintf(text, CELL_SIZE, "%.3f", value.as_float);
+	else
+		snprintf(text, CELL_SIZE, "%.2e", value.as_float);
+	return text;
+}
+
+const char *format_duration(char text[CELL_SIZE], uint64_t ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	double value = (double)ns;
+	size_t unit = 0;
+
+	for (; value >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
+		value /= 1000;
+	snprintf(text, CELL_SIZE, "%.6g %s", value, units[unit]);
+	return text;
+}
+
+json_t *value_to_json(enum gputally_type type, enum gputally_status status,
+		      union gputally_value value)
+{
+	if (status != GPUTALLY_STATUS_VALID)
+		return json_null();
+	return type == GPUTALLY_TYPE_INT ? json_integer(value.as_int) : json_real(value.as_float);
+}
+
+/* Frees @json. main() notices a failed write. */
+void print_json(json_t *json, size_t flags)
+{
+	json_dumpf(must(json), stdout, flags | JSON_REAL_PRECISION(FLOAT_DIGITS));
+	json_decref(json);
+}
