@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: MIT
+# The rig, the tests and the linters. Included by the top Makefile.
+
+KERNEL_SOURCE := $(CACHE)/linux-source
+KSELFTEST := $(KERNEL_SOURCE)/tools/testing/selftests
+
+TEST_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/*/*_test.c))
+SUPPORT_OBJECTS := $(call objects,selftests/support/*.c selftests/rig/channel.c)
+RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl build/gputally
+GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
+
+.PHONY: demo test test-programs lint FORCE
+
+# So that "make -j setup test" waits for the packages.
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+$(CACHE)/%:
+	@echo "$@ is missing: run \"make setup\"" >&2; exit 1
+
+build/module-%/kmod/gputally.ko: FORCE | $(CACHE)/linux-%
+	$(call kbuild,$(CACHE)/linux-$*/build,build/module-$*)
+
+build/selftests/rig/gpu-model: $(call objects,selftests/rig/model/*.c)
+build/selftests/rig/modelctl: $(call objects,selftests/rig/*.c)
+build/selftests/rig/gpu-model build/selftests/rig/modelctl:
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -o $@ $^
+
+TEST_CPPFLAGS := -isystem $(KSELFTEST) -Iselftests
+TEST_OBJECTS := $(call objects,selftests/*/*_test.c selftests/support/*.c)
+$(TEST_OBJECTS): ALL_CPPFLAGS += $(TEST_CPPFLAGS)
+# What the harness's macros set off.
+$(TEST_OBJECTS): ALL_CFLAGS += -Wno-sign-compare -Wno-shadow -Wno-clobbered -Wno-missing-prototypes
+$(TEST_OBJECTS): | $(KERNEL_SOURCE)
+
+build/selftests/support.a: $(SUPPORT_OBJECTS)
+	@mkdir -p $(@D)
+	$(AR) rcs $@ $^
+
+build/selftests/%_test: build/obj/selftests/%_test.o build/selftests/support.a build/libgputally.a
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -o $@ $^
+
+build/selftests/ktap_helpers.sh: | $(KERNEL_SOURCE)
+	install -D -m 644 $(KSELFTEST)/kselftest/ktap_helpers.sh $@
+
+test-programs: user $(RIG) $(TEST_PROGRAMS) build/selftests/ktap_helpers.sh $(GUEST_MODULES)
+
+test: test-programs
+	@CACHE='$(CACHE)' KERNELS='$(KERNELS)' selftests/run.sh $(SUITE)
+
+demo: $(RIG) $(GUEST_MODULES)
+	@for kernel in $(KERNELS); do \
+		selftests/rig/vm.sh -k $(CACHE)/linux-$$kernel -m build/module-$$kernel/kmod/gputally.ko \
+			-a selftests/rig/demo.sh -a selftests/rig/demo.workload \
+			'sh selftests/rig/demo.sh' || exit; \
+	done
+
+lint: | $(KERNEL_SOURCE)
+	@KERNEL_SOURCE='$(KERNEL_SOURCE)' FLAGS='$(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools' \
+		scripts/lint.sh
+	$(foreach kernel,$(KERNELS),$(call kbuild,$(CACHE)/linux-$(kernel)/build,build/lint-$(kernel),$(KERNEL_CHECKS))$(newline))
+
+KERNEL_CHECKS := W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error
+define newline
+
+
+endef

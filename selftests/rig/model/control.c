@@ -120,7 +120,7 @@ static uint64_t query(struct gpu *gpu, struct words *words)
 	const struct { const char *name; uint64_t value; } known[] = {
 		{ "violations", gpu->violations }, { "accesses", gpu->accesses },
 		{ "perf_writes", gpu->perf_writes }, { "other_writes", gpu->other_writes },
-		{ "reports", gpu->oa.reports }, { "time", gpu->time },
+		{ "reports", gpu->oa.reports }, { "time", gpu->time & TIMESTAMP_MASK },
 		{ "forcewake", gt_forcewake(gpu) }, { "power_state", pci_power_state(gpu) },
 		{ "bus_master", pci_is_master(gpu) },
 	};

@@ -110,7 +110,7 @@ static uint32_t read_register(struct gpu *gpu, uint32_t offset)
 	if (oa_owns(offset))
 		return oa_read(gpu, offset);
 	if ((offset & ~4U) == TIMESTAMP)
-		return (gpu->time & 0xfffffffffULL) >> (offset & 4) * 8;
+		return (gpu->time & TIMESTAMP_MASK) >> (offset & 4) * 8;
 	if ((offset & 0xfff) == 0x09c)
 		return REG(gpu, offset) | BIT(9);	/* an engine is always idle */
 	return REG(gpu, offset);

@@ -16,6 +16,7 @@
 #define BAR0_SIZE	(16U << 20)
 #define GGTT_START	(8U << 20)
 #define REPORT_SIZE	256
+#define TIMESTAMP_MASK	0xfffffffffULL	/* the register has 36 bits */
 #define ENGINES		2
 #define COUNTERS	53	/* A0-35, B0-7, C0-7, then the clock */
 

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+/* The OA buffer at its worst: a tail ahead of memory, dropped reports and overflow. */
+#include "support/fixture.h"
+
+#define LAST_WORD 63	/* C7 */
+
+/* Returns once the module's thread has looked at the hardware, from start to end. */
+static void wait_for_polls(void)
+{
+	uint64_t accesses = model_get("accesses");
+
+	while (model_get("accesses") < accesses + 20)
+		usleep(10000);
+}
+
+TEST_F(gpu, report_is_not_sent_before_it_has_landed)
+{
+	reader_start(&self->first, NULL);
+	model("preset 0x11111111");
+	for (int landed_bytes = 0; landed_bytes < 256; landed_bytes += 64) {
+		run_periods(2, "");
+		model("hold %d", landed_bytes);
+		run_periods(3, "");
+		wait_for_polls();
+		EXPECT_EQ(-EIO, reader_mark(&self->first, 1));
+		EXPECT_STORY(landed_bytes ? "samples2" : "config1 restart samples2", &self->first);
+
+		model("land");
+		EXPECT_EQ(0, reader_mark(&self->first, 2));
+		EXPECT_STORY("samples3 mark2", &self->first);
+		EXPECT_EQ(0x11111111, self->first.report[LAST_WORD]);
+	}
+}
+
+TEST_F_TIMEOUT(gpu, old_report_in_a_reused_slot_is_not_sent_again, SLOW_TIMEOUT)
+{
+	reader_start(&self->first, NULL);
+	for (int i = 0; i < 32; i++) {
+		run_periods(OA_REPORTS / 32, "");
+		reader_flush(&self->first);
+		reader_story(&self->first);
+	}
+	model("hold 64");
+	run_periods(2, "");
+	wait_for_polls();
+	EXPECT_STORY("", &self->first);
+	model("land");
+	reader_flush(&self->first);
+	EXPECT_STORY("samples2", &self->first);
+}
+
+TEST_F(gpu, tail_inside_a_report)
+{
+	reader_start(&self->first, NULL);
+	run_periods(1, "");
+	reader_flush(&self->first);
+	model("hold 0");
+	run_periods(4, "");
+	model("short-tail 64");
+	model("land");
+	wait_for_polls();
+	EXPECT_STORY("config1 restart samples4", &self->first);
+	model("short-tail 0");
+	reader_flush(&self->first);
+	EXPECT_STORY("samples1", &self->first);
+}
+
+TEST_F(gpu, report_that_never_lands_is_counted)
+{
+	reader_start(&self->first, NULL);
+	run_periods(2, "");
+	model("hold 128");
+	run_periods(3, "");
+	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_STOP, 0));
+	EXPECT_STORY("config1 restart samples2 lost3", &self->first);
+}
+
+TEST_F(gpu, dropped_reports_are_counted_in_place)
+{
+	reader_start(&self->first, NULL);
+	run_periods(4, "");
+	model("drop 3");
+	run_periods(8, "");
+	reader_flush(&self->first);
+	EXPECT_STORY("config1 restart samples4 lost3 samples5", &self->first);
+	EXPECT_EQ(GPUTALLY_LOST_HARDWARE, self->first.causes);
+	EXPECT_EQ(0, model_get("0xdafc"));
+}
+
+TEST_F(gpu, context_switch_reports_are_no_gap)
+{
+	reader_start(&self->first, NULL);
+	run_periods(2, "");
+	model("run 5000");
+	model("switch 0x20");
+	model("align %llu", PERIOD);
+	reader_flush(&self->first);
+	EXPECT_STORY("config1 restart samples4", &self->first);
+
+	/* A lost one leaves no gap to count, but is not passed over in silence. */
+	model("drop 1");
+	model("switch 0x40");
+	reader_flush(&self->first);
+	run_periods(1, "");
+	reader_flush(&self->first);
+	EXPECT_STORY("lost0 samples1", &self->first);
+}
+
+TEST_F(gpu, overflow_is_counted_whenever_it_comes)
+{
+	reader_start(&self->first, NULL);
+	run_periods(OA_REPORTS, "");	/* before any sample, and the tail is back at the head */
+	reader_flush(&self->first);
+	run_periods(2, "");
+	reader_flush(&self->first);
+	EXPECT_STORY("config1 lost65536 restart samples2", &self->first);
+
+	/* Longer than the 32-bit timestamp's range, and ending inside a period. */
+	model("run %llu", 300000 * PERIOD + 9000);
+	reader_flush(&self->first);
+	model("align %llu", PERIOD);
+	reader_flush(&self->first);
+	EXPECT_STORY("lost300000 restart samples1", &self->first);
+
+	run_periods(70000, "");
+	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_STOP, 0));
+	EXPECT_STORY("lost70000", &self->first);
+	EXPECT_EQ(GPUTALLY_LOST_OVERFLOW, self->first.causes);
+}
+
+TEST_F(gpu, time_runs_on_when_the_timestamp_register_wraps)
+{
+	const uint64_t range = 1ULL << 36;
+
+	model("align %lu", range);
+	model("run %llu", range - 2 * PERIOD);
+	reader_start(&self->first, NULL);
+	run_periods(5, "");
+	ASSERT_EQ(0, reader_mark(&self->first, 0));
+	EXPECT_STORY("config1 restart samples5 mark0", &self->first);
+	EXPECT_EQ(range + 3 * PERIOD, self->first.clock.gpu_time);
+	EXPECT_EQ(range + 4 * PERIOD, self->first.due_time);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,156 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# The commands and the examples, on the real module.
+# shellcheck disable=SC2086 # $workload is a command with arguments
+# shellcheck source=selftests/support/tap.sh
+. selftests/support/tap.sh
+# shellcheck source=selftests/support/workload.sh
+. selftests/support/workload.sh
+
+echo 'nobody:x:65534:65534::/:/bin/sh' >/tmp/passwd
+mkdir -p /etc && mv /tmp/passwd /etc
+
+test_stat_gives_the_workloads_values()
+{
+	measures_basic 0
+	equal "metric,value,unit,min,max" "$(head -n 1 out)"
+	contains out "GpuBusy,75,percent,50,100"
+	contains out "EuThreadOccupancy,50,percent,25,87.5"
+	equal "" "$(cat err)"
+}
+
+test_rocket_lake_and_alder_lake_under_a_lease()
+{
+	measures_basic 1
+	measures_basic 2
+}
+
+test_device_by_index_address_or_drm_node()
+{
+	for name in 1 /dev/gputally1 0000:00:03.0 00:03.0 /dev/dri/renderD129 card1; do
+		exits 0 gputally stat -d $name -- modelctl @1 run 65536
+		contains out "Basic on rkl"
+	done
+	refuses 1 "there is no /dev/gputally7" gputally stat -d 7
+	refuses 1 "supports no GPU at 00:1f.0" gputally stat -d 00:1f.0
+	refuses 1 "not an index, a PCI address or a DRM node" gputally stat -d /dev/null
+}
+
+test_metrics_by_name()
+{
+	exits 0 gputally stat -m vsthreads -m "GpuBusy, EuStall" --format csv -- $workload
+	equal "VsThreads 120000 GpuBusy 75 EuStall 15" "$(values <out | xargs)"
+	refuses 1 "did you mean GpuBusy?" gputally stat -m GpuBuzy
+	refuses 1 "did you mean Basic?" gputally stat -s Basik
+}
+
+test_intervals_cover_a_command_from_edge_to_edge()
+{
+	# All the work falls into single ticks, right at the command's start and end.
+	modelctl free-run 1
+	exits 0 gputally stat -p 300ms -m VsThreads --format csv -- modelctl run 1 vs=777
+	contains out "VsThreads,777,"
+	contains err "sampling every 218.453 ms"
+
+	exits 0 gputally stat -t 20ms -m AvgGpuCoreFrequency --format csv
+	contains out "AvgGpuCoreFrequency,1200000000,"
+	exits 0 gputally stat -t 20ms -- sleep 1000
+	modelctl free-run 0
+}
+
+test_exit_status_is_the_commands()
+{
+	exits 7 gputally stat -- sh -c "$workload; exit 7"
+	contains out "GpuBusy"
+	exits 137 gputally stat -- sh -c "$workload; kill -9 \$\$"
+	refuses 1 "cannot run no-such-program" gputally stat -- no-such-program
+	refuses 1 "nothing was measured" gputally stat -- true
+}
+
+test_interrupt_still_prints_and_a_second_reader_shares()
+{
+	gputally stat --format csv >first &
+	eventually capturing
+	exits 0 gputally list
+	contains out "process $! captures Basic every 853.333 us"
+	refuses 1 "process $! is capturing with another set, period or mode" gputally stat -p 10ms
+	measures_basic 0
+	kill -INT $!
+	wait $!
+	same_as first <out
+}
+
+test_refused_while_i915_perf_captures()
+{
+	i915-perf-recorder -m RenderBasic -d 0 -o igt.record >/dev/null &
+	eventually capturing
+	modelctl state >before
+	refuses 1 "another program has the OA unit open through i915-perf" gputally stat -t 1ms
+	modelctl state | same_as before
+	kill -KILL $!
+	wait $! || true
+	measures_basic 0
+}
+
+test_register_outside_the_allow_list_is_named()
+{
+	printf 'gputally-catalog 1\nset Bad\nchips gen12\nmetric M\nvalue 1\nregisters flex\n0xa188 0x1\n' >bad
+	writes=$(modelctl get perf_writes)
+	refuses 1 "register 0xa188 is not on this GPU's flex allow-list" \
+		gputally stat --catalog bad -s Bad
+	equal "$writes" "$(modelctl get perf_writes)"
+}
+
+test_listing_needs_no_privilege_but_measuring_does()
+{
+	exits 0 su nobody -c "$top/build/gputally list"
+	contains out "0000:00:03.0  8086:4c8a  rkl"
+	contains out "GpuBusy"
+	refuses 1 "no permission to open /dev/gputally0" su nobody -c "$top/build/gputally stat"
+}
+
+test_failed_record_destroys_nothing()
+{
+	echo precious >old
+	exits 1 gputally record -o old -- no-such-program
+	exits 1 gputally record -o old -s NoSuchSet
+	exits 1 gputally record -o new -- no-such-program
+	equal precious "$(cat old)"
+	[ ! -e new ] || fail "an empty recording was left"
+	refuses 1 "No space left on device" gputally record -o /dev/full -- $workload
+}
+
+test_record_through_a_pipe()
+{
+	gputally record -m GpuBusy -o - -- sh -c "echo noise; $workload" |
+		gputally report - --summary --format csv >out
+	equal "GpuBusy 75" "$(values <out)"
+}
+
+test_unbind_ends_a_recording_with_its_reason()
+{
+	refuses 1 "the GPU's driver was unbound" gputally record -d 2 -o file -- sh -c \
+		"modelctl @2 run 65536; echo 0000:00:04.0 >/sys/bus/pci/drivers/i915/unbind"
+	refuses 0 "the GPU's driver was unbound" gputally report file --format csv
+	equal 4 "$(wc -l <out)"
+}
+
+# replay_host.sh carries on from here.
+test_record_beside_a_live_stat()
+{
+	exits 0 gputally record -o /out/Basic.rec -- \
+		sh -c "gputally stat --format csv -- $workload >/out/Basic.csv"
+	contains err "wrote 301 samples"
+}
+
+test_examples()
+{
+	modelctl free-run 1
+	exits 0 "$top/build/examples/raw-ioctl" /dev/gputally0 /dev/dri/renderD128
+	equal "10 1200 MHz" "$(uniq -c out | xargs)"
+	exits 0 "$top/build/examples/library" "modelctl run 100 vs=4321"
+	equal "GpuBusy 0.00 VsThreads 4321 lost 0" "$(xargs <out)"
+	modelctl free-run 0
+}
+
+run_tests

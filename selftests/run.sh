@@ -1,0 +1,96 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# Usage: CACHE=... KERNELS=... run.sh [SUITE...], from the checkout; see "make test".
+#
+# A suite is a folder of *_test.c and *_test.sh. If it has a file named "guest",
+# that holds options for vm.sh, and the tests run in a guest of each kernel;
+# its *_host.sh then run on the host, with what the guest left in $OUT.
+set -uo pipefail
+shopt -s nullglob
+
+results=build/results
+passed=0 failed=0 skipped=0
+
+# run_logged NAME COMMAND...: a crash or a complaint of the rig counts as one more failure.
+run_logged()
+{
+	local name=$1 log=$results/${1//[ \/]/-}.tap status ok skips bad planned
+
+	shift
+	echo "# $name"
+	"$@" 2>&1 | tee "$log" | grep --line-buffered -avE '^# +(RUN|OK|Starting|PASSED|Totals)|^TAP|^1\.\.'
+	status=${PIPESTATUS[0]}
+
+	ok=$(grep -ac '^ok ' "$log")
+	skips=$(grep -ac '^ok .*# SKIP' "$log")
+	bad=$(grep -ac '^not ok ' "$log")
+	planned=$(awk -F '[.][.]' '/^1[.][.][0-9]/ { sum += $2 } END { print sum + 0 }' "$log")
+	if ((bad == 0 && (status != 0 || planned == 0 || planned != ok))); then
+		echo "not ok $name: exit status $status, $ok of $planned tests"
+		bad=1
+	fi
+	((passed += ok - skips, skipped += skips, failed += bad))
+}
+
+run_in_guest()
+{
+	local suite=$1 kernel=$2 out=$results/$1-$2 options file
+	shift 2
+
+	read -ra options < <(grep -v '^#' "selftests/$suite/guest" | tr '\n' ' ')
+	for file in "$@" selftests/support/*.sh build/selftests/ktap_helpers.sh \
+		    selftests/rig/demo.workload; do
+		options+=(-a "$file")
+	done
+	for file in tglgt1 tglgt2 rkl dg1 adl; do
+		[[ ! ${VENDOR_DATA:-} ]] || options+=(-a "$VENDOR_DATA/intel/i915/oa-$file.xml")
+	done
+
+	run_logged "$suite on $kernel" selftests/rig/vm.sh -k "$CACHE/linux-$kernel" \
+		-m "build/module-$kernel/kmod/gputally.ko" -o "$out" "${options[@]}" \
+		"export VENDOR_DATA='${VENDOR_DATA:-}'; for test in $*; do \$test || failed=1; done
+		 exit \${failed:-0}"
+	for file in "selftests/$suite"/*_host.sh; do
+		OUT=$PWD/$out run_logged "$file after $kernel" "$file"
+	done
+}
+
+run_suite()
+{
+	local suite=$1 tests=() file kernel
+
+	for file in "selftests/$suite"/*_test.c; do
+		tests+=("build/${file%.c}")
+	done
+	tests+=("selftests/$suite"/*_test.sh)
+	if ((${#tests[@]} == 0)); then
+		echo "there is no suite \"$suite\"; the suites are ${all_suites[*]}" >&2
+		exit 2
+	fi
+
+	if [[ -e selftests/$suite/guest ]]; then
+		for kernel in $KERNELS; do
+			run_in_guest "$suite" "$kernel" "${tests[@]}"
+		done
+	else
+		for file in "${tests[@]}"; do
+			run_logged "${file#build/}" "$file"
+		done
+	fi
+}
+
+if [[ ${VENDOR_DATA:-} ]]; then
+	VENDOR_DATA=$(realpath -e "$VENDOR_DATA") || exit 2
+	export VENDOR_DATA
+fi
+mapfile -t all_suites < <(dirname selftests/*/*_test.* | sort -u | xargs -n 1 basename)
+(($#)) || set -- "${all_suites[@]}"
+
+rm -rf "$results"
+mkdir -p "$results"
+for suite; do
+	run_suite "$suite"
+done
+echo "$passed passed, $failed failed, $skipped skipped"
+((failed == 0))

@@ -1,0 +1,107 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=sh
+#
+# For shell tests, on the host and in the guest. Source it, define functions
+# named test_*, and call run_tests. Each runs with "set -e" in an empty folder.
+
+top=$PWD
+PATH=$top/build:$PATH
+# shellcheck source=/dev/null
+. build/selftests/ktap_helpers.sh
+
+fail()
+{
+	echo "$*" >&2
+	exit 1
+}
+
+skip()
+{
+	echo "$*"
+	exit "$KSFT_SKIP"
+}
+
+need_vendor_data()
+{
+	[ -n "${VENDOR_DATA:-}" ] || skip "VENDOR_DATA does not name a folder of vendor files"
+}
+
+# equal EXPECTED ACTUAL
+equal()
+{
+	[ "$1" = "$2" ] || fail "expected \"$1\", got \"$2\""
+}
+
+# contains FILE TEXT
+contains()
+{
+	grep -qF -- "$2" "$1" || fail "expected \"$2\" in $1, which has: $(head -c 2000 "$1")"
+}
+
+# same_as FILE <EXPECTED
+same_as()
+{
+	cat >expected
+	diff -u expected "$1"
+}
+
+# exits STATUS COMMAND...: leaves the output in the files "out" and "err".
+exits()
+{
+	wanted=$1 got=0
+	shift
+	"$@" >out 2>err || got=$?
+	[ "$got" = "$wanted" ] || fail "$*: expected status $wanted, got $got: $(cat err)"
+}
+
+# refuses STATUS MESSAGE COMMAND...
+refuses()
+{
+	status=$1 message=$2
+	shift 2
+	exits "$status" "$@"
+	contains err "$message"
+}
+
+# eventually COMMAND...: the limit only turns a hang into a failure.
+eventually()
+{
+	tries=600
+	until "$@"; do
+		[ $((tries -= 1)) -gt 0 ] || fail "never happened: $*"
+		sleep 0.1
+	done
+}
+
+# values <SUMMARY_CSV: "metric value" lines
+values()
+{
+	awk -F, 'NR > 1 { print $1, $2 }'
+}
+
+# A test file may replace this; it runs after each test, in the same way.
+check_after_test()
+{
+	:
+}
+
+run_tests()
+{
+	names=$(sed -n 's/^test_\([a-z0-9_]*\)()$/\1/p' "$0")
+	ktap_print_header
+	ktap_set_plan "$(echo "$names" | wc -l)"
+	for name in $names; do
+		folder=$(mktemp -d)
+		chmod 1777 "$folder"
+		(set -e; cd "$folder"; "test_$name"; check_after_test) >"$folder.log" 2>&1
+		result=$?
+		[ "$result" = 0 ] || sed 's/^/#   /' "$folder.log"
+		case $result in
+		0) ktap_test_pass "$name" ;;
+		"$KSFT_SKIP") ktap_test_skip "$name" ;;
+		*) ktap_test_fail "$name" ;;
+		esac
+		rm -rf "$folder" "$folder.log"
+	done
+	ktap_finished
+}
