@@ -12,7 +12,7 @@ struct tally_capture;
  * struct tally_chip - start of a backend's row for a chip
  * @name: as in the vendor's metric files
  * @family: chips that share counters and report formats
- * @units: the counter blocks; the first describes the reports of a capture
+ * @units: the counter blocks
  * @unit_count: their number
  */
 struct tally_chip {
@@ -28,12 +28,18 @@ struct tally_chip {
  * @count: their number
  * @period_ns: as asked, until &tally_backend.round_period has seen it
  * @label: zero-padded
+ * @unit: index into the chip's units
+ * @format: of the reports; set by &tally_backend.check
+ * @report_size: likewise
  */
 struct tally_config {
 	void *entries;
 	u32 count;
 	u64 period_ns;
 	char label[GPUTALLY_LABEL_SIZE];
+	u32 unit;
+	u32 format;
+	u32 report_size;
 };
 
 /**
@@ -61,7 +67,7 @@ struct tally_claim {
  * @entry_size: bytes in one entry of a configuration
  * @modes: mask of the modes possible beside @driver, which is "" for none.
  *	Touches no register
- * @check: vet a configuration. Touches no register
+ * @check: vet a configuration, and say what its reports will be. Touches no register
  * @claim: take the GPU and read its topology. @lease may be NULL; the backend
  *	takes its own reference
  * @round_period: the period that the hardware would use
@@ -82,7 +88,7 @@ struct tally_backend {
 	size_t entry_size;
 
 	u32 (*modes)(const struct tally_chip *chip, const char *driver);
-	int (*check)(const struct tally_chip *chip, const struct tally_config *config,
+	int (*check)(const struct tally_chip *chip, struct tally_config *config,
 		     struct gputally_call *call);
 	int (*claim)(struct tally_claim *claim, struct file *lease, struct gputally_call *call);
 	u64 (*round_period)(const struct tally_claim *claim, u64 period_ns);

@@ -268,12 +268,6 @@ u32 tally_capture_owner(struct tally_capture *capture)
 	return pid_vnr(list_first_entry(&capture->streams, struct tally_stream, link)->opener);
 }
 
-static void announce_config(struct tally_capture *capture, struct tally_stream *stream)
-{
-	tally_feed_config(&stream->feed, &capture->config, capture->generation,
-			  capture->claim.chip->units[0].format);
-}
-
 int tally_capture_join(struct tally_capture *capture, struct tally_stream *stream,
 		       struct gputally_call *call)
 {
@@ -289,7 +283,7 @@ int tally_capture_join(struct tally_capture *capture, struct tally_stream *strea
 		stream->capture = capture;
 		list_add_tail(&stream->link, &capture->streams);
 		capture->readers++;
-		announce_config(capture, stream);
+		tally_feed_config(&stream->feed, &capture->config, capture->generation);
 	}
 	mutex_unlock(&capture->lock);
 	return ret;
@@ -302,46 +296,52 @@ static int refuse_if_ended(struct tally_stream *stream, struct gputally_call *ca
 	return 0;
 }
 
-static int start_locked(struct tally_stream *stream, struct gputally_call *call)
+static int start_hardware(struct tally_capture *capture, struct gputally_call *call)
+{
+	int ret;
+
+	if (capture->running)
+		return 0;
+	ret = backend_of(capture)->start(&capture->claim, &capture->config, call);
+	if (ret)
+		return ret;
+	capture->running = true;
+	capture->next_tick_ns = U64_MAX;
+	capture->next_clock_ns = ktime_get_ns() + CLOCK_PERIOD_NS;
+	return 0;
+}
+
+/* The hardware must be running. */
+static void start_feeding(struct tally_stream *stream)
 {
 	struct tally_capture *capture = stream->capture;
 	struct gputally_clock clock;
-	int ret;
 
-	if (stream->started)
-		return 0;
-
-	/* What has been sampled so far belongs to the other readers alone. */
-	poll_hardware(capture, true);
-	ret = refuse_if_ended(stream, call);
-	if (ret)
-		return ret;
-
-	if (!capture->running) {
-		ret = backend_of(capture)->start(&capture->claim, &capture->config, call);
-		if (ret)
-			return ret;
-		capture->running = true;
-		capture->next_clock_ns = ktime_get_ns() + CLOCK_PERIOD_NS;
-	}
 	stream->started = true;
 	stream->feed.restart_owed = true;
 	stream->feed.newest_time = 0;
 	clock = read_clock(capture, true);
 	tally_feed_clock(&stream->feed, &clock);
 
-	capture->next_tick_ns = ktime_get_ns() + tick_period_ns(capture);
+	/* Never later, or a reader that starts often would starve the others of ticks. */
+	capture->next_tick_ns = min(capture->next_tick_ns, ktime_get_ns() + tick_period_ns(capture));
 	wake_up_process(capture->thread);
-	return 0;
 }
 
 int tally_capture_start(struct tally_stream *stream, struct gputally_call *call)
 {
-	int ret;
+	struct tally_capture *capture = stream->capture;
+	int ret = 0;
 
-	mutex_lock(&stream->capture->lock);
-	ret = start_locked(stream, call);
-	mutex_unlock(&stream->capture->lock);
+	mutex_lock(&capture->lock);
+	if (!stream->started) {
+		/* What has been sampled so far belongs to the other readers alone. */
+		poll_hardware(capture, true);
+		ret = refuse_if_ended(stream, call) ?: start_hardware(capture, call);
+		if (!ret)
+			start_feeding(stream);
+	}
+	mutex_unlock(&capture->lock);
 	return ret;
 }
 
@@ -430,6 +430,7 @@ static int switch_locked(struct tally_stream *stream, struct tally_config *confi
 {
 	struct tally_capture *capture = stream->capture;
 	bool was_started = stream->started;
+	struct gputally_call ignored;
 	int ret;
 
 	if (!stream->feed.end_reason && capture->readers > 1)
@@ -445,16 +446,21 @@ static int switch_locked(struct tally_stream *stream, struct tally_config *confi
 	else
 		config->period_ns = capture->config.period_ns;
 	swap(capture->config, *config);
-	capture->generation++;
-	announce_config(capture, stream);
 
-	ret = was_started ? start_locked(stream, call) : 0;
-	if (ret)
-		end_locked(capture, GPUTALLY_END_FAULT);
+	ret = was_started ? start_hardware(capture, call) : 0;
+	if (ret) {
+		swap(capture->config, *config);
+		if (start_hardware(capture, &ignored))
+			end_locked(capture, GPUTALLY_END_FAULT);
+	} else {
+		tally_feed_config(&stream->feed, &capture->config, ++capture->generation);
+	}
+	if (capture->running)
+		start_feeding(stream);
 	return ret;
 }
 
-/* Once the switch is made, @config holds the old configuration. */
+/* Afterwards, @config holds whichever configuration is not in use. */
 int tally_capture_switch(struct tally_stream *stream, struct tally_config *config,
 			 struct gputally_set_config *request)
 {

@@ -35,7 +35,7 @@
  * @lock: guards the rest, and is held while a capture gains or loses a reader
  * @driver: name of the bound driver, or empty
  * @rebinding: a driver is being bound or unbound
- * @suspending: the system is on its way into or out of sleep
+ * @going_down: the system is on its way into or out of sleep, or shutting down
  * @removed: the function is gone
  * @topology: as the last capture read it
  * @capture: the one that has the hardware; it may have just ended by itself
@@ -53,7 +53,7 @@ struct tally_gpu {
 	struct mutex lock;	/* see above */
 	char driver[GPUTALLY_NAME_SIZE];
 	bool rebinding;
-	bool suspending;
+	bool going_down;
 	bool removed;
 	struct gputally_topology topology;
 	struct tally_capture *capture;
@@ -114,7 +114,7 @@ struct tally_stream {
 
 /* device.c */
 struct tally_gpu *tally_gpu_create(struct pci_dev *pdev, const struct tally_backend *backend,
-				   const struct tally_chip *chip, bool suspending);
+				   const struct tally_chip *chip, bool going_down);
 void tally_gpu_destroy(struct tally_gpu *gpu);
 void tally_gpu_put(struct tally_gpu *gpu);
 int tally_gpu_get_info(struct tally_gpu *gpu, struct gputally_info *info);

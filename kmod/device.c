@@ -21,6 +21,7 @@ int tally_gpu_get_info(struct tally_gpu *gpu, struct gputally_info *info)
 	*info = (struct gputally_info) {
 		.size = info->size,
 		.out_abi_version = GPUTALLY_ABI_VERSION,
+		.out_known_size = sizeof(*info),
 		.out_vendor_id = gpu->pdev->vendor,
 		.out_device_id = gpu->pdev->device,
 		.out_revision = gpu->pdev->revision,
@@ -43,6 +44,7 @@ int tally_gpu_get_info(struct tally_gpu *gpu, struct gputally_info *info)
 		info->out_readers = capture->readers;
 		info->out_owner_pid = tally_capture_owner(capture);
 		info->out_mode = capture->claim.mode;
+		info->out_unit = capture->config.unit;
 		info->out_period_ns = capture->config.period_ns;
 		memcpy(info->out_label, capture->config.label, GPUTALLY_LABEL_SIZE);
 		mutex_unlock(&capture->lock);
@@ -135,7 +137,7 @@ ATTRIBUTE_GROUPS(node);
 
 /* The caller keeps the device's driver from changing. */
 struct tally_gpu *tally_gpu_create(struct pci_dev *pdev, const struct tally_backend *backend,
-				   const struct tally_chip *chip, bool suspending)
+				   const struct tally_chip *chip, bool going_down)
 {
 	struct tally_gpu *gpu = kzalloc(sizeof(*gpu), GFP_KERNEL);
 	int ret;
@@ -148,7 +150,7 @@ struct tally_gpu *tally_gpu_create(struct pci_dev *pdev, const struct tally_back
 	gpu->pdev = pci_dev_get(pdev);
 	gpu->backend = backend;
 	gpu->chip = chip;
-	gpu->suspending = suspending;
+	gpu->going_down = going_down;
 	if (pdev->dev.driver)
 		strscpy(gpu->driver, pdev->dev.driver->name, sizeof(gpu->driver));
 

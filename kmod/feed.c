@@ -17,8 +17,7 @@
 
 #define HEADER(kind, record) { .type = GPUTALLY_RECORD_##kind, .size = sizeof(record) }
 
-int tally_feed_init(struct tally_feed *feed, const struct gputally_stream_open *request,
-		    u32 report_size)
+int tally_feed_init(struct tally_feed *feed, const struct gputally_stream_open *request)
 {
 	int ret = tally_ring_init(&feed->ring, request->out_ring_size);
 
@@ -30,7 +29,6 @@ int tally_feed_init(struct tally_feed *feed, const struct gputally_stream_open *
 	feed->wake_bytes = min(request->wake_bytes ?: feed->ring.size / 4, feed->ring.size / 2);
 	feed->wake_latency_ns = request->wake_latency_ns ?: DEFAULT_LATENCY_NS;
 	feed->woken_head = feed->ring.head;
-	feed->report_size = report_size;
 	feed->loss.header = (struct gputally_record)HEADER(LOST, feed->loss);
 	return 0;
 }
@@ -39,6 +37,8 @@ static void publish_counts(struct tally_feed *feed)
 {
 	struct gputally_producer *producer = feed->ring.producer;
 
+	/* A real-time reader spins while the number is odd, perhaps on this very CPU. */
+	preempt_disable();
 	WRITE_ONCE(producer->counts_seq, ++feed->counts_seq);
 	smp_wmb();	/* the odd number before the counts; pairs with the reader's fence */
 	WRITE_ONCE(producer->produced, feed->delivered + feed->lost);
@@ -46,6 +46,7 @@ static void publish_counts(struct tally_feed *feed)
 	WRITE_ONCE(producer->lost, feed->lost);
 	/* The counts before the even number; pairs with the reader's first load. */
 	smp_store_release(&producer->counts_seq, ++feed->counts_seq);
+	preempt_enable();
 }
 
 static void wake(struct tally_feed *feed)
@@ -103,17 +104,17 @@ static u32 make_way_for_samples(struct tally_feed *feed)
 			KEEP_FOR_MARKS);
 }
 
-void tally_feed_config(struct tally_feed *feed, const struct tally_config *config,
-		       u32 generation, u32 format)
+void tally_feed_config(struct tally_feed *feed, const struct tally_config *config, u32 generation)
 {
 	feed->config = (struct gputally_record_config) {
 		.header = HEADER(CONFIG, feed->config),
 		.generation = generation,
-		.format = format,
+		.format = config->format,
 		.period_ns = config->period_ns,
 	};
 	memcpy(feed->config.label, config->label, sizeof(config->label));
 	feed->config_owed = true;
+	feed->report_size = config->report_size;
 }
 
 void tally_feed_lost(struct tally_feed *feed, u64 count, u16 cause)

@@ -106,7 +106,7 @@ static int copy_in(union request *request, const struct command *command, void _
 	request->call.size = size;
 	request->call.out_refusal = GPUTALLY_REFUSED_NONE;
 	request->call.out_detail = 0;
-	return request->call.flags & ~command->flags ? -EOPNOTSUPP : 0;
+	return 0;
 }
 
 static int copy_out(const union request *request, const struct command *command,
@@ -153,6 +153,8 @@ long tally_ioctl(struct tally_gpu *gpu, struct tally_stream *stream, unsigned in
 	ret = copy_in(&request, command, user);
 	if (ret)
 		return ret;
+	if (request.call.flags & ~command->flags)
+		return copy_out(&request, command, user, -EOPNOTSUPP);
 
 	switch (cmd) {
 	case GPUTALLY_IOCTL_GET_INFO:

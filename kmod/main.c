@@ -6,6 +6,7 @@
  * before that driver acts, and return only once the capture has let go.
  */
 #include <linux/module.h>
+#include <linux/reboot.h>
 #include <linux/suspend.h>
 
 #include "core.h"
@@ -16,7 +17,7 @@ static const struct tally_backend *const backends[] = {
 
 static DEFINE_MUTEX(gpus_lock);
 static LIST_HEAD(gpus);
-static bool system_suspending;
+static bool system_going_down;
 
 static struct tally_gpu *find_gpu(struct pci_dev *pdev)
 {
@@ -44,7 +45,7 @@ static void add_gpu(struct pci_dev *pdev)
 		if (!id)
 			continue;
 		gpu = tally_gpu_create(pdev, backends[i], (const void *)id->driver_data,
-				       system_suspending);
+				       system_going_down);
 		if (IS_ERR(gpu))
 			pci_err(pdev, "gputally: cannot create a node: %pe\n", gpu);
 		else
@@ -100,26 +101,40 @@ static int bus_event(struct notifier_block *block, unsigned long event, void *de
 	return NOTIFY_DONE;
 }
 
-static int sleep_event(struct notifier_block *block, unsigned long event, void *unused)
+/* i915 waits for every lease to close. GPUTALLY_END_NONE means that the system is back. */
+static int follow_system(enum gputally_end_reason reason)
 {
 	struct tally_gpu *gpu;
 
 	mutex_lock(&gpus_lock);
-	system_suspending = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
-			    event == PM_RESTORE_PREPARE;
+	system_going_down = reason != GPUTALLY_END_NONE;
 	list_for_each_entry(gpu, &gpus, link) {
 		mutex_lock(&gpu->lock);
-		gpu->suspending = system_suspending;
-		if (system_suspending)
-			tally_capture_end(gpu, GPUTALLY_END_SUSPEND);
+		gpu->going_down = system_going_down;
+		if (system_going_down)
+			tally_capture_end(gpu, reason);
 		mutex_unlock(&gpu->lock);
 	}
 	mutex_unlock(&gpus_lock);
 	return NOTIFY_DONE;
 }
 
+static int sleep_event(struct notifier_block *block, unsigned long event, void *unused)
+{
+	if (event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+	    event == PM_RESTORE_PREPARE)
+		return follow_system(GPUTALLY_END_SUSPEND);
+	return follow_system(GPUTALLY_END_NONE);
+}
+
+static int reboot_event(struct notifier_block *block, unsigned long event, void *unused)
+{
+	return follow_system(GPUTALLY_END_SHUTDOWN);
+}
+
 static struct notifier_block bus_notifier = { .notifier_call = bus_event };
 static struct notifier_block sleep_notifier = { .notifier_call = sleep_event };
+static struct notifier_block reboot_notifier = { .notifier_call = reboot_event };
 
 static void __init add_present_gpus(void)
 {
@@ -145,13 +160,20 @@ static int __init gputally_init(void)
 
 	if (ret)
 		return ret;
+	ret = register_reboot_notifier(&reboot_notifier);
+	if (ret)
+		goto err_sleep;
 	ret = bus_register_notifier(&pci_bus_type, &bus_notifier);
-	if (ret) {
-		unregister_pm_notifier(&sleep_notifier);
-		return ret;
-	}
+	if (ret)
+		goto err_reboot;
 	add_present_gpus();
 	return 0;
+
+err_reboot:
+	unregister_reboot_notifier(&reboot_notifier);
+err_sleep:
+	unregister_pm_notifier(&sleep_notifier);
+	return ret;
 }
 module_init(gputally_init);
 
@@ -160,6 +182,7 @@ static void __exit gputally_exit(void)
 	struct tally_gpu *gpu, *next;
 
 	bus_unregister_notifier(&pci_bus_type, &bus_notifier);
+	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&sleep_notifier);
 	list_for_each_entry_safe(gpu, next, &gpus, link)
 		tally_gpu_destroy(gpu);

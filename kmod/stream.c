@@ -123,7 +123,7 @@ static bool wants_same(struct tally_capture *capture, const struct tally_config 
 	if (config->period_ns &&
 	    backend->round_period(&capture->claim, config->period_ns) != capture->config.period_ns)
 		return false;
-	return config->count == capture->config.count &&
+	return config->unit == capture->config.unit && config->count == capture->config.count &&
 	       !memcmp(config->entries, capture->config.entries,
 		       config->count * backend->entry_size);
 }
@@ -161,9 +161,9 @@ static int begin_capture(struct tally_gpu *gpu, struct gputally_stream_open *req
 	return tally_capture_create(gpu, config, __ffs(modes), lease, call);
 }
 
-static u32 choose_ring_size(u32 wanted, u64 period_ns, u32 report_size)
+static u32 choose_ring_size(u32 wanted, const struct tally_config *config)
 {
-	u64 one_second = div64_u64((u64)report_size * NSEC_PER_SEC, period_ns);
+	u64 one_second = div64_u64((u64)config->report_size * NSEC_PER_SEC, config->period_ns);
 
 	if (!wanted)
 		wanted = clamp_t(u64, one_second, SZ_1M, SZ_64M);
@@ -173,15 +173,11 @@ static u32 choose_ring_size(u32 wanted, u64 period_ns, u32 report_size)
 static int add_reader(struct tally_capture *capture, struct tally_stream *stream,
 		      struct gputally_stream_open *request)
 {
-	u32 report_size = capture->claim.chip->units[0].report_size;
-	int ret;
-
 	request->out_mode = capture->claim.mode;
 	request->out_period_ns = capture->config.period_ns;
-	request->out_ring_size = choose_ring_size(request->ring_size, request->out_period_ns,
-						  report_size);
-	ret = tally_feed_init(&stream->feed, request, report_size);
-	return ret ?: tally_capture_join(capture, stream, tally_call(request));
+	request->out_ring_size = choose_ring_size(request->ring_size, &capture->config);
+	return tally_feed_init(&stream->feed, request) ?:
+	       tally_capture_join(capture, stream, tally_call(request));
 }
 
 static int connect_stream(struct tally_gpu *gpu, struct tally_stream *stream,
@@ -193,7 +189,7 @@ static int connect_stream(struct tally_gpu *gpu, struct tally_stream *stream,
 
 	if (gpu->removed)
 		return -ENODEV;
-	if (gpu->rebinding || gpu->suspending)
+	if (gpu->rebinding || gpu->going_down)
 		return tally_refuse(tally_call(request), GPUTALLY_REFUSED_TRANSITION, 0);
 
 	if (capture)

@@ -10,27 +10,27 @@ set -uo pipefail
 shopt -s nullglob
 
 results=build/results
-passed=0 failed=0 skipped=0
 
 # run_logged NAME COMMAND...: a crash or a complaint of the rig counts as one more failure.
 run_logged()
 {
-	local name=$1 log=$results/${1//[ \/]/-}.tap status ok skips bad planned
+	local name=$1 log=$results/${1//[ \/]/-}.tap status=0 ok planned
 
 	shift
-	echo "# $name"
-	"$@" 2>&1 | tee "$log" | grep --line-buffered -avE '^# +(RUN|OK|Starting|PASSED|Totals)|^TAP|^1\.\.'
-	status=${PIPESTATUS[0]}
-
+	"$@" >"$log" 2>&1 || status=$?
 	ok=$(grep -ac '^ok ' "$log")
-	skips=$(grep -ac '^ok .*# SKIP' "$log")
-	bad=$(grep -ac '^not ok ' "$log")
 	planned=$(awk -F '[.][.]' '/^1[.][.][0-9]/ { sum += $2 } END { print sum + 0 }' "$log")
-	if ((bad == 0 && (status != 0 || planned == 0 || planned != ok))); then
-		echo "not ok $name: exit status $status, $ok of $planned tests"
-		bad=1
+	if ! grep -aq '^not ok ' "$log" && ((status != 0 || planned == 0 || planned != ok)); then
+		echo "not ok $name: exit status $status, $ok of $planned tests" >>"$log"
 	fi
-	((passed += ok - skips, skipped += skips, failed += bad))
+	# In one piece, because guests run side by side.
+	printf '# %s\n%s\n' "$name" \
+		"$(grep -avE '^# +(RUN|OK|Starting|PASSED|Totals)|^TAP|^1\.\.' "$log")"
+}
+
+count()
+{
+	cat "$results"/*.tap | grep -ac "$1"
 }
 
 run_in_guest()
@@ -71,8 +71,10 @@ run_suite()
 
 	if [[ -e selftests/$suite/guest ]]; then
 		for kernel in $KERNELS; do
-			run_in_guest "$suite" "$kernel" "${tests[@]}"
+			run_in_guest "$suite" "$kernel" "${tests[@]}" &
+			(($(nproc) > 1)) || wait
 		done
+		wait
 	else
 		for file in "${tests[@]}"; do
 			run_logged "${file#build/}" "$file"
@@ -92,5 +94,7 @@ mkdir -p "$results"
 for suite; do
 	run_suite "$suite"
 done
-echo "$passed passed, $failed failed, $skipped skipped"
+skipped=$(count '^ok .*# SKIP')
+failed=$(count '^not ok ')
+echo "$(($(count '^ok ') - skipped)) passed, $failed failed, $skipped skipped"
 ((failed == 0))

@@ -58,13 +58,11 @@ demo: $(RIG) $(GUEST_MODULES)
 			'sh selftests/rig/demo.sh' || exit; \
 	done
 
-lint: | $(KERNEL_SOURCE)
-	@KERNEL_SOURCE='$(KERNEL_SOURCE)' FLAGS='$(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools' \
-		scripts/lint.sh
-	$(foreach kernel,$(KERNELS),$(call kbuild,$(CACHE)/linux-$(kernel)/build,build/lint-$(kernel),$(KERNEL_CHECKS))$(newline))
+build/lint-%: FORCE | $(CACHE)/linux-%
+	$(call kbuild,$(CACHE)/linux-$*/build,$@,W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error)
 
-KERNEL_CHECKS := W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error
-define newline
+lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools $(ALL_CFLAGS)
+lint: $(KERNELS:%=build/lint-%) | $(KERNEL_SOURCE)
+	@KERNEL_SOURCE='$(KERNEL_SOURCE)' scripts/lint.sh
+KERNEL_CHECKS))$(newline))
 
-
-endef

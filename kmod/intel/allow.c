@@ -14,7 +14,7 @@ static const struct intel_allowed *find_range(const struct intel_allowed *range,
 	return NULL;
 }
 
-int intel_check_config(const struct tally_chip *chip, const struct tally_config *config,
+int intel_check_config(const struct tally_chip *chip, struct tally_config *config,
 		       struct gputally_call *call)
 {
 	const struct gputally_oa_write *writes = config->entries;
@@ -28,5 +28,7 @@ int intel_check_config(const struct tally_chip *chip, const struct tally_config 
 		if (writes[i].value & range->forbidden_bits)
 			return tally_refuse(call, GPUTALLY_REFUSED_ENTRY_VALUE, i);
 	}
+	config->format = chip->units[config->unit].format;
+	config->report_size = chip->units[config->unit].report_size;
 	return 0;
 }

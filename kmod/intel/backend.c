@@ -114,13 +114,19 @@ static void intel_stop(struct tally_claim *claim, bool healthy)
 	struct intel_gpu *gpu = claim->priv;
 	struct gputally_call ignored;
 
-	if (!healthy)
+	if (healthy)
+		intel_oa_clock(gpu);	/* no report is due after this */
+	else
 		intel_forcewake_get(gpu, &ignored);
-	if (intel_oa_disable(gpu))
-		pci_warn(claim->pdev, "gputally: the OA unit did not confirm that it stopped\n");
-	else if (healthy)
+
+	gpu->would_not_stop = intel_oa_disable(gpu);
+	if (healthy && !gpu->would_not_stop)
 		intel_drain_finish(gpu);
 	intel_oa_restore(gpu);
+	if (gpu->would_not_stop) {
+		intel_write(gpu, gpu->gen->oa.timer, 0);
+		pci_warn(claim->pdev, "gputally: the OA unit did not confirm that it stopped\n");
+	}
 	intel_forcewake_put(gpu);
 }
 

@@ -91,6 +91,8 @@ struct intel_saved_reg {
  * @timer_time: GPU time up to which periodic reports are delivered or counted as lost
  * @in_phase: @timer_time is that of a real timer tick
  * @overflowed: the next gap is the rest of an overflow
+ * @unexplained_loss: a report is known to be missing, and no gap has shown yet
+ * @hole_since: when the slot at @head was first seen empty before a full one, or 0
  */
 struct intel_drain {
 	void *stage;
@@ -99,6 +101,8 @@ struct intel_drain {
 	u64 timer_time;
 	bool in_phase;
 	bool overflowed;
+	bool unexplained_loss;
+	ktime_t hole_since;
 };
 
 /**
@@ -115,6 +119,8 @@ struct intel_drain {
  * @clock: the last GPU time that was read
  * @saved: what start overwrote, in order
  * @saved_count: its length
+ * @flex_witness: a flex register and what it read back as, if that is not 0
+ * @would_not_stop: the unit may still be running
  * @drain: the reading side
  */
 struct intel_gpu {
@@ -130,6 +136,8 @@ struct intel_gpu {
 	u64 clock;
 	struct intel_saved_reg *saved;
 	u32 saved_count;
+	struct intel_saved_reg flex_witness;
+	bool would_not_stop;
 	struct intel_drain drain;
 };
 
@@ -157,7 +165,7 @@ static inline u64 intel_period_ticks(u32 exponent)
 extern const struct pci_device_id intel_pci_ids[];
 
 /* allow.c */
-int intel_check_config(const struct tally_chip *chip, const struct tally_config *config,
+int intel_check_config(const struct tally_chip *chip, struct tally_config *config,
 		       struct gputally_call *call);
 
 /* mmio.c */

@@ -11,6 +11,7 @@
 #include <linux/iommu.h>
 #include <linux/magic.h>
 #include <linux/pm_runtime.h>
+#include <linux/random.h>
 #include <linux/slab.h>
 #include <linux/sort.h>
 #include <linux/vmalloc.h>
@@ -27,12 +28,27 @@ static bool is_oa_stream(const struct file *file)
 	       file->f_op->unlocked_ioctl;
 }
 
-/* Whether @command succeeded, and left this GPU's unit in the state @enabled. */
-static bool switch_lease(struct intel_gpu *gpu, struct file *lease, unsigned int command,
-			 u32 enabled)
+/* Whether this GPU's unit does as the stream is told. */
+static bool switch_lease(struct intel_gpu *gpu, struct file *lease, bool on)
 {
-	return !lease->f_op->unlocked_ioctl(lease, command, 0) &&
-	       (intel_read(gpu, gpu->gen->oa.control) & OA_COUNTER_ENABLE) == enabled;
+	if (lease->f_op->unlocked_ioctl(lease, on ? I915_PERF_IOCTL_ENABLE : I915_PERF_IOCTL_DISABLE, 0))
+		return false;
+	return !!(intel_read(gpu, gpu->gen->oa.control) & OA_COUNTER_ENABLE) == on;
+}
+
+/*
+ * The owner of this GPU's real stream could switch it in step with a probe of
+ * some other GPU's, and then free the buffer under us. Not with a random one.
+ */
+static bool follows_random_steps(struct intel_gpu *gpu, struct file *lease)
+{
+	u32 steps = get_random_u32();
+	unsigned int i;
+	bool follows = true;
+
+	for (i = 0; follows && i < BITS_PER_TYPE(steps); i++)
+		follows = switch_lease(gpu, lease, steps & BIT(i));
+	return switch_lease(gpu, lease, false) && follows;
 }
 
 /*
@@ -50,13 +66,11 @@ static int probe_lease(struct intel_gpu *gpu, struct file *lease, u32 *buffer,
 	if (control & OA_COUNTER_ENABLE)
 		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
 
-	rose = switch_lease(gpu, lease, I915_PERF_IOCTL_ENABLE, OA_COUNTER_ENABLE);
+	rose = switch_lease(gpu, lease, true);
 	*buffer = intel_read(gpu, gpu->gen->oa.buffer);
-	fell = switch_lease(gpu, lease, I915_PERF_IOCTL_DISABLE, 0);
+	fell = switch_lease(gpu, lease, false);
 	if (!rose || !fell)
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_FOREIGN, 0);
-	if (*buffer != intel_read(gpu, gpu->gen->oa.buffer))
-		return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
 	return 0;
 }
 
@@ -183,10 +197,14 @@ static int lease_prepare(struct intel_gpu *gpu, struct gputally_call *call)
 	if (gpu->buffer)
 		return 0;
 
-	/* Again, because only now can nobody interfere. */
+	/* Again, because only now can nobody else use the lease. */
 	ret = probe_lease(gpu, lease, &buffer, call);
 	if (ret)
 		return ret;
+	if (!follows_random_steps(gpu, lease))
+		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_FOREIGN, 0);
+	if (buffer != intel_read(gpu, gpu->gen->oa.buffer))
+		return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
 
 	gpu->buffer_address = buffer & OABUFFER_ADDRESS;
 	if (buffer - gpu->buffer_address != (OABUFFER_SIZE_16M | OABUFFER_MEMORY_SELECT_GGTT) ||

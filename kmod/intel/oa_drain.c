@@ -19,6 +19,7 @@
 
 #define LANDING_STEP_US	500
 #define LANDING_STEPS	40
+#define HOLE_PATIENCE_US 5000
 
 struct report_header {
 	u32 id;
@@ -35,6 +36,12 @@ static u64 *slot_trailer(const struct intel_gpu *gpu, u32 offset)
 	return slot_header(gpu, offset + gpu->report_size - sizeof(u64));
 }
 
+static bool has_landed(const struct intel_gpu *gpu, u32 offset)
+{
+	return READ_ONCE(*slot_header(gpu, offset)) != EMPTY_HEADER &&
+	       READ_ONCE(*slot_trailer(gpu, offset)) != EMPTY_TRAILER;
+}
+
 static void empty_slots(struct intel_gpu *gpu, u32 offset, u32 count)
 {
 	for (; count; count--, offset += gpu->report_size) {
@@ -47,6 +54,8 @@ static void enable_with_empty_buffer(struct intel_gpu *gpu)
 {
 	empty_slots(gpu, 0, OA_BUFFER_SIZE / gpu->report_size);
 	gpu->drain.head = 0;
+	gpu->drain.hole_since = 0;
+	gpu->drain.unexplained_loss = false;
 	intel_oa_enable(gpu);
 }
 
@@ -68,8 +77,7 @@ static u32 stage_reports(struct intel_gpu *gpu, u32 limit)
 
 	limit = min3(limit, (u32)OA_STAGE_REPORTS, (OA_BUFFER_SIZE - head) / gpu->report_size);
 	for (count = 0, offset = head; count < limit; count++, offset += gpu->report_size)
-		if (READ_ONCE(*slot_header(gpu, offset)) == EMPTY_HEADER ||
-		    READ_ONCE(*slot_trailer(gpu, offset)) == EMPTY_TRAILER)
+		if (!has_landed(gpu, offset))
 			break;
 
 	dma_rmb();	/* the ends of a report before its middle */
@@ -83,8 +91,26 @@ static void return_slots(struct intel_gpu *gpu, u32 count)
 	struct intel_drain *drain = &gpu->drain;
 
 	empty_slots(gpu, drain->head, count);
+	drain->hole_since = 0;
 	drain->head = (drain->head + count * gpu->report_size) % OA_BUFFER_SIZE;
 	intel_write(gpu, gpu->gen->oa.head, gpu->buffer_address + drain->head);
+}
+
+/*
+ * How many of the @limit slots from the head to give up on: those that have
+ * stayed empty although a later one is full. They would stall the stream.
+ */
+static u32 hole_length(struct intel_gpu *gpu, u32 limit)
+{
+	struct intel_drain *drain = &gpu->drain;
+	u32 count = 0;
+
+	while (count < limit && !has_landed(gpu, drain->head + count * gpu->report_size))
+		count++;
+	if (!count || count == limit)
+		return 0;
+	drain->hole_since = drain->hole_since ?: ktime_get();
+	return ktime_us_delta(ktime_get(), drain->hole_since) >= HOLE_PATIENCE_US ? count : 0;
 }
 
 /* How many periodic reports are missing before the one at @time. */
@@ -118,12 +144,13 @@ static bool send_reports(struct intel_gpu *gpu, u32 count)
 
 		drain->report_time += (s32)(report->timestamp - lower_32_bits(drain->report_time));
 		gap = periodic ? timer_gap(gpu, drain->report_time) : 0;
-		if (gap) {
+		if (gap || (periodic && drain->unexplained_loss)) {
 			if (batch.count)
 				tally_capture_samples(capture, &batch);
 			batch.count = 0;
 			tally_capture_lost(capture, gap, drain->overflowed ? GPUTALLY_LOST_OVERFLOW :
 									     GPUTALLY_LOST_HARDWARE);
+			drain->unexplained_loss = false;
 			found_gap = true;
 		}
 		if (periodic)
@@ -139,18 +166,16 @@ static bool send_reports(struct intel_gpu *gpu, u32 count)
 	return found_gap;
 }
 
-/* Gives up on everything that is in the buffer. */
-static void count_overflow(struct intel_gpu *gpu)
+/* Counts as lost every periodic report that was due by the last reading of the clock. */
+static void give_up_until_now(struct intel_gpu *gpu, u16 cause)
 {
 	struct intel_drain *drain = &gpu->drain;
-	u64 now = intel_oa_clock(gpu);
-	s64 ticks = now - drain->timer_time;
+	s64 ticks = gpu->clock - drain->timer_time;
 	u64 missing = ticks > 0 ? ticks >> (gpu->exponent + 1) : 0;
 
 	drain->timer_time += missing * intel_period_ticks(gpu->exponent);
-	drain->report_time = now;
-	drain->overflowed = true;
-	tally_capture_lost(gpu->claim->capture, missing, GPUTALLY_LOST_OVERFLOW);
+	drain->report_time = gpu->clock;
+	tally_capture_lost(gpu->claim->capture, missing, cause);
 }
 
 /* Bytes from the head to the tail, or -EIO for a tail outside the buffer. */
@@ -164,30 +189,33 @@ static int unread_bytes(struct intel_gpu *gpu)
 	return (tail - gpu->drain.head) % OA_BUFFER_SIZE;
 }
 
-static void clear_lost_flag(struct intel_gpu *gpu, u32 status, bool counted)
+/* Reads the status afresh, so as not to write away an overflow that has come since. */
+static void clear_lost_flag(struct intel_gpu *gpu)
 {
-	if (!counted)
-		tally_capture_lost(gpu->claim->capture, 0, GPUTALLY_LOST_HARDWARE);
-	intel_write(gpu, gpu->gen->oa.status,
-		    status & ~(OASTATUS_REPORT_LOST | OASTATUS_COUNTER_OVERFLOW));
+	u32 status = intel_read(gpu, gpu->gen->oa.status);
+
+	if (!(status & OASTATUS_BUFFER_OVERFLOW))
+		intel_write(gpu, gpu->gen->oa.status,
+			    status & ~(OASTATUS_REPORT_LOST | OASTATUS_COUNTER_OVERFLOW));
 }
 
 /*
  * Sends what has landed; with @flush, waits for every report that had been
- * begun. Fails with -EIO, -EOVERFLOW, or -ETIMEDOUT and the number in *@left.
+ * begun. Fails with -EIO, -EOVERFLOW or -ETIMEDOUT.
  */
-static int drain_buffer(struct intel_gpu *gpu, bool flush, u32 *left)
+static int drain_buffer(struct intel_gpu *gpu, bool flush)
 {
 	int unread = unread_bytes(gpu);
+	u32 left, limit, status, count;
 	unsigned int waits = 0;
 	bool found_gap = false;
-	u32 status, count;
 
 	if (unread < 0)
 		return unread;
-	*left = DIV_ROUND_UP(unread, gpu->report_size);
+	left = DIV_ROUND_UP(unread, gpu->report_size);
 	do {
-		count = stage_reports(gpu, min(*left, unread / gpu->report_size));
+		limit = min(left, unread / gpu->report_size);
+		count = stage_reports(gpu, limit);
 		status = intel_read(gpu, gpu->gen->oa.status);
 		if (status == U32_MAX)
 			return -EIO;
@@ -195,42 +223,51 @@ static int drain_buffer(struct intel_gpu *gpu, bool flush, u32 *left)
 			return -EOVERFLOW;
 
 		if (count) {
-			return_slots(gpu, count);
 			found_gap |= send_reports(gpu, count);
+		} else {
+			count = hole_length(gpu, limit);
+			gpu->drain.unexplained_loss |= count;
+		}
+
+		if (count) {
+			return_slots(gpu, count);
 			unread -= count * gpu->report_size;
-			*left -= count;
+			left -= count;
 			cond_resched();
-		} else if (*left && flush && waits++ < LANDING_STEPS) {
+		} else if (left && flush && waits++ < LANDING_STEPS) {
 			usleep_range(LANDING_STEP_US, 2 * LANDING_STEP_US);
 			unread = unread_bytes(gpu);
-			if (unread < 0)
-				return unread;
 		} else {
 			break;
 		}
-	} while (*left);
+	} while (left && unread >= 0);
 
-	if (status & OASTATUS_REPORT_LOST)
-		clear_lost_flag(gpu, status, found_gap);
-	return flush && *left ? -ETIMEDOUT : 0;
+	if (unread < 0)
+		return unread;
+	if (status & OASTATUS_REPORT_LOST) {
+		gpu->drain.unexplained_loss |= !found_gap;
+		clear_lost_flag(gpu);
+	}
+	return flush && left ? -ETIMEDOUT : 0;
 }
 
 /* Returns as &tally_backend.poll does. */
 int intel_drain_poll(struct intel_gpu *gpu, bool flush)
 {
 	int ret = intel_oa_verify(gpu);
-	u32 left;
 
 	if (ret)
 		return ret;
 
-	ret = drain_buffer(gpu, flush, &left);
+	ret = drain_buffer(gpu, flush);
 	if (ret == -EIO)
 		return intel_oa_verify(gpu) ?: GPUTALLY_END_FAULT;
 	if (ret != -EOVERFLOW)
 		return ret;
 
-	count_overflow(gpu);
+	intel_oa_clock(gpu);
+	give_up_until_now(gpu, GPUTALLY_LOST_OVERFLOW);
+	gpu->drain.overflowed = true;
 	if (intel_oa_disable(gpu))
 		return GPUTALLY_END_FAULT;
 	tally_capture_restarted(gpu->claim->capture);
@@ -241,11 +278,9 @@ int intel_drain_poll(struct intel_gpu *gpu, bool flush)
 /* After the unit has stopped: what does not arrive now never will. */
 void intel_drain_finish(struct intel_gpu *gpu)
 {
-	u32 left = 0;
-	int ret = drain_buffer(gpu, true, &left);
+	int ret = drain_buffer(gpu, true);
 
-	if (ret == -EOVERFLOW)
-		count_overflow(gpu);
-	else if (ret)
-		tally_capture_lost(gpu->claim->capture, left, GPUTALLY_LOST_HARDWARE);
+	if (ret || gpu->drain.unexplained_loss)
+		give_up_until_now(gpu, ret == -EOVERFLOW ? GPUTALLY_LOST_OVERFLOW :
+							   GPUTALLY_LOST_HARDWARE);
 }

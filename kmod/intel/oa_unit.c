@@ -57,6 +57,20 @@ static u32 save(struct intel_gpu *gpu, u32 offset)
 	return value;
 }
 
+/* A reset of the render engine alone can wipe the flex registers and leave the unit running. */
+static void choose_flex_witness(struct intel_gpu *gpu, const struct tally_config *config)
+{
+	const struct gputally_oa_write *writes = config->entries;
+	struct intel_saved_reg witness = {};
+	u32 i;
+
+	for (i = 0; i < config->count && !witness.value; i++)
+		if (writes[i].list == GPUTALLY_OA_FLEX)
+			witness = (struct intel_saved_reg){ writes[i].offset,
+							    intel_read(gpu, writes[i].offset) };
+	gpu->flex_witness = witness;
+}
+
 /* Leaves the unit ready for intel_oa_enable(). A failure has written nothing. */
 int intel_oa_program(struct intel_gpu *gpu, const struct tally_config *config)
 {
@@ -86,6 +100,7 @@ int intel_oa_program(struct intel_gpu *gpu, const struct tally_config *config)
 		intel_write(gpu, writes[i].offset, writes[i].value);
 	}
 	usleep_range(NOA_SETTLE_US, NOA_SETTLE_US + USEC_PER_MSEC);
+	choose_flex_witness(gpu, config);
 	return 0;
 }
 
@@ -139,6 +154,9 @@ enum gputally_end_reason intel_oa_verify(struct intel_gpu *gpu)
 	/* The resume bit is a command, so it need not read back. */
 	if (control != control_value(gpu) || buffer != buffer_value(gpu) ||
 	    (timer | OA_COUNTER_RESUME) != timer_value(gpu))
+		return GPUTALLY_END_RESET;
+	if (gpu->flex_witness.value &&
+	    intel_read(gpu, gpu->flex_witness.offset) != gpu->flex_witness.value)
 		return GPUTALLY_END_RESET;
 	return GPUTALLY_END_NONE;
 }

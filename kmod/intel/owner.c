@@ -13,6 +13,7 @@
  * @resumed: a runtime PM reference
  * @enabled: the PCI device
  * @reserved: BAR0
+ * @was_master: bus mastering was on already
  * @old_dma_mask: if not 0, the mask was changed from this
  * @page_count: pages allocated and mapped for DMA
  * @pages: the buffer
@@ -24,6 +25,7 @@ struct owner {
 	bool resumed;
 	bool enabled;
 	bool reserved;
+	bool was_master;
 	u64 old_dma_mask;
 	unsigned int page_count;
 	struct page *pages[OA_BUFFER_PAGES];
@@ -36,7 +38,7 @@ static int take_device(struct pci_dev *pdev, struct owner *owner, struct gputall
 {
 	int ret;
 
-	if (pci_is_enabled(pdev) || pci_request_region(pdev, 0, KBUILD_MODNAME))
+	if (pci_request_region(pdev, 0, KBUILD_MODNAME))
 		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
 	owner->reserved = true;
 
@@ -45,8 +47,12 @@ static int take_device(struct pci_dev *pdev, struct owner *owner, struct gputall
 	owner->resumed = true;
 
 	ret = pci_enable_device_mem(pdev);
-	owner->enabled = !ret;
-	return ret ? -EIO : 0;
+	if (ret)
+		return -EIO;
+	owner->enabled = true;
+
+	/* i915 leaves the device enabled when it unbinds, and enabling it again does nothing. */
+	return pci_set_power_state(pdev, PCI_D0) ? -EIO : 0;
 }
 
 static int examine_gpu(struct intel_gpu *gpu, struct gputally_call *call)
@@ -111,6 +117,8 @@ static int bind_buffer(struct intel_gpu *gpu, struct owner *owner, struct gputal
 		writeq(owner->dma[i] | GGTT_PAGE_PRESENT, owner->entries + i);
 	}
 	readq(owner->entries + i - 1);	/* posts the writes */
+	pci_read_config_word(gpu->claim->pdev, PCI_COMMAND, &control);
+	owner->was_master = control & PCI_COMMAND_MASTER;
 	pci_set_master(gpu->claim->pdev);
 	return 0;
 }
@@ -119,8 +127,9 @@ static void unbind_buffer(struct intel_gpu *gpu, struct owner *owner)
 {
 	unsigned int i;
 
-	/* Even a unit that would not stop can now reach no memory. */
-	pci_clear_master(gpu->claim->pdev);
+	/* Then even a unit that would not stop can reach no memory. */
+	if (!owner->was_master || gpu->would_not_stop)
+		pci_clear_master(gpu->claim->pdev);
 	for (i = 0; i < OA_BUFFER_PAGES; i++)
 		writeq(owner->old_entries[i], owner->entries + i);
 	readq(owner->entries + i - 1);	/* posts the writes */

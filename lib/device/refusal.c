@@ -34,6 +34,7 @@ const char *gputally_end_reason_text(uint32_t reason)
 		[GPUTALLY_END_REMOVED] = "the GPU was removed",
 		[GPUTALLY_END_RESET] = "the GPU was reset",
 		[GPUTALLY_END_FAULT] = "the GPU stopped responding",
+		[GPUTALLY_END_SHUTDOWN] = "the system was shut down",
 	};
 
 	return reason < ARRAY_SIZE(texts) ? texts[reason] : "a reason newer than this library";

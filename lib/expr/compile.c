@@ -280,7 +280,11 @@ int tally_compile(struct program *program, const struct attribute *expression)
 /* Gives the constant 0 or 1, or n/a. No condition is a true one. */
 int tally_compile_condition(struct program *program, const struct attribute *when)
 {
-	return when->text ? truth(program, compile(program, when, true)) : tally_node_int(program, 1);
+	int node = when->text ? truth(program, compile(program, when, true)) :
+				tally_node_int(program, 1);
+
+	/* Only an overflow is left unfolded. */
+	return node >= 0 && program->nodes[node].op > OP_CONSTANT ? tally_node_int(program, INT_NA) : node;
 }
 
 static int convert_to_declared(struct program *program, const struct attribute *type, int node)

@@ -105,6 +105,7 @@ static int operation(struct program *program, enum op op, int a, int b, int c)
 {
 	struct node node = { .op = op, .type = tally_result_type(op), .operands = { a, b, c } };
 	const struct node *nodes = program->nodes;
+	union gputally_value folded;
 	bool all_constant = true;
 
 	for (size_t i = 0; i < ARRAY_SIZE(node.operands); i++) {
@@ -117,8 +118,12 @@ static int operation(struct program *program, enum op op, int a, int b, int c)
 	}
 	if (!all_constant)
 		return intern(program, node);
-	return constant(program, node.type,
-			tally_apply(op, nodes[a].value, nodes[b].value, nodes[c].value));
+
+	folded = tally_apply(op, nodes[a].value, nodes[b].value, nodes[c].value);
+	/* A product that overflows may yet be divided. */
+	if (op == OP_MUL && folded.as_int == INT_NA)
+		return intern(program, node);
+	return constant(program, node.type, folded);
 }
 
 int tally_node_convert(struct program *program, enum gputally_type type, int operand)

@@ -79,6 +79,12 @@ TEST_F(gpu, bad_fields)
 	memset(request.config.label, 'x', sizeof(request.config.label));
 	EXPECT_OPEN_REFUSED(EINVAL, FIELD, request);
 	request = good;
+	request.config.unit = 1;
+	EXPECT_OPEN_REFUSED(EINVAL, FIELD, request);
+	request = good;
+	request.config.reserved[6] = 1;
+	EXPECT_OPEN_REFUSED(EINVAL, FIELD, request);
+	request = good;
 	request.config.entries = 8;
 	EXPECT_OPEN_REFUSED(EFAULT, NONE, request);
 	request = good;
@@ -216,7 +222,7 @@ TEST_F(gpu, i915_perf_is_locked_out_until_the_end)
 	rival = open_i915_perf(0, true);
 	ASSERT_GE(rival, 0);
 	run_periods(3, "");
-	EXPECT_EQ(2 * (8 + 256), read(rival, (char[1024]){}, 1024));	/* it holds one back */
+	EXPECT_GE(read(rival, (char[1024]){}, 1024), 2 * (8 + 256));	/* 6.12 holds one back */
 	close(rival);
 }
 

@@ -75,6 +75,18 @@ TEST_F(gpu, report_that_never_lands_is_counted)
 	EXPECT_STORY("config1 restart samples2 lost3", &self->first);
 }
 
+TEST_F(gpu, hole_in_the_buffer_does_not_stall_the_stream)
+{
+	reader_start(&self->first, NULL);
+	run_periods(2, "");
+	model("hold 64");
+	run_periods(3, "");
+	model("never-land");
+	run_periods(4, "");
+	reader_flush(&self->first);
+	EXPECT_STORY("config1 restart samples2 lost3 samples4", &self->first);
+}
+
 TEST_F(gpu, dropped_reports_are_counted_in_place)
 {
 	reader_start(&self->first, NULL);
@@ -85,6 +97,13 @@ TEST_F(gpu, dropped_reports_are_counted_in_place)
 	EXPECT_STORY("config1 restart samples4 lost3 samples5", &self->first);
 	EXPECT_EQ(GPUTALLY_LOST_HARDWARE, self->first.causes);
 	EXPECT_EQ(0, model_get("0xdafc"));
+
+	/* Also when no later report shows the gap. */
+	model("drop 2");
+	run_periods(2, "");
+	reader_flush(&self->first);
+	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_STOP, 0));
+	EXPECT_STORY("lost2", &self->first);
 }
 
 TEST_F(gpu, context_switch_reports_are_no_gap)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Several readers on one capture. */
+#include <poll.h>
+
 #include "support/fixture.h"
 
 static struct gputally_stream_open attach_request(void)
@@ -58,6 +60,23 @@ TEST_F(gpu, another_configuration_learns_the_owner)
 	reader_open(&self->second, &request);
 	EXPECT_REFUSAL(EBUSY, SHARED, call(self->first.fd, GPUTALLY_IOCTL_SET_CONFIG, &change),
 		       change);
+}
+
+TEST_F(gpu, restless_reader_does_not_keep_another_asleep)
+{
+	struct pollfd waiting = { .events = POLLIN };
+
+	reader_start(&self->first, NULL);
+	reader_open(&self->second, NULL);
+	waiting.fd = self->first.fd;
+	while (self->first.samples < 2) {
+		run_periods(1, "");
+		do {
+			ASSERT_EQ(0, reader_call(&self->second, GPUTALLY_IOCTL_START, 0));
+			ASSERT_EQ(0, reader_call(&self->second, GPUTALLY_IOCTL_STOP, 0));
+		} while (!poll(&waiting, 1, 1));
+		reader_story(&self->first);
+	}
 }
 
 TEST_F(gpu, readers_are_limited)

@@ -25,9 +25,14 @@ TEST_F_TIMEOUT(gpu, unbind, SLOW_TIMEOUT)
 	EXPECT_STORY("config1 restart samples5 end2", &self->first);
 	EXPECT_EQ(GPUTALLY_END_UNBIND, reader_wait_for_end(&self->second));
 	EXPECT_REFUSAL(EOPNOTSUPP, NO_DRIVER, open_stream(&request), request);
-
-	write_file("/sys/bus/pci/drivers/i915/bind", GPU0);
+	reader_close(&self->first);
 	reader_close(&self->second);
+
+	request.mode = GPUTALLY_MODE_OWNER;
+	reader_start(&self->first, &request);
+	run_periods(4, "");
+	write_file("/sys/bus/pci/drivers/i915/bind", GPU0);
+	EXPECT_STORY("config1 restart samples4 end3", &self->first);
 	EXPECT_TRUE(next_capture_works(&self->second));
 }
 
@@ -76,6 +81,17 @@ TEST_F(gpu, reset)
 	EXPECT_STORY("config1 restart samples5 end6", &self->first);
 	reader_close(&self->first);
 	EXPECT_TRUE(next_capture_works(&self->second));
+}
+
+TEST_F(gpu, reset_of_the_render_engine_alone)
+{
+	static const struct gputally_oa_write flex = { GPUTALLY_OA_FLEX, 0xe458, 0x704 };
+	struct gputally_stream_open request = basic_request();
+
+	request.config.entries = (uintptr_t)&flex;
+	reader_start(&self->first, &request);
+	model("poke 0xe458 0");
+	EXPECT_EQ(GPUTALLY_END_RESET, reader_wait_for_end(&self->first));
 }
 
 TEST_F(gpu, tail_outside_the_buffer)

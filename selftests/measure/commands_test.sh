@@ -52,10 +52,9 @@ test_intervals_cover_a_command_from_edge_to_edge()
 	contains out "VsThreads,777,"
 	contains err "sampling every 218.453 ms"
 
-	exits 0 gputally stat -t 20ms -m AvgGpuCoreFrequency --format csv
-	contains out "AvgGpuCoreFrequency,1200000000,"
+	exits 0 gputally stat -t 20ms -m GpuBusy --format csv
+	contains out "GpuBusy,0,"
 	exits 0 gputally stat -t 20ms -- sleep 1000
-	modelctl free-run 0
 }
 
 test_exit_status_is_the_commands()
@@ -87,8 +86,8 @@ test_refused_while_i915_perf_captures()
 	modelctl state >before
 	refuses 1 "another program has the OA unit open through i915-perf" gputally stat -t 1ms
 	modelctl state | same_as before
-	kill -KILL $!
-	wait $! || true
+	kill -INT $!
+	wait $!
 	measures_basic 0
 }
 
@@ -150,7 +149,6 @@ test_examples()
 	equal "10 1200 MHz" "$(uniq -c out | xargs)"
 	exits 0 "$top/build/examples/library" "modelctl run 100 vs=4321"
 	equal "GpuBusy 0.00 VsThreads 4321 lost 0" "$(xargs <out)"
-	modelctl free-run 0
 }
 
 run_tests

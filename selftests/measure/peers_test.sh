@@ -23,10 +23,10 @@ file_has_reports()
 	[ "$(wc -c <igt.record)" -ge $(($1 * 264)) ]
 }
 
-# with_igt SET COMMAND...: records at 853 us. IGT rounds up, and we round down.
+# with_igt SET COMMAND...: records at 853 us, which IGT chooses when asked for 400.
 with_igt()
 {
-	i915-perf-recorder -m "$1" -d 0 -p 0.0008 -o igt.record >/dev/null &
+	i915-perf-recorder -m "$1" -d 0 -p 0.0004 -o igt.record >/dev/null &
 	shift
 	eventually capturing
 	"$@"
@@ -37,8 +37,8 @@ with_igt()
 igt_workload()
 {
 	$workload
-	# i915 holds the newest report back, and IGT the last of its file's buffer.
-	modelctl run $((40 * 16384))
+	# The newest reports wait in i915 and in IGT's buffer, and IGT needs time to pass after them.
+	modelctl run $((40 * 16384 + 100))
 	eventually file_has_reports 310
 }
 

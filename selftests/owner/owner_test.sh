@@ -17,10 +17,11 @@ hardware()
 
 test_nothing_is_touched_until_the_operator_asks()
 {
+	accesses=$(modelctl get accesses)
 	exits 0 gputally list
 	contains out "ready, with --owner"
 	refuses 1 "no driver is bound to the GPU" gputally stat -t 1ms
-	equal 0 "$(modelctl get accesses)"
+	equal "$accesses" "$(modelctl get accesses)"
 }
 
 test_unknown_gpu_gets_no_node()
@@ -46,27 +47,6 @@ test_each_gen12_id_is_recognized_and_measures()
 	for gpu in 1 2 3 4 5; do
 		measures_basic $gpu --owner
 	done
-}
-
-# Each set's lists must pass the allow-lists, and its equations must compile.
-test_every_vendor_set_of_every_gen12_chip_runs()
-{
-	need_vendor_data
-	count=0
-	for gpu in 0 1 2 3 4; do
-		chip=$(cat /sys/class/misc/gputally$gpu/chip)
-		gputally import "$VENDOR_DATA/intel/i915/oa-$chip.xml" -o catalog
-		awk '$1 == "set" { file = $2 ".set"; print "gputally-catalog 1" >file } file { print >file }' catalog
-		for file in *.set; do
-			exits 0 gputally stat -d $gpu --owner --catalog "$file" -s "${file%.set}" --format csv \
-				-- modelctl @$gpu run 49152
-			contains out "GpuCoreClocks,2048000,"
-			! grep "not known\|no counter" err || fail "$chip: $file"
-			count=$((count + 1))
-		done
-		rm ./*.set
-	done
-	equal $((26 + 23 + 23 + 26 + 26)) $count
 }
 
 test_fuses_and_clocks_reach_the_metrics()

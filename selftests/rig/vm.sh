@@ -107,7 +107,7 @@ timeout --foreground "$limit" build/selftests/rig/gpu-model "$gpus" qemu-system-
 	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check \
 		 cryptomgr.notests no_console_suspend $append" \
 	-serial "file:$out/console.log" -chardev stdio,id=out,signal=off -serial chardev:out \
-	</dev/null || fail "the guest failed, or took more than $limit s"
+	</dev/null || fail "the rig failed, or took more than $limit s"
 
 sed -i 's/\r$//' "$out/console.log"
 grep -av '^rig-' "$out/console.log" >"$scratch/messages"

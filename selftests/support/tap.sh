@@ -42,7 +42,7 @@ contains()
 same_as()
 {
 	cat >expected
-	diff -u expected "$1"
+	diff -u expected "$1" >differences || fail "$(head -n 40 differences)"
 }
 
 # exits STATUS COMMAND...: leaves the output in the files "out" and "err".
@@ -79,10 +79,17 @@ values()
 	awk -F, 'NR > 1 { print $1, $2 }'
 }
 
-# A test file may replace this; it runs after each test, in the same way.
-check_after_test()
+# A test file may replace this. It runs after each test, passed or not, and can fail it.
+after_test()
 {
 	:
+}
+
+run_one()
+{
+	trap 'jobs -p >"$folder.jobs"; xargs -r kill -KILL <"$folder.jobs" 2>/dev/null || true; wait' EXIT
+	cd "$folder"
+	"test_$1"
 }
 
 run_tests()
@@ -93,15 +100,16 @@ run_tests()
 	for name in $names; do
 		folder=$(mktemp -d)
 		chmod 1777 "$folder"
-		(set -e; cd "$folder"; "test_$name"; check_after_test) >"$folder.log" 2>&1
+		(set -e; run_one "$name") >"$folder.log" 2>&1
 		result=$?
+		(after_test) >>"$folder.log" 2>&1 || result=1
 		[ "$result" = 0 ] || sed 's/^/#   /' "$folder.log"
 		case $result in
 		0) ktap_test_pass "$name" ;;
 		"$KSFT_SKIP") ktap_test_skip "$name" ;;
 		*) ktap_test_fail "$name" ;;
 		esac
-		rm -rf "$folder" "$folder.log"
+		rm -rf "$folder" "$folder.log" "$folder.jobs"
 	done
 	ktap_finished
 }

@@ -5,8 +5,9 @@
 # shellcheck disable=SC2154 # from tap.sh
 workload="modelctl -f $top/selftests/rig/demo.workload"
 
-check_after_test()
+after_test()
 {
+	modelctl free-run 0
 	equal 0 "$(modelctl get violations)"
 }
 

@@ -6,7 +6,7 @@
  * Structs grow at the end only, and have one layout for 32-bit and 64-bit
  * callers. Fields named out_* are results, and are ignored on input.
  *
- * Each errno has one meaning:
+ * For the ioctls, each errno has one meaning:
  *
  * ENOTTY	unknown ioctl
  * EFAULT	bad pointer
@@ -22,7 +22,8 @@
  * EPIPE	the stream has ended
  * ENOSPC	no room in the ring for a mark
  * EIO		the hardware did not behave
- * ENOMEM	out of memory
+ * ENOMEM	out of memory; EINTR is the same under a fatal signal
+ * EMFILE	out of file descriptors
  */
 #ifndef _UAPI_LINUX_GPUTALLY_H
 #define _UAPI_LINUX_GPUTALLY_H
@@ -74,7 +75,7 @@ enum gputally_refusal {
  * struct gputally_call - start of every argument; the whole one of START and STOP
  * @size: sizeof() the whole argument
  * @flags: per ioctl; unknown bits are refused
- * @out_refusal: enum gputally_refusal
+ * @out_refusal: enum gputally_refusal; untouched if @size itself is refused
  * @out_detail: depends on @out_refusal
  *
  * START and STOP are idempotent. The hardware runs while any reader is started.
@@ -104,7 +105,7 @@ enum gputally_format {
 
 /**
  * struct gputally_topology - clocks and fuses; all 0 until a stream was opened
- * @timestamp_hz: rate of every GPU time in this ABI
+ * @timestamp_hz: rate of the reports' timestamps; every GPU time is in these ticks
  * @min_hz: lowest core frequency, or 0 if the GPU does not say
  * @max_hz: highest core frequency, or 0 if the GPU does not say
  * @subslice_mask: bit (slice * @subslice_stride + subslice); dual subslices from Gen12
@@ -131,6 +132,7 @@ struct gputally_topology {
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
  * @out_abi_version: GPUTALLY_ABI_VERSION; additions do not change it
+ * @out_known_size: how much of this struct the module knows, and so has filled in
  * @out_modes: bit (1 << mode) for each mode that the bound driver, or its absence, allows
  * @out_vendor_id: PCI vendor
  * @out_device_id: PCI device
@@ -143,12 +145,13 @@ struct gputally_topology {
  * @out_max_readers: most streams on one capture
  * @out_min_ring_size: bytes
  * @out_max_ring_size: bytes
- * @out_readers: streams on the current capture; if 0, so are the next four fields
+ * @out_readers: streams on the current capture; if 0, so are the next five fields
  * @out_owner_pid: opener of the oldest of them; 0 if outside the caller's namespace
  * @out_mode: enum gputally_mode of the capture
+ * @out_unit: the unit of its configuration
  * @out_period_ns: its sampling period
  * @out_label: the label of its configuration
- * @out_topology: clocks and fuses
+ * @out_topology: clocks and fuses; further facts will be new fields of this struct
  */
 struct gputally_info {
 	__u32 size;
@@ -156,6 +159,7 @@ struct gputally_info {
 	__u32 out_refusal;
 	__u32 out_detail;
 	__u32 out_abi_version;
+	__u32 out_known_size;
 	__u32 out_modes;
 	__u32 out_vendor_id;
 	__u32 out_device_id;
@@ -171,6 +175,7 @@ struct gputally_info {
 	__u32 out_readers;
 	__u32 out_owner_pid;
 	__u32 out_mode;
+	__u32 out_unit;
 	__aligned_u64 out_period_ns;
 	char out_label[GPUTALLY_LABEL_SIZE];
 	struct gputally_topology out_topology;
@@ -185,7 +190,7 @@ enum gputally_config_type {
  * @name: the vendor's name for it
  * @config_type: enum gputally_config_type that programs it
  * @format: enum gputally_format of its reports
- * @report_size: bytes in one report
+ * @report_size: bytes in one report, or 0 if that depends on the configuration
  * @counters: counters in one instance
  * @instances: copies of the block
  * @pad: 0
@@ -254,6 +259,8 @@ struct gputally_oa_write {
  * @period_ns: rounded down to what the hardware offers; 0 keeps the period of
  *	the current capture or, without one, means 1 ms
  * @label: zero-terminated text that tells other readers what this is
+ * @unit: index, as in GET_UNITS, of the unit that takes the samples
+ * @reserved: must be 0
  */
 struct gputally_config {
 	__u32 type;
@@ -261,6 +268,8 @@ struct gputally_config {
 	__aligned_u64 entries;
 	__aligned_u64 period_ns;
 	char label[GPUTALLY_LABEL_SIZE];
+	__u32 unit;
+	__u32 reserved[7];
 };
 
 /* lease_fd is valid. */
@@ -274,13 +283,15 @@ struct gputally_config {
  * @flags: GPUTALLY_OPEN_*
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
- * @config: if its entries and rounded period equal those of the current
- *	capture, the stream joins that capture, and takes no lease
+ * @config: without GPUTALLY_OPEN_LEASE, the stream joins the current capture if
+ *	the unit, the entries and the rounded period are the same
  * @mode: enum gputally_mode
  * @lease_fd: a disabled, sampling i915-perf stream; close it before START
  * @ring_size: bytes, rounded up to a power of two; 0 asks for a second of samples
- * @wake_bytes: poll() wakes once this much is unread; 0 means a quarter of the ring
- * @wake_latency_ns: or once a sample has waited about this long; 0 means 50 ms
+ * @wake_bytes: poll() wakes once this much is unread; 0 means a quarter of the
+ *	ring, and half is the most
+ * @wake_latency_ns: or once a sample has waited about this long; 0 means 50 ms,
+ *	and 1 ms is the least
  * @out_period_ns: the period really used, rounded down to whole nanoseconds
  * @out_ring_size: the size really used
  * @out_mode: the mode really used
@@ -330,7 +341,8 @@ struct gputally_mark {
  * @flags: must be 0
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
- * @config: the new configuration; if it is refused, the old one carries on
+ * @config: the new configuration; if it is refused or cannot be started, the old
+ *	one carries on
  * @out_period_ns: the period really used
  * @out_generation: what later records will carry
  * @pad: must be 0
@@ -348,23 +360,24 @@ struct gputally_set_config {
 
 /*
  * mmap() offsets on a stream. Each mapping is MAP_SHARED and covers its whole
- * area: one page, one page, and the ring size. Only the consumer page can be
- * writable.
+ * area (else EINVAL): one page, one page, and the ring size. Only the consumer
+ * page can be writable (else EACCES).
  */
 #define GPUTALLY_MMAP_PRODUCER	0x00000000
 #define GPUTALLY_MMAP_CONSUMER	0x10000000
 #define GPUTALLY_MMAP_DATA	0x20000000
 
-/* Why a stream ended. */
+/* Why a stream ended. After RESET and FAULT, the last unread samples are gone uncounted. */
 enum gputally_end_reason {
 	GPUTALLY_END_NONE	= 0,
 	GPUTALLY_END_CLOSED	= 1,	/* GPUTALLY_STOP_FINAL */
 	GPUTALLY_END_UNBIND	= 2,	/* the DRM driver is being unbound */
 	GPUTALLY_END_BIND	= 3,	/* owner mode: a driver is being bound */
 	GPUTALLY_END_SUSPEND	= 4,	/* system suspend or hibernation */
-	GPUTALLY_END_REMOVED	= 5,	/* the PCI device is being removed */
+	GPUTALLY_END_REMOVED	= 5,	/* PCI removal; under a driver, UNBIND comes first */
 	GPUTALLY_END_RESET	= 6,	/* the hardware lost its programming */
 	GPUTALLY_END_FAULT	= 7,	/* the hardware reads as all ones, or nonsense */
+	GPUTALLY_END_SHUTDOWN	= 8,	/* reboot, power-off or kexec */
 };
 
 /**

@@ -142,6 +142,9 @@ static void inject_fault(struct gpu *gpu, const char *fault, struct words *words
 		gpu->oa.holding = true;
 	} else if (!strcmp(fault, "land")) {
 		oa_land(gpu);
+	} else if (!strcmp(fault, "never-land")) {
+		gpu->oa.held_count = 0;
+		gpu->oa.holding = false;
 	} else if (!strcmp(fault, "short-tail")) {
 		gpu->oa.tail_shortfall = next_number(words);
 	} else if (!strcmp(fault, "reset")) {

@@ -130,10 +130,10 @@ void oa_write(struct gpu *gpu, uint32_t offset, uint32_t value, bool from_cpu)
 
 	switch (offset) {
 	case CONTROL:
+		oa->forcewake_at_enable = 0;
+		oa->held_count = 0;	/* the worst case: they never land */
 		if (value & 1)
 			enable(gpu, value);
-		else
-			oa->held_count = 0;	/* the worst case: they never land */
 		break;
 	case DEBUG:
 		value = (REG(gpu, DEBUG) & ~(value >> 16)) | (value & value >> 16);

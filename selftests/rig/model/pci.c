@@ -5,7 +5,7 @@
 
 #include "model.h"
 
-#define APERTURE_SIZE	(256U << 20)
+#define APERTURE_SIZE	(64U << 20)	/* small, so that eight GPUs fit below 4 GiB */
 #define GRAPHICS_CONTROL 0x50
 #define MSI		0xac
 #define PM		0xd0
