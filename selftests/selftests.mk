@@ -64,5 +64,3 @@ build/lint-%: FORCE | $(CACHE)/linux-%
 lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools $(ALL_CFLAGS)
 lint: $(KERNELS:%=build/lint-%) | $(KERNEL_SOURCE)
 	@KERNEL_SOURCE='$(KERNEL_SOURCE)' scripts/lint.sh
-KERNEL_CHECKS))$(newline))
-
