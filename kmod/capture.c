@@ -19,13 +19,17 @@
 #define MAX_TICK_NS		(50 * NSEC_PER_MSEC)
 #define TICK_SLACK_NS		(100 * NSEC_PER_USEC)
 
-#define for_each_started(stream, capture)			\
-	list_for_each_entry(stream, &(capture)->streams, link)	\
-		if (!(stream)->started) {} else
+#define for_each_started(stream, capture) \
+	list_for_each_entry(stream, &(capture)->started, started_link)
 
 static const struct tally_backend *backend_of(const struct tally_capture *capture)
 {
 	return capture->gpu->backend;
+}
+
+static bool is_started(const struct tally_stream *stream)
+{
+	return !list_empty(&stream->started_link);
 }
 
 void tally_capture_samples(struct tally_capture *capture, const struct tally_batch *batch)
@@ -54,7 +58,7 @@ void tally_capture_restarted(struct tally_capture *capture)
 
 static void end_stream(struct tally_stream *stream, enum gputally_end_reason reason)
 {
-	stream->started = false;
+	list_del_init(&stream->started_link);
 	list_del(&stream->link);
 	stream->capture->readers--;
 	tally_feed_end(&stream->feed, reason);
@@ -110,9 +114,9 @@ static u64 tick_period_ns(struct tally_capture *capture)
 
 	for_each_started(stream, capture) {
 		struct tally_feed *feed = &stream->feed;
-		u64 fill_ns = capture->config.period_ns * (feed->wake_bytes / feed->report_size + 1);
+		u32 samples = feed->wake_bytes / feed->report_size + 1;
 
-		period = min3(period, feed->wake_latency_ns, fill_ns);
+		period = min3(period, feed->wake_latency_ns, samples * capture->config.period_ns);
 	}
 	return max_t(u64, period, MIN_TICK_NS);
 }
@@ -151,7 +155,7 @@ static int capture_thread(void *data)
 
 		if (running && now >= capture->next_tick_ns) {
 			tick(capture, now);
-			/* Even if the next deadline has passed: others want the lock and the CPU. */
+			/* Even if another tick is due: others want the lock and the CPU. */
 			mutex_unlock(&capture->lock);
 			cond_resched();
 		} else {
@@ -213,6 +217,7 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 	init_completion(&capture->released);
 	mutex_init(&capture->lock);
 	INIT_LIST_HEAD(&capture->streams);
+	INIT_LIST_HEAD(&capture->started);
 	capture->claim = (struct tally_claim) {
 		.capture = capture, .pdev = gpu->pdev, .chip = gpu->chip, .mode = mode,
 	};
@@ -281,6 +286,7 @@ int tally_capture_join(struct tally_capture *capture, struct tally_stream *strea
 	} else {
 		kref_get(&capture->ref);
 		stream->capture = capture;
+		INIT_LIST_HEAD(&stream->started_link);
 		list_add_tail(&stream->link, &capture->streams);
 		capture->readers++;
 		tally_feed_config(&stream->feed, &capture->config, capture->generation);
@@ -317,14 +323,15 @@ static void start_feeding(struct tally_stream *stream)
 	struct tally_capture *capture = stream->capture;
 	struct gputally_clock clock;
 
-	stream->started = true;
+	list_add_tail(&stream->started_link, &capture->started);
 	stream->feed.restart_owed = true;
 	stream->feed.newest_time = 0;
 	clock = read_clock(capture, true);
 	tally_feed_clock(&stream->feed, &clock);
 
 	/* Never later, or a reader that starts often would starve the others of ticks. */
-	capture->next_tick_ns = min(capture->next_tick_ns, ktime_get_ns() + tick_period_ns(capture));
+	capture->next_tick_ns = min(capture->next_tick_ns,
+				    clock.cpu_after_ns + tick_period_ns(capture));
 	wake_up_process(capture->thread);
 }
 
@@ -334,7 +341,7 @@ int tally_capture_start(struct tally_stream *stream, struct gputally_call *call)
 	int ret = 0;
 
 	mutex_lock(&capture->lock);
-	if (!stream->started) {
+	if (!is_started(stream)) {
 		/* What has been sampled so far belongs to the other readers alone. */
 		poll_hardware(capture, true);
 		ret = refuse_if_ended(stream, call) ?: start_hardware(capture, call);
@@ -345,33 +352,26 @@ int tally_capture_start(struct tally_stream *stream, struct gputally_call *call)
 	return ret;
 }
 
-static bool others_started(struct tally_stream *stream)
-{
-	struct tally_stream *other;
-
-	for_each_started(other, stream->capture)
-		if (other != stream)
-			return true;
-	return false;
-}
-
 static void stop_locked(struct tally_stream *stream)
 {
 	struct tally_capture *capture = stream->capture;
 	struct gputally_clock clock;
+	bool last;
 
-	if (!stream->started)
+	if (!is_started(stream))
 		return;
 
 	clock = read_clock(capture, true);
-	if (poll_hardware(capture, true) && others_started(stream))
+	last = list_is_singular(&capture->started);
+	/* Stopping the hardware counts what has not landed; leaving it running cannot. */
+	if (poll_hardware(capture, true) && !last)
 		tally_feed_lost(&stream->feed, 0, GPUTALLY_LOST_HARDWARE);
 	if (capture->end_reason)
 		return;
 
-	if (!others_started(stream))
+	if (last)
 		stop_hardware(capture, true);
-	stream->started = false;
+	list_del_init(&stream->started_link);
 	tally_feed_clock(&stream->feed, &clock);
 	tally_feed_flush(&stream->feed);
 }
@@ -409,8 +409,8 @@ int tally_capture_mark(struct tally_stream *stream, struct gputally_mark *reques
 
 	mutex_lock(&capture->lock);
 	/* The clock first, so that the flush covers every sample older than the mark. */
-	clock = read_clock(capture, stream->started);
-	incomplete = stream->started && poll_hardware(capture, true);
+	clock = read_clock(capture, is_started(stream));
+	incomplete = is_started(stream) && poll_hardware(capture, true);
 	ret = refuse_if_ended(stream, tally_call(request));
 	if (!ret) {
 		if (incomplete)
@@ -429,7 +429,7 @@ static int switch_locked(struct tally_stream *stream, struct tally_config *confi
 			 struct gputally_call *call)
 {
 	struct tally_capture *capture = stream->capture;
-	bool was_started = stream->started;
+	bool was_started = is_started(stream);
 	struct gputally_call ignored;
 	int ret;
 

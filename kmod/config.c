@@ -10,8 +10,9 @@
 static_assert(offsetof(struct gputally_stream_open, config) == CONFIG_AT);
 static_assert(offsetof(struct gputally_set_config, config) == CONFIG_AT);
 
-#define refuse_field(call, field) \
-	tally_refuse(call, GPUTALLY_REFUSED_FIELD, CONFIG_AT + offsetof(struct gputally_config, field))
+#define refuse_field(call, field)                  \
+	tally_refuse(call, GPUTALLY_REFUSED_FIELD, \
+		     CONFIG_AT + offsetof(struct gputally_config, field))
 
 /* Whatever the result, @config is ready for tally_config_free() if it was zeroed. */
 int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu,

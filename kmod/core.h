@@ -71,6 +71,7 @@ struct tally_gpu {
  * @generation: of @config
  * @streams: readers that have not ended, oldest first
  * @readers: their number
+ * @started: those of them that are receiving samples
  * @running: the hardware is on
  * @end_reason: set once and for all
  * @next_tick_ns: the thread's next deadline
@@ -89,6 +90,7 @@ struct tally_capture {
 	u32 generation;
 	struct list_head streams;
 	unsigned int readers;
+	struct list_head started;
 	bool running;
 	enum gputally_end_reason end_reason;
 	u64 next_tick_ns;
@@ -101,14 +103,14 @@ struct tally_capture {
  * @capture: its source, fixed before user space gets the fd
  * @link: in &tally_capture.streams
  * @opener: the process that opened it
- * @started: it is receiving samples
+ * @started_link: in &tally_capture.started, or empty
  * @feed: its ring
  */
 struct tally_stream {
 	struct tally_capture *capture;
 	struct list_head link;
 	struct pid *opener;
-	bool started;
+	struct list_head started_link;
 	struct tally_feed feed;
 };
 

@@ -139,7 +139,8 @@ void tally_feed_samples(struct tally_feed *feed, const struct tally_batch *batch
 
 	feed->newest_time = batch->last_time;
 	if (room) {
-		record.count = min_t(u32, batch->count, (room - sizeof(record)) / feed->report_size);
+		room -= sizeof(record);
+		record.count = min(batch->count, room / feed->report_size);
 		record.header.size += record.count * feed->report_size;
 		record.header.flags = feed->restart_owed ? GPUTALLY_SAMPLES_RESTART : 0;
 		feed->restart_owed = false;

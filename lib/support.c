@@ -7,40 +7,17 @@
 
 #include "support.h"
 
-/* The arguments may include the message itself, to add to it. */
-static void explain(struct gputally_error *error, const char *format, va_list args)
-{
-	struct gputally_error fresh;
-
-	if (!error)
-		return;
-	vsnprintf(fresh.message, sizeof(fresh.message), format, args);
-	*error = fresh;
-}
-
+/* Keeps errno. */
 void tally_explain(struct gputally_error *error, const char *format, ...)
 {
 	int saved = errno;
 	va_list args;
 
 	va_start(args, format);
-	explain(error, format, args);
+	if (error)
+		vsnprintf(error->message, sizeof(error->message), format, args);
 	va_end(args);
 	errno = saved;
-}
-
-int tally_fail_errno(struct gputally_error *error, const char *format, ...)
-{
-	int code = errno ?: EIO;
-	va_list args;
-
-	va_start(args, format);
-	explain(error, format, args);
-	va_end(args);
-	errno = code;
-	if (error)
-		tally_explain(error, "%s: %m", error->message);
-	return -code;
 }
 
 /* As the kernel does: a short struct is filled with zeros, and a long one must end in them. */
@@ -78,6 +55,11 @@ void *tally_append(void *array_pointer, size_t *count, size_t element_size)
 	return memset(array + (*count)++ * element_size, 0, element_size);
 }
 
+static bool is_control(unsigned char byte)
+{
+	return (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r') || byte == 0x7f;
+}
+
 /*
  * Copies @text as a string. All text passes through here, so that no output
  * has to deal with anything but printable UTF-8: the rest gives -EILSEQ.
@@ -99,10 +81,8 @@ int tally_copy_text(const char *text, size_t size, char **copy, size_t *bad_offs
 	if (!*copy)
 		return -ENOMEM;
 
-	for (; good < size - unread; good++)
-		if (((unsigned char)text[good] < ' ' && !memchr("\t\n\r", text[good], 3)) ||
-		    text[good] == '\x7f')
-			break;
+	while (good < size - unread && !is_control(text[good]))
+		good++;
 	if (good == size)
 		return 0;
 	free(*copy);

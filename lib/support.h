@@ -18,8 +18,8 @@ void tally_explain(struct gputally_error *error, const char *format, ...);
 #define tally_no_memory(error)		tally_fail(error, ENOMEM, "out of memory")
 
 /* Fails with the current errno, and adds its text to the message. */
-__attribute__((format(printf, 2, 3)))
-int tally_fail_errno(struct gputally_error *error, const char *format, ...);
+#define tally_fail_errno(error, format, ...) \
+	tally_fail(error, errno > 0 ? errno : EIO, format ": %m", ##__VA_ARGS__)
 
 int tally_copy_options(void *to, size_t size, const void *from, struct gputally_error *error);
 void *tally_append(void *array_pointer, size_t *count, size_t element_size);

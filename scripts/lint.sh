@@ -8,18 +8,20 @@ files()
 	find . \( -name build -o -name .git \) -prune -o -type f \( "$@" \) -printf '%P\n' | sort
 }
 
+# checkpatch IGNORED_TYPES <FILES
 checkpatch()
 {
-	xargs -P "$(nproc)" -n 8 "$KERNEL_SOURCE/scripts/checkpatch.pl" --no-tree --terse --no-summary \
-		--show-types --file "$@"
+	xargs -P "$(nproc)" -n 8 "$KERNEL_SOURCE/scripts/checkpatch.pl" --no-tree --strict --terse \
+		--no-summary --show-types --file --ignore "$1"
 }
 
-# These ask for the kernel's own macros and functions, which user space does not have.
-kernel_only=PREFER_DEFINED_ATTRIBUTE_MACRO,ARRAY_SIZE,STRCPY,VOLATILE,NEW_TYPEDEFS
-
 echo checkpatch
-files -name '*.[ch]' | grep -E '^(kmod|uapi)/' | checkpatch
-files -name '*.[ch]' | grep -vE '^(kmod|uapi)/' | checkpatch --ignore "$kernel_only"
+# Macros take only plain names as arguments, and compat.h exists to test the kernel's version.
+everywhere=MACRO_ARG_REUSE,LINUX_VERSION_CODE,CONSTANT_COMPARISON
+files -name '*.[ch]' | grep '^kmod/' | checkpatch $everywhere
+# Outside the kernel its macros and types are missing, and libraries have names of their own.
+files -name '*.[ch]' | grep -v '^kmod/' |
+	checkpatch $everywhere,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,BIT_MACRO,CAMELCASE
 
 echo shellcheck
 files -name '*.sh' -o -path ./.ci/run -o -name init | xargs shellcheck -x

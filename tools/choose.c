@@ -25,7 +25,8 @@ static size_t edit_distance(const char *a, const char *b)
 		size_t diagonal = row[0]++;
 
 		for (size_t j = 1; j <= length; j++) {
-			size_t replace = diagonal + (tolower((unsigned char)*a) != tolower(b[j - 1]));
+			size_t replace =
+				diagonal + (tolower((unsigned char)*a) != tolower(b[j - 1]));
 			size_t skip = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
 
 			diagonal = row[j];
@@ -57,9 +58,10 @@ __attribute__((noreturn))
 static void fail_unknown(const char *where, const char *kind, const struct guess *guess)
 {
 	if (guess->best)
-		errx(1, "%s has no %s %s: did you mean %s?", where, kind, guess->typed, guess->best);
-	errx(1, "%s has no %s %s: see \"gputally list\", and add Intel's sets with --catalog", where,
-	     kind, guess->typed);
+		errx(1, "%s has no %s %s: did you mean %s?", where, kind, guess->typed,
+		     guess->best);
+	errx(1, "%s has no %s %s: see \"gputally list\", and add Intel's sets with --catalog",
+	     where, kind, guess->typed);
 }
 
 /* Copies the next name of *@list to @name. False at the end. */
@@ -96,7 +98,8 @@ void check_metrics(const struct gputally_set *set, const char *metrics)
 }
 
 static const struct gputally_set *set_by_name(const struct gputally_catalog *catalog,
-					      const struct gputally_target *target, const char *name)
+					      const struct gputally_target *target,
+					      const char *name)
 {
 	const struct gputally_set *set = gputally_catalog_find(catalog, target, name);
 	struct guess guess = { name };
@@ -166,8 +169,8 @@ const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
 	return set;
 }
 
-struct gputally_calc *make_calc(const struct gputally_set *set, const struct gputally_target *target,
-				const char *metrics)
+struct gputally_calc *make_calc(const struct gputally_set *set,
+				const struct gputally_target *target, const char *metrics)
 {
 	struct gputally_calc_options options = { .size = sizeof(options), .metrics = metrics };
 	struct gputally_error error;

@@ -49,9 +49,10 @@ extern const struct command list_command, stat_command, record_command, report_c
 void parse_options(const struct command *command, int argc, char **argv, struct options *options);
 
 /* devices.c */
+typedef void (*gpu_visitor)(const char *address, const char *pci_id, void *context);
+
 struct gputally_device *open_device(const char *spec);
-void for_each_unsupported_gpu(void (*visit)(const char *address, const char *pci_id, void *context),
-			      void *context);
+void visit_unsupported_gpus(gpu_visitor visit, void *context);
 void drm_nodes_of(const char *address, char *names, size_t size);
 
 /* catalogs.c */
@@ -63,8 +64,8 @@ const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
 				      const struct gputally_target *target,
 				      const struct options *options);
 void check_metrics(const struct gputally_set *set, const char *metrics);
-struct gputally_calc *make_calc(const struct gputally_set *set, const struct gputally_target *target,
-				const char *metrics);
+struct gputally_calc *make_calc(const struct gputally_set *set,
+				const struct gputally_target *target, const char *metrics);
 
 /* files.c */
 struct output_file {

@@ -18,8 +18,8 @@ static void format_address(const drmDevice *drm, char address[ADDRESS_SIZE])
 
 	*address = '\0';
 	if (drm->bustype == DRM_BUS_PCI)
-		snprintf(address, ADDRESS_SIZE, "%04x:%02x:%02x.%x", bus->domain, bus->bus, bus->dev,
-			 bus->func);
+		snprintf(address, ADDRESS_SIZE, "%04x:%02x:%02x.%x", bus->domain, bus->bus,
+			 bus->dev, bus->func);
 }
 
 static int get_drm_devices(drmDevicePtr *devices)
@@ -58,7 +58,8 @@ static void address_of_node(const char *spec, char address[ADDRESS_SIZE])
 	snprintf(path, sizeof(path), "%s%s", strchr(spec, '/') ? "" : DRM_DIR_NAME "/", spec);
 	if (stat(path, &status) || !S_ISCHR(status.st_mode) ||
 	    drmGetDeviceFromDevId(status.st_rdev, 0, &drm))
-		errx(1, "\"%s\" is not an index, a PCI address or a DRM node: \"gputally list\" shows them",
+		errx(1,
+		     "\"%s\" is not an index, a PCI address or a DRM node: \"gputally list\" shows them",
 		     spec);
 	format_address(drm, address);
 	drmFreeDevice(&drm);
@@ -98,8 +99,7 @@ struct gputally_device *open_device(const char *spec)
 }
 
 /* The GPUs that DRM knows and the module does not. */
-void for_each_unsupported_gpu(void (*visit)(const char *address, const char *pci_id, void *context),
-			      void *context)
+void visit_unsupported_gpus(gpu_visitor visit, void *context)
 {
 	drmDevicePtr devices[MAX_DRM_DEVICES];
 	int count = get_drm_devices(devices);

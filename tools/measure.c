@@ -19,7 +19,8 @@ static void tell_rounded_period(const struct gputally_device *device, uint64_t a
 	struct gputally_info info = { .size = sizeof(info) };
 	char text[CELL_SIZE];
 
-	if (asked_ns && !gputally_device_info(device, &info, NULL) && info.out_period_ns != asked_ns)
+	if (asked_ns && !gputally_device_info(device, &info, NULL) &&
+	    info.out_period_ns != asked_ns)
 		warnx("sampling every %s, as the hardware offers only certain periods",
 		      format_duration(text, info.out_period_ns));
 }
@@ -67,7 +68,8 @@ static bool spawn(struct measurement *measurement, const sigset_t *mask)
 	if (output && !strcmp(output, "-"))
 		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
 
-	errno = posix_spawnp(&measurement->child, command[0], &actions, &attributes, command, environ);
+	errno = posix_spawnp(&measurement->child, command[0], &actions, &attributes, command,
+			     environ);
 	if (errno) {
 		warn("cannot run %s", command[0]);
 		measurement->child = 0;
@@ -142,7 +144,8 @@ static bool handle_signal(struct measurement *measurement)
 			kill(measurement->child, (int)info.ssi_signo);
 		return true;
 	}
-	if (!measurement->child || waitpid(measurement->child, &measurement->child_status, WNOHANG) <= 0)
+	if (!measurement->child ||
+	    waitpid(measurement->child, &measurement->child_status, WNOHANG) <= 0)
 		return false;
 	measurement->child = 0;
 	return true;
@@ -151,7 +154,8 @@ static bool handle_signal(struct measurement *measurement)
 /* With @ns 0, it never fires. */
 static int start_timer(uint64_t ns)
 {
-	struct itimerspec timer = { .it_value = { (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) } };
+	struct itimerspec timer = { .it_value = { (time_t)(ns / NSEC_PER_SEC),
+						  (long)(ns % NSEC_PER_SEC) } };
 	int fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 
 	if (fd < 0 || timerfd_settime(fd, 0, &timer, NULL))

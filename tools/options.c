@@ -33,8 +33,8 @@ struct unit {
 };
 
 static const struct unit time_units[] = {
-	{ "ns", 1 }, { "us", 1e3 }, { "\xc2\xb5s", 1e3 }, { "ms", 1e6 }, { "s", 1e9 }, { "m", 60e9 },
-	{ "min", 60e9 }, { "h", 3600e9 }, {}
+	{ "ns", 1 }, { "us", 1e3 }, { "\xc2\xb5s", 1e3 }, { "ms", 1e6 }, { "s", 1e9 },
+	{ "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 }, {}
 };
 
 static const struct unit size_units[] = {
@@ -91,7 +91,8 @@ static uint64_t parse_time(const struct command *command, const char *text)
 	uint64_t ns = parse_quantity(text, time_units, 1e18);
 
 	if (!ns)
-		bad_usage(command, "\"%s\" is not a time: give a unit, as in 500us, 1.5ms or 2s", text);
+		bad_usage(command, "\"%s\" is not a time: give a unit, as in 500us, 1.5ms or 2s",
+			  text);
 	return ns;
 }
 
@@ -170,7 +171,8 @@ static void check_operands(const struct command *command, const struct options *
 	if (command->operand && !count)
 		bad_usage(command, "%s is missing", command->operand);
 	if (command->max_operands >= 0 && count > command->max_operands)
-		bad_usage(command, "unexpected argument \"%s\"", options->operands[command->max_operands]);
+		bad_usage(command, "unexpected argument \"%s\"",
+			  options->operands[command->max_operands]);
 	if (takes(command, 'o') && !options->output)
 		bad_usage(command, "-o FILE is missing");
 }
@@ -186,7 +188,8 @@ void parse_options(const struct command *command, int argc, char **argv, struct 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
 		if (!takes(command, known[i].letter))
 			continue;
-		*next_long++ = (struct option){ known[i].name, !!known[i].argument, NULL, known[i].letter };
+		*next_long++ = (struct option){ known[i].name, !!known[i].argument, NULL,
+						known[i].letter };
 		if (known[i].letter < 'a')
 			continue;
 		*next_short++ = known[i].letter;

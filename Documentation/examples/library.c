@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 	check(gputally_stream_open(device, set, NULL, &stream, &error));
 	check(gputally_calc_new(set, gputally_stream_target(stream), &options, &calc, &error));
 
-	/* The ring holds a few seconds. For longer, poll gputally_stream_fd() and read as you go. */
+	/* The ring holds a few seconds. For longer, poll its fd and read as you go. */
 	check(gputally_stream_start(stream, &error));
 	check(gputally_stream_sync(stream, &error));
 	if (system(argv[1]))

@@ -72,7 +72,8 @@ static int open_stream(const char *node, int lease)
 	int stream = ioctl(check(open(node, O_RDWR), node), GPUTALLY_IOCTL_STREAM_OPEN, &request);
 
 	if (stream < 0)
-		err(1, "STREAM_OPEN: refusal %u, detail %u", request.out_refusal, request.out_detail);
+		err(1, "STREAM_OPEN: refusal %u, detail %u", request.out_refusal,
+		    request.out_detail);
 	close(lease);	/* or START is refused */
 	return stream;
 }
@@ -104,7 +105,8 @@ static int print_samples(const struct gputally_record_samples *samples, double t
 
 	for (uint32_t i = 0; i < samples->count && printed < 10; i++, at += samples->report_size) {
 		const struct report *now = (const struct report *)at;
-		uint32_t ticks = now->timestamp - last.timestamp, clocks = now->clocks - last.clocks;
+		uint32_t ticks = now->timestamp - last.timestamp;
+		uint32_t clocks = now->clocks - last.clocks;
 
 		if (ticks && (i || !(samples->header.flags & GPUTALLY_SAMPLES_RESTART)))
 			printed += printf("%.0f MHz\n", clocks * timestamp_hz / ticks / 1e6) > 0;
@@ -132,7 +134,8 @@ int main(int argc, char **argv)
 	check(ioctl(stream, GPUTALLY_IOCTL_START, &start), "START");
 
 	for (;;) {
-		const struct gputally_record *record = (const void *)(data + consumer->tail % RING_SIZE);
+		const struct gputally_record *record =
+			(const void *)(data + consumer->tail % RING_SIZE);
 
 		while (__atomic_load_n(&producer->head, __ATOMIC_ACQUIRE) == consumer->tail)
 			poll(&(struct pollfd){ stream, POLLIN }, 1, -1);

@@ -64,14 +64,13 @@ static const struct intel_generation gen12 = {
 	.read_topology = gen12_read_topology,
 };
 
-#define CHIP(name, gen) \
-	static const struct intel_chip name = { { #name, #gen, gen##_units, ARRAY_SIZE(gen##_units) }, &gen }
+#define GEN12(name)	{ { name, "gen12", gen12_units, ARRAY_SIZE(gen12_units) }, &gen12 }
 
-CHIP(tglgt1, gen12);
-CHIP(tglgt2, gen12);
-CHIP(rkl, gen12);
-CHIP(dg1, gen12);
-CHIP(adl, gen12);
+static const struct intel_chip tglgt1 = GEN12("tglgt1");
+static const struct intel_chip tglgt2 = GEN12("tglgt2");
+static const struct intel_chip rkl = GEN12("rkl");
+static const struct intel_chip dg1 = GEN12("dg1");
+static const struct intel_chip adl = GEN12("adl");
 
 #define ID(device, chip)	{ PCI_VDEVICE(INTEL, device), (kernel_ulong_t)&(chip).base }
 

@@ -31,7 +31,9 @@ static bool is_oa_stream(const struct file *file)
 /* Whether this GPU's unit does as the stream is told. */
 static bool switch_lease(struct intel_gpu *gpu, struct file *lease, bool on)
 {
-	if (lease->f_op->unlocked_ioctl(lease, on ? I915_PERF_IOCTL_ENABLE : I915_PERF_IOCTL_DISABLE, 0))
+	unsigned int command = on ? I915_PERF_IOCTL_ENABLE : I915_PERF_IOCTL_DISABLE;
+
+	if (lease->f_op->unlocked_ioctl(lease, command, 0))
 		return false;
 	return !!(intel_read(gpu, gpu->gen->oa.control) & OA_COUNTER_ENABLE) == on;
 }

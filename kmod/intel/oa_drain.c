@@ -148,8 +148,9 @@ static bool send_reports(struct intel_gpu *gpu, u32 count)
 			if (batch.count)
 				tally_capture_samples(capture, &batch);
 			batch.count = 0;
-			tally_capture_lost(capture, gap, drain->overflowed ? GPUTALLY_LOST_OVERFLOW :
-									     GPUTALLY_LOST_HARDWARE);
+			tally_capture_lost(capture, gap,
+					   drain->overflowed ? GPUTALLY_LOST_OVERFLOW :
+							       GPUTALLY_LOST_HARDWARE);
 			drain->unexplained_loss = false;
 			found_gap = true;
 		}

@@ -2,22 +2,37 @@
 /* Running the steps: column by column for intervals, and value by value for totals. */
 #include "calc.h"
 
-/* The operation is chosen outside the loop, so that each loop is compiled for one. */
-static void run_operation(struct step *step, size_t rows)
+static inline __attribute__((always_inline)) void run_as(enum op op, struct step *step, size_t rows)
 {
 	const union gputally_value *a = step->operands[0]->column, *b = step->operands[1]->column;
 	const union gputally_value *c = step->operands[2]->column;
 
-#define RUN(op)									\
-	case op:								\
-		for (size_t row = 0; row < rows; row++)				\
-			step->column[row] = tally_apply(op, a[row], b[row], c[row]);	\
-		break;
+	for (size_t row = 0; row < rows; row++)
+		step->column[row] = tally_apply(op, a[row], b[row], c[row]);
+}
 
+/* The operations that make up nearly all of any set each get a loop of their own. */
+static void run_operation(struct step *step, size_t rows)
+{
 	switch (step->node->op) {
-	FOR_EACH_OP(RUN)
+	case OP_ADD:
+		return run_as(OP_ADD, step, rows);
+	case OP_MUL:
+		return run_as(OP_MUL, step, rows);
+	case OP_DIV:
+		return run_as(OP_DIV, step, rows);
+	case OP_MUL_DIV:
+		return run_as(OP_MUL_DIV, step, rows);
+	case OP_TO_FLOAT:
+		return run_as(OP_TO_FLOAT, step, rows);
+	case OP_FADD:
+		return run_as(OP_FADD, step, rows);
+	case OP_FDIV:
+		return run_as(OP_FDIV, step, rows);
+	case OP_TO_INT:
+		return run_as(OP_TO_INT, step, rows);
 	default:
-		break;
+		return run_as(step->node->op, step, rows);
 	}
 }
 

@@ -70,7 +70,8 @@ static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t ro
  * Counters are absolute, so a loss alone spoils nothing. But across a restart
  * they stood still, and across a long gap they may have wrapped unseen.
  */
-static bool continues(const struct gputally_calc *calc, const struct gputally_record_samples *samples)
+static bool continues(const struct gputally_calc *calc,
+		      const struct gputally_record_samples *samples)
 {
 	uint64_t gap_ns = ticks_to_ns(calc, samples->gpu_time - calc->previous_time);
 
@@ -156,8 +157,8 @@ int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record 
 	const struct consumer consumer = { on_batch, context, error };
 
 	if (record->type < ARRAY_SIZE(least_size) && record->size < least_size[record->type])
-		return tally_fail(error, EBADMSG, "a record of type %u has only %u bytes", record->type,
-				  record->size);
+		return tally_fail(error, EBADMSG, "a record of type %u has only %u bytes",
+				  record->type, record->size);
 
 	switch (record->type) {
 	case GPUTALLY_RECORD_SAMPLES:

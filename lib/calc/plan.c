@@ -22,7 +22,8 @@ static int add_output(struct gputally_calc *calc, const struct gputally_metric *
 	if (tally_node_is_false(program, condition)) {
 		if (!even_if_absent)
 			return 0;
-		node = tally_node_na(program, type, "absent from this GPU, as it needs %s", when->text);
+		node = tally_node_na(program, type, "absent from this GPU, as it needs %s",
+				     when->text);
 	} else if (program->nodes[condition].op == OP_NA) {
 		node = tally_node_convert(program, type, condition);
 	}

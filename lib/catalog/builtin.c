@@ -2,15 +2,13 @@
 /* The built-in sets, which are ordinary catalogs included by the assembler. */
 #include <string.h>
 
-#include "support.h"
+#include "catalog.h"
 
 __asm__(".pushsection .rodata\n"
 	"tally_builtin_catalog:\n"
 	".incbin \"lib/catalog/intel.catalog\"\n"
 	".byte 0\n"
 	".popsection");
-
-extern const char tally_builtin_catalog[] __attribute__((visibility("hidden")));
 
 int gputally_catalog_add_builtin(struct gputally_catalog *catalog, struct gputally_error *error)
 {

@@ -100,8 +100,9 @@ const struct gputally_metric *tally_set_lookup(const struct gputally_set *set, c
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
+		const char *candidate = set->by_name[middle]->attributes[METRIC_NAME].text;
 
-		if (strncasecmp(set->by_name[middle]->attributes[METRIC_NAME].text, name, length) < 0)
+		if (strncasecmp(candidate, name, length) < 0)
 			low = middle + 1;
 		else
 			high = middle;

@@ -61,6 +61,9 @@ struct gputally_catalog {
 	size_t text_count;
 };
 
+/* builtin.c */
+extern const char tally_builtin_catalog[] __attribute__((visibility("hidden")));
+
 /* catalog.c */
 void tally_catalog_truncate(struct gputally_catalog *catalog, size_t set_count);
 int tally_find_key(const char *const *keys, int count, const char *key);

@@ -69,7 +69,8 @@ int tally_set_complete(struct gputally_set *set, unsigned int *line, struct gput
 	if (!chips || !*chips || !set->metric_count) {
 		*line = name->line;
 		return tally_fail(error, EINVAL, "set %s has no %s", name->text,
-				  set->metric_count ? "\"chips\" line, such as \"chips: gen12\"" : "metric");
+				  set->metric_count ? "\"chips\" line, such as \"chips: gen12\"" :
+						      "metric");
 	}
 	ret = index_metrics(set, line, error);
 	if (ret)

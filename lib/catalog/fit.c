@@ -28,8 +28,8 @@ int tally_set_check_fit(const struct gputally_set *set, const struct gputally_ta
 	const struct report_format *format = tally_format_of(target);
 
 	if (!list_has(chips, chip) && !list_has(chips, gputally_target_get(target, "family")))
-		return tally_fail(error, ENOTSUP, "set %s is for %s, and this GPU is a %s", name, chips,
-				  chip);
+		return tally_fail(error, ENOTSUP, "set %s is for %s, and this GPU is a %s", name,
+				  chips, chip);
 	if (wanted && format && strcasecmp(wanted, format->name) != 0)
 		return tally_fail(error, ENOTSUP, "set %s needs %s reports, and this GPU writes %s",
 				  name, wanted, format->name);
@@ -44,15 +44,14 @@ bool gputally_set_fits(const struct gputally_set *set, const struct gputally_tar
 bool gputally_metric_absent(const struct gputally_metric *metric,
 			    const struct gputally_target *target)
 {
+	const struct attribute *when = &metric->attributes[METRIC_WHEN];
 	struct program program;
 	bool absent = false;
 
-	if (!metric->attributes[METRIC_WHEN].text)
+	if (!when->text)
 		return false;
 	if (!tally_program_init(&program, metric->set, target, NULL))
-		absent = tally_node_is_false(&program,
-					     tally_compile_condition(&program,
-								     &metric->attributes[METRIC_WHEN]));
+		absent = tally_node_is_false(&program, tally_compile_condition(&program, when));
 	tally_program_fini(&program);
 	return absent;
 }
@@ -75,7 +74,8 @@ static int copy_list(struct program *program, uint32_t list, struct gputally_oa_
 			return node;
 		if (program->nodes[node].op == OP_NA)
 			return tally_fail(program->error, ENODATA, "the registers of set %s: %s",
-					  set->attributes[SET_NAME].text, program->nodes[node].reason);
+					  set->attributes[SET_NAME].text,
+					  program->nodes[node].reason);
 		if (tally_node_is_false(program, node))
 			continue;
 		for (size_t n = 0; n < block->count; n++)

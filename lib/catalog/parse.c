@@ -108,7 +108,9 @@ static int begin_metric(struct parser *parser, const char *name)
 static int begin_block(struct parser *parser, const char *list_name)
 {
 	static const char *const lists[] = {
-		[GPUTALLY_OA_MUX] = "mux", [GPUTALLY_OA_BOOLEAN] = "boolean", [GPUTALLY_OA_FLEX] = "flex",
+		[GPUTALLY_OA_MUX] = "mux",
+		[GPUTALLY_OA_BOOLEAN] = "boolean",
+		[GPUTALLY_OA_FLEX] = "flex",
 	};
 	int list = tally_find_key(lists, ARRAY_SIZE(lists), list_name);
 	struct gputally_set *set = parser->set;
@@ -133,7 +135,8 @@ static int parse_word(struct parser *parser, const char *text, uint32_t *word)
 
 	if (end == text || *end || value > UINT32_MAX ||
 	    (strncasecmp(text, "0x", 2) != 0 && (value > 9 || text[1])))
-		return fail(parser, "\"%.60s\" is not a 32-bit hexadecimal number starting with 0x", text);
+		return fail(parser, "\"%.60s\" is not a 32-bit hexadecimal number starting with 0x",
+			    text);
 	*word = value;
 	return 0;
 }
@@ -152,12 +155,15 @@ static int add_write(struct parser *parser, const char *offset, const char *valu
 		return tally_no_memory(parser->error);
 	parser->block->count++;
 	write->list = parser->block->list;
-	return parse_word(parser, offset, &write->offset) ?: parse_word(parser, value, &write->value);
+	return parse_word(parser, offset, &write->offset) ?:
+	       parse_word(parser, value, &write->value);
 }
 
 static int add_attribute(struct parser *parser, const char *key, char *value)
 {
-	static const char *const formal_keys[] = { "chips", "format", "type", "value", "max", "when" };
+	static const char *const formal_keys[] = {
+		"chips", "format", "type", "value", "max", "when"
+	};
 	struct attribute *attribute = NULL;
 	const char *owner;
 	int index;
@@ -188,12 +194,19 @@ static int add_attribute(struct parser *parser, const char *key, char *value)
 	return 0;
 }
 
+static int check_version(struct parser *parser, const char *version)
+{
+	if (!strcmp(version, CATALOG_VERSION))
+		return 0;
+	return fail(parser,
+		    "the catalog has format version \"%.20s\", and this gputally reads up to %s: update it",
+		    version, CATALOG_VERSION);
+}
+
 static int parse_line(struct parser *parser, const char *key, char *value)
 {
 	if (!strcasecmp(key, CATALOG_KEYWORD))
-		return strcmp(without_comment(value), CATALOG_VERSION) == 0 ? 0 :
-		       fail(parser, "the catalog has format version \"%.20s\", and this gputally reads up to "
-			    CATALOG_VERSION ": update it", value);
+		return check_version(parser, without_comment(value));
 	if (!strcasecmp(key, "set"))
 		return begin_set(parser, without_comment(value));
 	if (!parser->set)
@@ -234,13 +247,15 @@ static int parse_lines(struct parser *parser, char *rest)
 	if (parser->set)
 		return end_set(parser);
 	parser->line = 1;
-	return fail(parser, in_title ? "not a gputally catalog: the line \"" CATALOG_HEADER "\" is missing" :
-				       "the catalog has no set");
+	if (!in_title)
+		return fail(parser, "the catalog has no set");
+	return fail(parser, "not a gputally catalog: the line \"%s\" is missing", CATALOG_HEADER);
 }
 
 static char *keep_text(struct gputally_catalog *catalog, char *text)
 {
-	char **slot = text ? tally_append(&catalog->texts, &catalog->text_count, sizeof(text)) : NULL;
+	char **slot = text ? tally_append(&catalog->texts, &catalog->text_count, sizeof(text)) :
+			     NULL;
 
 	if (!slot) {
 		free(text);
@@ -259,7 +274,8 @@ static int parse_text(struct parser *parser, const char *text, size_t size)
 		parser->line = 1;
 		for (size_t i = 0; i < bad_offset; i++)
 			parser->line += text[i] == '\n';
-		return fail(parser, "byte %#04x is not printable UTF-8: save the catalog as UTF-8 text",
+		return fail(parser,
+			    "byte %#04x is not printable UTF-8: save the catalog as UTF-8 text",
 			    (unsigned char)text[bad_offset]);
 	}
 	parser->source = keep_text(parser->catalog, copy);
@@ -272,7 +288,9 @@ int gputally_catalog_add(struct gputally_catalog *catalog, const char *origin, c
 			 size_t size, struct gputally_error *error)
 {
 	struct gputally_error cause;
-	struct parser parser = { .catalog = catalog, .first_set = catalog->set_count, .error = &cause };
+	struct parser parser = { .catalog = catalog,
+				 .first_set = catalog->set_count,
+				 .error = &cause };
 	int ret;
 
 	if (size > GPUTALLY_CATALOG_MAX_SIZE)

@@ -31,7 +31,8 @@ static int open_render_node(const struct gputally_device *device, struct gputall
 
 	snprintf(path, sizeof(path), SYSFS_NODE "%d/device/drm/renderD*", device->index);
 	if (glob(path, 0, NULL, &nodes))
-		return tally_fail(error, ENODEV, "the GPU's driver has no render node to lease from");
+		return tally_fail(error, ENODEV,
+				  "the GPU's driver has no render node to lease from");
 	snprintf(path, sizeof(path), "/dev/dri/%s", basename(nodes.gl_pathv[0]));
 	globfree(&nodes);
 
@@ -90,7 +91,8 @@ int tally_lease_open(const struct gputally_device *device, struct gputally_error
 		lease = tally_fail(error, EBUSY,
 				   "another program has the OA unit open through i915-perf: stop it first (\"ls -l /proc/*/fd\" shows it as [i915_perf])");
 	else if (lease < 0)
-		lease = tally_fail_errno(error, "i915 refused the OA stream that serves as a lease");
+		lease = tally_fail_errno(error,
+					 "i915 refused the OA stream that serves as a lease");
 
 	/* The stream has its own reference. */
 	if (id >= 0)

@@ -65,7 +65,8 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 	memcpy(&call, argument, sizeof(call));
 	switch (call.out_refusal) {
 	case GPUTALLY_REFUSED_FIELD:
-		return tally_fail(error, code, "the module refused the field at byte %u of a request",
+		return tally_fail(error, code,
+				  "the module refused the field at byte %u of a request",
 				  call.out_detail);
 	case GPUTALLY_REFUSED_ENTRY:
 	case GPUTALLY_REFUSED_ENTRY_VALUE:
@@ -78,14 +79,16 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 				  "process %u is capturing with another set, period or mode: ask for the same to share it (\"gputally list\" shows them), or wait",
 				  call.out_detail);
 	case GPUTALLY_REFUSED_READERS:
-		return tally_fail(error, code, "the capture already has %u readers, which is the limit",
+		return tally_fail(error, code,
+				  "the capture already has %u readers, which is the limit",
 				  call.out_detail);
 	case GPUTALLY_REFUSED_DRIVER:
 		return tally_fail(error, code,
 				  "the GPU is bound to %s: a lease needs i915, and owner mode needs no driver",
 				  gputally_target_get(target, "driver") ?: "a driver");
 	case GPUTALLY_REFUSED_NO_RESPONSE:
-		return tally_fail(error, code, "the GPU does not respond as it should at register %#x",
+		return tally_fail(error, code,
+				  "the GPU does not respond as it should at register %#x",
 				  call.out_detail);
 	case GPUTALLY_REFUSED_ENDED:
 		return tally_fail(error, code, "the stream has ended: %s",

@@ -159,7 +159,8 @@ int gputally_stream_sync(struct gputally_stream *stream, struct gputally_error *
 	ret = call(stream, GPUTALLY_IOCTL_GET_INFO, &info, error) ?:
 	      call(stream, GPUTALLY_IOCTL_MARK, &mark, error);
 	since = mark.out_gpu_time;
-	patience = SYNC_PERIODS * info.out_period_ns * info.out_topology.timestamp_hz / NSEC_PER_SEC;
+	patience =
+		SYNC_PERIODS * info.out_period_ns * info.out_topology.timestamp_hz / NSEC_PER_SEC;
 
 	while (!ret && (!mark.out_sample_time || mark.out_sample_time < since)) {
 		before = mark.out_gpu_time;
@@ -186,7 +187,8 @@ int gputally_stream_next(struct gputally_stream *stream, const struct gputally_r
 		return 0;
 
 	*record = (const void *)(stream->data + (stream->next & (stream->data_size - 1)));
-	if (unread > stream->data_size || stream->next % 8 || !tally_record_size_ok(*record, unread))
+	if (unread > stream->data_size || stream->next % 8 ||
+	    !tally_record_size_ok(*record, unread))
 		return tally_fail(error, EBADMSG,
 				  "the ring's tail is not at a record: is another process reading this stream?");
 	stream->next += (*record)->size;
@@ -195,13 +197,13 @@ int gputally_stream_next(struct gputally_stream *stream, const struct gputally_r
 
 const struct gputally_producer *gputally_stream_counts(struct gputally_stream *stream)
 {
-	const volatile struct gputally_producer *producer = stream->producer;
+	const uint32_t *counts_seq = &stream->producer->counts_seq;
 	uint32_t seq;
 
 	do {
-		seq = __atomic_load_n(&producer->counts_seq, __ATOMIC_ACQUIRE);
-		stream->counts = *producer;
+		seq = __atomic_load_n(counts_seq, __ATOMIC_ACQUIRE);
+		stream->counts = *stream->producer;
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	} while (seq % 2 || seq != producer->counts_seq);
+	} while (seq % 2 || seq != __atomic_load_n(counts_seq, __ATOMIC_RELAXED));
 	return &stream->counts;
 }

@@ -143,12 +143,13 @@ static int parse_call(struct parser *parser, const char *name)
 					  is_int ? GPUTALLY_TYPE_INT : GPUTALLY_TYPE_FLOAT,
 					  expect(parser, ')', parse_expression(parser, 0)));
 	if (!is_min && strcasecmp(name, "max") != 0)
-		return fail(parser, "unknown function %s(): there are min, max, int and float", name);
+		return fail(parser, "unknown function %s(): there are min, max, int and float",
+			    name);
 
 	node = expect(parser, ',', parse_expression(parser, 0));
 	while (node >= 0) {
-		node = combine(parser->program, is_min ? OP_MIN : OP_MAX, is_min ? OP_FMIN : OP_FMAX,
-			       node, parse_expression(parser, 0));
+		node = combine(parser->program, is_min ? OP_MIN : OP_MAX,
+			       is_min ? OP_FMIN : OP_FMAX, node, parse_expression(parser, 0));
 		if (!accept(parser, ','))
 			break;
 	}
@@ -179,13 +180,14 @@ static int parse_counter(struct parser *parser, const char *bank)
 
 static int parse_name(struct parser *parser)
 {
-	size_t length = (*parser->at == '$') + strspn(parser->at + (*parser->at == '$'), NAME_CHARACTERS);
+	size_t sigil = *parser->at == '$';
+	size_t length = sigil + strspn(parser->at + sigil, NAME_CHARACTERS);
 	struct program *program = parser->program;
 	const struct gputally_metric *metric;
 	char name[MAX_NAME_LENGTH + 1];
 	int64_t value;
 
-	if (!length || length > MAX_NAME_LENGTH || (length == 1 && *parser->at == '$'))
+	if (length == sigil || length > MAX_NAME_LENGTH)
 		return fail_expected(parser, "a number, a name or \"(\"");
 	snprintf(name, sizeof(name), "%.*s", (int)length, parser->at);
 	parser->at += length;
@@ -193,7 +195,8 @@ static int parse_name(struct parser *parser)
 	if (name[0] == '$' && tally_target_number(program->target, name, &value))
 		return tally_node_int(program, value);
 	if (name[0] == '$')
-		return tally_node_na(program, GPUTALLY_TYPE_INT, "%s is not known for this GPU", name);
+		return tally_node_na(program, GPUTALLY_TYPE_INT, "%s is not known for this GPU",
+				     name);
 	if (accept(parser, '('))
 		return parse_call(parser, name);
 	if (parser->constants_only)
@@ -203,7 +206,8 @@ static int parse_name(struct parser *parser)
 
 	metric = gputally_set_find(program->set, name);
 	if (!metric)
-		return fail(parser, "the set has no metric %s (a constant is $NAME, a counter A[0])", name);
+		return fail(parser,
+			    "the set has no metric %s (a constant is $NAME, a counter A[0])", name);
 	return tally_compile_metric(program, metric);
 }
 
@@ -266,9 +270,10 @@ static int compile(struct program *program, const struct attribute *expression, 
 	struct parser parser = { program, expression->text, constants_only };
 	int node = parse_expression(&parser, 0);
 
-	if (node >= 0 && *parser.at)
-		node = fail_expected(&parser, *parser.at == ',' ? "an operator (a decimal point is \".\")" :
-								  "an operator");
+	if (node >= 0 && *parser.at == ',')
+		node = fail_expected(&parser, "an operator (a decimal point is \".\")");
+	else if (node >= 0 && *parser.at)
+		node = fail_expected(&parser, "an operator");
 	return blame(program, expression, node);
 }
 
@@ -284,7 +289,9 @@ int tally_compile_condition(struct program *program, const struct attribute *whe
 				tally_node_int(program, 1);
 
 	/* Only an overflow is left unfolded. */
-	return node >= 0 && program->nodes[node].op > OP_CONSTANT ? tally_node_int(program, INT_NA) : node;
+	if (node >= 0 && program->nodes[node].op > OP_CONSTANT)
+		return tally_node_int(program, INT_NA);
+	return node;
 }
 
 static int convert_to_declared(struct program *program, const struct attribute *type, int node)
@@ -299,8 +306,8 @@ static int convert_to_declared(struct program *program, const struct attribute *
 	declared = tally_find_key(types, ARRAY_SIZE(types), type->text);
 	if (declared < 0)
 		return blame(program, type,
-			     tally_fail(program->error, EINVAL, "a type is int or float, not \"%.30s\"",
-					type->text));
+			     tally_fail(program->error, EINVAL,
+					"a type is int or float, not \"%.30s\"", type->text));
 	return tally_node_convert(program, declared, node);
 }
 

@@ -14,18 +14,18 @@
 
 #define INT_NA	INT64_MIN
 
-#define FOR_EACH_OP(X)								\
-	X(OP_ADD) X(OP_SUB) X(OP_MUL) X(OP_DIV) X(OP_MUL_DIV) X(OP_MIN) X(OP_MAX)	\
-	X(OP_AND) X(OP_OR) X(OP_SHL) X(OP_SHR) X(OP_LT) X(OP_LE) X(OP_EQ) X(OP_NE)	\
-	X(OP_TO_FLOAT) X(OP_FADD) X(OP_FSUB) X(OP_FMUL) X(OP_FDIV) X(OP_FMIN) X(OP_FMAX)	\
-	X(OP_FLT) X(OP_FLE) X(OP_FEQ) X(OP_FNE) X(OP_TO_INT)
-
 enum op {
 	OP_NA,		/* known at compile time to have no value */
 	OP_CONSTANT,
 	OP_COUNTER,
-#define AS_ENUM(op) op,
-	FOR_EACH_OP(AS_ENUM)
+	/* integers to integer */
+	OP_ADD, OP_SUB, OP_MUL, OP_DIV, OP_MUL_DIV, OP_MIN, OP_MAX,
+	OP_AND, OP_OR, OP_SHL, OP_SHR, OP_LT, OP_LE, OP_EQ, OP_NE,
+	OP_TO_FLOAT,
+	/* floats to float */
+	OP_FADD, OP_FSUB, OP_FMUL, OP_FDIV, OP_FMIN, OP_FMAX,
+	/* floats to integer */
+	OP_FLT, OP_FLE, OP_FEQ, OP_FNE, OP_TO_INT,
 };
 
 int64_t tally_wide_mul_div(int64_t a, int64_t b, int64_t c);
@@ -70,7 +70,9 @@ static inline int64_t apply_to_ints(enum op op, int64_t a, int64_t b, int64_t c)
 	case OP_OR:
 		return a | b;
 	case OP_SHL:
-		return b < 0 || b > 62 || __builtin_mul_overflow(a, 1LL << b, &result) ? INT_NA : result;
+		if (b < 0 || b > 62)
+			return INT_NA;
+		return __builtin_mul_overflow(a, 1LL << b, &result) ? INT_NA : result;
 	case OP_SHR:
 		return b < 0 || b > 63 ? INT_NA : a >> b;
 	case OP_LT:

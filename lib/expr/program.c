@@ -44,8 +44,8 @@ static int intern(struct program *program, struct node node)
 			return i - 1;
 
 	if (program->node_count == MAX_NODES)
-		return tally_fail(program->error, EINVAL, "a set has at most %d distinct operations",
-				  MAX_NODES);
+		return tally_fail(program->error, EINVAL,
+				  "a set has at most %d distinct operations", MAX_NODES);
 	slot = tally_append(&program->nodes, &program->node_count, sizeof(node));
 	if (!slot)
 		return tally_no_memory(program->error);
@@ -82,7 +82,8 @@ int tally_node_na(struct program *program, enum gputally_type type, const char *
 static int constant(struct program *program, enum gputally_type type, union gputally_value value)
 {
 	if (tally_is_na(type, value))
-		return tally_node_na(program, type, "it always divides by zero or overflows on this GPU");
+		return tally_node_na(program, type,
+				     "it always divides by zero or overflows on this GPU");
 	return intern(program, (struct node){ .op = OP_CONSTANT, .type = type, .value = value });
 }
 
@@ -148,7 +149,8 @@ int tally_node_binary(struct program *program, enum op op, int left, int right)
 	/* ticks * 1000000000 // hz would overflow after eight minutes. */
 	product = &program->nodes[left];
 	if (op == OP_DIV && product->op == OP_MUL)
-		return operation(program, OP_MUL_DIV, product->operands[0], product->operands[1], right);
+		return operation(program, OP_MUL_DIV, product->operands[0], product->operands[1],
+				 right);
 	return operation(program, op, left, right, left);
 }
 

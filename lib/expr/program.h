@@ -35,7 +35,7 @@ struct program {
 	char **reasons;
 	size_t reason_count;
 
-	int *metric_nodes;	/* plus one; 0 if not begun, and negative while it is being compiled */
+	int *metric_nodes; /* plus one; 0 if not begun, and negative while it is being compiled */
 	int depth;
 };
 

@@ -59,7 +59,8 @@ static int read_record(struct gputally_recording *recording, struct gputally_err
 		return fail_short(recording, error);
 	if (!tally_record_size_ok(&header, MAX_RECORD_SIZE))
 		return tally_fail(error, EBADMSG,
-				  "the recording is damaged at byte %" PRIu64 ": a record cannot have %u bytes",
+				  "the recording is damaged at byte %" PRIu64
+				  ": a record cannot have %u bytes",
 				  recording->offset - sizeof(header), header.size);
 
 	if (header.size > recording->capacity) {
@@ -89,7 +90,8 @@ static int read_text(struct gputally_recording *recording, uint16_t type, const 
 	if (recording->record->type != type ||
 	    !memchr(*text, 0, recording->record->size - sizeof(*recording->record)))
 		return tally_fail(error, EBADMSG,
-				  "the recording is damaged at byte %" PRIu64 ": text record %#x is missing",
+				  "the recording is damaged at byte %" PRIu64
+				  ": text record %#x is missing",
 				  start, type);
 	return 0;
 }
@@ -100,7 +102,8 @@ static int read_header(struct gputally_recording *recording, struct gputally_err
 	size_t got = read_bytes(recording, &header, sizeof(header));
 
 	if (!ferror(recording->file) && memcmp(header.magic, RECORDING_MAGIC, 8) != 0)
-		return tally_fail(error, EBADMSG, "not a gputally recording%s", got ? "" : ": it is empty");
+		return tally_fail(error, EBADMSG, "not a gputally recording%s",
+				  got ? "" : ": it is empty");
 	if (got != sizeof(header))
 		return fail_short(recording, error);
 	if (header.version != RECORDING_VERSION)
@@ -182,7 +185,8 @@ int gputally_recording_next(struct gputally_recording *recording,
 	int ret;
 
 	if (recording->ended && getc(recording->file) != EOF)
-		return tally_fail(error, EBADMSG, "data follows the recording's end at byte %" PRIu64,
+		return tally_fail(error, EBADMSG,
+				  "data follows the recording's end at byte %" PRIu64,
 				  recording->offset);
 	if (recording->ended)
 		return 0;

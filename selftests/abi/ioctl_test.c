@@ -51,7 +51,8 @@ TEST_F(gpu, info_describes_gpu_and_capture)
 TEST_F(gpu, units_fit_the_callers_array)
 {
 	struct { struct gputally_unit unit; uint64_t newer; } array[2];
-	struct gputally_get_units request = { .size = sizeof(request), .unit_size = sizeof(*array) };
+	struct gputally_get_units request = { .size = sizeof(request),
+					      .unit_size = sizeof(*array) };
 	int node = open_node();
 
 	ASSERT_EQ(0, call(node, GPUTALLY_IOCTL_GET_UNITS, &request));
@@ -138,7 +139,10 @@ TEST_F(gpu, unwritable_result_leaves_no_capture)
 TEST_F(gpu, period_and_ring_size_are_rounded)
 {
 	/* A period is 2^n ticks at 19.2 MHz, from 5 us to 1 s. */
-	static const struct { uint64_t asked_ns, used_ns; uint32_t asked_size, used_size; } cases[] = {
+	static const struct {
+		uint64_t asked_ns, used_ns;
+		uint32_t asked_size, used_size;
+	} cases[] = {
 		{ 0, 853333, 0, 1 << 20 },
 		{ 1, 6666, 1, 64 << 10 },
 		{ 853332, 426666, 65537, 128 << 10 },

@@ -101,8 +101,13 @@ TEST_F(gpu, bad_fields)
 TEST_F(gpu, file_that_is_no_lease)
 {
 	const int files[] = {
-		-1, 999, open("/dev/null", O_RDWR), open("/dev/dri/renderD128", O_RDWR), eventfd(0, 0),
-		open("/tmp/[i915_perf]", O_RDWR | O_CREAT, 0600), memfd_create("[i915_perf]", 0),
+		-1,
+		999,
+		open("/dev/null", O_RDWR),
+		open("/dev/dri/renderD128", O_RDWR),
+		eventfd(0, 0),
+		open("/tmp/[i915_perf]", O_RDWR | O_CREAT, 0600),
+		memfd_create("[i915_perf]", 0),
 	};
 	struct gputally_stream_open request = basic_request();
 
@@ -210,6 +215,7 @@ TEST_F(gpu, buffer_that_cannot_be_trusted)
 
 TEST_F(gpu, i915_perf_is_locked_out_until_the_end)
 {
+	char samples[1024];
 	int rival;
 
 	reader_start(&self->first, NULL);
@@ -222,7 +228,8 @@ TEST_F(gpu, i915_perf_is_locked_out_until_the_end)
 	rival = open_i915_perf(0, true);
 	ASSERT_GE(rival, 0);
 	run_periods(3, "");
-	EXPECT_GE(read(rival, (char[1024]){}, 1024), 2 * (8 + 256));	/* 6.12 holds one back */
+	/* 6.12 holds the newest report back. */
+	EXPECT_GE(read(rival, samples, sizeof(samples)), 2 * (8 + 256));
 	close(rival);
 }
 

@@ -27,17 +27,20 @@ static const char catalog_text[] =
 
 static int begin(struct session *session, int gpu, const char *set, uint32_t ring_size)
 {
-	struct gputally_stream_options options = { .size = sizeof(options), .ring_size = ring_size };
+	struct gputally_stream_options options = { .size = sizeof(options),
+						   .ring_size = ring_size };
 	struct gputally_error *error = &session->error;
 
 	session->catalog = gputally_catalog_new();
-	if (gputally_catalog_add(session->catalog, "test", catalog_text, strlen(catalog_text), error) ||
+	if (gputally_catalog_add(session->catalog, "test", catalog_text, strlen(catalog_text),
+				 error) ||
 	    gputally_device_open(gpu, &session->device, error))
 		return -1;
 	session->set = gputally_catalog_find(session->catalog,
 					     gputally_device_target(session->device), set);
-	return gputally_stream_open(session->device, session->set, &options, &session->stream, error) ?:
-	       gputally_calc_new(session->set, gputally_stream_target(session->stream), NULL,
+	if (gputally_stream_open(session->device, session->set, &options, &session->stream, error))
+		return -1;
+	return gputally_calc_new(session->set, gputally_stream_target(session->stream), NULL,
 				 &session->calc, error) ?:
 	       gputally_stream_start(session->stream, error);
 }

@@ -95,13 +95,12 @@ TEST_F(gpu, readers_are_limited)
 		close(fds[i]);
 }
 
-/* @first is stalled, and @second keeps up through @count periods. */
-static void run_keeping_up(FIXTURE_DATA(gpu) *self, uint64_t count)
+static void run_keeping_up(struct reader *reader, uint64_t count)
 {
 	for (; count; count -= 2000) {
 		run_periods(2000, "vs=4000000000000 atomics=3000000000");
-		reader_flush(&self->second);
-		reader_story(&self->second);
+		reader_flush(reader);
+		reader_story(reader);
 	}
 }
 
@@ -124,7 +123,7 @@ TEST_F_TIMEOUT(gpu, stalled_reader_costs_the_other_nothing, SLOW_TIMEOUT)
 	reader_start(keen, NULL);
 	first_index = keen->consumer->tail;
 
-	run_keeping_up(self, 70000);
+	run_keeping_up(keen, 70000);
 	EXPECT_EQ(70000, keen->samples);
 	EXPECT_EQ(0, keen->causes);
 	EXPECT_LT(keen->consumer->tail, first_index);
@@ -136,7 +135,7 @@ TEST_F_TIMEOUT(gpu, stalled_reader_costs_the_other_nothing, SLOW_TIMEOUT)
 	/* What the hardware overwrites is lost to both, and counted for both. */
 	run_periods(OA_REPORTS + 100, "");
 	reader_flush(keen);
-	run_keeping_up(self, 4000);
+	run_keeping_up(keen, 4000);
 	EXPECT_EQ(74000, keen->samples);
 	EXPECT_EQ(OA_REPORTS + 100, keen->lost);
 	EXPECT_EQ(GPUTALLY_LOST_OVERFLOW, keen->causes);

@@ -76,11 +76,11 @@ test_summary_as_a_table()
 
 test_new_formulas_need_the_same_registers()
 {
-	{ cat "$data/v1.catalog"; printf 'metric Double\nvalue 2 * Threads\n'; } >more
-	exits 0 gputally report "$data/v1.rec" --catalog more -m Double --summary --format csv
+	{ cat "$data/v1.catalog"; printf 'metric Double\nvalue 2 * Threads\n'; } >extended
+	exits 0 gputally report "$data/v1.rec" --catalog extended -m Double --summary --format csv
 	equal "Double 86" "$(values <out)"
-	sed -i s/0x804704/0x805705/ more
-	refuses 1 "programs the GPU differently" gputally report "$data/v1.rec" --catalog more
+	sed -i s/0x804704/0x805705/ extended
+	refuses 1 "programs the GPU differently" gputally report "$data/v1.rec" --catalog extended
 	refuses 1 "programs the GPU differently" gputally report "$data/v1.rec" -s Basic
 }
 

@@ -58,10 +58,10 @@ test_abi_structs_have_one_layout()
 	for bits in 32 64; do
 		cc -m$bits -Wpadded -Werror -I"$top/uapi" -I"/usr/include/$(cc -print-multiarch)" \
 			-include linux/gputally.h -c sizes.c
-		nm -S -t d sizes.o | awk '{ print $4, $2 + 0 }' >$bits
+		nm -S -t d sizes.o | awk '{ print $4, $2 + 0 }' >sizes$bits
 	done
-	contains 64 "size_of_gputally_record 8"
-	same_as 32 <64
+	contains sizes64 "size_of_gputally_record 8"
+	same_as sizes32 <sizes64
 }
 
 test_example_builds_against_an_installed_copy()

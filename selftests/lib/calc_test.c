@@ -30,7 +30,10 @@ TEST(every_counter_is_read_from_its_place_and_unwrapped)
 									 &bench.now.c[n - 44];
 		char text[128];
 
-		sprintf(text, SET_START "metric M\nvalue %c[%d]\n", n < 36 ? 'A' : n < 44 ? 'B' : 'C',
+		sprintf(text, SET_START "metric M\nvalue %c[%d]\n",
+			n < 36 ? 'A' :
+			n < 44 ? 'B' :
+				 'C',
 			n < 36 ? n : (n - 36) % 8);
 		ASSERT_EQ(0, bench_load(&bench, text, NULL));
 		memset(&bench.now, 0x5a, sizeof(bench.now));
@@ -68,7 +71,8 @@ TEST(batches_match_plain_c_however_the_records_are_cut)
 		ASSERT_EQ(i * 10000, bench.row[i].start_ns);
 		ASSERT_EQ(i * 10000 + 10000, bench.row[i].end_ns);
 		ASSERT_EQ(0, bench.row[i].flags);
-		ASSERT_EQ(clocks[i] ? GPUTALLY_STATUS_VALID : GPUTALLY_STATUS_NA, bench.row[i].status[1]);
+		ASSERT_EQ(clocks[i] ? GPUTALLY_STATUS_VALID : GPUTALLY_STATUS_NA,
+			  bench.row[i].status[1]);
 		ASSERT_TRUE(!clocks[i] ||
 			    bench.row[i].values[1].as_float == 100.0 * busy_clocks[i] / clocks[i]);
 	}
@@ -159,7 +163,8 @@ TEST(no_interval_spans_a_pause)
 TEST(records_that_would_give_wrong_numbers_are_refused)
 {
 	struct gputally_record_samples *samples = &bench.samples.header;
-	const struct gputally_record unknown = { 0x77, 0, 8 }, stub = { GPUTALLY_RECORD_LOST, 0, 8 };
+	const struct gputally_record unknown = { 0x77, 0, 8 },
+				     stub = { GPUTALLY_RECORD_LOST, 0, 8 };
 
 	for (int fault = 0; fault < 6; fault++) {
 		ASSERT_EQ(0, bench_load(&bench, busy, NULL));
@@ -195,7 +200,8 @@ TEST(absent_metrics_and_reasons)
 	bench.now.b[0] = 5;
 	pass(1, 0, 0, 0);
 	bench_flush(&bench, 0);
-	EXPECT_STREQ("absent from this GPU, as it needs $SubsliceMask & 4", bench_total(&bench, 0)->reason);
+	EXPECT_STREQ("absent from this GPU, as it needs $SubsliceMask & 4",
+		     bench_total(&bench, 0)->reason);
 	EXPECT_EQ(5, bench_total(&bench, 1)->value.as_int);
 	EXPECT_EQ(NULL, bench_total(&bench, 2));
 	EXPECT_EQ(-ENOENT, bench_load(&bench, text, "Su"));
@@ -203,7 +209,10 @@ TEST(absent_metrics_and_reasons)
 
 TEST(options_of_other_sizes)
 {
-	struct { struct gputally_calc_options options; uint64_t newer; } longer = { { sizeof(longer) } };
+	struct {
+		struct gputally_calc_options options;
+		uint64_t newer;
+	} longer = { { sizeof(longer) } };
 	const struct gputally_set *set;
 	struct gputally_calc *calc;
 

@@ -38,7 +38,8 @@ TEST(spellings_give_the_same_set)
 		ASSERT_EQ(0, bench_load(&bench, spellings[i], NULL))
 			TH_LOG("%s", bench.error.message);
 		EXPECT_NE(NULL, gputally_catalog_find(bench.catalog, bench.target, "s"));
-		EXPECT_STREQ("No. #1 = \xc3\xa9", gputally_metric_get(bench_total(&bench, 0)->metric, "title"));
+		EXPECT_STREQ("No. #1 = \xc3\xa9",
+			     gputally_metric_get(bench_total(&bench, 0)->metric, "title"));
 		EXPECT_STREQ("2:e458=ab ", writes());
 		bench_sample(&bench);
 		bench.now = (struct counters){ .time = 1, .a[1] = 9 };
@@ -54,21 +55,27 @@ TEST(mistakes_name_the_line_and_the_cause)
 		{ "", "test:1: not a gputally catalog" },
 		{ "gputally-catalog 2\n", "test:1: the catalog has format version \"2\"" },
 		{ "gputally-catalog 1\nmetric M\n", "test:2: expected \"set NAME\"" },
-		{ "gputally-catalog 1\nset S\nmetric M\nvalue 1\n", "test:2: set S has no \"chips\"" },
+		{ "gputally-catalog 1\nset S\nmetric M\nvalue 1\n",
+		  "test:2: set S has no \"chips\"" },
 		{ SET_START, "test:2: set Test has no metric" },
 		{ SET_START "metric 1st\n", "test:4: \"1st\" is not a name" },
 		{ SET_START "metric M\n", "test:4: metric M has no value" },
 		{ SET_START "metric M\nvalu 1\n", "test:5: a metric has no attribute \"valu\"" },
-		{ SET_START "metric M\nvalue 1\nvalue 2\n", "test:6: \"value\" was already given on line 5" },
-		{ SET_START "metric M\nvalue 1\nmetric M\n", "test:6: metric M was already defined" },
+		{ SET_START "metric M\nvalue 1\nvalue 2\n",
+		  "test:6: \"value\" was already given on line 5" },
+		{ SET_START "metric M\nvalue 1\nmetric M\n",
+		  "test:6: metric M was already defined" },
 		{ SET_START "metric M\nvalue 1\ntype u8\n", "test:6: a type is int or float" },
-		{ SET_START "metric M\nvalue 1\nwhen A[0]\n", "test:6: \"when\" can use $constants" },
+		{ SET_START "metric M\nvalue 1\nwhen A[0]\n",
+		  "test:6: \"when\" can use $constants" },
 		{ SET_START "metric M\nvalue N\nmetric N\nvalue (\n", "test:7: expected a number" },
 		{ SET_START "metric M\nvalue 1\nmax )\n", "test:6: expected a number" },
 		{ SET_START "0xd04 0x1\n", "test:4: a register write needs" },
 		{ SET_START "registers noa\n", "test:4: registers are mux, boolean or flex" },
-		{ SET_START "registers mux\n0xd04 200\n", "test:5: \"200\" is not a 32-bit hexadecimal" },
-		{ SET_START "registers mux\n0xd04 0x100000000\n", "test:5: \"0x100000000\" is not" },
+		{ SET_START "registers mux\n0xd04 200\n",
+		  "test:5: \"200\" is not a 32-bit hexadecimal" },
+		{ SET_START "registers mux\n0xd04 0x100000000\n",
+		  "test:5: \"0x100000000\" is not" },
 		{ SET_START "title caf\xe9\n", "test:4: byte 0xe9 is not printable UTF-8" },
 		{ SET_START "title \x1b[2J\n", "test:4: byte 0x1b is not printable UTF-8" },
 		{ "\xff\xfeg", "test:1: byte 0xff is not printable UTF-8" },
@@ -86,7 +93,8 @@ TEST(failed_add_changes_nothing)
 	static const char half_good[] = SET_START "metric M\nvalue 1\nset Broken\n";
 
 	ASSERT_EQ(0, bench_load(&bench, SET_START "metric M\nvalue 1\n", NULL));
-	EXPECT_EQ(-EINVAL, gputally_catalog_add(bench.catalog, "", half_good, strlen(half_good), NULL));
+	EXPECT_EQ(-EINVAL,
+		  gputally_catalog_add(bench.catalog, "", half_good, strlen(half_good), NULL));
 	EXPECT_EQ(-EFBIG, gputally_catalog_add(bench.catalog, "", "", (16 << 20) + 1, NULL));
 	EXPECT_NE(NULL, gputally_catalog_set(bench.catalog, 0));
 	EXPECT_EQ(NULL, gputally_catalog_set(bench.catalog, 1));
@@ -101,7 +109,8 @@ TEST(last_register_list_that_applies_is_used)
 				"registers mux\nwhen $SubsliceMask & 4\n0x9888 0xc\n", NULL));
 	EXPECT_STREQ("0:9888=b 0:9888=b 2:e458=1 ", writes());
 
-	ASSERT_EQ(0, bench_load(&bench, SET_START "metric M\nvalue 1\nregisters mux\nwhen 0\n", NULL));
+	ASSERT_EQ(0,
+		  bench_load(&bench, SET_START "metric M\nvalue 1\nregisters mux\nwhen 0\n", NULL));
 	EXPECT_STREQ("set Test has no register list whose \"when\" holds on this GPU", writes());
 }
 
@@ -109,8 +118,9 @@ TEST(set_for_another_chip_or_format_is_refused)
 {
 	EXPECT_EQ(-ENOTSUP, bench_load(&bench, "gputally-catalog 1\nset S\nchips tglgt tglgt21\n"
 				       "metric M\nvalue 1\n", NULL));
-	EXPECT_EQ(-ENOTSUP, bench_load(&bench, SET_START "format 128B_MPEC8_NOA16\nmetric M\nvalue 1\n",
-				       NULL));
+	EXPECT_EQ(-ENOTSUP,
+		  bench_load(&bench, SET_START "format 128B_MPEC8_NOA16\nmetric M\nvalue 1\n",
+			     NULL));
 }
 
 TEST_HARNESS_MAIN

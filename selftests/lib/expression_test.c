@@ -28,10 +28,10 @@ static const char *evaluate(const char *expression, bool from_counters)
 	const char *of_row;
 	char text[2048];
 
-	snprintf(text, sizeof(text),
-		 SET_START "metric M\nvalue: %s\nmetric X\nvalue %s\nmetric Y\nvalue %s\nmetric Zero\nvalue %s\n",
-		 expression, from_counters ? "A[0]" : "7", from_counters ? "B[1]" : "2",
-		 from_counters ? "C[7]" : "0");
+	snprintf(text, sizeof(text), SET_START "metric M\nvalue: %s\n%s", expression,
+		 from_counters ?
+		 "metric X\nvalue A[0]\nmetric Y\nvalue B[1]\nmetric Zero\nvalue C[7]\n" :
+		 "metric X\nvalue 7\nmetric Y\nvalue 2\nmetric Zero\nvalue 0\n");
 	if (bench_load(&bench, text, "M"))
 		return bench.error.message;
 	bench_sample(&bench);
@@ -41,7 +41,8 @@ static const char *evaluate(const char *expression, bool from_counters)
 
 	total = bench_total(&bench, 0);
 	of_row = show(total->type, bench.row[0].status[0], bench.row[0].values[0]);
-	return strcmp(of_row, show(total->type, total->status, total->value)) ? "they differ" : of_row;
+	return strcmp(of_row, show(total->type, total->status, total->value)) ? "they differ" :
+										of_row;
 }
 
 #define EXPECT_VALUES(...)							\
@@ -69,11 +70,11 @@ TEST(types)
 {
 	EXPECT_VALUES({ "X / Y", "3.5f" }, { "X // Y", "3" }, { "-X // Y", "-3" },
 		      { "X * 0.5", "3.5f" }, { "int(X * 0.5)", "3" }, { "float(X)", "7f" },
-		      { "(X + 0.9) // (Y + 0.9)", "3" }, { "1e3 + X", "1007f" }, { ".25 * Y", "0.5f" },
-		      { "0x10 + 010 + Y", "28" }, { "min(X, Y, 5)", "2" }, { "MAX(X, 7.5)", "7.5f" },
-		      { "min(X, 1.5)", "1.5f" }, { "max(X, Y)", "7" }, { "X - 0.5", "6.5f" },
-		      { "Zero * -1.0", "0f" }, { "$EuCoresTotalCount * Y", "192" },
-		      { "$SubsliceMask & X", "3" });
+		      { "(X + 0.9) // (Y + 0.9)", "3" }, { "1e3 + X", "1007f" },
+		      { ".25 * Y", "0.5f" }, { "0x10 + 010 + Y", "28" }, { "min(X, Y, 5)", "2" },
+		      { "MAX(X, 7.5)", "7.5f" }, { "min(X, 1.5)", "1.5f" }, { "max(X, Y)", "7" },
+		      { "X - 0.5", "6.5f" }, { "Zero * -1.0", "0f" },
+		      { "$EuCoresTotalCount * Y", "192" }, { "$SubsliceMask & X", "3" });
 }
 
 TEST(comparisons)
@@ -95,15 +96,15 @@ TEST(no_value_is_not_a_number)
 		      { "0 * (X // Zero)", "n/a" }, { "min(X / Zero, 1)", "n/a" },
 		      { "max(1, X / Zero)", "n/a" }, { "max(X // Zero, 1)", "n/a" },
 		      { "int(X / Zero)", "n/a" }, { "X / Zero > 1", "n/a" },
-		      { "X + $NoSuchConstant", "n/a" }, { "X + PERFCNT[0]", "n/a" }, { "A[36]", "n/a" },
-		      { "Zero / X", "0f" });
+		      { "X + $NoSuchConstant", "n/a" }, { "X + PERFCNT[0]", "n/a" },
+		      { "A[36]", "n/a" }, { "Zero / X", "0f" });
 }
 
 TEST(overflow_has_no_value_but_a_wide_product_can_be_divided)
 {
 	EXPECT_VALUES({ "0x7fffffffffffffff + X", "n/a" }, { "-0x7fffffffffffffff - X", "n/a" },
-		      { "0x4000000000000000 * Y", "n/a" }, { "X << 61", "n/a" }, { "X << -Y", "n/a" },
-		      { "int(1e30 * X)", "n/a" }, { "1e308 * X", "n/a" },
+		      { "0x4000000000000000 * Y", "n/a" }, { "X << 61", "n/a" },
+		      { "X << -Y", "n/a" }, { "int(1e30 * X)", "n/a" }, { "1e308 * X", "n/a" },
 		      { "X * 6000000000000000000 // 9", "4666666666666666666" },
 		      { "-X * 6000000000000000000 // 9", "-4666666666666666666" },
 		      { "X * 6000000000000000000 // Y", "n/a" });

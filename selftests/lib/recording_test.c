@@ -12,14 +12,16 @@ static size_t size, reports_start;
 
 static void make_recording(void)
 {
-	struct gputally_record_end end = { { GPUTALLY_RECORD_END, 0, sizeof(end) }, GPUTALLY_END_UNBIND };
+	struct gputally_record_end end = { { GPUTALLY_RECORD_END, 0, sizeof(end) },
+					   GPUTALLY_END_UNBIND };
 	const struct gputally_record newer = { 0x7fff, 0, sizeof(newer) };
 	FILE *file = fmemopen(bytes, sizeof(bytes), "w");
 
 	bench_load(&bench, "gputally-catalog 1\nset Other\nchips gen12\nmetric N\nvalue 1\n"
 		   "set Mine\nchips gen12\nmetric M\nvalue A[1] * $EuThreadsCount\n"
 		   "set Third\nchips gen12\nmetric N\nvalue 1\n", NULL);
-	gputally_recording_begin(file, bench.target, gputally_catalog_set(bench.catalog, 1), "M", NULL);
+	gputally_recording_begin(file, bench.target, gputally_catalog_set(bench.catalog, 1), "M",
+				 NULL);
 	gputally_recording_append(file, &newer, NULL);
 	for (int i = 0; i < REPORTS; i++) {
 		bench.now.time += 100;
@@ -48,7 +50,8 @@ static int replay(size_t length, int64_t *total)
 	if (!ret) {
 		options.metrics = gputally_recording_metrics(recording);
 		ret = gputally_calc_new(gputally_recording_set(recording),
-					gputally_recording_target(recording), &options, &calc, &bench.error);
+					gputally_recording_target(recording), &options, &calc,
+					&bench.error);
 	}
 	while (!ret && (ret = gputally_recording_next(recording, &record, &bench.error)) > 0)
 		ret = gputally_calc_feed(calc, record, NULL, NULL, &bench.error);

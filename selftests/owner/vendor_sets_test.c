@@ -27,7 +27,7 @@ FIXTURE_TEARDOWN(chip)
 {
 }
 
-static struct gputally_catalog *import(const char *chip)
+static struct gputally_catalog *load_vendor_file(const char *chip)
 {
 	struct gputally_catalog *catalog = gputally_catalog_new();
 	static char text[1 << 20];
@@ -35,20 +35,24 @@ static struct gputally_catalog *import(const char *chip)
 	size_t size;
 	FILE *pipe;
 
-	sprintf(command, "gputally import \"$VENDOR_DATA\"/intel/i915/oa-%s.xml -o - 2>/dev/null", chip);
+	sprintf(command, "gputally import \"$VENDOR_DATA\"/intel/i915/oa-%s.xml -o - 2>/dev/null",
+		chip);
 	pipe = popen(command, "r");
 	size = fread(text, 1, sizeof(text), pipe);
-	return pclose(pipe) || gputally_catalog_add(catalog, chip, text, size, NULL) ? NULL : catalog;
+	return pclose(pipe) || gputally_catalog_add(catalog, chip, text, size, NULL) ? NULL :
+										       catalog;
 }
 
 /* On one stream, because claiming the GPU is what takes the time. */
 static int switch_to(struct gputally_stream *stream, const struct gputally_set *set)
 {
-	struct gputally_set_config request = { sizeof(request), .config.type = GPUTALLY_CONFIG_INTEL_OA };
+	struct gputally_set_config request = { sizeof(request),
+					       .config.type = GPUTALLY_CONFIG_INTEL_OA };
 	struct gputally_oa_write *writes;
 	int ret;
 
-	request.config.count = gputally_set_writes(set, gputally_stream_target(stream), &writes, NULL);
+	request.config.count =
+		gputally_set_writes(set, gputally_stream_target(stream), &writes, NULL);
 	request.config.entries = (uintptr_t)writes;
 	ret = call(gputally_stream_fd(stream), GPUTALLY_IOCTL_SET_CONFIG, &request);
 	free(writes);
@@ -69,25 +73,27 @@ TEST_F(chip, every_set_runs)
 
 	if (!getenv("VENDOR_DATA") || !*getenv("VENDOR_DATA"))
 		SKIP(return, "VENDOR_DATA does not name a folder of vendor files");
-	catalog = import(variant->name);
+	catalog = load_vendor_file(variant->name);
 	ASSERT_NE(NULL, catalog);
 	ASSERT_EQ(0, gputally_device_open(variant->gpu, &device, NULL));
-	ASSERT_EQ(0, gputally_stream_open(device, gputally_catalog_set(catalog, 0), &options, &stream,
-					  NULL));
+	ASSERT_EQ(0, gputally_stream_open(device, gputally_catalog_set(catalog, 0), &options,
+					  &stream, NULL));
 
 	for (; (set = gputally_catalog_set(catalog, count)); count++) {
 		ASSERT_EQ(0, switch_to(stream, set));
-		ASSERT_EQ(0, gputally_calc_new(set, gputally_stream_target(stream), NULL, &calc, NULL));
+		ASSERT_EQ(0, gputally_calc_new(set, gputally_stream_target(stream), NULL, &calc,
+					       NULL));
 		ASSERT_EQ(0, gputally_stream_start(stream, NULL));
 		model("@%d run %llu", variant->gpu, 3 * PERIOD);
 		ASSERT_EQ(0, gputally_stream_stop(stream, NULL));
 		while (gputally_stream_next(stream, &record, NULL))
 			ASSERT_EQ(0, gputally_calc_feed(calc, record, NULL, NULL, NULL));
 
-		/* The GPU is idle, so a ratio may divide by zero; but no constant may be missing. */
+		/* An idle GPU's ratio may divide by zero, but no constant may be missing. */
 		EXPECT_EQ(1706666, gputally_calc_result(calc, 0)->value.as_int);
 		for (size_t i = 0; (result = gputally_calc_result(calc, i)); i++)
-			EXPECT_TRUE(!result->reason || !strcmp(result->reason, "it divides by zero or overflows"));
+			EXPECT_TRUE(!result->reason ||
+				    !strcmp(result->reason, "it divides by zero or overflows"));
 		gputally_calc_free(calc);
 	}
 	EXPECT_EQ(variant->sets, count);

@@ -25,7 +25,7 @@ const char *model(const char *format, ...)
 	va_end(args);
 	result = channel_send(command);
 	if (!result)
-		errx(1, "the model refused: %s", command);
+		errx(1, "refused by the GPU: %s", command);
 	return result;
 }
 

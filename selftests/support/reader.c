@@ -55,7 +55,8 @@ void reader_open(struct reader *reader, const struct gputally_stream_open *reque
 		close(reader->request.lease_fd);
 	}
 	if (reader->fd < 0)
-		errx(1, "STREAM_OPEN: error %d, refusal %u", reader->fd, reader->request.out_refusal);
+		errx(1, "STREAM_OPEN: error %d, refusal %u", reader->fd,
+		     reader->request.out_refusal);
 
 	reader->producer = map(reader, 4096, PROT_READ, GPUTALLY_MMAP_PRODUCER);
 	reader->consumer = map(reader, 4096, PROT_READ | PROT_WRITE, GPUTALLY_MMAP_CONSUMER);
@@ -137,7 +138,8 @@ static void read_samples(struct reader *reader, const struct gputally_record_sam
 	}
 
 	for (uint32_t i = 0; i < samples->count; i++) {
-		memcpy(reader->report, (const char *)samples + samples->reports_offset + i * 256, 256);
+		memcpy(reader->report, (const char *)samples + samples->reports_offset + i * 256,
+		       256);
 		require(i || reader->report[1] == (uint32_t)time);
 		time += reader->report[1] - (uint32_t)time;
 		if (reader->report[0] & REASON_TIMER) {

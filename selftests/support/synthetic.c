@@ -18,13 +18,14 @@ void bench_free(struct bench *bench)
 int bench_load(struct bench *bench, const char *catalog, const char *metrics)
 {
 	struct gputally_calc_options options = { sizeof(options), metrics };
+	struct gputally_error *error = &bench->error;
 
 	bench_free(bench);
 	bench->catalog = gputally_catalog_new();
-	return gputally_target_new(tiger_lake, &bench->target, &bench->error) ?:
-	       gputally_catalog_add(bench->catalog, "test", catalog, strlen(catalog), &bench->error) ?:
+	return gputally_target_new(tiger_lake, &bench->target, error) ?:
+	       gputally_catalog_add(bench->catalog, "test", catalog, strlen(catalog), error) ?:
 	       gputally_calc_new(gputally_catalog_set(bench->catalog, 0), bench->target, &options,
-				 &bench->calc, &bench->error);
+				 &bench->calc, error);
 }
 
 /* The layout of A32u40_A4u32_B8_C8, in words rather than the library's byte offsets. */

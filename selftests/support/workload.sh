@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 # For shell tests in the guest: the demo workload, and what it implies. Source it after tap.sh.
 
-# shellcheck disable=SC2154 # from tap.sh
+# shellcheck disable=SC2034,SC2154 # for the tests, and from tap.sh
 workload="modelctl -f $top/selftests/rig/demo.workload"
 
 after_test()

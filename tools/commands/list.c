@@ -25,13 +25,14 @@ static void describe_state(const struct gputally_device *device, char state[NOTE
 	} else if (info.out_readers) {
 		/* Any program may have chosen the label. */
 		for (char *c = info.out_label; *c; c++)
-			*c = *c < ' ' || *c > '~' ? '?' : *c;
+			if (*c < ' ' || *c > '~')
+				*c = '?';
 		snprintf(state, NOTE_SIZE, "process %u captures %s every %s", info.out_owner_pid,
 			 info.out_label, format_duration(period, info.out_period_ns));
+	} else if (info.out_modes == 1U << GPUTALLY_MODE_OWNER) {
+		snprintf(state, NOTE_SIZE, "ready, with --owner");
 	} else {
-		snprintf(state, NOTE_SIZE, "%s",
-			 !info.out_modes ? "cannot work beside this driver" :
-			 info.out_modes == 1U << GPUTALLY_MODE_OWNER ? "ready, with --owner" : "ready");
+		snprintf(state, NOTE_SIZE, info.out_modes ? "ready" : "blocked by its driver");
 	}
 }
 
@@ -52,9 +53,9 @@ static void add_device(struct table *table, int index)
 	snprintf(number, sizeof(number), "%d", index);
 	drm_nodes_of(address ?: "", nodes, sizeof(nodes));
 	describe_state(device, state);
-	table_add(table, (const char *[]){ number, address, gputally_target_get(target, "pci_id"),
-					   gputally_target_get(target, "chip"),
-					   gputally_target_get(target, "driver"), nodes, state });
+	table_add(table, number, address, gputally_target_get(target, "pci_id"),
+		  gputally_target_get(target, "chip"), gputally_target_get(target, "driver"), nodes,
+		  state);
 	gputally_device_close(device);
 }
 
@@ -68,8 +69,8 @@ static void add_unsupported(const char *address, const char *pci_id, void *table
 	char nodes[NOTE_SIZE];
 
 	drm_nodes_of(address, nodes, sizeof(nodes));
-	table_add(table, (const char *[]){ NULL, address, pci_id, NULL, NULL, nodes,
-					   module_loaded() ? "not supported" : "module not loaded" });
+	table_add(table, NULL, address, pci_id, NULL, NULL, nodes,
+		  module_loaded() ? "not supported" : "module not loaded");
 }
 
 static bool matches(const char *pattern, const char *name)
@@ -93,7 +94,8 @@ static void add_metrics(struct table *table, const struct gputally_set *set,
 		if (!matches(pattern, set_name) && !matches(pattern, name))
 			continue;
 		if (target && !gputally_set_fits(set, target))
-			length = asprintf(&absent, "the set is for %s%s%s", gputally_set_get(set, "chips"),
+			length = asprintf(&absent, "the set is for %s%s%s",
+					  gputally_set_get(set, "chips"),
 					  format ? ", with the report format " : "", format ?: "");
 		else if (target && gputally_metric_absent(metric, target))
 			length = asprintf(&absent, "needs %s", gputally_metric_get(metric, "when"));
@@ -101,9 +103,8 @@ static void add_metrics(struct table *table, const struct gputally_set *set,
 			must(NULL);
 
 		if (!absent || options->all)
-			table_add(table, (const char *[]){ set_name, name,
-							   gputally_metric_get(metric, "unit"),
-							   gputally_metric_get(metric, "title"), absent });
+			table_add(table, set_name, name, gputally_metric_get(metric, "unit"),
+				  gputally_metric_get(metric, "title"), absent);
 		free(absent);
 	}
 }
@@ -128,7 +129,8 @@ static void print_lists(const struct table *devices, const struct table *metrics
 
 static int run_list(const struct options *options)
 {
-	struct table devices = { .columns = device_columns }, metrics = { .columns = metric_columns };
+	struct table devices = { .columns = device_columns };
+	struct table metrics = { .columns = metric_columns };
 	struct gputally_catalog *catalog = load_catalogs(options);
 	struct gputally_device *device = NULL;
 	const struct gputally_set *set;
@@ -141,13 +143,14 @@ static int run_list(const struct options *options)
 		warnx("%s, so these are the metrics of every chip",
 		      module_loaded() ? "the module supports no GPU of this machine" :
 					"the gputally module is not loaded");
-	for_each_unsupported_gpu(add_unsupported, &devices);
+	visit_unsupported_gpus(add_unsupported, &devices);
 
 	for (size_t i = 0; (set = gputally_catalog_set(catalog, i)); i++)
 		add_metrics(&metrics, set, device ? gputally_device_target(device) : NULL, options);
 	print_lists(&devices, &metrics, options);
 	if (!metrics.rows)
-		warnx("no metric matches%s", options->all ? "" : "; --all shows those that this GPU lacks");
+		warnx("no metric matches%s",
+		      options->all ? "" : "; --all shows those that this GPU lacks");
 
 	table_free(&metrics);
 	table_free(&devices);
@@ -159,7 +162,7 @@ static int run_list(const struct options *options)
 const struct command list_command = {
 	.name = "list",
 	.synopsis = "[PATTERN] [-d DEV] [--all]",
-	.purpose = "Show the GPUs, and the sets and metrics whose names match, without waking a GPU",
+	.purpose = "Show the GPUs, sets and metrics, without waking a GPU",
 	.options = "dACF",
 	.max_operands = 1,
 	.run = run_list,

@@ -12,7 +12,8 @@ static bool same_writes(const struct gputally_set *a, const struct gputally_set 
 	struct gputally_oa_write *of_a, *of_b;
 	int count_a = gputally_set_writes(a, target, &of_a, NULL);
 	int count_b = gputally_set_writes(b, target, &of_b, NULL);
-	bool same = count_a >= 0 && count_a == count_b && !memcmp(of_a, of_b, count_a * sizeof(*of_a));
+	bool same = count_a >= 0 && count_a == count_b &&
+		    !memcmp(of_a, of_b, count_a * sizeof(*of_a));
 
 	free(of_a);
 	free(of_b);
@@ -74,7 +75,8 @@ static int report(const char *path, struct gputally_recording *recording, struct
 	warn_of_gaps(results);
 	reason = gputally_calc_totals(results->calc)->end_reason;
 	if (reason && reason != GPUTALLY_END_CLOSED)
-		warnx("%s: the capture ended early, because %s", path, gputally_end_reason_text(reason));
+		warnx("%s: the capture ended early, because %s", path,
+		      gputally_end_reason_text(reason));
 	if (ret)
 		warnx("%s: %s; the results cover what comes before", path, error.message);
 	return ret && ret != -ENODATA ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -106,7 +106,8 @@ static void import_set(struct importer *importer)
 
 static void import_counter(struct importer *importer)
 {
-	const char *name = identifier(importer, "symbol_name"), *type = required(importer, "data_type");
+	const char *name = identifier(importer, "symbol_name");
+	const char *type = required(importer, "data_type");
 	bool is_float = !strcasecmp(type, "float") || !strcasecmp(type, "double");
 	struct symbols *symbols = &importer->symbols;
 
@@ -146,7 +147,7 @@ static void import_register_config(struct importer *importer)
 	copy_equation(importer, "when", "availability");
 }
 
-static unsigned long hexadecimal(const struct importer *importer, const char *name)
+static unsigned long register_word(const struct importer *importer, const char *name)
 {
 	const char *text = required(importer, name);
 	char *end;
@@ -159,9 +160,9 @@ static unsigned long hexadecimal(const struct importer *importer, const char *na
 
 static void import_register(struct importer *importer)
 {
-	unsigned long address = hexadecimal(importer, "address");
+	unsigned long address = register_word(importer, "address");
 
-	fprintf(importer->out, "\t0x%lx = 0x%08lx\n", address, hexadecimal(importer, "value"));
+	fprintf(importer->out, "\t0x%lx = 0x%08lx\n", address, register_word(importer, "value"));
 }
 
 static void start_element(void *data, const char *name, const char **attributes)
@@ -180,7 +181,9 @@ static void start_element(void *data, const char *name, const char **attributes)
 	const char *parent = importer->parents[importer->depth];
 
 	if (!importer->depth && strcmp(name, "metrics") != 0)
-		fail(importer, "not one of Intel's metric files: it starts with <%.30s>, not <metrics>", name);
+		fail(importer,
+		     "not one of Intel's metric files: it starts with <%.30s>, not <metrics>",
+		     name);
 	if (importer->depth == MAX_DEPTH)
 		fail(importer, "elements nest more than %d deep", MAX_DEPTH);
 	importer->parents[++importer->depth] = "";
@@ -190,7 +193,8 @@ static void start_element(void *data, const char *name, const char **attributes)
 		if (strcasecmp(name, elements[i].name) != 0)
 			continue;
 		if (strcmp(parent, elements[i].parent) != 0)
-			fail(importer, "<%s> belongs directly inside <%s>", name, elements[i].parent);
+			fail(importer, "<%s> belongs directly inside <%s>", name,
+			     elements[i].parent);
 		importer->parents[importer->depth] = elements[i].name;
 		if (elements[i].import)
 			elements[i].import(importer);

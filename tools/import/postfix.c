@@ -171,7 +171,8 @@ char *postfix_to_infix(const char *equation, const struct symbols *symbols,
 	struct term stack[MAX_STACK] = {};
 	size_t depth = 0;
 
-	while (!problem && strlen(equation) <= MAX_LENGTH && (word = strtok_r(rest, " \t\r\n", &rest)))
+	while (!problem && strlen(equation) <= MAX_LENGTH &&
+	       (word = strtok_r(rest, " \t\r\n", &rest)))
 		problem = take_word(stack, &depth, word, symbols);
 
 	if (problem)

@@ -23,9 +23,11 @@ static void print_header(const struct results *results)
 	if (csv)
 		fputs("start_ns,end_ns,flags", stdout);
 	else
-		printf("%*s %*s %*s", TIME_WIDTH, "start_ns", TIME_WIDTH, "end_ns", FLAGS_WIDTH, "flags");
+		printf("%*s %*s %*s", TIME_WIDTH, "start_ns", TIME_WIDTH, "end_ns", FLAGS_WIDTH,
+		       "flags");
 	for (size_t i = 0; i < results->column_count; i++)
-		printf("%c%*s", csv ? ',' : ' ', results->columns[i].width, results->columns[i].name);
+		printf("%c%*s", csv ? ',' : ' ', results->columns[i].width,
+		       results->columns[i].name);
 	putchar('\n');
 }
 
@@ -35,11 +37,12 @@ static void open_json(const struct results *results)
 	const struct gputally_result *result;
 	json_t *metrics = json_array();
 
-	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++)
-		json_array_append_new(metrics,
-				      json_pack("{s:s, s:s?}",
-						"metric", gputally_metric_get(result->metric, "name"),
-						"unit", gputally_metric_get(result->metric, "unit")));
+	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++) {
+		json_t *metric = json_pack("{s:s, s:s?}", "metric", results->columns[i].name,
+					   "unit", gputally_metric_get(result->metric, "unit"));
+
+		json_array_append_new(metrics, must(metric));
+	}
 	putchar('{');
 	print_json(json_pack("{s:o, s:o}", "source", source_to_json(results), "metrics", metrics),
 		   JSON_EMBED);
@@ -59,8 +62,9 @@ void begin_intervals(struct results *results)
 		column->name = gputally_metric_get(result->metric, "name");
 		column->type = result->type;
 		if (results->format == FORMAT_TABLE)
-			column->width = strlen(column->name) < VALUE_WIDTH ? VALUE_WIDTH :
-									     (int)strlen(column->name) + 1;
+			column->width = strlen(column->name) < VALUE_WIDTH ?
+						VALUE_WIDTH :
+						(int)strlen(column->name) + 1;
 	}
 	if (results->format == FORMAT_JSON)
 		open_json(results);
@@ -80,8 +84,10 @@ static void print_json_row(const struct results *results, const struct gputally_
 				    value_to_json(results->columns[i].type, batch->status[i][row],
 						  batch->values[i][row]));
 	fputs(results->has_rows ? ",\n" : "\n", stdout);
-	print_json(json_pack("{s:I, s:I, s:o, s:o}", "start_ns", (json_int_t)batch->start_ns[row],
-			     "end_ns", (json_int_t)batch->end_ns[row], "flags", flags, "values", values), 0);
+	print_json(json_pack("{s:I, s:I, s:o, s:o}",
+			     "start_ns", (json_int_t)batch->start_ns[row],
+			     "end_ns", (json_int_t)batch->end_ns[row],
+			     "flags", flags, "values", values), 0);
 }
 
 static void print_text_row(const struct results *results, const struct gputally_batch *batch,
@@ -92,10 +98,11 @@ static void print_text_row(const struct results *results, const struct gputally_
 	char text[CELL_SIZE];
 
 	if (csv)
-		printf("%" PRIu64 ",%" PRIu64 ",%s", batch->start_ns[row], batch->end_ns[row], flags);
+		printf("%" PRIu64 ",%" PRIu64 ",%s", batch->start_ns[row], batch->end_ns[row],
+		       flags);
 	else
-		printf("%*" PRIu64 " %*" PRIu64 " %*s", TIME_WIDTH, batch->start_ns[row], TIME_WIDTH,
-		       batch->end_ns[row], FLAGS_WIDTH, flags);
+		printf("%*" PRIu64 " %*" PRIu64 " %*s", TIME_WIDTH, batch->start_ns[row],
+		       TIME_WIDTH, batch->end_ns[row], FLAGS_WIDTH, flags);
 	for (size_t i = 0; i < results->column_count; i++)
 		printf("%c%*s", csv ? ',' : ' ', results->columns[i].width,
 		       format_value(text, results->format, results->columns[i].type,

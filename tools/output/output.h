@@ -25,7 +25,8 @@ struct table {
 	size_t rows, capacity;
 };
 
-void table_add(struct table *table, const char *const *cells);
+/* Takes a string for each column. */
+void table_add(struct table *table, ...);
 void table_print(const struct table *table);
 void table_print_csv(const struct table *table);
 json_t *table_to_json(const struct table *table);

@@ -33,29 +33,34 @@ static enum gputally_status range_status(const struct gputally_result *result)
 	return result->status == GPUTALLY_STATUS_LOST ? result->status : GPUTALLY_STATUS_NA;
 }
 
-static void print_as_json(const struct results *results)
+static json_t *result_to_json(const struct gputally_result *result)
 {
 	static const char *const statuses[] = {
-		[GPUTALLY_STATUS_VALID] = "valid", [GPUTALLY_STATUS_NA] = "n/a",
+		[GPUTALLY_STATUS_VALID] = "valid",
+		[GPUTALLY_STATUS_NA] = "n/a",
 		[GPUTALLY_STATUS_LOST] = "lost",
 	};
+
+	return json_pack("{s:s, s:o, s:s?, s:o, s:o, s:s, s:s*}",
+			 "metric", gputally_metric_get(result->metric, "name"),
+			 "value", value_to_json(result->type, result->status, result->value),
+			 "unit", gputally_metric_get(result->metric, "unit"),
+			 "min", value_to_json(result->type, range_status(result), result->min),
+			 "max", value_to_json(result->type, range_status(result), result->max),
+			 "status", statuses[result->status],
+			 "reason", result->reason);
+}
+
+static void print_as_json(const struct results *results)
+{
 	const struct gputally_result *result;
 	json_t *metrics = json_array();
 
-	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++) {
-		json_t *row = json_pack("{s:s, s:o, s:s?, s:o, s:o, s:s, s:s*}",
-			"metric", gputally_metric_get(result->metric, "name"),
-			"value", value_to_json(result->type, result->status, result->value),
-			"unit", gputally_metric_get(result->metric, "unit"),
-			"min", value_to_json(result->type, range_status(result), result->min),
-			"max", value_to_json(result->type, range_status(result), result->max),
-			"status", statuses[result->status],
-			"reason", result->reason);
-
-		json_array_append_new(metrics, must(row));
-	}
-	print_json(json_pack("{s:o, s:o, s:o}", "source", source_to_json(results), "metrics", metrics,
-			     "totals", totals_to_json(results)), JSON_INDENT(2));
+	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++)
+		json_array_append_new(metrics, must(result_to_json(result)));
+	print_json(json_pack("{s:o, s:o, s:o}", "source", source_to_json(results),
+			     "metrics", metrics, "totals", totals_to_json(results)),
+		   JSON_INDENT(2));
 	putchar('\n');
 }
 
@@ -85,8 +90,8 @@ void print_summary(const struct results *results)
 		format_value(value, results->format, result->type, result->status, result->value);
 		format_value(min, results->format, result->type, range_status(result), result->min);
 		format_value(max, results->format, result->type, range_status(result), result->max);
-		table_add(&table, (const char *[]){ gputally_metric_get(result->metric, "name"), value,
-						    gputally_metric_get(result->metric, "unit"), min, max });
+		table_add(&table, gputally_metric_get(result->metric, "name"), value,
+			  gputally_metric_get(result->metric, "unit"), min, max);
 	}
 	if (results->format == FORMAT_CSV) {
 		table_print_csv(&table);
@@ -114,8 +119,8 @@ void warn_of_gaps(const struct results *results)
 		warnx("the totals leave out %s, across which the counters cannot be followed",
 		      format_duration(time, totals->unmeasured_ns));
 
-	for (size_t i = 0; totals->measured_ns && (result = gputally_calc_result(results->calc, i)); i++)
-		if (result->status == GPUTALLY_STATUS_NA)
+	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++)
+		if (result->status == GPUTALLY_STATUS_NA && totals->measured_ns)
 			warnx("%s is n/a: %s", gputally_metric_get(result->metric, "name"),
 			      result->reason);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A table that is small enough to hold, so that its columns can be sized. */
 #include <csv.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,19 +22,24 @@ static size_t column_count(const struct table *table)
 /* Row 0 is the header. */
 static const char *cell(const struct table *table, size_t row, size_t column)
 {
-	return row ? table->cells[(row - 1) * column_count(table) + column] : table->columns[column];
+	return row ? table->cells[(row - 1) * column_count(table) + column] :
+		     table->columns[column];
 }
 
-void table_add(struct table *table, const char *const *cells)
+void table_add(struct table *table, ...)
 {
 	size_t count = column_count(table);
+	va_list cells;
 
 	if (table->rows == table->capacity) {
 		table->capacity = 2 * table->capacity + 16;
-		table->cells = must(reallocarray(table->cells, table->capacity, count * sizeof(char *)));
+		table->cells =
+			must(reallocarray(table->cells, table->capacity, count * sizeof(char *)));
 	}
-	for (size_t i = 0; i < count; i++)
-		table->cells[table->rows * count + i] = must(strdup(cells[i] ?: ""));
+	va_start(cells, table);
+	for (size_t i = table->rows * count; i < (table->rows + 1) * count; i++)
+		table->cells[i] = must(strdup(va_arg(cells, const char *) ?: ""));
+	va_end(cells);
 	table->rows++;
 }
 

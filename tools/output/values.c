@@ -12,9 +12,10 @@ const char *format_value(char text[CELL_SIZE], enum format format, enum gputally
 {
 	double size = fabs(value.as_float);
 
-	if (status != GPUTALLY_STATUS_VALID)
-		snprintf(text, CELL_SIZE, "%s",
-			 format != FORMAT_TABLE ? "" : status == GPUTALLY_STATUS_LOST ? "lost" : "n/a");
+	if (status != GPUTALLY_STATUS_VALID && format != FORMAT_TABLE)
+		*text = '\0';
+	else if (status != GPUTALLY_STATUS_VALID)
+		snprintf(text, CELL_SIZE, "%s", status == GPUTALLY_STATUS_LOST ? "lost" : "n/a");
 	else if (type == GPUTALLY_TYPE_INT)
 		snprintf(text, CELL_SIZE, "%" PRId64, value.as_int);
 	else if (format != FORMAT_TABLE)

@@ -93,7 +93,8 @@ static void wire_mux(struct gpu *gpu, struct words *words)
 
 	gpu->oa.wired_hash = 0;
 	while ((offset = next_pair(words, &value)))
-		gpu->oa.wired_hash = oa_hash_mux(gpu->oa.wired_hash, to_number(words, offset), value);
+		gpu->oa.wired_hash =
+			oa_hash_mux(gpu->oa.wired_hash, to_number(words, offset), value);
 }
 
 static void preset_counters(struct gpu *gpu, uint64_t value)

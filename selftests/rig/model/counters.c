@@ -30,11 +30,11 @@ int counters_find_signal(const char *name)
 /* A7 to A20. A selector names an event, and one of four groups of EUs. */
 static uint64_t flexible_counter(const struct gpu *gpu, int n)
 {
-	static const uint32_t control[] = { 0xe458, 0xe558, 0xe658, 0xe758, 0xe45c, 0xe55c, 0xe65c };
+	static const uint32_t cntl[] = { 0xe458, 0xe558, 0xe658, 0xe758, 0xe45c, 0xe55c, 0xe65c };
 	static const uint8_t events[256] = {
 		[4] = SIGNAL_EU_ACTIVE, [5] = SIGNAL_EU_STALLED, [8] = SIGNAL_EU_OCCUPANCY,
 	};
-	uint32_t selector = REG(gpu, control[n / 2]) >> n % 2 * 12 & 0xfff;
+	uint32_t selector = REG(gpu, cntl[n / 2]) >> n % 2 * 12 & 0xfff;
 	uint32_t signal = events[selector & 0xff], group = (selector >> 8) - 7;
 
 	/* The four shares add up to the signal exactly. */

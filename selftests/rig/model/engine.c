@@ -112,7 +112,8 @@ static void post_status(struct gpu *gpu, int index, uint32_t incoming, uint32_t 
 	struct engine *engine = &gpu->engine[index];
 
 	engine->status_index = (engine->status_index + 1) % STATUS_ENTRIES;
-	*dword(gpu, page + 0x40 + 8 * engine->status_index) = incoming << 15 | (outgoing == NO_CONTEXT);
+	*dword(gpu, page + 0x40 + 8 * engine->status_index) = incoming << 15 |
+							      (outgoing == NO_CONTEXT);
 	*dword(gpu, page + 0x44 + 8 * engine->status_index) = outgoing << 15;
 	__atomic_store_n(dword(gpu, page + 4 * 0x2f), engine->status_index, __ATOMIC_RELEASE);
 	engine->events |= CONTEXT_SWITCH;
@@ -161,7 +162,8 @@ void engine_write(struct gpu *gpu, uint32_t offset, uint32_t value)
 		} else if (offset == engines[i].base + RESET_CONTROL) {
 			REG(gpu, offset) = value & 1 ? 3 : 0;
 		} else if (offset == BANK0_SELECTOR && value == engines[i].interrupt_bit) {
-			REG(gpu, BANK0_IDENTITY) = BIT(31) | engines[i].class << 16 | engine->events;
+			REG(gpu, BANK0_IDENTITY) = BIT(31) | engines[i].class << 16 |
+						   engine->events;
 			engine->events = 0;
 		}
 	}

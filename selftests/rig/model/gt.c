@@ -170,7 +170,8 @@ void gt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t valu
 	} else if (offset >= GGTT_START || size != 4 || offset % 4) {
 		violation(gpu, "write of %u bytes to %#x", size, offset);
 	} else if (offset == FORCEWAKE_GT || offset == FORCEWAKE_RENDER) {
-		write_forcewake(gpu, offset == FORCEWAKE_GT ? FORCEWAKE_GT_ACK : FORCEWAKE_RENDER_ACK,
+		write_forcewake(gpu,
+				offset == FORCEWAKE_GT ? FORCEWAKE_GT_ACK : FORCEWAKE_RENDER_ACK,
 				value);
 	} else if (oa_owns(offset)) {
 		gpu->perf_writes++;

@@ -98,7 +98,8 @@ void proxy_send_msi(struct gpu *gpu, uint32_t address, uint32_t data);
 void pci_init(struct gpu *gpu, uint16_t device_id);
 uint32_t pci_config_read(struct gpu *gpu, uint32_t offset, int size);
 void pci_config_write(struct gpu *gpu, uint32_t offset, uint32_t value, int size);
-uint64_t pci_bar_access(struct gpu *gpu, uint64_t address, unsigned int size, const uint64_t *value);
+uint64_t pci_bar_access(struct gpu *gpu, uint64_t address, unsigned int size,
+			const uint64_t *value);
 bool pci_is_master(const struct gpu *gpu);
 unsigned int pci_power_state(const struct gpu *gpu);
 void pci_interrupt(struct gpu *gpu);

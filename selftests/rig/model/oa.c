@@ -26,11 +26,21 @@ static const struct {
 	uint32_t first, last;
 	bool in_config;	/* part of a metric set, which i915 loads only from a batch */
 } owned[] = {
-	{ NOA_ENABLE, NOA_ENABLE }, { 0xd0c, 0xd2c, true }, { TIMER, TIMER }, { 0x2b2c, 0x2b2c, true },
-	{ SQCNT1, SQCNT1 }, { 0x9840, 0x9840, true }, { MUX_SELECT, MUX_PORT, true },
-	{ TLB_INVALIDATE, TLB_INVALIDATE }, { 0xd900, 0xd97c, true }, { CONTROL, BUFFER },
-	{ 0xdc00, 0xdc44, true }, { 0xe458, 0xe45c, true }, { 0xe558, 0xe55c, true },
-	{ 0xe658, 0xe65c, true }, { 0xe758, 0xe758, true },
+	{ NOA_ENABLE, NOA_ENABLE },
+	{ 0xd0c, 0xd2c, true },
+	{ TIMER, TIMER },
+	{ 0x2b2c, 0x2b2c, true },
+	{ SQCNT1, SQCNT1 },
+	{ 0x9840, 0x9840, true },
+	{ MUX_SELECT, MUX_PORT, true },
+	{ TLB_INVALIDATE, TLB_INVALIDATE },
+	{ 0xd900, 0xd97c, true },
+	{ CONTROL, BUFFER },
+	{ 0xdc00, 0xdc44, true },
+	{ 0xe458, 0xe45c, true },
+	{ 0xe558, 0xe55c, true },
+	{ 0xe658, 0xe65c, true },
+	{ 0xe758, 0xe758, true },
 };
 
 static int find_owned(uint32_t offset)
@@ -136,7 +146,7 @@ void oa_write(struct gpu *gpu, uint32_t offset, uint32_t value, bool from_cpu)
 			enable(gpu, value);
 		break;
 	case DEBUG:
-		value = (REG(gpu, DEBUG) & ~(value >> 16)) | (value & value >> 16);
+		value = (REG(gpu, DEBUG) & ~(value >> 16)) | (value & (value >> 16));
 		break;
 	case HEAD:
 		oa->setup_step = !enabled(gpu);
@@ -177,7 +187,8 @@ void oa_check_ggtt_write(struct gpu *gpu, uint32_t ggtt_address)
 	uint32_t buffer = gpu->oa.buffer_in_tlb;
 
 	if (buffer && ggtt_address - buffer_base(buffer) < buffer_size(buffer))
-		violation(gpu, "GGTT entry for %#x changed while the unit can use it", ggtt_address);
+		violation(gpu, "GGTT entry for %#x changed while the unit can use it",
+			  ggtt_address);
 }
 
 static void store_report(struct gpu *gpu, const uint32_t *report)
@@ -246,6 +257,11 @@ void oa_switch_context(struct gpu *gpu, uint32_t context)
 		emit_report(gpu, REASON_SWITCH);
 }
 
+static uint64_t share(uint64_t amount, uint64_t part, uint64_t whole)
+{
+	return amount ? (__uint128_t)amount * part / whole : 0;
+}
+
 /* Lets @ticks pass, with each signal's @work spread evenly. Only a running unit counts. */
 void oa_run(struct gpu *gpu, uint64_t ticks, const uint64_t *work)
 {
@@ -259,9 +275,7 @@ void oa_run(struct gpu *gpu, uint64_t ticks, const uint64_t *work)
 
 		gpu->time = fires ? tick : end;
 		for (int i = 0; i < SIGNALS; i++)
-			if (work[i])
-				gpu->oa.signal[i] = before[i] +
-						    (__uint128_t)work[i] * (gpu->time - start) / ticks;
+			gpu->oa.signal[i] = before[i] + share(work[i], gpu->time - start, ticks);
 		if (fires)
 			emit_report(gpu, REASON_TIMER);
 	}

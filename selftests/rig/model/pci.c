@@ -60,7 +60,8 @@ void pci_config_write(struct gpu *gpu, uint32_t offset, uint32_t value, int size
 			uint8_t mask = layout[i].writable >> offset % 4 * 8;
 
 			if (layout[i].offset == (offset & ~3U))
-				gpu->config[offset] = (gpu->config[offset] & ~mask) | (value & mask);
+				gpu->config[offset] = (gpu->config[offset] & ~mask) |
+						      (value & mask);
 		}
 	}
 }

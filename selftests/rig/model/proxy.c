@@ -46,7 +46,8 @@ void *proxy_guest_memory(struct gpu *gpu, uint64_t address, size_t size)
 	for (size_t i = 0; i < ARRAY_SIZE(gpu->memory.region); i++) {
 		uint64_t offset = address - gpu->memory.region[i].address;
 
-		if (offset < gpu->memory.region[i].size && offset + size <= gpu->memory.region[i].size)
+		if (offset < gpu->memory.region[i].size &&
+		    offset + size <= gpu->memory.region[i].size)
 			return gpu->memory.region[i].host + offset;
 	}
 	return NULL;
@@ -94,7 +95,8 @@ bool proxy_serve(struct gpu *gpu)
 		fd_count = (rights.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
 	if (header.size > sizeof(body))
 		errx(1, "QEMU's proxy protocol has changed: a body of %zu bytes", header.size);
-	if (header.size && recv(gpu->socket, &body, header.size, MSG_WAITALL) != (ssize_t)header.size)
+	if (header.size &&
+	    recv(gpu->socket, &body, header.size, MSG_WAITALL) != (ssize_t)header.size)
 		return false;
 
 	if (header.command == MEMORY_MAP)
