@@ -16,12 +16,13 @@ checkpatch()
 }
 
 echo checkpatch
-# Macros take only plain names as arguments, and compat.h exists to test the kernel's version.
-everywhere=MACRO_ARG_REUSE,LINUX_VERSION_CODE,CONSTANT_COMPARISON
+# Macros take only plain names as arguments, compat.h exists to test the kernel's
+# version, and the check for camel case leaves a cache file in the checkout.
+everywhere=MACRO_ARG_REUSE,LINUX_VERSION_CODE,CONSTANT_COMPARISON,CAMELCASE
 files -name '*.[ch]' | grep '^kmod/' | checkpatch $everywhere
-# Outside the kernel its macros and types are missing, and libraries have names of their own.
+# User space lacks the kernel's macros and types.
 files -name '*.[ch]' | grep -v '^kmod/' |
-	checkpatch $everywhere,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,BIT_MACRO,CAMELCASE
+	checkpatch $everywhere,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,BIT_MACRO
 
 echo shellcheck
 files -name '*.sh' -o -path ./.ci/run -o -name init | xargs shellcheck -x

@@ -275,7 +275,7 @@ static int parse_text(struct parser *parser, const char *text, size_t size)
 		for (size_t i = 0; i < bad_offset; i++)
 			parser->line += text[i] == '\n';
 		return fail(parser,
-			    "byte %#04x is not printable UTF-8: save the catalog as UTF-8 text",
+			    "byte 0x%02x is not printable UTF-8: save the catalog as UTF-8 text",
 			    (unsigned char)text[bad_offset]);
 	}
 	parser->source = keep_text(parser->catalog, copy);

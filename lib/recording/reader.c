@@ -29,7 +29,7 @@ static size_t read_bytes(struct gputally_recording *recording, void *to, size_t 
 static int fail_short(struct gputally_recording *recording, struct gputally_error *error)
 {
 	if (ferror(recording->file))
-		return tally_fail_errno(error, "reading at byte %" PRIu64, recording->offset);
+		return tally_fail(error, EIO, "reading at byte %" PRIu64 ": %m", recording->offset);
 	return tally_fail(error, ENODATA, "the recording is truncated at byte %" PRIu64,
 			  recording->offset);
 }

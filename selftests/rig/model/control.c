@@ -189,8 +189,6 @@ static void dispatch(struct gpu *gpu, const char *command, struct words *words, 
 		fprintf(out, " %lu", query(gpu, words));
 	} else if (!strcmp(command, "state")) {
 		oa_print_state(gpu, out);
-	} else if (!strcmp(command, "pardon")) {
-		gpu->violations -= next_number(words);
 	} else {
 		inject_fault(gpu, command, words);
 	}
