@@ -13,7 +13,7 @@ usage()
 	  -g ID,...   PCI ids of the GPUs (default 9a49, Tiger Lake)
 	  -n          do not load i915
 	  -a FILE     add a file or folder, with the libraries that it needs; repeatable
-	  -A TEXT     add to the kernel's command line
+	  -A TEXT     add to the kernel's command line; repeatable
 	  -o FOLDER   keep the console log there, and what COMMAND left in /out
 	  -t SECONDS  give up after this long (default 300)
 	EOF
@@ -21,7 +21,7 @@ usage()
 }
 
 # What a healthy kernel never prints.
-alarms='WARNING:|BUG:|Oops|Call Trace:|Kernel panic|blocked for more than|\*ERROR\*|wedged'
+alarms='WARNING:|BUG[: ]|corruption|Oops|Call Trace:|Kernel panic|blocked for more than|\*ERROR\*|wedged'
 
 kernel='' module='' gpus=9a49 load_i915=1 append='' out='' limit=300
 files=(build/gputally build/selftests/rig/modelctl)
@@ -32,7 +32,7 @@ while getopts k:m:g:na:A:o:t: option; do
 	g) gpus=$OPTARG ;;
 	n) load_i915=0 ;;
 	a) files+=("$OPTARG") ;;
-	A) append=$OPTARG ;;
+	A) append+=" $OPTARG" ;;
 	o) out=$OPTARG ;;
 	t) limit=$OPTARG ;;
 	*) usage ;;
