@@ -55,9 +55,11 @@ void *tally_append(void *array_pointer, size_t *count, size_t element_size)
 	return memset(array + (*count)++ * element_size, 0, element_size);
 }
 
-static bool is_control(unsigned char byte)
+/* Control characters, and code points past U+10FFFF, which iconv lets through. */
+static bool is_forbidden(const unsigned char *at)
 {
-	return (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r') || byte == 0x7f;
+	return (*at < ' ' && *at != '\t' && *at != '\n' && *at != '\r') || *at == 0x7f ||
+	       *at > 0xf4 || (*at == 0xf4 && at[1] > 0x8f);
 }
 
 /*
@@ -81,7 +83,7 @@ int tally_copy_text(const char *text, size_t size, char **copy, size_t *bad_offs
 	if (!*copy)
 		return -ENOMEM;
 
-	while (good < size - unread && !is_control(text[good]))
+	while (good < size - unread && !is_forbidden((const unsigned char *)text + good))
 		good++;
 	if (good == size)
 		return 0;

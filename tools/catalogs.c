@@ -18,10 +18,9 @@ static bool is_xml(const char *bytes, size_t size)
 	return size && *bytes == '<';
 }
 
-/* The file as catalog text, to free(). */
-char *read_catalog_text(const char *path, size_t *size)
+static char *read_file(const char *path, size_t *size)
 {
-	char *bytes = must(malloc(GPUTALLY_CATALOG_MAX_SIZE + 1)), *text;
+	char *bytes = must(malloc(GPUTALLY_CATALOG_MAX_SIZE + 1));
 	FILE *file = open_input(path);
 
 	*size = fread(bytes, 1, GPUTALLY_CATALOG_MAX_SIZE + 1, file);
@@ -30,28 +29,38 @@ char *read_catalog_text(const char *path, size_t *size)
 	fclose(file);
 	if (*size > GPUTALLY_CATALOG_MAX_SIZE)
 		errx(1, "%s: a catalog has at most %d MiB", path, GPUTALLY_CATALOG_MAX_SIZE >> 20);
-	if (!is_xml(bytes, *size))
-		return bytes;
+	return bytes;
+}
 
-	text = import_intel_xml(path, bytes, size);
-	free(bytes);
+/* Adds a file's sets. Returns it as catalog text, to free(). */
+char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *size)
+{
+	char *text = read_file(path, size), *xml = is_xml(text, *size) ? text : NULL;
+	struct gputally_error error;
+
+	if (xml)
+		text = import_intel_xml(path, xml, size);
+	if (gputally_catalog_add(catalog, xml ? "its translation" : path, text, *size, &error))
+		errx(1, "%s%s%s", xml ? path : "", xml ? ": " : "", error.message);
+	free(xml);
 	return text;
 }
 
-/* The user's come first, so that their sets win over built-in ones of the same name. */
 struct gputally_catalog *load_catalogs(const struct options *options)
 {
 	struct gputally_catalog *catalog = must(gputally_catalog_new());
+	size_t size;
+
+	for (size_t i = 0; i < options->catalog_count; i++)
+		free(load_catalog(catalog, options->catalogs[i], &size));
+	return catalog;
+}
+
+/* Last, so that the user's sets win over built-in ones of the same name. */
+struct gputally_catalog *with_builtin_sets(struct gputally_catalog *catalog)
+{
 	struct gputally_error error;
 
-	for (size_t i = 0; i < options->catalog_count; i++) {
-		size_t size;
-		char *text = read_catalog_text(options->catalogs[i], &size);
-
-		if (gputally_catalog_add(catalog, options->catalogs[i], text, size, &error))
-			errx(1, "%s", error.message);
-		free(text);
-	}
 	if (gputally_catalog_add_builtin(catalog, &error))
 		errx(1, "%s", error.message);
 	return catalog;

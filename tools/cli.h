@@ -38,6 +38,7 @@ struct command {
 	const char *purpose;
 	const char *options;
 	const char *operand;	/* what it needs, if it needs one */
+	bool needs_output;
 	int max_operands;	/* -1: they are a command to run */
 	int (*run)(const struct options *options);
 };
@@ -56,8 +57,9 @@ void visit_unsupported_gpus(gpu_visitor visit, void *context);
 void drm_nodes_of(const char *address, char *names, size_t size);
 
 /* catalogs.c */
-char *read_catalog_text(const char *path, size_t *size);
+char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *size);
 struct gputally_catalog *load_catalogs(const struct options *options);
+struct gputally_catalog *with_builtin_sets(struct gputally_catalog *catalog);
 
 /* choose.c */
 const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
@@ -79,6 +81,7 @@ void output_reserve(struct output_file *output, const char *path);
 void output_abandon(struct output_file *output);
 bool output_truncate(struct output_file *output);
 bool output_close(struct output_file *output);
+bool write_whole_file(const char *path, const char *bytes, size_t size);
 
 static inline void *must(void *allocated)
 {

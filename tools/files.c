@@ -2,6 +2,7 @@
 /* Files named on the command line. An output is not touched until there is something to write. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -62,4 +63,38 @@ bool output_close(struct output_file *output)
 		return true;
 	warn("writing %s", output->path);
 	return false;
+}
+
+static bool write_to(struct output_file *output, const char *path, const char *bytes, size_t size)
+{
+	output_reserve(output, path);
+	fwrite(bytes, 1, size, output->file);
+	return output_close(output);
+}
+
+/* A regular file ends up with all of @bytes, or as it was. */
+bool write_whole_file(const char *path, const char *bytes, size_t size)
+{
+	char *target, *temporary;
+	struct output_file output;
+	struct stat status;
+	bool written;
+
+	if (!strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)))
+		return write_to(&output, path, bytes, size);
+
+	target = realpath(path, NULL) ?: must(strdup(path));
+	if (asprintf(&temporary, "%s.%d.partial", target, getpid()) < 0)
+		must(NULL);
+	unlink(temporary);
+	written = write_to(&output, temporary, bytes, size);
+	if (written && rename(temporary, target)) {
+		warn("%s", path);
+		written = false;
+	}
+	if (!written)
+		unlink(temporary);
+	free(temporary);
+	free(target);
+	return written;
 }

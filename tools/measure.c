@@ -33,7 +33,7 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 		.ring_size = options->ring_size,
 		.mode = options->owner ? GPUTALLY_MODE_OWNER : GPUTALLY_MODE_AUTO,
 	};
-	struct gputally_catalog *catalog = load_catalogs(options);
+	struct gputally_catalog *catalog = with_builtin_sets(load_catalogs(options));
 	struct gputally_device *device = open_device(options->device);
 	struct gputally_error error;
 
@@ -43,6 +43,7 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 				 &error))
 		errx(1, "%s", error.message);
 	measurement->target = gputally_stream_target(measurement->stream);
+	measurement->calc = make_calc(measurement->set, measurement->target, options->metrics);
 	tell_rounded_period(device, options->period_ns);
 	gputally_device_close(device);
 }
@@ -52,6 +53,7 @@ static void stopping_signals(sigset_t *signals)
 	sigemptyset(signals);
 	sigaddset(signals, SIGINT);
 	sigaddset(signals, SIGTERM);
+	sigaddset(signals, SIGHUP);
 }
 
 static bool spawn(struct measurement *measurement, const sigset_t *mask)
@@ -142,6 +144,7 @@ static bool handle_signal(struct measurement *measurement)
 		/* A terminal has already sent it to the command as well. */
 		if (measurement->child && info.ssi_code != SI_KERNEL)
 			kill(measurement->child, (int)info.ssi_signo);
+		measurement->interrupted = true;
 		return true;
 	}
 	if (!measurement->child ||
@@ -186,8 +189,6 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 	if (done)
 		gputally_stream_sync(measurement->stream, NULL);
 	gputally_stream_end(measurement->stream, NULL);
-	if (fds[TIMER].revents && measurement->child)
-		measurement->child_timed_out = !kill(measurement->child, SIGTERM);
 	if (done)
 		drain(measurement, on_record, context);
 
@@ -201,26 +202,37 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 	}
 }
 
-/* Waits for the command, and returns the exit status. */
-int measurement_close(struct measurement *measurement)
+/* For a command that has outlived the measurement. */
+static void await_child(struct measurement *measurement)
 {
-	int *status = &measurement->child_status;
+	bool out_of_time = measurement->options->duration_ns && !measurement->interrupted;
 	sigset_t signals;
 
-	gputally_stream_close(measurement->stream);
-	gputally_catalog_free(measurement->catalog);
+	if (out_of_time)
+		kill(measurement->child, SIGTERM);
+	else if (!measurement->interrupted)
+		warnx("waiting for %s to finish", measurement->options->operands[0]);
 
 	/* The results are out, so another Ctrl-C may end the wait. */
 	fflush(stdout);
 	stopping_signals(&signals);
-	if (measurement->child) {
-		sigprocmask(SIG_UNBLOCK, &signals, NULL);
-		waitpid(measurement->child, status, 0);
-	}
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+	/* How it takes our own signal is not a result. */
+	waitpid(measurement->child, out_of_time ? NULL : &measurement->child_status, 0);
+}
 
-	if (WIFSIGNALED(*status) && !(measurement->child_timed_out && WTERMSIG(*status) == SIGTERM))
-		return 128 + WTERMSIG(*status);
-	if (WIFEXITED(*status) && WEXITSTATUS(*status))
-		return WEXITSTATUS(*status);
+/* Waits for the command, and returns the exit status. */
+int measurement_close(struct measurement *measurement)
+{
+	gputally_calc_free(measurement->calc);
+	gputally_stream_close(measurement->stream);
+	gputally_catalog_free(measurement->catalog);
+	if (measurement->child)
+		await_child(measurement);
+
+	if (WIFSIGNALED(measurement->child_status))
+		return 128 + WTERMSIG(measurement->child_status);
+	if (WEXITSTATUS(measurement->child_status))
+		return WEXITSTATUS(measurement->child_status);
 	return measurement->failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -13,10 +13,11 @@ struct measurement {
 	const struct gputally_set *set;
 	struct gputally_stream *stream;
 	const struct gputally_target *target;
+	struct gputally_calc *calc;	/* for record, only proof that its file will decode */
 	int signals;	/* a signalfd */
 	pid_t child;	/* until it has been waited for */
 	int child_status;
-	bool child_timed_out;
+	bool interrupted;
 	bool failed;
 };
 

@@ -173,7 +173,7 @@ static void check_operands(const struct command *command, const struct options *
 	if (command->max_operands >= 0 && count > command->max_operands)
 		bad_usage(command, "unexpected argument \"%s\"",
 			  options->operands[command->max_operands]);
-	if (takes(command, 'o') && !options->output)
+	if (command->needs_output && !options->output)
 		bad_usage(command, "-o FILE is missing");
 }
 

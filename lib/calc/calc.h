@@ -26,6 +26,7 @@ struct gputally_calc {
 	struct program program;
 	const struct report_format *format;
 	int64_t timestamp_hz;
+	uint64_t safe_gap_ticks;
 
 	struct step *steps;	/* operands first */
 	size_t step_count;
@@ -35,7 +36,9 @@ struct gputally_calc {
 
 	uint8_t *previous;	/* the last report */
 	bool has_previous;
-	bool loss_pending;
+	bool stopped;
+	bool loss_pending;	/* since that report */
+	uint64_t pending_lost;
 	uint32_t generation;
 	uint64_t next_sequence;
 	uint64_t first_time, previous_time;

@@ -28,10 +28,12 @@ static void advance(struct gputally_calc *calc, size_t row, uint64_t ticks)
 	calc->edges_ns[row + 1] = ticks_to_ns(calc, calc->previous_time - calc->first_time);
 }
 
-static int deliver(struct gputally_calc *calc, size_t rows, const struct consumer *consumer)
+static int deliver(struct gputally_calc *calc, size_t rows, uint32_t first_flags,
+		   const struct consumer *consumer)
 {
-	calc->flags[0] = calc->loss_pending ? GPUTALLY_INTERVAL_LOST : 0;
+	calc->flags[0] = first_flags;
 	calc->loss_pending = false;
+	calc->pending_lost = 0;
 	calc->batch.rows = rows;
 	calc->totals.intervals += rows;
 	calc->totals.measured_ns = ticks_to_ns(calc, calc->measured_ticks);
@@ -40,113 +42,167 @@ static int deliver(struct gputally_calc *calc, size_t rows, const struct consume
 	return consumer->on_batch ? consumer->on_batch(&calc->batch, consumer->context) : 0;
 }
 
-static int fail_time(const struct gputally_calc *calc, const struct consumer *consumer)
+static int deliver_unmeasured(struct gputally_calc *calc, uint64_t ticks,
+			      const struct consumer *consumer)
 {
-	return tally_fail(consumer->error, EBADMSG,
-			  "the samples' timestamps jump or run backwards after interval %" PRIu64,
-			  calc->totals.intervals);
+	advance(calc, 0, ticks);
+	calc->unmeasured_ticks += ticks;
+	tally_evaluate_lost_row(calc);
+	return deliver(calc, 1, GPUTALLY_INTERVAL_LOST | GPUTALLY_INTERVAL_UNMEASURED, consumer);
 }
 
-static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t rows,
-		   const struct consumer *consumer)
+static int deliver_measured(struct gputally_calc *calc, const uint8_t *reports, size_t rows,
+			    const union gputally_value *ticks, const struct consumer *consumer)
 {
 	size_t size = calc->format->report_size;
-	union gputally_value ticks[BATCH_ROWS];
 
-	tally_format_deltas(calc->format, TIMESTAMP_COUNTER, calc->previous, reports, rows, ticks);
-	for (size_t row = 0; row < rows; row++)
-		if (ticks[row].as_int > INT32_MAX)
-			return fail_time(calc, consumer);
 	for (size_t row = 0; row < rows; row++) {
 		advance(calc, row, ticks[row].as_int);
 		calc->measured_ticks += ticks[row].as_int;
 	}
 	tally_evaluate_batch(calc, calc->previous, reports, rows);
 	memcpy(calc->previous, reports + (rows - 1) * size, size);
-	return deliver(calc, rows, consumer);
+	return deliver(calc, rows, calc->loss_pending ? GPUTALLY_INTERVAL_LOST : 0, consumer);
+}
+
+static int fail_damaged(const struct gputally_calc *calc, const char *what,
+			const struct consumer *consumer)
+{
+	return tally_fail(consumer->error, EBADMSG, "%s after interval %" PRIu64, what,
+			  calc->totals.intervals);
+}
+
+/* No report has an id and a timestamp of 0, but a file that was cut by a crash may. */
+static bool is_blank(const uint8_t *report)
+{
+	static const uint8_t zeros[8];
+
+	return !memcmp(report, zeros, sizeof(zeros));
 }
 
 /*
- * Counters are absolute, so a loss alone spoils nothing. But across a restart
- * they stood still, and across a long gap they may have wrapped unseen.
+ * Counters are absolute, so a loss alone spoils nothing; but across a long gap
+ * they may have wrapped unseen. With a timer, any long gap is a loss.
  */
-static bool continues(const struct gputally_calc *calc,
-		      const struct gputally_record_samples *samples)
+static bool hides_wrap(const struct gputally_calc *calc, uint64_t ticks, bool after_loss)
 {
-	uint64_t gap_ns = ticks_to_ns(calc, samples->gpu_time - calc->previous_time);
-
-	return calc->has_previous && !(samples->header.flags & GPUTALLY_SAMPLES_RESTART) &&
-	       (!calc->loss_pending || gap_ns <= calc->format->safe_gap_ns);
+	return ticks > calc->safe_gap_ticks && (after_loss || calc->totals.period_ns);
 }
 
-/* Makes @report the start of the next interval. A loss before it still gets its row. */
+/* Takes up to @count reports that continue the last. Sets *@taken, unless it fails. */
+static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t count, size_t *taken,
+		   const struct consumer *consumer)
+{
+	size_t size = calc->format->report_size, good = 0;
+	union gputally_value ticks[BATCH_ROWS];
+
+	count = count < BATCH_ROWS ? count : BATCH_ROWS;
+	tally_format_deltas(calc->format, TIMESTAMP_COUNTER, calc->previous, reports, count, ticks);
+	while (good < count && ticks[good].as_int <= INT32_MAX &&
+	       !is_blank(reports + good * size) && !hides_wrap(calc, ticks[good].as_int, false))
+		good++;
+	*taken = good ?: 1;
+	if (good)
+		return deliver_measured(calc, reports, good, ticks, consumer);
+
+	if (is_blank(reports) || ticks[0].as_int > INT32_MAX)
+		return fail_damaged(calc, "a report is blank or runs backwards", consumer);
+	memcpy(calc->previous, reports, size);
+	return deliver_unmeasured(calc, ticks[0].as_int, consumer);
+}
+
+/* A loss at either end of the stream has no sample beyond it, so its count gives its length. */
+static int deliver_outer_loss(struct gputally_calc *calc, const struct consumer *consumer)
+{
+	uint64_t period, ticks;
+
+	if (!calc->loss_pending)
+		return 0;
+	if (__builtin_mul_overflow(calc->totals.period_ns, (uint64_t)calc->timestamp_hz, &period) ||
+	    __builtin_mul_overflow((period + NSEC_PER_SEC / 2) / NSEC_PER_SEC, calc->pending_lost,
+				   &ticks))
+		return fail_damaged(calc, "a loss is impossibly long", consumer);
+	return deliver_unmeasured(calc, ticks, consumer);
+}
+
+/* Makes @report, which cannot be subtracted from the last, the start of the next interval. */
 static int begin_at(struct gputally_calc *calc, const uint8_t *report, uint64_t time,
 		    const struct consumer *consumer)
 {
-	bool has_row = calc->has_previous && calc->loss_pending;
+	int ret = 0;
 
+	if (is_blank(report))
+		return fail_damaged(calc, "a report is blank", consumer);
 	if (!calc->has_previous) {
-		calc->first_time = time;
-		calc->previous_time = time;
-		calc->has_previous = true;
+		ret = deliver_outer_loss(calc, consumer);
+		calc->first_time = time - calc->previous_time;
+	} else if (calc->loss_pending) {
+		ret = deliver_unmeasured(calc, time - calc->previous_time, consumer);
 	}
-	if (has_row)
-		calc->unmeasured_ticks += time - calc->previous_time;
-	advance(calc, 0, time - calc->previous_time);
+	calc->previous_time = time;
+	calc->has_previous = true;
 	memcpy(calc->previous, report, calc->format->report_size);
-	if (!has_row)
+	return ret;
+}
+
+static int check_samples(const struct gputally_calc *calc,
+			 const struct gputally_record_samples *samples,
+			 const struct consumer *consumer)
+{
+	if (samples->report_size != calc->format->report_size || !samples->count ||
+	    samples->count > tally_reports_within(samples, samples->header.size))
+		return fail_damaged(calc, "a record lacks the reports that it claims", consumer);
+	if (!calc->has_previous)
 		return 0;
-	tally_evaluate_lost_row(calc);
-	return deliver(calc, 1, consumer);
+	if (samples->generation != calc->generation)
+		return tally_fail(consumer->error, ESTALE,
+				  "the stream's configuration changed, which needs a new calc");
+	if (samples->gpu_time < calc->previous_time)
+		return fail_damaged(calc, "time runs backwards", consumer);
+	if (samples->sequence != calc->next_sequence)
+		return fail_damaged(calc, "records are missing or repeated", consumer);
+	return 0;
 }
 
 static int feed_samples(struct gputally_calc *calc, const struct gputally_record_samples *samples,
 			const struct consumer *consumer)
 {
-	size_t size = calc->format->report_size, done = 0, rows;
+	size_t size = calc->format->report_size, done = 0, taken;
+	int ret = check_samples(calc, samples, consumer);
 	const uint8_t *reports;
-	int ret = 0;
 
-	if (samples->report_size != size || !samples->count ||
-	    samples->count > tally_reports_within(samples, samples->header.size))
-		return tally_fail(consumer->error, EBADMSG,
-				  "a SAMPLES record does not hold the %s reports that it claims",
-				  calc->format->name);
-	if (calc->has_previous && samples->generation != calc->generation)
-		return tally_fail(consumer->error, ESTALE,
-				  "the stream's configuration changed, which needs a new calc");
-	if (calc->has_previous && samples->gpu_time < calc->previous_time)
-		return fail_time(calc, consumer);
-	if (calc->has_previous && samples->sequence != calc->next_sequence)
-		return tally_fail(consumer->error, EBADMSG,
-				  "records are missing or repeated after interval %" PRIu64,
-				  calc->totals.intervals);
+	if (ret)
+		return ret;
 	calc->generation = samples->generation;
 	calc->next_sequence = samples->sequence + samples->count;
-
 	reports = (const uint8_t *)samples + samples->reports_offset;
-	if (!continues(calc, samples)) {
+
+	/* Across a restart, the counters stood still. */
+	if (!calc->has_previous || (samples->header.flags & GPUTALLY_SAMPLES_RESTART)) {
+		ret = begin_at(calc, reports, samples->gpu_time, consumer);
+		done = 1;
+	} else if (hides_wrap(calc, samples->gpu_time - calc->previous_time, calc->loss_pending)) {
+		calc->loss_pending = true;
 		ret = begin_at(calc, reports, samples->gpu_time, consumer);
 		done = 1;
 	}
-	for (; !ret && done < samples->count; done += rows) {
-		rows = samples->count - done < BATCH_ROWS ? samples->count - done : BATCH_ROWS;
-		ret = measure(calc, reports + done * size, rows, consumer);
-	}
+	for (; !ret && done < samples->count; done += taken)
+		ret = measure(calc, reports + done * size, samples->count - done, &taken, consumer);
 	return ret;
 }
 
 static void feed_loss(struct gputally_calc *calc, const struct gputally_record_lost *lost)
 {
 	calc->loss_pending = true;
+	calc->pending_lost += lost->count;
 	calc->results_stale = true;
 	calc->next_sequence += lost->count;
 	calc->totals.losses++;
 	calc->totals.lost_samples += lost->count;
 }
 
-int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record *record,
-		       gputally_batch_fn on_batch, void *context, struct gputally_error *error)
+static int feed(struct gputally_calc *calc, const struct gputally_record *record,
+		const struct consumer *consumer)
 {
 	static const size_t least_size[] = {
 		[GPUTALLY_RECORD_SAMPLES] = sizeof(struct gputally_record_samples),
@@ -154,15 +210,13 @@ int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record 
 		[GPUTALLY_RECORD_CONFIG] = sizeof(struct gputally_record_config),
 		[GPUTALLY_RECORD_END] = sizeof(struct gputally_record_end),
 	};
-	const struct consumer consumer = { on_batch, context, error };
 
 	if (record->type < ARRAY_SIZE(least_size) && record->size < least_size[record->type])
-		return tally_fail(error, EBADMSG, "a record of type %u has only %u bytes",
-				  record->type, record->size);
+		return fail_damaged(calc, "a record is too short", consumer);
 
 	switch (record->type) {
 	case GPUTALLY_RECORD_SAMPLES:
-		return feed_samples(calc, (const void *)record, &consumer);
+		return feed_samples(calc, (const void *)record, consumer);
 	case GPUTALLY_RECORD_LOST:
 		feed_loss(calc, (const void *)record);
 		break;
@@ -171,9 +225,23 @@ int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record 
 		break;
 	case GPUTALLY_RECORD_END:
 		calc->totals.end_reason = ((const struct gputally_record_end *)record)->reason;
-		break;
+		return deliver_outer_loss(calc, consumer);
 	}
 	return 0;
+}
+
+int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record *record,
+		       gputally_batch_fn on_batch, void *context, struct gputally_error *error)
+{
+	const struct consumer consumer = { on_batch, context, error };
+	int ret;
+
+	/* Part of a record is missing, so whatever followed would be wrong. */
+	if (calc->stopped)
+		return tally_fail(error, ECANCELED, "the calc was stopped by an earlier record");
+	ret = feed(calc, record, &consumer);
+	calc->stopped = ret;
+	return ret;
 }
 
 const struct gputally_totals *gputally_calc_totals(const struct gputally_calc *calc)

@@ -37,6 +37,7 @@ struct gputally_metric {
 /* One "registers" block: a run of the set's writes. */
 struct register_block {
 	uint32_t list;
+	unsigned int line;
 	struct attribute when;
 	size_t first, count;
 };

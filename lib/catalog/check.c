@@ -40,6 +40,24 @@ static int index_metrics(struct gputally_set *set, unsigned int *line, struct gp
 	return 0;
 }
 
+static int check_blocks(const struct gputally_set *set, unsigned int *line,
+			struct gputally_error *error)
+{
+	unsigned int lists_seen = 0;
+
+	for (size_t i = 0; i < set->block_count; i++) {
+		const struct register_block *block = &set->blocks[i];
+
+		if (!block->when.text && (lists_seen & 1U << block->list)) {
+			*line = block->line;
+			return tally_fail(error, EINVAL,
+					  "these registers would replace an earlier list of their kind: join the two, or add a \"when\"");
+		}
+		lists_seen |= 1U << block->list;
+	}
+	return 0;
+}
+
 static int check_expressions(struct program *program, const struct gputally_set *set)
 {
 	int ret = 0;
@@ -72,7 +90,7 @@ int tally_set_complete(struct gputally_set *set, unsigned int *line, struct gput
 				  set->metric_count ? "\"chips\" line, such as \"chips: gen12\"" :
 						      "metric");
 	}
-	ret = index_metrics(set, line, error);
+	ret = index_metrics(set, line, error) ?: check_blocks(set, line, error);
 	if (ret)
 		return ret;
 

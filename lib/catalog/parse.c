@@ -9,6 +9,7 @@
 #define MAX_SETS	4096
 #define MAX_METRICS	4096
 #define MAX_WRITES	4096
+#define MAX_BLOCKS	64
 
 struct parser {
 	struct gputally_catalog *catalog;
@@ -58,12 +59,31 @@ static int check_name(struct parser *parser, const char *name)
 	return 0;
 }
 
+/* The first set of a name is the one that is found, so a second would be ignored. */
+static int check_unique(struct parser *parser)
+{
+	const struct attribute *own = parser->set->attributes;
+
+	for (size_t i = parser->first_set; i + 1 < parser->catalog->set_count; i++) {
+		const struct attribute *other = parser->catalog->sets[i]->attributes;
+
+		if (strcasecmp(own[SET_NAME].text, other[SET_NAME].text) != 0 ||
+		    strcasecmp(own[SET_CHIPS].text, other[SET_CHIPS].text) != 0)
+			continue;
+		parser->line = own[SET_NAME].line;
+		return fail(parser, "set %s was already defined for these chips on line %u",
+			    own[SET_NAME].text, other[SET_NAME].line);
+	}
+	return 0;
+}
+
 static int end_set(struct parser *parser)
 {
 	if (!parser->set)
 		return 0;
 	parser->set->source_size = parser->line_start - parser->set->source;
-	return tally_set_complete(parser->set, &parser->line, parser->error);
+	return tally_set_complete(parser->set, &parser->line, parser->error) ?:
+	       check_unique(parser);
 }
 
 static int begin_set(struct parser *parser, const char *name)
@@ -94,6 +114,8 @@ static int begin_metric(struct parser *parser, const char *name)
 {
 	struct gputally_set *set = parser->set;
 
+	if (!strcmp(name, "start_ns") || !strcmp(name, "end_ns") || !strcmp(name, "flags"))
+		return fail(parser, "the name %s is taken by a column of every report", name);
 	if (set->metric_count == MAX_METRICS)
 		return fail(parser, "a set has at most %d metrics", MAX_METRICS);
 	parser->block = NULL;
@@ -117,12 +139,13 @@ static int begin_block(struct parser *parser, const char *list_name)
 
 	if (list < 0)
 		return fail(parser, "registers are mux, boolean or flex, not \"%.60s\"", list_name);
-	if (set->block_count == MAX_WRITES)
-		return fail(parser, "a set has at most %d register blocks", MAX_WRITES);
+	if (set->block_count == MAX_BLOCKS)
+		return fail(parser, "a set has at most %d register blocks", MAX_BLOCKS);
 	parser->block = tally_append(&set->blocks, &set->block_count, sizeof(*set->blocks));
 	if (!parser->block)
 		return tally_no_memory(parser->error);
 	parser->block->list = list;
+	parser->block->line = parser->line;
 	parser->block->first = set->write_count;
 	return 0;
 }
@@ -239,6 +262,9 @@ static int parse_lines(struct parser *parser, char *rest)
 		in_title &= strcasecmp(key, CATALOG_KEYWORD) != 0;
 		if (!in_title)
 			ret = parse_line(parser, key, value);
+		else if (!strcasecmp(key, "set") && !value[strspn(value, NAME_CHARACTERS)])
+			ret = fail(parser, "the line \"%s\" must come before any set",
+				   CATALOG_HEADER);
 	}
 	if (ret)
 		return ret;

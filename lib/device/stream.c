@@ -51,6 +51,21 @@ static bool map_ring(struct gputally_stream *stream)
 	       map(stream->data + size, size, PROT_READ, stream->fd, GPUTALLY_MMAP_DATA);
 }
 
+static int free_handle(struct gputally_stream *stream)
+{
+	int fd = stream->fd;
+
+	if (stream->data)
+		munmap(stream->data, 2 * (size_t)stream->data_size);
+	if (stream->consumer)
+		munmap(stream->consumer, getpagesize());
+	if (stream->producer)
+		munmap(stream->producer, getpagesize());
+	gputally_target_free(stream->target);
+	free(stream);
+	return fd;
+}
+
 int gputally_stream_adopt(int fd, struct gputally_stream **stream, struct gputally_error *error)
 {
 	struct gputally_stream *new = calloc(1, sizeof(*new));
@@ -68,7 +83,7 @@ int gputally_stream_adopt(int fd, struct gputally_stream **stream, struct gputal
 	if (!ret && !map_ring(new))
 		ret = tally_fail_errno(error, "mapping the ring");
 	if (ret)
-		close(gputally_stream_release(new));
+		close(free_handle(new));
 	else
 		*stream = new;
 	return ret;
@@ -76,17 +91,10 @@ int gputally_stream_adopt(int fd, struct gputally_stream **stream, struct gputal
 
 int gputally_stream_release(struct gputally_stream *stream)
 {
-	int fd = stream->fd;
-
-	if (stream->data)
-		munmap(stream->data, 2 * (size_t)stream->data_size);
-	if (stream->consumer)
-		munmap(stream->consumer, getpagesize());
-	if (stream->producer)
-		munmap(stream->producer, getpagesize());
-	gputally_target_free(stream->target);
-	free(stream);
-	return fd;
+	if (!stream)
+		return -EBADF;
+	__atomic_store_n(&stream->consumer->tail, stream->next, __ATOMIC_RELEASE);
+	return free_handle(stream);
 }
 
 void gputally_stream_close(struct gputally_stream *stream)
@@ -96,7 +104,7 @@ void gputally_stream_close(struct gputally_stream *stream)
 	/* Closing the fd is not enough: a forked child may have it, or the mappings. */
 	if (stream->process == getpid())
 		gputally_stream_end(stream, NULL);
-	close(gputally_stream_release(stream));
+	close(free_handle(stream));
 }
 
 const struct gputally_target *gputally_stream_target(const struct gputally_stream *stream)

@@ -123,7 +123,7 @@ int gputally_stream_attach(const struct gputally_device *device,
 			   struct gputally_stream **stream, struct gputally_error *error);
 /* Takes over a stream fd, even on failure. Needs no privilege. */
 int gputally_stream_adopt(int fd, struct gputally_stream **stream, struct gputally_error *error);
-/* Frees the handle but leaves the stream as it is, and returns its fd, to pass on. */
+/* Frees the handle and returns the fd, to pass on. Its adopter reads on from here. */
 int gputally_stream_release(struct gputally_stream *stream);
 /* Ends the stream and frees the handle. In a forked child, it only frees. */
 void gputally_stream_close(struct gputally_stream *stream);
@@ -177,8 +177,10 @@ union gputally_value {
 	double as_float;
 };
 
-/* Samples were lost inside the interval. Its values hold, unless their status says otherwise. */
-#define GPUTALLY_INTERVAL_LOST	(1U << 0)
+/* Samples were lost inside the interval. Counters are absolute, so its values still hold... */
+#define GPUTALLY_INTERVAL_LOST		(1U << 0)
+/* ...unless it has this flag too. Their status is then GPUTALLY_STATUS_LOST. */
+#define GPUTALLY_INTERVAL_UNMEASURED	(1U << 1)
 
 /* Consecutive intervals, by column. Times are GPU time since the first sample. */
 struct gputally_batch {
@@ -226,7 +228,10 @@ int gputally_calc_new(const struct gputally_set *set, const struct gputally_targ
 		      const struct gputally_calc_options *options, struct gputally_calc **calc,
 		      struct gputally_error *error);
 void gputally_calc_free(struct gputally_calc *calc);
-/* Takes every record, in order. @on_batch may be NULL. Allocates nothing. */
+/*
+ * Takes every record, in order. @on_batch may be NULL. Allocates nothing. After
+ * any result but 0 it takes no more, and the results cover what was delivered.
+ */
 int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record *record,
 		       gputally_batch_fn on_batch, void *context, struct gputally_error *error);
 /* The metrics in the order of a batch's columns; NULL after the last. */

@@ -34,20 +34,26 @@ static int fail_short(struct gputally_recording *recording, struct gputally_erro
 			  recording->offset);
 }
 
-/* Shrinks a SAMPLES record that was cut at @size to its whole reports, if it has any. */
-static bool salvage(struct gputally_record *record, size_t size)
+static int fail_size(uint64_t offset, uint32_t size, struct gputally_error *error)
 {
-	struct gputally_record_samples *samples = (void *)record;
-	uint32_t whole;
+	return tally_fail(error, EBADMSG,
+			  "the recording is damaged at byte %" PRIu64 ": a record claims %u bytes",
+			  offset, size);
+}
 
-	if (record->type != GPUTALLY_RECORD_SAMPLES)
-		return false;
-	whole = tally_reports_within(samples, size);
-	if (!whole || whole > samples->count)
-		return false;
+/* A record was cut at @size. If it has whole reports, shrinks it to those. */
+static int salvage(struct gputally_recording *recording, size_t size, struct gputally_error *error)
+{
+	struct gputally_record_samples *samples = (void *)recording->record;
+	uint32_t whole = tally_reports_within(samples, size);
+
+	if (recording->record->type != GPUTALLY_RECORD_SAMPLES || !whole)
+		return fail_short(recording, error);
+	if (whole >= samples->count)
+		return fail_size(recording->offset - size, samples->header.size, error);
 	samples->count = whole;
-	record->size = size & ~7U;
-	return true;
+	samples->header.size = size & ~7U;
+	return 0;
 }
 
 static int read_record(struct gputally_recording *recording, struct gputally_error *error)
@@ -58,10 +64,7 @@ static int read_record(struct gputally_recording *recording, struct gputally_err
 	if (read_bytes(recording, &header, sizeof(header)) != sizeof(header))
 		return fail_short(recording, error);
 	if (!tally_record_size_ok(&header, MAX_RECORD_SIZE))
-		return tally_fail(error, EBADMSG,
-				  "the recording is damaged at byte %" PRIu64
-				  ": a record cannot have %u bytes",
-				  recording->offset - sizeof(header), header.size);
+		return fail_size(recording->offset - sizeof(header), header.size, error);
 
 	if (header.size > recording->capacity) {
 		free(recording->record);
@@ -74,8 +77,7 @@ static int read_record(struct gputally_recording *recording, struct gputally_err
 	*recording->record = header;
 	size = sizeof(header) + read_bytes(recording, recording->record + 1,
 					   header.size - sizeof(header));
-	return size == header.size || salvage(recording->record, size) ? 0 :
-	       fail_short(recording, error);
+	return size == header.size ? 0 : salvage(recording, size, error);
 }
 
 static int read_text(struct gputally_recording *recording, uint16_t type, const char **text,

@@ -141,6 +141,7 @@ TEST_F(gpu, unprivileged_process_reads_a_passed_fd)
 	int fd;
 
 	ASSERT_EQ(0, begin(&session, 0, "Raw", 0));
+	ASSERT_EQ(0, catch_up(&session));
 	fd = gputally_stream_release(session.stream);
 	run_periods(1, "");
 	run_periods(3, "vs=42");

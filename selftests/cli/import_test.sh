@@ -105,7 +105,9 @@ test_mistakes_name_the_line_and_keep_the_output()
 	elements nest more than 16|$(printf '<a>%.0s' $(seq 20))
 	bad XML|<counter </set>
 	EOF
-	equal precious "$(cat catalog)"
+	xml "" | sed "s/Title/$(seq -s x 1000)/" >in.xml
+	refuses 1 "File too large" sh -c "trap '' XFSZ; ulimit -f 1; gputally import in.xml -o catalog"
+	equal "precious catalog" "$(cat catalog) $(echo catalog*)"
 
 	echo '<html/>' >in.xml
 	refuses 1 "not one of Intel's metric files" gputally import in.xml -o catalog

@@ -14,7 +14,7 @@ test_intervals_as_csv()
 	0,853333,,3,50,1.33333333333333
 	853333,1706666,,0,0,
 	1706666,4266666,lost,30,100,2
-	4266666,55929173333,lost,,,
+	4266666,55929173333,lost unmeasured,,,
 	55929173333,55930026666,,10,25,4
 	EOF
 	contains err "65538 samples were lost"
@@ -38,9 +38,9 @@ test_intervals_as_a_table()
 test_intervals_as_json()
 {
 	exits 0 gputally report "$data/v1.rec" --format json
-	equal '["Sample",65538,[3,0,30,null,10],[[],[],["lost"],["lost"],[]],null]' "$(jq -c '[
+	equal '["Sample",65538,[3,0,30,null,10],[[],[],["lost"],["lost","unmeasured"],[]],null,true]' "$(jq -c '[
 		.source.set, .totals.lost_samples, [.intervals[].values.Threads], [.intervals[].flags],
-		.intervals[1].values.PixelsPerThread]' out)"
+		.intervals[1].values.PixelsPerThread, .totals.complete]' out)"
 }
 
 test_summary_as_csv_keeps_text_as_text()
@@ -79,6 +79,8 @@ test_new_formulas_need_the_same_registers()
 	{ cat "$data/v1.catalog"; printf 'metric Double\nvalue 2 * Threads\n'; } >extended
 	exits 0 gputally report "$data/v1.rec" --catalog extended -m Double --summary --format csv
 	equal "Double 86" "$(values <out)"
+	sed s/tglgt2/adl/ extended >other-chip
+	refuses 0 "the recorded formulas are used" gputally report "$data/v1.rec" --catalog other-chip
 	sed -i s/0x804704/0x805705/ extended
 	refuses 1 "programs the GPU differently" gputally report "$data/v1.rec" --catalog extended
 	refuses 1 "programs the GPU differently" gputally report "$data/v1.rec" -s Basic
@@ -88,7 +90,15 @@ test_truncated_recording_gives_its_intact_part()
 {
 	head -c -200 "$data/v1.rec" >short
 	refuses 0 "truncated" gputally report short --format json
-	equal "[3,0,30,null]" "$(jq -c '[.intervals[].values.Threads]' out)"
+	equal "[3,0,30,null,false]" "$(jq -c '[.intervals[].values.Threads, .totals.complete]' out)"
+}
+
+test_zeros_left_by_a_crash_are_no_sample()
+{
+	size=$(wc -c <"$data/v1.rec")
+	{ head -c $((size - 48 - 256)) "$data/v1.rec"; head -c 4096 /dev/zero; } >crashed
+	refuses 1 "a report is blank" gputally report crashed --summary --format csv -m Threads
+	equal "Threads 33" "$(values <out)"
 }
 
 test_bad_input_and_output()

@@ -120,7 +120,7 @@ TEST(zero_na_and_lost_are_three_results)
 	bench_lose(&bench, 9);
 	pass(SECOND + 12, 1000, 1000, 1000);
 	bench_flush(&bench, 0);
-	EXPECT_EQ(GPUTALLY_INTERVAL_LOST, bench.row[0].flags);
+	EXPECT_EQ(GPUTALLY_INTERVAL_LOST | GPUTALLY_INTERVAL_UNMEASURED, bench.row[0].flags);
 	EXPECT_EQ(GPUTALLY_STATUS_LOST, bench.row[0].status[2]);
 	EXPECT_EQ(GPUTALLY_STATUS_LOST, bench_total(&bench, 2)->status);
 
@@ -145,6 +145,51 @@ TEST(zero_na_and_lost_are_three_results)
 	EXPECT_EQ(15, gputally_calc_totals(bench.calc)->lost_samples);
 	EXPECT_EQ(1000010000, gputally_calc_totals(bench.calc)->measured_ns);
 	EXPECT_EQ(1000020625, gputally_calc_totals(bench.calc)->unmeasured_ns);
+}
+
+static void announce_period(uint64_t period_ns)
+{
+	struct gputally_record_config config = {
+		{ GPUTALLY_RECORD_CONFIG, 0, sizeof(config) }, .period_ns = period_ns,
+	};
+
+	bench_feed(&bench, &config.header);
+}
+
+TEST(loss_at_either_end_has_its_row)
+{
+	const struct gputally_record_end end = { { GPUTALLY_RECORD_END, 0, sizeof(end) }, 1 };
+
+	ASSERT_EQ(0, bench_load(&bench, busy, "Threads"));
+	announce_period(853333);
+	bench_lose(&bench, 3);
+	pass(SECOND, 0, 0, 0);
+	pass(16384, 0, 0, 5);
+	bench_flush(&bench, GPUTALLY_SAMPLES_RESTART);
+	bench_lose(&bench, 5000);
+	bench_lose(&bench, 1000);
+	ASSERT_EQ(0, bench_feed(&bench, &end.header));
+
+	ASSERT_EQ(3, bench.rows);
+	EXPECT_EQ(GPUTALLY_STATUS_LOST, bench.row[0].status[0]);
+	EXPECT_EQ(2560000, bench.row[1].start_ns);
+	EXPECT_EQ(0, bench.row[1].flags);
+	EXPECT_EQ(GPUTALLY_STATUS_LOST, bench.row[2].status[0]);
+	EXPECT_EQ(5, bench_total(&bench, 0)->value.as_int);
+	EXPECT_EQ(2560000 + 5120000000, gputally_calc_totals(bench.calc)->unmeasured_ns);
+}
+
+TEST(good_intervals_around_a_bad_one_are_kept)
+{
+	ASSERT_EQ(0, bench_load(&bench, busy, "Threads"));
+	announce_period(10000);
+	for (int i = 0; i <= 200; i++)
+		pass(i == 100 ? 2 * SECOND : 192, 0, 0, 1);
+	pass(-1, 0, 0, 1);
+	EXPECT_EQ(-EBADMSG, bench_flush(&bench, 0));
+	EXPECT_STREQ("a report is blank or runs backwards after interval 200", bench.error.message);
+	EXPECT_EQ(GPUTALLY_STATUS_LOST, bench.row[99].status[0]);
+	EXPECT_EQ(199, bench_total(&bench, 0)->value.as_int);
 }
 
 TEST(no_interval_spans_a_pause)
@@ -179,7 +224,9 @@ TEST(records_that_would_give_wrong_numbers_are_refused)
 		samples->generation += fault == 5;
 		EXPECT_EQ(fault == 5 ? -ESTALE : -EBADMSG, bench_feed(&bench, &samples->header));
 		EXPECT_EQ(0, bench.rows);
+		EXPECT_EQ(-ECANCELED, bench_feed(&bench, &unknown));
 	}
+	ASSERT_EQ(0, bench_load(&bench, busy, NULL));
 	EXPECT_EQ(0, bench_feed(&bench, &unknown));
 	EXPECT_EQ(-EBADMSG, bench_feed(&bench, &stub));
 }

@@ -78,6 +78,13 @@ TEST(mistakes_name_the_line_and_the_cause)
 		  "test:5: \"0x100000000\" is not" },
 		{ SET_START "title caf\xe9\n", "test:4: byte 0xe9 is not printable UTF-8" },
 		{ SET_START "title \x1b[2J\n", "test:4: byte 0x1b is not printable UTF-8" },
+		{ SET_START "title \xf4\x90\x80\x80\n", "test:4: byte 0xf4 is not printable" },
+		{ SET_START "metric flags\n", "test:4: the name flags is taken" },
+		{ "set Early\n" SET_START, "test:1: the line \"gputally-catalog 1\" must come" },
+		{ SET_START "metric M\nvalue 1\nregisters mux\nregisters mux\n",
+		  "test:7: these registers would replace" },
+		{ SET_START "metric M\nvalue 1\n" SET_START "metric M\nvalue 2\n",
+		  "test:7: set Test was already defined" },
 		{ "\xff\xfeg", "test:1: byte 0xff is not printable UTF-8" },
 	};
 

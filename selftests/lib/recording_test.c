@@ -108,12 +108,14 @@ TEST(any_damaged_byte_gives_a_result_or_a_message)
 	EXPECT_GT(refused, 8 * 16);
 }
 
-TEST(newer_version_and_trailing_data_are_refused)
+TEST(trailing_data_wrong_size_and_newer_version_are_refused)
 {
 	int64_t total;
 
 	make_recording();
 	EXPECT_EQ(-EBADMSG, replay(size + 1, &total));
+	bytes[reports_start - sizeof(struct gputally_record_samples) + 6] = 1;	/* its size */
+	EXPECT_EQ(-EBADMSG, replay(size, &total));
 	bytes[8] = 2;
 	EXPECT_EQ(-EPROTO, replay(size, &total));
 }

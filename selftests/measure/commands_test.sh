@@ -55,6 +55,13 @@ test_intervals_cover_a_command_from_edge_to_edge()
 	exits 0 gputally stat -t 20ms -m GpuBusy --format csv
 	contains out "GpuBusy,0,"
 	exits 0 gputally stat -t 20ms -- sleep 1000
+	refuses 1 "No space left" gputally record -t 20ms -o /dev/full -- sleep 1000
+}
+
+test_results_can_be_kept_apart_from_the_commands_output()
+{
+	exits 0 gputally stat -m GpuBusy --format csv -o results -- sh -c "echo noise; $workload"
+	equal "noise GpuBusy 75" "$(cat out) $(values <results)"
 }
 
 test_exit_status_is_the_commands()
@@ -138,7 +145,7 @@ test_unbind_ends_a_recording_with_its_reason()
 test_record_beside_a_live_stat()
 {
 	exits 0 gputally record -o /out/Basic.rec -- \
-		sh -c "gputally stat --format csv -- $workload >/out/Basic.csv"
+		gputally stat --format csv -o /out/Basic.csv -- $workload
 	contains err "wrote 301 samples"
 }
 

@@ -65,8 +65,8 @@ test_render_basic_gives_the_workloads_values()
 {
 	need_vendor_data
 	wire RenderBasic
-	exits 0 gputally record --catalog "$xml" -s RenderBasic -o /out/RenderBasic.rec -- sh -c \
-		"gputally stat --catalog $xml -s RenderBasic --format csv -- $workload >/out/RenderBasic.csv"
+	exits 0 gputally record --catalog "$xml" -s RenderBasic -o /out/RenderBasic.rec -- \
+		gputally stat --catalog "$xml" -s RenderBasic --format csv -o /out/RenderBasic.csv -- $workload
 	values </out/RenderBasic.csv | sort >actual
 	{
 		expected_basic

@@ -38,6 +38,7 @@ test_measures_the_workload_and_restores_the_ggtt()
 	[ "$(cat during)" != "$(modelctl get ggtt_hash)" ] || fail "no GGTT entry was used"
 	measures_basic 0 --owner
 	hardware | same_as before
+	equal "$(modelctl @6 get ggtt_hash)" "$(modelctl get ggtt_hash)"	# as at power-on
 	equal 0 "$(modelctl get other_writes)"
 }
 

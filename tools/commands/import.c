@@ -13,40 +13,36 @@ static bool same_file(const char *a, const char *b)
 	       of_a.st_ino == of_b.st_ino;
 }
 
-/* Proves that the text loads, and says what it holds. */
-static void check_text(const char *path, const char *text, size_t size)
+static void tell_contents(const char *path, const struct gputally_catalog *catalog)
 {
-	struct gputally_catalog *catalog = must(gputally_catalog_new());
 	const struct gputally_set *set;
 	size_t sets = 0, metrics = 0;
-	struct gputally_error error;
 
-	if (gputally_catalog_add(catalog, path, text, size, &error))
-		errx(1, "%s", error.message);
 	for (; (set = gputally_catalog_set(catalog, sets)); sets++)
 		for (size_t i = 0; gputally_set_metric(set, i); i++)
 			metrics++;
 	warnx("%s has %zu sets with %zu metrics", path, sets, metrics);
-	gputally_catalog_free(catalog);
 }
 
 static int run_import(const struct options *options)
 {
+	struct gputally_catalog *catalog;
 	const char *path = options->operands[0];
-	struct output_file output;
 	bool written;
 	size_t size;
 	char *text;
 
 	if (same_file(path, options->output))
 		errx(EXIT_USAGE, "%s is both the input and the output", path);
-	text = read_catalog_text(path, &size);
-	check_text(path, text, size);
+	catalog = must(gputally_catalog_new());
+	text = load_catalog(catalog, path, &size);
+	tell_contents(path, catalog);
+	gputally_catalog_free(catalog);
 
-	output_reserve(&output, options->output);
-	written = output_truncate(&output) && fwrite(text, 1, size, output.file) == size;
+	/* Half a catalog would load, with half a register list. */
+	written = write_whole_file(options->output, text, size);
 	free(text);
-	return output_close(&output) && written ? EXIT_SUCCESS : EXIT_FAILURE;
+	return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const struct command import_command = {
@@ -55,6 +51,7 @@ const struct command import_command = {
 	.purpose = "Translate one of Intel's oa-*.xml files into a catalog",
 	.options = "o",
 	.operand = "the vendor's file",
+	.needs_output = true,
 	.max_operands = 1,
 	.run = run_import,
 };

@@ -131,7 +131,7 @@ static int run_list(const struct options *options)
 {
 	struct table devices = { .columns = device_columns };
 	struct table metrics = { .columns = metric_columns };
-	struct gputally_catalog *catalog = load_catalogs(options);
+	struct gputally_catalog *catalog = with_builtin_sets(load_catalogs(options));
 	struct gputally_device *device = NULL;
 	const struct gputally_set *set;
 

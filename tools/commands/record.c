@@ -59,6 +59,7 @@ const struct command record_command = {
 	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] -o FILE [-- COMMAND]",
 	.purpose = "Save raw samples, with all that is needed to decode them anywhere",
 	.options = "dsmptoCRO",
+	.needs_output = true,
 	.max_operands = -1,
 	.run = run_record,
 };

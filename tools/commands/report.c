@@ -21,9 +21,9 @@ static bool same_writes(const struct gputally_set *a, const struct gputally_set 
 }
 
 /* Other formulas can be applied to a recording, but only to counters that mean the same. */
-static const struct gputally_set *other_set(const struct gputally_catalog *catalog,
-					    const struct gputally_recording *recording,
-					    const struct options *options)
+static const struct gputally_set *set_to_report(struct gputally_catalog *catalog,
+						const struct gputally_recording *recording,
+						const struct options *options)
 {
 	const struct gputally_target *target = gputally_recording_target(recording);
 	const struct gputally_set *recorded = gputally_recording_set(recording), *set;
@@ -31,14 +31,17 @@ static const struct gputally_set *other_set(const struct gputally_catalog *catal
 	const struct options by_name = { .set = options->set };
 
 	if (options->set && strcasecmp(options->set, name) != 0)
-		set = choose_set(catalog, target, &by_name);
+		set = choose_set(with_builtin_sets(catalog), target, &by_name);
 	else
-		set = options->catalog_count ? gputally_catalog_find(catalog, target, name) : NULL;
+		set = gputally_catalog_find(catalog, target, name);
 
+	if (!set && options->catalog_count)
+		warnx("no catalog has a set %s for %s, so the recorded formulas are used", name,
+		      gputally_target_get(target, "chip"));
 	if (set && !same_writes(set, recorded, target))
 		errx(1, "the catalog's set %s programs the GPU differently from the recorded %s",
 		     gputally_set_get(set, "name"), name);
-	return set;
+	return set ?: recorded;
 }
 
 /* 0 or a negative errno. */
@@ -95,11 +98,9 @@ static int run_report(const struct options *options)
 	if (gputally_recording_open(file, &recording, &error))
 		errx(1, "%s: %s", path, error.message);
 	results.target = gputally_recording_target(recording);
-	results.set = other_set(catalog, recording, options);
-	if (!results.set) {
-		results.set = gputally_recording_set(recording);
-		metrics = metrics ?: gputally_recording_metrics(recording);
-	}
+	results.set = set_to_report(catalog, recording, options);
+	if (!metrics && !options->set)
+		metrics = gputally_recording_metrics(recording);
 	check_metrics(results.set, metrics);
 	results.calc = make_calc(results.set, results.target, metrics);
 

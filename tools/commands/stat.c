@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <unistd.h>
+
 #include "measure.h"
 #include "output/output.h"
 
@@ -7,35 +9,45 @@ static int feed(const struct gputally_record *record, void *calc, struct gputall
 	return gputally_calc_feed(calc, record, NULL, NULL, error);
 }
 
+static void print_results(const struct measurement *measurement)
+{
+	const struct results results = {
+		.format = measurement->options->format,
+		.target = measurement->target,
+		.set = measurement->set,
+		.calc = measurement->calc,
+	};
+
+	print_summary(&results);
+	warn_of_gaps(&results);
+}
+
 static int run_stat(const struct options *options)
 {
 	struct measurement measurement;
-	struct results results;
+	struct output_file output;
 
 	measurement_open(&measurement, options);
-	results = (struct results){
-		.format = options->format,
-		.target = measurement.target,
-		.set = measurement.set,
-		.calc = make_calc(measurement.set, measurement.target, options->metrics),
-	};
+	output_reserve(&output, options->output ?: "-");
 
-	if (measurement_start(&measurement)) {
-		measurement_run(&measurement, feed, results.calc);
-		print_summary(&results);
-		warn_of_gaps(&results);
+	if (measurement_start(&measurement) && output_truncate(&output)) {
+		/* Only now, so that the command keeps the real standard output. */
+		dup2(fileno(output.file), STDOUT_FILENO);
+		fclose(output.file);
+		measurement_run(&measurement, feed, measurement.calc);
+		print_results(&measurement);
 	} else {
+		output_abandon(&output);
 		measurement.failed = true;
 	}
-	gputally_calc_free(results.calc);
 	return measurement_close(&measurement);
 }
 
 const struct command stat_command = {
 	.name = "stat",
-	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-- COMMAND]",
+	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-o FILE] [-- COMMAND]",
 	.purpose = "Measure the whole GPU, and print each metric's total and range",
-	.options = "dsmptCFRO",
+	.options = "dsmptoCFRO",
 	.max_operands = -1,
 	.run = run_stat,
 };

@@ -7,7 +7,7 @@
 #include "output.h"
 
 #define TIME_WIDTH	14
-#define FLAGS_WIDTH	6
+#define FLAGS_WIDTH	5
 #define VALUE_WIDTH	12
 
 struct column {
@@ -79,6 +79,8 @@ static void print_json_row(const struct results *results, const struct gputally_
 
 	if (batch->flags[row] & GPUTALLY_INTERVAL_LOST)
 		json_array_append_new(flags, json_string("lost"));
+	if (batch->flags[row] & GPUTALLY_INTERVAL_UNMEASURED)
+		json_array_append_new(flags, json_string("unmeasured"));
 	for (size_t i = 0; i < results->column_count; i++)
 		json_object_set_new(values, results->columns[i].name,
 				    value_to_json(results->columns[i].type, batch->status[i][row],
@@ -97,6 +99,9 @@ static void print_text_row(const struct results *results, const struct gputally_
 	bool csv = results->format == FORMAT_CSV;
 	char text[CELL_SIZE];
 
+	/* A table says so in the cells. */
+	if (csv && (batch->flags[row] & GPUTALLY_INTERVAL_UNMEASURED))
+		flags = "lost unmeasured";
 	if (csv)
 		printf("%" PRIu64 ",%" PRIu64 ",%s", batch->start_ns[row], batch->end_ns[row],
 		       flags);

@@ -17,7 +17,9 @@ json_t *totals_to_json(const struct results *results)
 {
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
 
-	return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I}",
+	return json_pack("{s:b, s:i, s:I, s:I, s:I, s:I, s:I, s:I}",
+			 "complete", totals->end_reason == GPUTALLY_END_CLOSED,
+			 "end_reason", (int)totals->end_reason,
 			 "period_ns", (json_int_t)totals->period_ns,
 			 "intervals", (json_int_t)totals->intervals,
 			 "measured_ns", (json_int_t)totals->measured_ns,
