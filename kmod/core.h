@@ -24,7 +24,7 @@
 
 /**
  * struct tally_gpu - a supported PCI function and its node
- * @ref: held by the list of GPUs, open nodes, streams and captures
+ * @ref: held by the list of GPUs, open nodes, holds and captures
  * @link: in the list of GPUs
  * @pdev: the function
  * @backend: its vendor's operations
@@ -32,6 +32,8 @@
  * @index: the N of /dev/gputallyN
  * @name: "gputallyN"
  * @node: the character device
+ * @holds: open hold fds
+ * @holds_gone: woken when the last is closed
  * @lock: guards the rest, and is held while a capture gains or loses a reader
  * @driver: name of the bound driver, or empty
  * @rebinding: a driver is being bound or unbound
@@ -49,6 +51,8 @@ struct tally_gpu {
 	int index;
 	char name[24];
 	struct miscdevice node;
+	atomic_t holds;
+	wait_queue_head_t holds_gone;
 
 	struct mutex lock;	/* see above */
 	char driver[GPUTALLY_NAME_SIZE];
@@ -119,6 +123,7 @@ struct tally_gpu *tally_gpu_create(struct pci_dev *pdev, const struct tally_back
 				   const struct tally_chip *chip, bool going_down);
 void tally_gpu_destroy(struct tally_gpu *gpu);
 void tally_gpu_put(struct tally_gpu *gpu);
+int tally_gpu_check_settled(struct tally_gpu *gpu, struct gputally_call *call);
 int tally_gpu_get_info(struct tally_gpu *gpu, struct gputally_info *info);
 int tally_gpu_get_units(struct tally_gpu *gpu, struct gputally_get_units *request);
 
@@ -136,6 +141,10 @@ long tally_ioctl(struct tally_gpu *gpu, struct tally_stream *stream, unsigned in
 int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu,
 			const struct gputally_config *from, struct gputally_call *call);
 void tally_config_free(struct tally_config *config);
+
+/* hold.c */
+struct file *tally_hold_open(struct tally_gpu *gpu, struct gputally_call *call);
+void tally_holds_wait(struct tally_gpu *gpu);
 
 /* stream.c */
 struct file *tally_stream_open(struct tally_gpu *gpu, struct gputally_stream_open *request);

@@ -14,6 +14,16 @@ static struct tally_gpu *node_to_gpu(struct miscdevice *node)
 	return container_of(node, struct tally_gpu, node);
 }
 
+int tally_gpu_check_settled(struct tally_gpu *gpu, struct gputally_call *call)
+{
+	lockdep_assert_held(&gpu->lock);
+	if (gpu->removed)
+		return -ENODEV;
+	if (gpu->rebinding || gpu->going_down)
+		return tally_refuse(call, GPUTALLY_REFUSED_TRANSITION, 0);
+	return 0;
+}
+
 int tally_gpu_get_info(struct tally_gpu *gpu, struct gputally_info *info)
 {
 	struct tally_capture *capture;
@@ -147,6 +157,7 @@ struct tally_gpu *tally_gpu_create(struct pci_dev *pdev, const struct tally_back
 
 	kref_init(&gpu->ref);
 	mutex_init(&gpu->lock);
+	init_waitqueue_head(&gpu->holds_gone);
 	gpu->pdev = pci_dev_get(pdev);
 	gpu->backend = backend;
 	gpu->chip = chip;

@@ -42,6 +42,7 @@ static const struct command commands[] = {
 	COMMAND(GET_UNITS, ON_NODE | ON_STREAM, 0, gputally_get_units, pad),
 	COMMAND(STREAM_OPEN, ON_NODE, GPUTALLY_OPEN_LEASE | GPUTALLY_OPEN_ATTACH,
 		gputally_stream_open, out_mode),
+	COMMAND(HOLD, ON_NODE, 0, gputally_call, out_detail),
 	COMMAND(START, ON_STREAM, 0, gputally_call, out_detail),
 	COMMAND(STOP, ON_STREAM, GPUTALLY_STOP_FINAL, gputally_call, out_detail),
 	COMMAND(MARK, ON_STREAM, GPUTALLY_MARK_FLUSH_ONLY, gputally_mark, out_sample_time),
@@ -118,8 +119,8 @@ static int copy_out(const union request *request, const struct command *command,
 }
 
 /* An installed fd cannot be taken back, so it is installed last. */
-static int open_stream(struct tally_gpu *gpu, union request *request,
-		       const struct command *command, void __user *user)
+static int open_file(struct tally_gpu *gpu, union request *request,
+		     const struct command *command, void __user *user)
 {
 	int fd = get_unused_fd_flags(O_CLOEXEC);
 	struct file *file;
@@ -128,7 +129,10 @@ static int open_stream(struct tally_gpu *gpu, union request *request,
 	if (fd < 0)
 		return fd;
 
-	file = tally_stream_open(gpu, &request->open);
+	if (command->number == GPUTALLY_IOCTL_HOLD)
+		file = tally_hold_open(gpu, &request->call);
+	else
+		file = tally_stream_open(gpu, &request->open);
 	ret = copy_out(request, command, user, PTR_ERR_OR_ZERO(file));
 	if (ret) {
 		if (!IS_ERR(file))
@@ -164,7 +168,8 @@ long tally_ioctl(struct tally_gpu *gpu, struct tally_stream *stream, unsigned in
 		ret = tally_gpu_get_units(gpu, &request.units);
 		break;
 	case GPUTALLY_IOCTL_STREAM_OPEN:
-		return open_stream(gpu, &request, command, user);
+	case GPUTALLY_IOCTL_HOLD:
+		return open_file(gpu, &request, command, user);
 	case GPUTALLY_IOCTL_START:
 		ret = tally_capture_start(stream, &request.call);
 		break;

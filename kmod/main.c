@@ -64,6 +64,7 @@ static void follow_device(struct tally_gpu *gpu, unsigned long event)
 	case BUS_NOTIFY_UNBIND_DRIVER:
 		gpu->rebinding = true;
 		tally_capture_end(gpu, GPUTALLY_END_UNBIND);
+		tally_holds_wait(gpu);
 		break;
 	case BUS_NOTIFY_BOUND_DRIVER:
 		gpu->rebinding = false;
@@ -111,8 +112,10 @@ static int follow_system(enum gputally_end_reason reason)
 	list_for_each_entry(gpu, &gpus, link) {
 		mutex_lock(&gpu->lock);
 		gpu->going_down = system_going_down;
-		if (system_going_down)
+		if (system_going_down) {
 			tally_capture_end(gpu, reason);
+			tally_holds_wait(gpu);
+		}
 		mutex_unlock(&gpu->lock);
 	}
 	mutex_unlock(&gpus_lock);

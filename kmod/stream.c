@@ -185,13 +185,10 @@ static int connect_stream(struct tally_gpu *gpu, struct tally_stream *stream,
 			  struct file *lease)
 {
 	struct tally_capture *capture = tally_capture_current(gpu);
-	int ret;
+	int ret = tally_gpu_check_settled(gpu, tally_call(request));
 
-	if (gpu->removed)
-		return -ENODEV;
-	if (gpu->rebinding || gpu->going_down)
-		return tally_refuse(tally_call(request), GPUTALLY_REFUSED_TRANSITION, 0);
-
+	if (ret)
+		return ret;
 	if (capture)
 		return check_join(capture, request, config) ?: add_reader(capture, stream, request);
 

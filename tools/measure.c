@@ -19,7 +19,7 @@ static void tell_rounded_period(const struct gputally_device *device, uint64_t a
 	struct gputally_info info = { .size = sizeof(info) };
 	char text[CELL_SIZE];
 
-	if (asked_ns && !gputally_device_info(device, &info, NULL) &&
+	if (asked_ns && !gputally_device_info(device, &info, NULL) && info.out_readers &&
 	    info.out_period_ns != asked_ns)
 		warnx("sampling every %s, as the hardware offers only certain periods",
 		      format_duration(text, info.out_period_ns));

@@ -59,22 +59,27 @@ static int open_lease(const char *render_node)
 	return check(lease, "PERF_OPEN");
 }
 
-static int open_stream(const char *node, int lease)
+static int open_stream(const char *node_path, const char *render_node)
 {
 	static const struct gputally_oa_write noa_on = { GPUTALLY_OA_MUX, 0xd04, 0x200 };
 	struct gputally_stream_open request = {
 		.size = sizeof(request),
 		.flags = GPUTALLY_OPEN_LEASE,
 		.config = { GPUTALLY_CONFIG_INTEL_OA, 1, (uintptr_t)&noa_on, 1000000, "example" },
-		.lease_fd = lease,
 		.ring_size = RING_SIZE,
 	};
-	int stream = ioctl(check(open(node, O_RDWR), node), GPUTALLY_IOCTL_STREAM_OPEN, &request);
+	struct gputally_call call = { .size = sizeof(call) };
+	int node = check(open(node_path, O_RDWR), node_path);
+	int hold = check(ioctl(node, GPUTALLY_IOCTL_HOLD, &call), "HOLD");
+	int stream;
 
+	request.lease_fd = open_lease(render_node);
+	stream = ioctl(node, GPUTALLY_IOCTL_STREAM_OPEN, &request);
 	if (stream < 0)
 		err(1, "STREAM_OPEN: refusal %u, detail %u", request.out_refusal,
 		    request.out_detail);
-	close(lease);	/* or START is refused */
+	close(request.lease_fd);	/* or START is refused */
+	close(hold);
 	return stream;
 }
 
@@ -126,7 +131,7 @@ int main(int argc, char **argv)
 
 	if (argc != 3)
 		errx(2, "usage: raw-ioctl /dev/gputallyN /dev/dri/renderDN");
-	stream = open_stream(argv[1], open_lease(argv[2]));
+	stream = open_stream(argv[1], argv[2]);
 	producer = map(NULL, getpagesize(), PROT_READ, stream, GPUTALLY_MMAP_PRODUCER);
 	consumer = map(NULL, getpagesize(), PROT_READ | PROT_WRITE, stream, GPUTALLY_MMAP_CONSUMER);
 	data = map_data(stream);

@@ -18,6 +18,30 @@ static int request_stream(const struct gputally_device *device,
 						    errno, error);
 }
 
+/* Sets *@rival if someone else has the DRM driver's stream. */
+static int request_under_hold(const struct gputally_device *device,
+			      struct gputally_stream_open *request, bool *rival,
+			      struct gputally_error *error)
+{
+	struct gputally_call call = { .size = sizeof(call) };
+	int hold = ioctl(device->fd, GPUTALLY_IOCTL_HOLD, &call), fd;
+
+	if (hold < 0)
+		return tally_explain_refusal(device->target, &call, NULL, errno, error);
+
+	fd = tally_lease_open(device, error);
+	*rival = fd == -EBUSY;
+	if (fd >= 0) {
+		request->flags |= GPUTALLY_OPEN_LEASE;
+		request->lease_fd = fd;
+		fd = request_stream(device, request, error);
+		/* An open lease blocks unbind and suspend; only the module may keep it. */
+		close(request->lease_fd);
+	}
+	close(hold);
+	return fd;
+}
+
 /*
  * Ask without a lease first: that joins a running capture, and has a bad
  * request refused before the DRM driver is disturbed.
@@ -25,26 +49,17 @@ static int request_stream(const struct gputally_device *device,
 static int request_with_lease(const struct gputally_device *device,
 			      struct gputally_stream_open *request, struct gputally_error *error)
 {
-	int fd;
-
 	for (int tries = 1;; tries++) {
-		fd = request_stream(device, request, error);
-		if (request->out_refusal != GPUTALLY_REFUSED_LEASE_MISSING)
-			return fd;
-		request->lease_fd = tally_lease_open(device, error);
+		int fd = request_stream(device, request, error);
+		bool rival = false;
+
+		if (request->out_refusal == GPUTALLY_REFUSED_LEASE_MISSING)
+			fd = request_under_hold(device, request, &rival, error);
 		/* The rival may be another reader, about to begin a capture that we can join. */
-		if (request->lease_fd != -EBUSY || tries == LEASE_TRIES)
-			break;
+		if (!rival || tries == LEASE_TRIES)
+			return fd;
 		usleep(LEASE_RETRY_US);
 	}
-	if (request->lease_fd < 0)
-		return request->lease_fd;
-
-	request->flags |= GPUTALLY_OPEN_LEASE;
-	fd = request_stream(device, request, error);
-	/* An open lease blocks the driver's unbind and suspend; only the module may hold it. */
-	close(request->lease_fd);
-	return fd;
 }
 
 /* Attaches if @config is NULL. Its period comes from @options. */

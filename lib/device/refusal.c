@@ -101,6 +101,8 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 		return tally_fail(error, code, "there is no capture to attach to");
 	if (code == ENOSPC)
 		return tally_fail(error, code, "the ring has no room for a mark: read it first");
+	if (code == EIO)
+		return tally_fail(error, code, "the GPU did not respond, or is late with a report");
 	if (code == E2BIG || code == EOPNOTSUPP || code == ENOTTY)
 		return tally_fail(error, code, "the module is too old for this request: update it");
 	errno = code;

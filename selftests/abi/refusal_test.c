@@ -140,6 +140,7 @@ TEST_F(gpu, missing_capability)
 {
 	struct gputally_stream_open request = with_lease(open_i915_perf(0, false));
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct gputally_call hold = { sizeof(hold) };
 	struct __user_cap_data_struct caps[2];
 
 	ASSERT_EQ(0, syscall(SYS_capget, &header, caps));
@@ -147,6 +148,7 @@ TEST_F(gpu, missing_capability)
 	caps[1].effective = 0;
 	ASSERT_EQ(0, syscall(SYS_capset, &header, caps));
 	EXPECT_OPEN_REFUSED(EACCES, CAPABILITY, request);
+	EXPECT_EQ(-EACCES, call(open("/dev/gputally0", O_RDWR), GPUTALLY_IOCTL_HOLD, &hold));
 
 	caps[CAP_TO_INDEX(CAP_PERFMON)].effective = CAP_TO_MASK(CAP_PERFMON);
 	ASSERT_EQ(0, syscall(SYS_capset, &header, caps));

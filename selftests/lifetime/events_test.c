@@ -44,6 +44,43 @@ TEST_F_TIMEOUT(gpu, unbind_with_a_stream_that_never_started, SLOW_TIMEOUT)
 	write_file("/sys/bus/pci/drivers/i915/bind", GPU0);
 }
 
+TEST_F_TIMEOUT(gpu, unbind_and_suspend_wait_for_a_hold, SLOW_TIMEOUT)
+{
+	static const char *const events[][2] = {
+		{ "/sys/power/state", "mem" }, { "/sys/bus/pci/drivers/i915/unbind", GPU0 },
+	};
+	struct gputally_stream_open request = basic_request();
+	struct gputally_call argument = { sizeof(argument) };
+	int node = open("/dev/gputally0", O_RDWR), hold, lease, status;
+	pid_t child;
+
+	write_file("/sys/power/pm_test", "devices");
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		hold = call(node, GPUTALLY_IOCTL_HOLD, &argument);
+		ASSERT_GE(hold, 0);
+		child = fork();
+		if (!child) {
+			close(hold);
+			write_file(events[i][0], events[i][1]);
+			_exit(0);
+		}
+		while (open_stream(&request) == -EBADF)
+			usleep(10000);
+		EXPECT_EQ(GPUTALLY_REFUSED_TRANSITION, request.out_refusal);
+		EXPECT_EQ(-EBUSY, call(node, GPUTALLY_IOCTL_HOLD, &argument));
+
+		/* It has begun, but i915 is still whole. */
+		lease = open_i915_perf(0, false);
+		EXPECT_GE(lease, 0);
+		close(lease);
+		EXPECT_EQ(0, waitpid(child, &status, WNOHANG));
+		close(hold);
+		waitpid(child, &status, 0);
+		EXPECT_EQ(0, status);
+	}
+	write_file("/sys/bus/pci/drivers/i915/bind", GPU0);
+}
+
 TEST_F_TIMEOUT(gpu, suspend, SLOW_TIMEOUT)
 {
 	reader_start(&self->first, NULL);

@@ -41,6 +41,7 @@
 #define GPUTALLY_IOCTL_GET_UNITS	_IO(GPUTALLY_IOCTL_TYPE, 0x01)
 /* On /dev/gputallyN: */
 #define GPUTALLY_IOCTL_STREAM_OPEN	_IO(GPUTALLY_IOCTL_TYPE, 0x02)
+#define GPUTALLY_IOCTL_HOLD		_IO(GPUTALLY_IOCTL_TYPE, 0x03)
 /* On a stream: */
 #define GPUTALLY_IOCTL_START		_IO(GPUTALLY_IOCTL_TYPE, 0x10)
 #define GPUTALLY_IOCTL_STOP		_IO(GPUTALLY_IOCTL_TYPE, 0x11)
@@ -72,7 +73,7 @@ enum gputally_refusal {
 };
 
 /**
- * struct gputally_call - start of every argument; the whole one of START and STOP
+ * struct gputally_call - start of every argument; the whole one of START, STOP and HOLD
  * @size: sizeof() the whole argument
  * @flags: per ioctl; unknown bits are refused
  * @out_refusal: enum gputally_refusal; untouched if @size itself is refused
@@ -81,6 +82,10 @@ enum gputally_refusal {
  * START and STOP are idempotent. The hardware runs while any reader is started.
  * STOP first delivers everything that the hardware has produced. A stopped
  * stream keeps the GPU claimed, so that it can be started again.
+ *
+ * HOLD needs CAP_PERFMON, and returns a close-on-exec fd. Unbind, suspend and
+ * shutdown wait up to ten seconds for it to be closed. Keep one from before you
+ * open a lease until you have closed your copy: i915 does not survive them there.
  */
 struct gputally_call {
 	__u32 size;

@@ -13,6 +13,7 @@
 #define FORCEWAKE_RENDER	0xa278
 #define FORCEWAKE_RENDER_ACK	0xd84
 #define MODULE_BIT		BIT(1)
+#define RENDER_TLB		0xced8
 #define TIMESTAMP		0x2358
 #define PTE_ADDRESS		0x7ffffff000ULL
 
@@ -36,7 +37,7 @@ static const struct {
 	{ 0x138124 },					/* pcode mailbox: done, no error */
 	{ 0x138128, .set = 1 },				/* its answer */
 	{ 0x941c },					/* reset: done */
-	{ 0xced8 }, { 0xcee4 },				/* engine TLB invalidation: done */
+	{ RENDER_TLB }, { 0xcee4 },			/* engine TLB invalidation: done */
 	{ 0x444e8 }, { 0x444f8 },			/* interrupt causes: cleared */
 	{ 0x45404, 0xaaaaaaaa, 0xaaaaaaaa },		/* display power wells */
 	{ 0x45008, ~BIT(30), BIT(31) },			/* display buffer power */
@@ -143,15 +144,18 @@ static void write_forcewake(struct gpu *gpu, uint32_t ack, uint32_t value)
 
 /*
  * The bus does not say who writes. But the module writes only while it holds
- * its forcewake bit, and by then i915 has used every register that it needs.
+ * its forcewake bit, and by then i915 has used every register that it needs,
+ * except the one with which it frees memory in the background.
  */
 static void write_other(struct gpu *gpu, uint32_t offset, uint32_t value)
 {
 	gpu->other_writes++;
-	if (!(gt_forcewake(gpu) & MODULE_BIT))
+	if (!(gt_forcewake(gpu) & MODULE_BIT)) {
 		gpu->written_by_driver[offset / 4] = true;
-	else if (!gpu->written_by_driver[offset / 4])
+		gpu->written_by_driver[RENDER_TLB / 4] = true;
+	} else if (!gpu->written_by_driver[offset / 4]) {
 		violation(gpu, "write to %#x, which is not the module's", offset);
+	}
 
 	REG(gpu, offset) = value;
 	for (size_t i = 0; i < ARRAY_SIZE(handshakes); i++)
