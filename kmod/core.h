@@ -144,7 +144,7 @@ void tally_config_free(struct tally_config *config);
 
 /* hold.c */
 struct file *tally_hold_open(struct tally_gpu *gpu, struct gputally_call *call);
-void tally_holds_wait(struct tally_gpu *gpu);
+bool tally_holds_wait(struct tally_gpu *gpu);
 
 /* stream.c */
 struct file *tally_stream_open(struct tally_gpu *gpu, struct gputally_stream_open *request);

@@ -49,11 +49,18 @@ struct file *tally_hold_open(struct tally_gpu *gpu, struct gputally_call *call)
 	return file;
 }
 
-/* New holds must be refused by now. Drops gpu.lock meanwhile, so that holders can finish. */
-void tally_holds_wait(struct tally_gpu *gpu)
+/*
+ * Returns whether all were closed. New ones must be refused by now. Drops
+ * gpu.lock meanwhile, so that the holders can finish.
+ */
+bool tally_holds_wait(struct tally_gpu *gpu)
 {
+	bool gone;
+
 	mutex_unlock(&gpu->lock);
-	if (!wait_event_timeout(gpu->holds_gone, !atomic_read(&gpu->holds), HOLD_PATIENCE))
-		pci_warn(gpu->pdev, "gputally: no longer waiting for a hold to be closed\n");
+	gone = wait_event_timeout(gpu->holds_gone, !atomic_read(&gpu->holds), HOLD_PATIENCE);
+	if (!gone)
+		pci_warn(gpu->pdev, "gputally: a process has not closed its hold\n");
 	mutex_lock(&gpu->lock);
+	return gone;
 }

@@ -102,10 +102,14 @@ static int bus_event(struct notifier_block *block, unsigned long event, void *de
 	return NOTIFY_DONE;
 }
 
-/* i915 waits for every lease to close. GPUTALLY_END_NONE means that the system is back. */
-static int follow_system(enum gputally_end_reason reason)
+/*
+ * i915 waits for every lease to close, so return whether none can be left.
+ * GPUTALLY_END_NONE means that the system is back.
+ */
+static bool follow_system(enum gputally_end_reason reason)
 {
 	struct tally_gpu *gpu;
+	bool clear = true;
 
 	mutex_lock(&gpus_lock);
 	system_going_down = reason != GPUTALLY_END_NONE;
@@ -114,25 +118,31 @@ static int follow_system(enum gputally_end_reason reason)
 		gpu->going_down = system_going_down;
 		if (system_going_down) {
 			tally_capture_end(gpu, reason);
-			tally_holds_wait(gpu);
+			clear &= tally_holds_wait(gpu);
 		}
 		mutex_unlock(&gpu->lock);
 	}
 	mutex_unlock(&gpus_lock);
-	return NOTIFY_DONE;
+	return clear;
 }
 
 static int sleep_event(struct notifier_block *block, unsigned long event, void *unused)
 {
-	if (event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
-	    event == PM_RESTORE_PREPARE)
-		return follow_system(GPUTALLY_END_SUSPEND);
-	return follow_system(GPUTALLY_END_NONE);
+	bool going_down = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+			  event == PM_RESTORE_PREPARE;
+
+	if (going_down && follow_system(GPUTALLY_END_SUSPEND))
+		return NOTIFY_DONE;
+
+	/* A notifier that says no is not told that the attempt is over. */
+	follow_system(GPUTALLY_END_NONE);
+	return going_down ? notifier_from_errno(-EBUSY) : NOTIFY_DONE;
 }
 
 static int reboot_event(struct notifier_block *block, unsigned long event, void *unused)
 {
-	return follow_system(GPUTALLY_END_SHUTDOWN);
+	follow_system(GPUTALLY_END_SHUTDOWN);
+	return NOTIFY_DONE;
 }
 
 static struct notifier_block bus_notifier = { .notifier_call = bus_event };

@@ -113,15 +113,16 @@ static void intel_stop(struct tally_claim *claim, bool healthy)
 {
 	struct intel_gpu *gpu = claim->priv;
 	struct gputally_call ignored;
+	u64 time = 0;
 
 	if (healthy)
-		intel_oa_clock(gpu);	/* no report is due after this */
+		time = intel_oa_clock(gpu);
 	else
 		intel_forcewake_get(gpu, &ignored);
 
 	gpu->would_not_stop = intel_oa_disable(gpu);
 	if (healthy && !gpu->would_not_stop)
-		intel_drain_finish(gpu);
+		intel_drain_finish(gpu, time);
 	intel_oa_restore(gpu);
 	if (gpu->would_not_stop) {
 		intel_write(gpu, gpu->gen->oa.timer, 0);

@@ -90,8 +90,9 @@ struct intel_saved_reg {
  * @report_time: GPU time of the newest report, or of the start
  * @timer_time: GPU time up to which periodic reports are delivered or counted as lost
  * @in_phase: @timer_time is that of a real timer tick
- * @overflowed: the next gap is the rest of an overflow
- * @unexplained_loss: a report is known to be missing, and no gap has shown yet
+ * @restart_cause: GPUTALLY_LOST_* of the restart that the next gap belongs to, or 0
+ * @flagged_at: GPU time by which the last loss that the hardware flagged had happened, or 0
+ * @unexplained: no LOST record has been sent since
  * @hole_since: when the slot at @head was first seen empty before a full one, or 0
  */
 struct intel_drain {
@@ -100,8 +101,9 @@ struct intel_drain {
 	u64 report_time;
 	u64 timer_time;
 	bool in_phase;
-	bool overflowed;
-	bool unexplained_loss;
+	u16 restart_cause;
+	u64 flagged_at;
+	bool unexplained;
 	ktime_t hole_since;
 };
 
@@ -194,6 +196,6 @@ enum gputally_end_reason intel_oa_verify(struct intel_gpu *gpu);
 /* oa_drain.c */
 void intel_drain_start(struct intel_gpu *gpu);
 int intel_drain_poll(struct intel_gpu *gpu, bool flush);
-void intel_drain_finish(struct intel_gpu *gpu);
+void intel_drain_finish(struct intel_gpu *gpu, u64 time);
 
 #endif

@@ -55,7 +55,8 @@ static void enable_with_empty_buffer(struct intel_gpu *gpu)
 	empty_slots(gpu, 0, OA_BUFFER_SIZE / gpu->report_size);
 	gpu->drain.head = 0;
 	gpu->drain.hole_since = 0;
-	gpu->drain.unexplained_loss = false;
+	gpu->drain.flagged_at = 0;
+	gpu->drain.unexplained = false;
 	intel_oa_enable(gpu);
 }
 
@@ -67,7 +68,7 @@ void intel_drain_start(struct intel_gpu *gpu)
 	drain->report_time = intel_oa_clock(gpu);
 	drain->timer_time = drain->report_time;
 	drain->in_phase = false;
-	drain->overflowed = false;
+	drain->restart_cause = 0;
 }
 
 /* Copies up to @limit landed reports from the head to the stage. */
@@ -96,11 +97,8 @@ static void return_slots(struct intel_gpu *gpu, u32 count)
 	intel_write(gpu, gpu->gen->oa.head, gpu->buffer_address + drain->head);
 }
 
-/*
- * How many of the @limit slots from the head to give up on: those that have
- * stayed empty although a later one is full. They would stall the stream.
- */
-static u32 hole_length(struct intel_gpu *gpu, u32 limit)
+/* Whether the slot at the head stays empty although one of the next @limit is full. */
+static bool stuck_at_hole(struct intel_gpu *gpu, u32 limit)
 {
 	struct intel_drain *drain = &gpu->drain;
 	u32 count = 0;
@@ -108,9 +106,9 @@ static u32 hole_length(struct intel_gpu *gpu, u32 limit)
 	while (count < limit && !has_landed(gpu, drain->head + count * gpu->report_size))
 		count++;
 	if (!count || count == limit)
-		return 0;
+		return false;
 	drain->hole_since = drain->hole_since ?: ktime_get();
-	return ktime_us_delta(ktime_get(), drain->hole_since) >= HOLE_PATIENCE_US ? count : 0;
+	return ktime_us_delta(ktime_get(), drain->hole_since) >= HOLE_PATIENCE_US;
 }
 
 /* How many periodic reports are missing before the one at @time. */
@@ -120,63 +118,65 @@ static u64 timer_gap(struct intel_gpu *gpu, u64 time)
 	/* Half a period absorbs jitter, but only when counting from a real tick. */
 	u64 slack = drain->in_phase ? intel_period_ticks(gpu->exponent) / 2 : 1;
 	s64 ticks = time - drain->timer_time - slack;
-	/* The first report after a start may take any time. */
-	bool countable = drain->in_phase || drain->overflowed;
+	/* The first report after a start may take any time, unless a loss is known. */
+	bool countable = drain->in_phase || drain->restart_cause || drain->flagged_at;
 
 	drain->timer_time = time;
 	drain->in_phase = true;
 	return countable && ticks > 0 ? ticks >> (gpu->exponent + 1) : 0;
 }
 
-/* Sends the staged reports, with losses in their place. Returns whether it found one. */
-static bool send_reports(struct intel_gpu *gpu, u32 count)
+/* How many periodic reports were due by @time and have not come. They never will. */
+static u64 give_up_until(struct intel_gpu *gpu, u64 time)
+{
+	struct intel_drain *drain = &gpu->drain;
+	s64 ticks = time - drain->timer_time;
+	u64 missing = ticks > 0 ? ticks >> (gpu->exponent + 1) : 0;
+
+	drain->timer_time += missing * intel_period_ticks(gpu->exponent);
+	return missing;
+}
+
+static void send_loss(struct intel_gpu *gpu, u64 count)
+{
+	tally_capture_lost(gpu->claim->capture, count,
+			   gpu->drain.restart_cause ?: GPUTALLY_LOST_HARDWARE);
+	gpu->drain.unexplained = false;
+}
+
+/* Sends the staged reports, with losses in their place. */
+static void send_reports(struct intel_gpu *gpu, u32 count)
 {
 	struct tally_capture *capture = gpu->claim->capture;
 	struct intel_drain *drain = &gpu->drain;
 	struct tally_batch batch = {};
-	bool found_gap = false;
 	u32 i;
 
 	for (i = 0; i < count; i++) {
 		const struct report_header *report = drain->stage + i * gpu->report_size;
 		bool periodic = report->id & OAREPORT_REASON_TIMER;
-		u64 gap;
+		u64 time, gap;
 
 		drain->report_time += (s32)(report->timestamp - lower_32_bits(drain->report_time));
-		gap = periodic ? timer_gap(gpu, drain->report_time) : 0;
-		if (gap || (periodic && drain->unexplained_loss)) {
+		time = drain->report_time;
+		gap = periodic ? timer_gap(gpu, time) : 0;
+		/* With no gap up to the time of the flag, what was lost was not periodic. */
+		if (gap || (periodic && drain->unexplained && time >= drain->flagged_at)) {
 			if (batch.count)
 				tally_capture_samples(capture, &batch);
 			batch.count = 0;
-			tally_capture_lost(capture, gap,
-					   drain->overflowed ? GPUTALLY_LOST_OVERFLOW :
-							       GPUTALLY_LOST_HARDWARE);
-			drain->unexplained_loss = false;
-			found_gap = true;
+			send_loss(gpu, gap);
 		}
 		if (periodic)
-			drain->overflowed = false;
+			drain->restart_cause = 0;
 
 		if (!batch.count++) {
 			batch.reports = report;
-			batch.first_time = drain->report_time;
+			batch.first_time = time;
 		}
-		batch.last_time = drain->report_time;
+		batch.last_time = time;
 	}
 	tally_capture_samples(capture, &batch);
-	return found_gap;
-}
-
-/* Counts as lost every periodic report that was due by the last reading of the clock. */
-static void give_up_until_now(struct intel_gpu *gpu, u16 cause)
-{
-	struct intel_drain *drain = &gpu->drain;
-	s64 ticks = gpu->clock - drain->timer_time;
-	u64 missing = ticks > 0 ? ticks >> (gpu->exponent + 1) : 0;
-
-	drain->timer_time += missing * intel_period_ticks(gpu->exponent);
-	drain->report_time = gpu->clock;
-	tally_capture_lost(gpu->claim->capture, missing, cause);
 }
 
 /* Bytes from the head to the tail, or -EIO for a tail outside the buffer. */
@@ -190,26 +190,33 @@ static int unread_bytes(struct intel_gpu *gpu)
 	return (tail - gpu->drain.head) % OA_BUFFER_SIZE;
 }
 
-/* Reads the status afresh, so as not to write away an overflow that has come since. */
-static void clear_lost_flag(struct intel_gpu *gpu)
+/* Fails with -EIO or -EOVERFLOW. */
+static int check_status(struct intel_gpu *gpu)
 {
 	u32 status = intel_read(gpu, gpu->gen->oa.status);
 
-	if (!(status & OASTATUS_BUFFER_OVERFLOW))
+	if (status == U32_MAX)
+		return -EIO;
+	if (status & OASTATUS_BUFFER_OVERFLOW)
+		return -EOVERFLOW;
+	if (status & OASTATUS_REPORT_LOST) {
 		intel_write(gpu, gpu->gen->oa.status,
 			    status & ~(OASTATUS_REPORT_LOST | OASTATUS_COUNTER_OVERFLOW));
+		gpu->drain.flagged_at = intel_oa_clock(gpu);
+		gpu->drain.unexplained = true;
+	}
+	return 0;
 }
 
 /*
  * Sends what has landed; with @flush, waits for every report that had been
- * begun. Fails with -EIO, -EOVERFLOW or -ETIMEDOUT.
+ * begun. Fails with -EIO, -EOVERFLOW, -ENODATA at a hole, or -ETIMEDOUT.
  */
 static int drain_buffer(struct intel_gpu *gpu, bool flush)
 {
-	int unread = unread_bytes(gpu);
-	u32 left, limit, status, count;
+	int unread = unread_bytes(gpu), ret;
 	unsigned int waits = 0;
-	bool found_gap = false;
+	u32 left, limit, count;
 
 	if (unread < 0)
 		return unread;
@@ -217,58 +224,68 @@ static int drain_buffer(struct intel_gpu *gpu, bool flush)
 	do {
 		limit = min(left, unread / gpu->report_size);
 		count = stage_reports(gpu, limit);
-		status = intel_read(gpu, gpu->gen->oa.status);
-		if (status == U32_MAX)
-			return -EIO;
-		if (status & OASTATUS_BUFFER_OVERFLOW)
-			return -EOVERFLOW;
-
-		if (count) {
-			found_gap |= send_reports(gpu, count);
-		} else {
-			count = hole_length(gpu, limit);
-			gpu->drain.unexplained_loss |= count;
-		}
+		ret = check_status(gpu);
+		if (ret)
+			return ret;
 
 		if (count) {
 			return_slots(gpu, count);
+			send_reports(gpu, count);
 			unread -= count * gpu->report_size;
 			left -= count;
 			cond_resched();
+		} else if (stuck_at_hole(gpu, limit)) {
+			return -ENODATA;
 		} else if (left && flush && waits++ < LANDING_STEPS) {
 			usleep_range(LANDING_STEP_US, 2 * LANDING_STEP_US);
 			unread = unread_bytes(gpu);
+			if (unread < 0)
+				return unread;
 		} else {
 			break;
 		}
-	} while (left && unread >= 0);
-
-	if (unread < 0)
-		return unread;
-	if (status & OASTATUS_REPORT_LOST) {
-		gpu->drain.unexplained_loss |= !found_gap;
-		clear_lost_flag(gpu);
-	}
+	} while (left);
 	return flush && left ? -ETIMEDOUT : 0;
+}
+
+/* After a flush that began at @time: a flagged loss may have no later report to show its gap. */
+static void send_trailing_loss(struct intel_gpu *gpu, u64 time)
+{
+	struct intel_drain *drain = &gpu->drain;
+	u64 missing = drain->flagged_at > drain->timer_time ? give_up_until(gpu, time) : 0;
+
+	if (missing || drain->unexplained)
+		send_loss(gpu, missing);
+}
+
+/* @error is drain_buffer()'s reason for giving up on all that is in the buffer. */
+static void abandon_buffer(struct intel_gpu *gpu, u64 time, int error)
+{
+	gpu->drain.report_time = time;
+	gpu->drain.restart_cause = error == -EOVERFLOW ? GPUTALLY_LOST_OVERFLOW :
+							 GPUTALLY_LOST_HARDWARE;
+	send_loss(gpu, give_up_until(gpu, time));
 }
 
 /* Returns as &tally_backend.poll does. */
 int intel_drain_poll(struct intel_gpu *gpu, bool flush)
 {
+	u64 time = flush ? intel_oa_clock(gpu) : 0;
 	int ret = intel_oa_verify(gpu);
 
 	if (ret)
 		return ret;
 
 	ret = drain_buffer(gpu, flush);
+	if (!ret && flush)
+		send_trailing_loss(gpu, time);
 	if (ret == -EIO)
 		return intel_oa_verify(gpu) ?: GPUTALLY_END_FAULT;
-	if (ret != -EOVERFLOW)
+	if (ret != -EOVERFLOW && ret != -ENODATA)
 		return ret;
 
-	intel_oa_clock(gpu);
-	give_up_until_now(gpu, GPUTALLY_LOST_OVERFLOW);
-	gpu->drain.overflowed = true;
+	/* Skipping a hole would not do: a late write would pass for a report of the next lap. */
+	abandon_buffer(gpu, intel_oa_clock(gpu), ret);
 	if (intel_oa_disable(gpu))
 		return GPUTALLY_END_FAULT;
 	tally_capture_restarted(gpu->claim->capture);
@@ -276,12 +293,13 @@ int intel_drain_poll(struct intel_gpu *gpu, bool flush)
 	return 0;
 }
 
-/* After the unit has stopped: what does not arrive now never will. */
-void intel_drain_finish(struct intel_gpu *gpu)
+/* The unit was stopped just after @time. What does not arrive now never will. */
+void intel_drain_finish(struct intel_gpu *gpu, u64 time)
 {
 	int ret = drain_buffer(gpu, true);
 
-	if (ret || gpu->drain.unexplained_loss)
-		give_up_until_now(gpu, ret == -EOVERFLOW ? GPUTALLY_LOST_OVERFLOW :
-							   GPUTALLY_LOST_HARDWARE);
+	if (ret)
+		abandon_buffer(gpu, time, ret);
+	else
+		send_trailing_loss(gpu, time);
 }

@@ -128,8 +128,7 @@ static void unbind_buffer(struct intel_gpu *gpu, struct owner *owner)
 	unsigned int i;
 
 	/* Then even a unit that would not stop can reach no memory. */
-	if (!owner->was_master || gpu->would_not_stop)
-		pci_clear_master(gpu->claim->pdev);
+	pci_clear_master(gpu->claim->pdev);
 	for (i = 0; i < OA_BUFFER_PAGES; i++)
 		writeq(owner->old_entries[i], owner->entries + i);
 	readq(owner->entries + i - 1);	/* posts the writes */
@@ -171,6 +170,8 @@ static void owner_release(struct intel_gpu *gpu)
 		dma_set_mask(&pdev->dev, owner->old_dma_mask);
 	if (owner->enabled)
 		pci_disable_device(pdev);
+	if (owner->was_master && !gpu->would_not_stop)
+		pci_set_master(pdev);
 	if (owner->resumed)
 		pm_runtime_put(&pdev->dev);
 	if (owner->reserved)

@@ -84,7 +84,10 @@ TEST_F(gpu, hole_in_the_buffer_does_not_stall_the_stream)
 	model("never-land");
 	run_periods(4, "");
 	reader_flush(&self->first);
-	EXPECT_STORY("config1 restart samples2 lost3 samples4", &self->first);
+	run_periods(1, "");
+	reader_flush(&self->first);
+	EXPECT_STORY("config1 restart samples2 lost7 restart samples1", &self->first);
+	EXPECT_EQ(GPUTALLY_LOST_HARDWARE, self->first.causes);
 }
 
 TEST_F(gpu, dropped_reports_are_counted_in_place)
@@ -98,12 +101,30 @@ TEST_F(gpu, dropped_reports_are_counted_in_place)
 	EXPECT_EQ(GPUTALLY_LOST_HARDWARE, self->first.causes);
 	EXPECT_EQ(0, model_get("0xdafc"));
 
-	/* Also when no later report shows the gap. */
+	/* Also when no later report shows the gap: before a mark, and before the stop. */
 	model("drop 2");
 	run_periods(2, "");
-	reader_flush(&self->first);
+	ASSERT_EQ(0, reader_mark(&self->first, 1));
+	model("drop 1");
+	run_periods(3, "");
+	model("drop 4");
+	run_periods(4, "");
 	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_STOP, 0));
-	EXPECT_STORY("lost2", &self->first);
+	EXPECT_STORY("lost2 mark1 lost1 samples2 lost4", &self->first);
+}
+
+TEST_F(gpu, dropped_reports_belong_to_the_readers_of_their_time)
+{
+	reader_start(&self->first, NULL);
+	model("drop 2");
+	run_periods(3, "");
+	model("drop 3");
+	run_periods(3, "");
+	reader_start(&self->second, NULL);
+	run_periods(1, "");
+	reader_flush(&self->first);
+	EXPECT_STORY("config1 lost2 restart samples1 lost3 samples1", &self->first);
+	EXPECT_STORY("config1 restart samples1", &self->second);
 }
 
 TEST_F(gpu, context_switch_reports_are_no_gap)

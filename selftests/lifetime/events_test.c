@@ -81,6 +81,20 @@ TEST_F_TIMEOUT(gpu, unbind_and_suspend_wait_for_a_hold, SLOW_TIMEOUT)
 	write_file("/sys/bus/pci/drivers/i915/bind", GPU0);
 }
 
+TEST_F_TIMEOUT(gpu, hold_that_stays_open_fails_a_suspend, SLOW_TIMEOUT)
+{
+	struct gputally_call argument = { sizeof(argument) };
+	int hold = call(open("/dev/gputally0", O_RDWR), GPUTALLY_IOCTL_HOLD, &argument);
+	int lease = open_i915_perf(0, false);
+
+	write_file("/sys/power/pm_test", "devices");
+	EXPECT_EQ(-1, write(open("/sys/power/state", O_WRONLY), "mem", 3));
+	EXPECT_EQ(EBUSY, errno);
+	close(lease);
+	close(hold);
+	EXPECT_TRUE(next_capture_works(&self->first));
+}
+
 TEST_F_TIMEOUT(gpu, suspend, SLOW_TIMEOUT)
 {
 	reader_start(&self->first, NULL);
