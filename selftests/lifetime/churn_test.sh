@@ -9,7 +9,7 @@
 keep_measuring()
 {
 	until [ -e stop ]; do
-		gputally stat -t 10ms "$@" >/dev/null && echo measured
+		gputally stat -t 10ms >/dev/null && echo measured
 	done 2>&1
 }
 
