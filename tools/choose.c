@@ -97,9 +97,8 @@ void check_metrics(const struct gputally_set *set, const char *metrics)
 	fail_unknown(where, "metric", &guess);
 }
 
-static const struct gputally_set *set_by_name(const struct gputally_catalog *catalog,
-					      const struct gputally_target *target,
-					      const char *name)
+const struct gputally_set *set_by_name(const struct gputally_catalog *catalog,
+				       const struct gputally_target *target, const char *name)
 {
 	const struct gputally_set *set = gputally_catalog_find(catalog, target, name);
 	struct guess guess = { name };

@@ -65,6 +65,8 @@ struct gputally_catalog *with_builtin_sets(struct gputally_catalog *catalog);
 const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
 				      const struct gputally_target *target,
 				      const struct options *options);
+const struct gputally_set *set_by_name(const struct gputally_catalog *catalog,
+				       const struct gputally_target *target, const char *name);
 void check_metrics(const struct gputally_set *set, const char *metrics);
 struct gputally_calc *make_calc(const struct gputally_set *set,
 				const struct gputally_target *target, const char *metrics);

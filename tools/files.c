@@ -65,29 +65,30 @@ bool output_close(struct output_file *output)
 	return false;
 }
 
-static bool write_to(struct output_file *output, const char *path, const char *bytes, size_t size)
+static bool write_to(const char *path, const char *bytes, size_t size)
 {
-	output_reserve(output, path);
-	fwrite(bytes, 1, size, output->file);
-	return output_close(output);
+	struct output_file output;
+
+	output_reserve(&output, path);
+	fwrite(bytes, 1, size, output.file);
+	return output_close(&output);
 }
 
 /* A regular file ends up with all of @bytes, or as it was. */
 bool write_whole_file(const char *path, const char *bytes, size_t size)
 {
 	char *target, *temporary;
-	struct output_file output;
 	struct stat status;
 	bool written;
 
 	if (!strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)))
-		return write_to(&output, path, bytes, size);
+		return write_to(path, bytes, size);
 
 	target = realpath(path, NULL) ?: must(strdup(path));
 	if (asprintf(&temporary, "%s.%d.partial", target, getpid()) < 0)
 		must(NULL);
 	unlink(temporary);
-	written = write_to(&output, temporary, bytes, size);
+	written = write_to(temporary, bytes, size);
 	if (written && rename(temporary, target)) {
 		warn("%s", path);
 		written = false;

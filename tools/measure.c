@@ -81,8 +81,7 @@ static bool spawn(struct measurement *measurement, const sigset_t *mask)
 	return measurement->child;
 }
 
-/* Starts the counters, then the command. False, after a message, if either fails. */
-bool measurement_start(struct measurement *measurement)
+static bool start_counters_and_command(struct measurement *measurement)
 {
 	struct gputally_error error;
 	sigset_t watched, original;
@@ -110,6 +109,20 @@ bool measurement_start(struct measurement *measurement)
 	if (!measurement->options->duration_ns && isatty(STDERR_FILENO))
 		warnx("measuring until Ctrl-C");
 	return true;
+}
+
+/*
+ * Starts the counters and the command, and only then empties the output file.
+ * False, after a message, if any of that fails.
+ */
+bool measurement_start(struct measurement *measurement, struct output_file *output)
+{
+	output_reserve(output, measurement->options->output ?: "-");
+	if (start_counters_and_command(measurement) && output_truncate(output))
+		return true;
+	output_abandon(output);
+	measurement->failed = true;
+	return false;
 }
 
 static bool drain(struct measurement *measurement, record_fn on_record, void *context)

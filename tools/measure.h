@@ -26,7 +26,7 @@ typedef int (*record_fn)(const struct gputally_record *record, void *context,
 			 struct gputally_error *error);
 
 void measurement_open(struct measurement *measurement, const struct options *options);
-bool measurement_start(struct measurement *measurement);
+bool measurement_start(struct measurement *measurement, struct output_file *output);
 void measurement_run(struct measurement *measurement, record_fn on_record, void *context);
 int measurement_close(struct measurement *measurement);
 

@@ -36,8 +36,6 @@ struct owner {
 
 static int take_device(struct pci_dev *pdev, struct owner *owner, struct gputally_call *call)
 {
-	int ret;
-
 	if (pci_request_region(pdev, 0, KBUILD_MODNAME))
 		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
 	owner->reserved = true;
@@ -46,8 +44,7 @@ static int take_device(struct pci_dev *pdev, struct owner *owner, struct gputall
 		return -EIO;
 	owner->resumed = true;
 
-	ret = pci_enable_device_mem(pdev);
-	if (ret)
+	if (pci_enable_device_mem(pdev))
 		return -EIO;
 	owner->enabled = true;
 

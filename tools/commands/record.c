@@ -38,18 +38,13 @@ static int run_record(const struct options *options)
 	if (!strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		errx(EXIT_USAGE, "a recording is binary: send it to a file or a pipe");
 	measurement_open(&measurement, options);
-	output_reserve(&output, options->output);
-
-	if (measurement_start(&measurement) && output_truncate(&output)) {
+	if (measurement_start(&measurement, &output)) {
 		write_recording(&measurement, &output);
 		/* A failed write has been reported already. */
 		if (ferror(output.file))
 			fclose(output.file);
 		else
 			measurement.failed |= !output_close(&output);
-	} else {
-		output_abandon(&output);
-		measurement.failed = true;
 	}
 	return measurement_close(&measurement);
 }

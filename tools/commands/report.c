@@ -28,10 +28,9 @@ static const struct gputally_set *set_to_report(struct gputally_catalog *catalog
 	const struct gputally_target *target = gputally_recording_target(recording);
 	const struct gputally_set *recorded = gputally_recording_set(recording), *set;
 	const char *name = gputally_set_get(recorded, "name");
-	const struct options by_name = { .set = options->set };
 
 	if (options->set && strcasecmp(options->set, name) != 0)
-		set = choose_set(with_builtin_sets(catalog), target, &by_name);
+		set = set_by_name(with_builtin_sets(catalog), target, options->set);
 	else
 		set = gputally_catalog_find(catalog, target, name);
 

@@ -28,17 +28,12 @@ static int run_stat(const struct options *options)
 	struct output_file output;
 
 	measurement_open(&measurement, options);
-	output_reserve(&output, options->output ?: "-");
-
-	if (measurement_start(&measurement) && output_truncate(&output)) {
+	if (measurement_start(&measurement, &output)) {
 		/* Only now, so that the command keeps the real standard output. */
 		dup2(fileno(output.file), STDOUT_FILENO);
 		fclose(output.file);
 		measurement_run(&measurement, feed, measurement.calc);
 		print_results(&measurement);
-	} else {
-		output_abandon(&output);
-		measurement.failed = true;
 	}
 	return measurement_close(&measurement);
 }
