@@ -50,10 +50,14 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 
 static void stopping_signals(sigset_t *signals)
 {
+	struct sigaction hangup;
+
 	sigemptyset(signals);
 	sigaddset(signals, SIGINT);
 	sigaddset(signals, SIGTERM);
-	sigaddset(signals, SIGHUP);
+	/* A signalfd gets even ignored signals, which would defeat nohup. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(signals, SIGHUP);
 }
 
 static bool spawn(struct measurement *measurement, const sigset_t *mask)

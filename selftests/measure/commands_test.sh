@@ -86,6 +86,16 @@ test_interrupt_still_prints_and_a_second_reader_shares()
 	same_as first <out
 }
 
+test_hangup_ends_a_measurement_unless_it_is_ignored()
+{
+	exits 129 gputally stat -- sh -c "$workload; kill -HUP \$PPID; exec sleep 1000"
+	contains out "256 ms in 300 intervals"
+
+	trap '' HUP
+	exits 0 gputally stat -m GpuBusy --format csv -- sh -c "kill -HUP \$PPID; sleep 1; $workload"
+	equal "GpuBusy 75" "$(values <out)"
+}
+
 test_refused_while_i915_perf_captures()
 {
 	i915-perf-recorder -m RenderBasic -d 0 -o igt.record >/dev/null &
