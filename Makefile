@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 SOVERSION := 0
 
 PREFIX ?= /usr/local
@@ -35,9 +35,9 @@ build/obj/%.o: %.c Makefile
 	$(CC) $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(LIB_OBJECTS): ALL_CFLAGS += -fPIC -fno-semantic-interposition
-$(LIB_OBJECTS): ALL_CPPFLAGS += -Ilib
-$(TOOL_OBJECTS): ALL_CPPFLAGS += -Itools
-build/obj/lib/catalog/builtin.o: $(wildcard lib/catalog/*.catalog)
+$(LIB_OBJECTS): ALL_CPPFLAGS += -Ilib -Icommon
+$(TOOL_OBJECTS): ALL_CPPFLAGS += -Itools -Icommon
+build/obj/lib/catalog/builtin.o: $(wildcard lib/catalog/*/*)
 
 build/libgputally.a: $(LIB_OBJECTS)
 	$(RM) $@
@@ -58,7 +58,7 @@ build/examples/%: build/obj/Documentation/examples/%.o build/libgputally.a
 # kbuild,KERNEL_BUILD_TREE,FOLDER[,FLAGS]: these kernels build only beside the source, so link it in.
 define kbuild
 	@test -d $(1) || { echo "no kernel headers in $(1): install them, or set KDIR" >&2; exit 1; }
-	@mkdir -p $(2) && find $(2) -type l -delete && cp -rs $(CURDIR)/kmod $(CURDIR)/uapi $(2)
+	@mkdir -p $(2) && find $(2) -type l -delete && cp -rs $(addprefix $(CURDIR)/,kmod uapi common) $(2)
 	+$(MAKE) -s -C $(1) M=$(CURDIR)/$(2)/kmod CONFIG_DEBUG_INFO_BTF_MODULES= $(3) modules
 endef
 

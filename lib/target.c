@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "intel/intel.h"
 #include "target.h"
 
 #define MAX_TARGET_SIZE	16384
@@ -85,35 +86,11 @@ bool tally_target_number(const struct gputally_target *target, const char *key, 
 	return !errno && !*end;
 }
 
-/* Under the names that Intel's equations use. A frequency of 0 is one that is not known. */
-static void print_constants(FILE *out, const struct gputally_info *info)
-{
-	const struct gputally_topology *topology = &info->out_topology;
-	const struct {
-		const char *name;
-		unsigned long long value;
-	} constants[] = {
-		{ "GpuTimestampFrequency", topology->timestamp_hz },
-		{ "GpuMinFrequency", topology->min_hz },
-		{ "GpuMaxFrequency", topology->max_hz },
-		{ "EuCoresTotalCount", topology->core_count },
-		{ "EuThreadsCount", topology->threads_per_core },
-		{ "EuSlicesTotalCount", __builtin_popcount(topology->slice_mask) },
-		{ "EuSubslicesTotalCount", __builtin_popcountll(topology->subslice_mask) },
-		{ "SliceMask", topology->slice_mask },
-		{ "SubsliceMask", topology->subslice_mask },
-		{ "DualSubsliceMask", topology->subslice_mask },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
-		if (constants[i].value)
-			fprintf(out, "$%s %llu\n", constants[i].name, constants[i].value);
-}
-
-/* @format is 0 if @info came from sysfs, which has the names alone. */
-int tally_target_from_info(const struct gputally_info *info, uint32_t format,
+/* @source may be NULL, for the module. @format is 0 for the chip's usual one. */
+int tally_target_from_info(const struct gputally_info *info, uint32_t format, const char *source,
 			   struct gputally_target **target, struct gputally_error *error)
 {
+	const struct intel_chip *chip = tally_intel_chip_named(info->out_chip);
 	char *text = NULL;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
@@ -121,14 +98,12 @@ int tally_target_from_info(const struct gputally_info *info, uint32_t format,
 
 	if (!out)
 		return tally_no_memory(error);
-	fprintf(out, "chip %s\nfamily %s\npci_id %04x:%04x\npci_address %s\ndriver %s\n",
+	fprintf(out, "chip %s\nfamily %s\npci_id %04x:%04x\npci_address %s\ndriver %s\nsource %s\n",
 		info->out_chip, info->out_family, info->out_vendor_id, info->out_device_id,
-		info->out_pci_address, info->out_driver);
-	fputs("$QueryMode 0\n", out);
-	if (format) {
-		fprintf(out, "format %u\n$SkuRevisionId %u\n", format, info->out_revision);
-		print_constants(out, info);
-	}
+		info->out_pci_address, info->out_driver, source ?: "module");
+	if (format || chip)
+		fprintf(out, "format %u\n", format ?: chip->format);
+	tally_intel_print_constants(out, chip, info);
 	ret = fclose(out) ? tally_no_memory(error) : gputally_target_new(text, target, error);
 	free(text);
 	return ret;

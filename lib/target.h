@@ -16,7 +16,7 @@ struct gputally_target {
 	size_t count;
 };
 
-int tally_target_from_info(const struct gputally_info *info, uint32_t format,
+int tally_target_from_info(const struct gputally_info *info, uint32_t format, const char *source,
 			   struct gputally_target **target, struct gputally_error *error);
 bool tally_target_number(const struct gputally_target *target, const char *key, int64_t *number);
 

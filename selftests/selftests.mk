@@ -61,6 +61,6 @@ demo: $(RIG) $(GUEST_MODULES)
 build/lint-%: FORCE | $(CACHE)/linux-%
 	$(call kbuild,$(CACHE)/linux-$*/build,$@,W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error)
 
-lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools $(ALL_CFLAGS)
+lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon $(ALL_CFLAGS)
 lint: $(KERNELS:%=build/lint-%) | $(KERNEL_SOURCE)
 	@KERNEL_SOURCE='$(KERNEL_SOURCE)' scripts/lint.sh

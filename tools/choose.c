@@ -168,10 +168,18 @@ const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
 	return set;
 }
 
-struct gputally_calc *make_calc(const struct gputally_set *set,
-				const struct gputally_target *target, const char *metrics)
+bool is_from_igt(const struct gputally_target *target)
 {
-	struct gputally_calc_options options = { .size = sizeof(options), .metrics = metrics };
+	const char *source = gputally_target_get(target, "source");
+
+	return source && (!strcmp(source, "i915-perf") || !strcmp(source, "xe-perf"));
+}
+
+struct gputally_calc *make_calc(const struct gputally_set *set,
+				const struct gputally_target *target, const char *metrics,
+				uint64_t flags)
+{
+	struct gputally_calc_options options = { sizeof(options), metrics, flags };
 	struct gputally_error error;
 	struct gputally_calc *calc;
 

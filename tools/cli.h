@@ -16,16 +16,28 @@
 
 enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
 
+/* Where samples come from: the module, or the DRM driver's own stream. */
+struct source {
+	int (*next)(int index);
+	int (*open)(int index, struct gputally_device **device, struct gputally_error *error);
+};
+
+extern const struct source module_source, drm_source;
+
 struct options {
+	const struct source *source;
 	const char *device;
 	const char *set;
 	char *metrics;
 	const char *output;
+	const char *export_to;
 	uint64_t period_ns;
 	uint64_t duration_ns;
 	uint64_t ring_size;
 	enum format format;
-	bool all, summary, owner;
+	enum gputally_mode mode;
+	uint64_t calc_flags;
+	bool all, summary;
 	const char **catalogs;
 	size_t catalog_count;
 	char **operands;	/* ends with NULL */
@@ -44,16 +56,18 @@ struct command {
 };
 
 extern const struct command list_command, stat_command, record_command, report_command,
-	import_command;
+	import_command, export_command;
 
 /* options.c */
 void parse_options(const struct command *command, int argc, char **argv, struct options *options);
+__attribute__((noreturn, format(printf, 2, 3)))
+void bad_usage(const struct command *command, const char *format, ...);
 
 /* devices.c */
 typedef void (*gpu_visitor)(const char *address, const char *pci_id, void *context);
 
-struct gputally_device *open_device(const char *spec);
-void visit_unsupported_gpus(gpu_visitor visit, void *context);
+struct gputally_device *open_device(const struct options *options);
+void visit_unsupported_gpus(const struct source *source, gpu_visitor visit, void *context);
 void drm_nodes_of(const char *address, char *names, size_t size);
 
 /* catalogs.c */
@@ -68,8 +82,10 @@ const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
 const struct gputally_set *set_by_name(const struct gputally_catalog *catalog,
 				       const struct gputally_target *target, const char *name);
 void check_metrics(const struct gputally_set *set, const char *metrics);
+bool is_from_igt(const struct gputally_target *target);
 struct gputally_calc *make_calc(const struct gputally_set *set,
-				const struct gputally_target *target, const char *metrics);
+				const struct gputally_target *target, const char *metrics,
+				uint64_t flags);
 
 /* files.c */
 struct output_file {
@@ -83,7 +99,12 @@ void output_reserve(struct output_file *output, const char *path);
 void output_abandon(struct output_file *output);
 bool output_truncate(struct output_file *output);
 bool output_close(struct output_file *output);
-bool write_whole_file(const char *path, const char *bytes, size_t size);
+void refuse_same_file(const char *input, const char *output);
+
+/* Returns false, after a message, if the file is not to be kept. */
+typedef bool (*file_writer)(FILE *out, void *context);
+
+bool write_whole_file(const char *path, file_writer write, void *context);
 
 static inline void *must(void *allocated)
 {

@@ -12,6 +12,9 @@
 #define MAX_DRM_DEVICES	64
 #define ADDRESS_SIZE	32
 
+const struct source module_source = { gputally_device_next, gputally_device_open };
+const struct source drm_source = { gputally_device_next_drm, gputally_device_open_drm };
+
 static void format_address(const drmDevice *drm, char address[ADDRESS_SIZE])
 {
 	const drmPciBusInfo *bus = drm->businfo.pci;
@@ -30,14 +33,14 @@ static int get_drm_devices(drmDevicePtr *devices)
 }
 
 /* The index of the node for a PCI address, which may lack its domain; or -1. */
-static int index_at(const char *address)
+static int index_at(const struct source *source, const char *address)
 {
-	for (int index = -1; (index = gputally_device_next(index)) >= 0;) {
+	for (int index = -1; (index = source->next(index)) >= 0;) {
 		struct gputally_device *device;
 		const char *own;
 		bool same;
 
-		if (gputally_device_open(index, &device, NULL))
+		if (source->open(index, &device, NULL))
 			continue;
 		own = gputally_target_get(gputally_device_target(device), "pci_address") ?: "";
 		same = !strcasecmp(own, address) ||
@@ -65,9 +68,10 @@ static void address_of_node(const char *spec, char address[ADDRESS_SIZE])
 	drmFreeDevice(&drm);
 }
 
-static int resolve(const char *spec)
+static int resolve(const struct source *source, const char *spec)
 {
-	const char *number = spec + (strncmp(spec, "/dev/gputally", 13) != 0 ? 0 : 13);
+	bool is_our_node = source == &module_source && !strncmp(spec, "/dev/gputally", 13);
+	const char *number = spec + (is_our_node ? 13 : 0);
 	size_t digits = strspn(number, "0123456789");
 	char address[ADDRESS_SIZE];
 	int index;
@@ -79,27 +83,28 @@ static int resolve(const char *spec)
 	else
 		address_of_node(spec, address);
 
-	index = index_at(address);
+	index = index_at(source, address);
 	/* With no node at all, opening the first one says why. */
-	if (index < 0 && gputally_device_next(-1) >= 0)
-		errx(1, "the module supports no GPU at %s: \"gputally list\" shows the GPUs", spec);
+	if (index < 0 && source->next(-1) >= 0)
+		errx(1, "%s supports no GPU at %s: \"gputally list\" shows the GPUs",
+		     source == &module_source ? "the module" : "--source drm", spec);
 	return index;
 }
 
-/* @spec may be NULL, for the first GPU. */
-struct gputally_device *open_device(const char *spec)
+struct gputally_device *open_device(const struct options *options)
 {
-	int index = spec ? resolve(spec) : gputally_device_next(-1);
+	const struct source *source = options->source;
+	int index = options->device ? resolve(source, options->device) : source->next(-1);
 	struct gputally_device *device;
 	struct gputally_error error;
 
-	if (gputally_device_open(index < 0 ? 0 : index, &device, &error))
+	if (source->open(index < 0 ? 0 : index, &device, &error))
 		errx(1, "%s", error.message);
 	return device;
 }
 
-/* The GPUs that DRM knows and the module does not. */
-void visit_unsupported_gpus(gpu_visitor visit, void *context)
+/* The GPUs that DRM knows and @source does not. */
+void visit_unsupported_gpus(const struct source *source, gpu_visitor visit, void *context)
 {
 	drmDevicePtr devices[MAX_DRM_DEVICES];
 	int count = get_drm_devices(devices);
@@ -107,7 +112,7 @@ void visit_unsupported_gpus(gpu_visitor visit, void *context)
 
 	for (int i = 0; i < count; i++) {
 		format_address(devices[i], address);
-		if (!*address || index_at(address) >= 0)
+		if (!*address || index_at(source, address) >= 0)
 			continue;
 		snprintf(id, sizeof(id), "%04x:%04x", devices[i]->deviceinfo.pci->vendor_id,
 			 devices[i]->deviceinfo.pci->device_id);

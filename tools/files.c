@@ -65,30 +65,40 @@ bool output_close(struct output_file *output)
 	return false;
 }
 
-static bool write_to(const char *path, const char *bytes, size_t size)
+void refuse_same_file(const char *input, const char *output)
 {
-	struct output_file output;
+	struct stat of_input, of_output;
 
-	output_reserve(&output, path);
-	fwrite(bytes, 1, size, output.file);
-	return output_close(&output);
+	if (!stat(input, &of_input) && !stat(output, &of_output) &&
+	    of_input.st_dev == of_output.st_dev && of_input.st_ino == of_output.st_ino)
+		errx(EXIT_USAGE, "%s is both the input and the output", input);
 }
 
-/* A regular file ends up with all of @bytes, or as it was. */
-bool write_whole_file(const char *path, const char *bytes, size_t size)
+static bool write_to(const char *path, file_writer write, void *context)
+{
+	struct output_file output;
+	bool written;
+
+	output_reserve(&output, path);
+	written = write(output.file, context);
+	return output_close(&output) && written;
+}
+
+/* A regular file ends up with all that @write gives, or as it was. */
+bool write_whole_file(const char *path, file_writer write, void *context)
 {
 	char *target, *temporary;
 	struct stat status;
 	bool written;
 
 	if (!strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)))
-		return write_to(path, bytes, size);
+		return write_to(path, write, context);
 
 	target = realpath(path, NULL) ?: must(strdup(path));
 	if (asprintf(&temporary, "%s.%d.partial", target, getpid()) < 0)
 		must(NULL);
 	unlink(temporary);
-	written = write_to(temporary, bytes, size);
+	written = write_to(temporary, write, context);
 	if (written && rename(temporary, target)) {
 		warn("%s", path);
 		written = false;

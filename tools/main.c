@@ -7,6 +7,7 @@
 
 static const struct command *const commands[] = {
 	&list_command, &stat_command, &record_command, &report_command, &import_command,
+	&export_command,
 };
 
 static void print_help(FILE *out)

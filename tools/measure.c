@@ -14,15 +14,14 @@
 #include "measure.h"
 #include "output/output.h"
 
-static void tell_rounded_period(const struct gputally_device *device, uint64_t asked_ns)
+static void tell_rounded_period(const struct gputally_stream *stream, uint64_t asked_ns)
 {
-	struct gputally_info info = { .size = sizeof(info) };
+	uint64_t period_ns = gputally_stream_period_ns(stream);
 	char text[CELL_SIZE];
 
-	if (asked_ns && !gputally_device_info(device, &info, NULL) && info.out_readers &&
-	    info.out_period_ns != asked_ns)
+	if (asked_ns && period_ns && period_ns != asked_ns)
 		warnx("sampling every %s, as the hardware offers only certain periods",
-		      format_duration(text, info.out_period_ns));
+		      format_duration(text, period_ns));
 }
 
 void measurement_open(struct measurement *measurement, const struct options *options)
@@ -31,10 +30,10 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 		.size = sizeof(stream_options),
 		.period_ns = options->period_ns,
 		.ring_size = options->ring_size,
-		.mode = options->owner ? GPUTALLY_MODE_OWNER : GPUTALLY_MODE_AUTO,
+		.mode = options->mode,
 	};
 	struct gputally_catalog *catalog = with_builtin_sets(load_catalogs(options));
-	struct gputally_device *device = open_device(options->device);
+	struct gputally_device *device = open_device(options);
 	struct gputally_error error;
 
 	*measurement = (struct measurement){ .options = options, .catalog = catalog };
@@ -43,8 +42,9 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 				 &error))
 		errx(1, "%s", error.message);
 	measurement->target = gputally_stream_target(measurement->stream);
-	measurement->calc = make_calc(measurement->set, measurement->target, options->metrics);
-	tell_rounded_period(device, options->period_ns);
+	measurement->calc = make_calc(measurement->set, measurement->target, options->metrics,
+				      options->calc_flags);
+	tell_rounded_period(measurement->stream, options->period_ns);
 	gputally_device_close(device);
 }
 

@@ -20,10 +20,15 @@ static const struct {
 	{ 'o', "output", "FILE", "where to write; - is standard output" },
 	{ 'A', "all", NULL, "also show what this GPU lacks, and why" },
 	{ 'S', "summary", NULL, "totals, instead of a row for each interval" },
+	{ 'B', "by", "context", "totals for each GPU context, and for the rest" },
+	{ 'E', "details", NULL, "each interval's context, report reason and clock rates" },
+	{ 'T', "to", "FORMAT", "i915-perf" },
 	{ 'C', "catalog", "FILE", "more sets: a catalog or Intel's oa-*.xml; repeatable" },
 	{ 'F', "format", "FORMAT", "table, csv or json" },
 	{ 'R', "ring-size", "SIZE", "such as 16M (default: a second of samples)" },
 	{ 'O', "owner", NULL, "claim a GPU that has no driver bound" },
+	{ 'P', "polled", NULL, "read the counters' registers, instead of the report buffer" },
+	{ 'D', "source", "SOURCE", "module (default), or drm: the driver's own OA stream" },
 	{ 'h', "help", NULL, "show this" },
 };
 
@@ -41,8 +46,7 @@ static const struct unit size_units[] = {
 	{ "", 1 }, { "K", 1 << 10 }, { "KiB", 1 << 10 }, { "M", 1 << 20 }, { "MiB", 1 << 20 }, {}
 };
 
-__attribute__((noreturn, format(printf, 2, 3)))
-static void bad_usage(const struct command *command, const char *format, ...)
+void bad_usage(const struct command *command, const char *format, ...)
 {
 	va_list args;
 
@@ -108,6 +112,22 @@ static enum format parse_format(const struct command *command, const char *text)
 	bad_usage(command, "the formats are table, csv and json, not \"%s\"", text);
 }
 
+static const struct source *parse_source(const struct command *command, const char *text)
+{
+	if (!strcasecmp(text, "drm"))
+		return &drm_source;
+	if (strcasecmp(text, "module") != 0)
+		bad_usage(command, "the sources are module and drm, not \"%s\"", text);
+	return &module_source;
+}
+
+static void set_mode(const struct command *command, struct options *options, enum gputally_mode mode)
+{
+	if (options->mode && options->mode != mode)
+		bad_usage(command, "give --owner or --polled, not both");
+	options->mode = mode;
+}
+
 static void add_metrics(const struct command *command, struct options *options, const char *names)
 {
 	char *earlier = options->metrics;
@@ -158,7 +178,25 @@ static void apply(const struct command *command, struct options *options, int le
 			bad_usage(command, "\"%s\" is not a size up to 256M", optarg);
 		break;
 	case 'O':
-		options->owner = true;
+		set_mode(command, options, GPUTALLY_MODE_OWNER);
+		break;
+	case 'P':
+		set_mode(command, options, GPUTALLY_MODE_POLLED);
+		break;
+	case 'D':
+		options->source = parse_source(command, optarg);
+		break;
+	case 'B':
+		if (strcasecmp(optarg, "context") != 0)
+			bad_usage(command, "--by takes context, not \"%s\"", optarg);
+		options->calc_flags |= GPUTALLY_CALC_BY_CONTEXT;
+		options->summary = true;
+		break;
+	case 'E':
+		options->calc_flags |= GPUTALLY_CALC_DETAILS;
+		break;
+	case 'T':
+		options->export_to = optarg;
 		break;
 	default:
 		print_help(command);
@@ -175,6 +213,14 @@ static void check_operands(const struct command *command, const struct options *
 			  options->operands[command->max_operands]);
 	if (command->needs_output && !options->output)
 		bad_usage(command, "-o FILE is missing");
+}
+
+static void check_combination(const struct command *command, const struct options *options)
+{
+	if (options->source == &drm_source && (options->mode || options->ring_size))
+		bad_usage(command, "--owner, --polled and --ring-size are for the module alone");
+	if (options->summary && (options->calc_flags & GPUTALLY_CALC_DETAILS))
+		bad_usage(command, "--details is for intervals, not for totals");
 }
 
 void parse_options(const struct command *command, int argc, char **argv, struct options *options)
@@ -197,6 +243,7 @@ void parse_options(const struct command *command, int argc, char **argv, struct 
 			*next_short++ = ':';
 	}
 
+	options->source = &module_source;
 	options->catalogs = must(calloc(argc, sizeof(*options->catalogs)));
 	while ((letter = getopt_long(argc, argv, shorts, longs, NULL)) != -1) {
 		if (letter == ':')
@@ -209,4 +256,5 @@ void parse_options(const struct command *command, int argc, char **argv, struct 
 	}
 	options->operands = argv + optind;
 	check_operands(command, options, argc - optind);
+	check_combination(command, options);
 }

@@ -4,6 +4,7 @@
 
 #include "expr/program.h"
 #include "format.h"
+#include "report_id.h"
 
 #define BATCH_ROWS	256
 
@@ -11,15 +12,35 @@
 struct step {
 	const struct node *node;
 	struct step *operands[3];
-	union gputally_value total;	/* the node's value over all measured intervals */
 	union gputally_value column[BATCH_ROWS];
 };
 
 struct output {
-	struct gputally_result result;
+	const struct gputally_metric *metric;
+	enum gputally_type type;
 	int node;
 	const struct step *step;
 	uint8_t status[BATCH_ROWS];
+};
+
+/* Some of the measured intervals, added up. */
+struct sums {
+	union gputally_value *totals;		/* for each step */
+	struct gputally_result *results;	/* for each output */
+	uint64_t ticks;
+	bool settled;	/* the results are those of the totals */
+};
+
+struct share {
+	struct gputally_context context;
+	struct sums sums;
+};
+
+struct details {
+	const struct id_layout *layout;
+	uint32_t context;	/* running since the last report */
+	uint32_t contexts[BATCH_ROWS], reasons[BATCH_ROWS];
+	uint64_t slice_hz[BATCH_ROWS], unslice_hz[BATCH_ROWS];
 };
 
 struct gputally_calc {
@@ -32,7 +53,10 @@ struct gputally_calc {
 	size_t step_count;
 	struct output *outputs;
 	size_t output_count;
-	bool results_stale;
+	struct sums whole;
+	struct share *shares;	/* by context id; none unless asked for */
+	size_t share_count;
+	struct details *details;	/* likewise */
 
 	uint8_t *previous;	/* the last report */
 	bool has_previous;
@@ -42,7 +66,7 @@ struct gputally_calc {
 	uint32_t generation;
 	uint64_t next_sequence;
 	uint64_t first_time, previous_time;
-	uint64_t measured_ticks, unmeasured_ticks;
+	uint64_t unmeasured_ticks;
 	struct gputally_totals totals;
 
 	struct gputally_batch batch;
@@ -52,9 +76,34 @@ struct gputally_calc {
 	uint32_t flags[BATCH_ROWS];
 };
 
+static inline uint64_t tally_ticks_to_ns(const struct gputally_calc *calc, uint64_t ticks)
+{
+	uint64_t hz = calc->timestamp_hz;
+
+	return ticks / hz * NSEC_PER_SEC + ticks % hz * NSEC_PER_SEC / hz;
+}
+
 /* evaluate.c */
 void tally_evaluate_batch(struct gputally_calc *calc, const uint8_t *previous,
 			  const uint8_t *reports, size_t rows);
 void tally_evaluate_lost_row(struct gputally_calc *calc);
+
+/* sums.c */
+int tally_sums_init(struct sums *sums, const struct gputally_calc *calc);
+void tally_sums_fini(struct sums *sums);
+void tally_sums_add(struct sums *sums, const struct gputally_calc *calc,
+		    const union gputally_value *ticks, size_t first_row, size_t end_row);
+const struct gputally_result *tally_sums_result(struct sums *sums, const struct gputally_calc *calc,
+						size_t index);
+
+/* contexts.c */
+int tally_details_init(struct gputally_calc *calc, const struct gputally_target *target,
+		       bool by_context);
+void tally_details_fini(struct gputally_calc *calc);
+void tally_details_begin_at(struct gputally_calc *calc, const uint8_t *report);
+void tally_details_lost_row(struct gputally_calc *calc);
+int tally_details_batch(struct gputally_calc *calc, const uint8_t *reports, size_t rows,
+			struct gputally_error *error);
+void tally_shares_add(struct gputally_calc *calc, const union gputally_value *ticks, size_t rows);
 
 #endif

@@ -2,16 +2,32 @@
 /* Report layouts, and the differences between consecutive reports. */
 #include <string.h>
 
+#include "expr/ops.h"
 #include "format.h"
 #include "target.h"
 
+/* A 32-bit counter then has room for 2.6 events a clock at 1.65 GHz. */
+#define SAFE_GAP_NS	NSEC_PER_SEC
+
 static const struct report_format formats[] = {
 	{
+		.id = GPUTALLY_FORMAT_A45_B8_C8,
+		.name = "A45_B8_C8",
+		.report_size = 256,
+		/* Its 32-bit counters add up the clocks of as many as 40 EUs. */
+		.safe_gap_ns = NSEC_PER_SEC / 20,
+		.runs = {
+			{ "GPU_TIME", 0, 1, 32, 4 },
+			{ "A", 0, 45, 32, 12 },
+			{ "B", 0, 8, 32, 192 },
+			{ "C", 0, 8, 32, 224 },
+		},
+	}, {
 		.id = GPUTALLY_FORMAT_A32U40_A4U32_B8_C8,
 		.name = "A32u40_A4u32_B8_C8",
 		.report_size = 256,
-		/* A 32-bit counter then has room for 2.6 events a clock at 1.65 GHz. */
-		.safe_gap_ns = NSEC_PER_SEC,
+		.context_offset = 8,
+		.safe_gap_ns = SAFE_GAP_NS,
 		.runs = {
 			{ "GPU_TIME", 0, 1, 32, 4 },
 			{ "GPU_CLOCK", 0, 1, 32, 12 },
@@ -20,20 +36,82 @@ static const struct report_format formats[] = {
 			{ "B", 0, 8, 32, 192 },
 			{ "C", 0, 8, 32, 224 },
 		},
+	}, {
+		.id = GPUTALLY_FORMAT_A24U40_A14U32_B8_C8,
+		.name = "A24u40_A14u32_B8_C8",
+		.report_size = 256,
+		.context_offset = 8,
+		.safe_gap_ns = SAFE_GAP_NS,
+		/* A36 and A37 are where the fifth bytes of A0-3 and A24-27 would be. */
+		.runs = {
+			{ "GPU_TIME", 0, 1, 32, 4 },
+			{ "GPU_CLOCK", 0, 1, 32, 12 },
+			{ "A", 0, 4, 32, 16 },
+			{ "A", 4, 20, 40, 32, 164 },
+			{ "A", 24, 4, 32, 112 },
+			{ "A", 28, 4, 40, 128, 188 },
+			{ "A", 32, 5, 32, 144 },
+			{ "A", 37, 1, 32, 184 },
+			{ "B", 0, 8, 32, 192 },
+			{ "C", 0, 8, 32, 224 },
+		},
+	}, {
+		.id = GPUTALLY_FORMAT_PEC64U64,
+		.name = "PEC64u64",
+		.name_in_xml = "576B_PEC64LL",
+		.report_size = 576,
+		.context_offset = 16,
+		.runs = {
+			{ "GPU_TIME", 0, 1, 64, 8 },
+			{ "GPU_CLOCK", 0, 1, 64, 24 },
+			{ "PEC", 0, 64, 64, 32 },
+		},
+	}, {
+		.id = GPUTALLY_FORMAT_MPEC8U32_B8_C8,
+		.name = "MPEC8u32_B8_C8",
+		.name_in_xml = MEDIA_FORMAT_IN_XML,
+		.report_size = 128,
+		.context_offset = 16,
+		.safe_gap_ns = SAFE_GAP_NS,
+		.runs = {
+			{ "GPU_TIME", 0, 1, 64, 8 },
+			{ "GPU_CLOCK", 0, 1, 64, 24 },
+			{ "A", 0, 8, 32, 32 },
+			{ "B", 0, 8, 32, 64 },
+			{ "C", 0, 8, 32, 96 },
+		},
+	}, {
+		.id = GPUTALLY_FORMAT_MPEC8U64_B8_C8,
+		.name = "MPEC8u64_B8_C8",
+		.name_in_xml = MEDIA_FORMAT_IN_XML,	/* the same counters, only wider */
+		.report_size = 192,
+		.context_offset = 16,
+		.safe_gap_ns = SAFE_GAP_NS,
+		.runs = {
+			{ "GPU_TIME", 0, 1, 64, 8 },
+			{ "GPU_CLOCK", 0, 1, 64, 24 },
+			{ "A", 0, 8, 64, 32 },
+			{ "B", 0, 8, 32, 96 },
+			{ "C", 0, 8, 32, 128 },
+		},
 	},
 };
 
-/* NULL if the target does not say, or names one that is newer than this library. */
-const struct report_format *tally_format_of(const struct gputally_target *target)
+/* NULL for one that is newer than this library. */
+const struct report_format *tally_format(int64_t id)
 {
-	int64_t id;
-
-	if (!tally_target_number(target, "format", &id))
-		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		if (formats[i].id == id)
 			return &formats[i];
 	return NULL;
+}
+
+/* Also NULL if the target does not say. */
+const struct report_format *tally_format_of(const struct gputally_target *target)
+{
+	int64_t id;
+
+	return tally_target_number(target, "format", &id) ? tally_format(id) : NULL;
 }
 
 /* The counter's number, or -1. */
@@ -51,10 +129,21 @@ int tally_format_find(const struct report_format *format, const char *bank, unsi
 
 static uint64_t load(const uint8_t *report, unsigned int low_offset, unsigned int high_offset)
 {
-	uint32_t low;
+	return (uint64_t)report[high_offset] << 32 | tally_load32(report + low_offset);
+}
 
-	memcpy(&low, report + low_offset, sizeof(low));
-	return (uint64_t)report[high_offset] << 32 | low;
+/* These never wrap, so one that falls has been reset, and its growth is not known. */
+static void wide_deltas(const uint8_t *previous, const uint8_t *counter, size_t stride,
+			size_t count, union gputally_value *deltas)
+{
+	uint64_t last = tally_load64(previous);
+
+	for (size_t row = 0; row < count; row++) {
+		uint64_t now = tally_load64(counter + row * stride);
+
+		deltas[row].as_int = now - last <= INT64_MAX ? (int64_t)(now - last) : INT_NA;
+		last = now;
+	}
 }
 
 /* Each difference is taken modulo the counter's width, which undoes a wrap. */
@@ -67,6 +156,13 @@ void tally_format_deltas(const struct report_format *format, int counter, const 
 
 	for (; index >= run->count; run++)
 		index -= run->count;
+	if (run->bits == 64) {
+		low_offset = run->low_offset + 8 * index;
+		wide_deltas(previous + low_offset, reports + low_offset, format->report_size, count,
+			    deltas);
+		return;
+	}
+
 	/* For a 32-bit counter the mask drops whatever is read as the fifth byte. */
 	low_offset = run->low_offset + 4 * index;
 	high_offset = run->high_offset + index;

@@ -2,14 +2,18 @@
 #ifndef TALLY_FORMAT_H
 #define TALLY_FORMAT_H
 
+#include <string.h>
+
 #include "support.h"
+
+#define MEDIA_FORMAT_IN_XML	"128B_MPEC8_NOA16"
 
 /* Counters with consecutive numbers, and the same width. */
 struct counter_run {
 	const char *bank;
 	unsigned int first, count;
-	unsigned int bits;		/* 32 or 40 */
-	unsigned int low_offset;	/* of the first one's 32-bit word */
+	unsigned int bits;		/* 32, 40 or 64 */
+	unsigned int low_offset;	/* of the first one's low word */
 	unsigned int high_offset;	/* of its fifth byte */
 };
 
@@ -19,11 +23,30 @@ struct counter_run {
 struct report_format {
 	enum gputally_format id;
 	const char *name;
+	const char *name_in_xml;	/* Intel's oa_format, if it is specific */
 	unsigned int report_size;
-	uint64_t safe_gap_ns;	/* no counter can go all the way round in this time */
-	struct counter_run runs[8];
+	unsigned int context_offset;
+	uint64_t safe_gap_ns;	/* no counter can go all the way round in this time; 0: ever */
+	struct counter_run runs[11];
 };
 
+static inline uint32_t tally_load32(const void *at)
+{
+	uint32_t value;
+
+	memcpy(&value, at, sizeof(value));
+	return value;
+}
+
+static inline uint64_t tally_load64(const void *at)
+{
+	uint64_t value;
+
+	memcpy(&value, at, sizeof(value));
+	return value;
+}
+
+const struct report_format *tally_format(int64_t id);
 const struct report_format *tally_format_of(const struct gputally_target *target);
 int tally_format_find(const struct report_format *format, const char *bank, unsigned long index);
 void tally_format_deltas(const struct report_format *format, int counter, const uint8_t *previous,

@@ -6,26 +6,22 @@
 #include "calc.h"
 #include "record.h"
 
+/* Days at any rate, and so damage; yet a sum of many cannot overflow. */
+#define MAX_WIDE_GAP	(1LL << 44)
+
 struct consumer {
 	gputally_batch_fn on_batch;
 	void *context;
 	struct gputally_error *error;
 };
 
-static uint64_t ticks_to_ns(const struct gputally_calc *calc, uint64_t ticks)
-{
-	uint64_t hz = calc->timestamp_hz;
-
-	return ticks / hz * NSEC_PER_SEC + ticks % hz * NSEC_PER_SEC / hz;
-}
-
 /* Moves time on to the end of @row. */
 static void advance(struct gputally_calc *calc, size_t row, uint64_t ticks)
 {
 	if (!row)
-		calc->edges_ns[0] = ticks_to_ns(calc, calc->previous_time - calc->first_time);
+		calc->edges_ns[0] = tally_ticks_to_ns(calc, calc->previous_time - calc->first_time);
 	calc->previous_time += ticks;
-	calc->edges_ns[row + 1] = ticks_to_ns(calc, calc->previous_time - calc->first_time);
+	calc->edges_ns[row + 1] = tally_ticks_to_ns(calc, calc->previous_time - calc->first_time);
 }
 
 static int deliver(struct gputally_calc *calc, size_t rows, uint32_t first_flags,
@@ -36,9 +32,8 @@ static int deliver(struct gputally_calc *calc, size_t rows, uint32_t first_flags
 	calc->pending_lost = 0;
 	calc->batch.rows = rows;
 	calc->totals.intervals += rows;
-	calc->totals.measured_ns = ticks_to_ns(calc, calc->measured_ticks);
-	calc->totals.unmeasured_ns = ticks_to_ns(calc, calc->unmeasured_ticks);
-	calc->results_stale = true;
+	calc->totals.measured_ns = tally_ticks_to_ns(calc, calc->whole.ticks);
+	calc->totals.unmeasured_ns = tally_ticks_to_ns(calc, calc->unmeasured_ticks);
 	return consumer->on_batch ? consumer->on_batch(&calc->batch, consumer->context) : 0;
 }
 
@@ -48,19 +43,25 @@ static int deliver_unmeasured(struct gputally_calc *calc, uint64_t ticks,
 	advance(calc, 0, ticks);
 	calc->unmeasured_ticks += ticks;
 	tally_evaluate_lost_row(calc);
+	tally_details_lost_row(calc);
 	return deliver(calc, 1, GPUTALLY_INTERVAL_LOST | GPUTALLY_INTERVAL_UNMEASURED, consumer);
 }
 
 static int deliver_measured(struct gputally_calc *calc, const uint8_t *reports, size_t rows,
 			    const union gputally_value *ticks, const struct consumer *consumer)
 {
+	int ret = tally_details_batch(calc, reports, rows, consumer->error);
 	size_t size = calc->format->report_size;
 
+	if (ret)
+		return ret;
 	for (size_t row = 0; row < rows; row++) {
 		advance(calc, row, ticks[row].as_int);
-		calc->measured_ticks += ticks[row].as_int;
+		calc->totals.long_intervals += (uint64_t)ticks[row].as_int > calc->safe_gap_ticks;
 	}
 	tally_evaluate_batch(calc, calc->previous, reports, rows);
+	tally_sums_add(&calc->whole, calc, ticks, 0, rows);
+	tally_shares_add(calc, ticks, rows);
 	memcpy(calc->previous, reports + (rows - 1) * size, size);
 	return deliver(calc, rows, calc->loss_pending ? GPUTALLY_INTERVAL_LOST : 0, consumer);
 }
@@ -73,11 +74,24 @@ static int fail_damaged(const struct gputally_calc *calc, const char *what,
 }
 
 /* No report has an id and a timestamp of 0, but a file that was cut by a crash may. */
-static bool is_blank(const uint8_t *report)
+static bool is_blank(const struct gputally_calc *calc, const uint8_t *report)
 {
-	static const uint8_t zeros[8];
+	return !tally_load32(report) &&
+	       !tally_load32(report + calc->format->runs[TIMESTAMP_COUNTER].low_offset);
+}
 
-	return !memcmp(report, zeros, sizeof(zeros));
+/* The module's reports follow within half the range; IGT's period may be all of that half. */
+static bool runs_backwards(const struct gputally_calc *calc, int64_t ticks)
+{
+	if (calc->format->runs[TIMESTAMP_COUNTER].bits == 64)
+		return ticks < 0 || ticks > MAX_WIDE_GAP;
+	return ticks > (calc->totals.period_ns ? INT32_MAX : UINT32_MAX - UINT32_MAX / 16);
+}
+
+static void remember(struct gputally_calc *calc, const uint8_t *report)
+{
+	memcpy(calc->previous, report, calc->format->report_size);
+	tally_details_begin_at(calc, report);
 }
 
 /*
@@ -98,16 +112,17 @@ static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t co
 
 	count = count < BATCH_ROWS ? count : BATCH_ROWS;
 	tally_format_deltas(calc->format, TIMESTAMP_COUNTER, calc->previous, reports, count, ticks);
-	while (good < count && ticks[good].as_int <= INT32_MAX &&
-	       !is_blank(reports + good * size) && !hides_wrap(calc, ticks[good].as_int, false))
+	while (good < count && !runs_backwards(calc, ticks[good].as_int) &&
+	       !is_blank(calc, reports + good * size) &&
+	       !hides_wrap(calc, ticks[good].as_int, false))
 		good++;
 	*taken = good ?: 1;
 	if (good)
 		return deliver_measured(calc, reports, good, ticks, consumer);
 
-	if (is_blank(reports) || ticks[0].as_int > INT32_MAX)
+	if (is_blank(calc, reports) || runs_backwards(calc, ticks[0].as_int))
 		return fail_damaged(calc, "a report is blank or runs backwards", consumer);
-	memcpy(calc->previous, reports, size);
+	remember(calc, reports);
 	return deliver_unmeasured(calc, ticks[0].as_int, consumer);
 }
 
@@ -131,7 +146,7 @@ static int begin_at(struct gputally_calc *calc, const uint8_t *report, uint64_t 
 {
 	int ret = 0;
 
-	if (is_blank(report))
+	if (is_blank(calc, report))
 		return fail_damaged(calc, "a report is blank", consumer);
 	if (!calc->has_previous) {
 		ret = deliver_outer_loss(calc, consumer);
@@ -141,7 +156,7 @@ static int begin_at(struct gputally_calc *calc, const uint8_t *report, uint64_t 
 	}
 	calc->previous_time = time;
 	calc->has_previous = true;
-	memcpy(calc->previous, report, calc->format->report_size);
+	remember(calc, report);
 	return ret;
 }
 
@@ -195,7 +210,7 @@ static void feed_loss(struct gputally_calc *calc, const struct gputally_record_l
 {
 	calc->loss_pending = true;
 	calc->pending_lost += lost->count;
-	calc->results_stale = true;
+	calc->whole.settled = false;
 	calc->next_sequence += lost->count;
 	calc->totals.losses++;
 	calc->totals.lost_samples += lost->count;

@@ -31,13 +31,13 @@ static int add_output(struct gputally_calc *calc, const struct gputally_metric *
 		return node;
 
 	for (size_t i = 0; even_if_absent && i < calc->output_count; i++)
-		if (calc->outputs[i].result.metric == metric)
+		if (calc->outputs[i].metric == metric)
 			return 0;
 	output = tally_append(&calc->outputs, &calc->output_count, sizeof(*output));
 	if (!output)
 		return tally_no_memory(program->error);
-	output->result.metric = metric;
-	output->result.type = type;
+	output->metric = metric;
+	output->type = type;
 	output->node = node;
 	return 0;
 }
@@ -79,7 +79,6 @@ static void init_step(struct step *step, const struct node *node, struct step **
 		fixed.as_int = INT_NA;
 	else if (node->op == OP_NA)
 		fixed.as_float = NAN;
-	step->total = fixed;
 	for (size_t row = 0; row < BATCH_ROWS; row++)
 		step->column[row] = fixed;
 }
@@ -127,7 +126,7 @@ static int allocate(struct gputally_calc *calc)
 	calc->batch_values = calloc(calc->output_count, sizeof(union gputally_value *));
 	calc->batch_status = calloc(calc->output_count, sizeof(*calc->batch_status));
 	if (step_of && needed && calc->previous && calc->batch_values && calc->batch_status)
-		ret = plan_steps(calc, needed, step_of);
+		ret = plan_steps(calc, needed, step_of) ?: tally_sums_init(&calc->whole, calc);
 	free(needed);
 	free(step_of);
 
@@ -138,7 +137,6 @@ static int allocate(struct gputally_calc *calc)
 		.values = calc->batch_values,
 		.status = calc->batch_status,
 	};
-	calc->results_stale = true;
 	return ret ? tally_no_memory(calc->program.error) : 0;
 }
 
@@ -154,8 +152,17 @@ static int read_target(struct gputally_calc *calc, const struct gputally_target 
 	    calc->timestamp_hz <= 0 || calc->timestamp_hz > UINT32_MAX)
 		return tally_fail(error, ENODATA,
 				  "the GPU's description lacks its report format or clock: use a stream's");
-	calc->safe_gap_ticks = calc->format->safe_gap_ns * calc->timestamp_hz / NSEC_PER_SEC;
+	calc->safe_gap_ticks = calc->format->safe_gap_ns * calc->timestamp_hz / NSEC_PER_SEC ?:
+			       UINT64_MAX;
 	return 0;
+}
+
+static int apply_flags(struct gputally_calc *calc, const struct gputally_target *target,
+		       uint64_t flags)
+{
+	if (flags & ~(uint64_t)(GPUTALLY_CALC_DETAILS | GPUTALLY_CALC_BY_CONTEXT))
+		return tally_fail(calc->program.error, E2BIG, "an option needs a newer libgputally");
+	return flags ? tally_details_init(calc, target, flags & GPUTALLY_CALC_BY_CONTEXT) : 0;
 }
 
 int gputally_calc_new(const struct gputally_set *set, const struct gputally_target *target,
@@ -174,7 +181,8 @@ int gputally_calc_new(const struct gputally_set *set, const struct gputally_targ
 	      tally_set_check_fit(set, target, error) ?:
 	      tally_program_init(&new->program, set, target, error) ?:
 	      choose_metrics(new, known.metrics) ?:
-	      allocate(new);
+	      allocate(new) ?:
+	      apply_flags(new, target, known.flags);
 	if (ret)
 		gputally_calc_free(new);
 	else
@@ -186,6 +194,8 @@ void gputally_calc_free(struct gputally_calc *calc)
 {
 	if (!calc)
 		return;
+	tally_details_fini(calc);
+	tally_sums_fini(&calc->whole);
 	free(calc->batch_status);
 	free(calc->batch_values);
 	free(calc->previous);

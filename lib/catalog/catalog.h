@@ -63,7 +63,8 @@ struct gputally_catalog {
 };
 
 /* builtin.c */
-extern const char tally_builtin_catalog[] __attribute__((visibility("hidden")));
+int tally_catalog_add_fixed(struct gputally_catalog *catalog, const struct gputally_target *target,
+			    const char *name, const char *guid, struct gputally_error *error);
 
 /* catalog.c */
 void tally_catalog_truncate(struct gputally_catalog *catalog, size_t set_count);

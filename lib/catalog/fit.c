@@ -30,10 +30,15 @@ int tally_set_check_fit(const struct gputally_set *set, const struct gputally_ta
 	if (!list_has(chips, chip) && !list_has(chips, gputally_target_get(target, "family")))
 		return tally_fail(error, ENOTSUP, "set %s is for %s, and this GPU is a %s", name,
 				  chips, chip);
-	if (wanted && format && strcasecmp(wanted, format->name) != 0)
-		return tally_fail(error, ENOTSUP, "set %s needs %s reports, and this GPU writes %s",
-				  name, wanted, format->name);
-	return 0;
+	if (!wanted || !format || list_has(wanted, format->name) ||
+	    list_has(wanted, format->name_in_xml))
+		return 0;
+	if (list_has(wanted, MEDIA_FORMAT_IN_XML))
+		return tally_fail(error, ENOTSUP,
+				  "set %s is for the media unit, which gputally cannot drive: record it with IGT, and report on that file",
+				  name);
+	return tally_fail(error, ENOTSUP, "set %s needs %s reports, and this GPU writes %s", name,
+			  wanted, format->name);
 }
 
 bool gputally_set_fits(const struct gputally_set *set, const struct gputally_target *target)

@@ -11,21 +11,29 @@
 #include "device.h"
 #include "target.h"
 
-int gputally_device_next(int index)
+/* The lowest N above @index for which @prefix followed by N exists. */
+int tally_next_numbered(const char *prefix, int index)
 {
+	char pattern[PATH_MAX];
 	int next = -ENOENT;
 	glob_t nodes;
 
-	if (glob(SYSFS_NODE "[0-9]*", GLOB_NOSORT, NULL, &nodes))
+	snprintf(pattern, sizeof(pattern), "%s[0-9]*", prefix);
+	if (glob(pattern, GLOB_NOSORT, NULL, &nodes))
 		return -ENOENT;
 	for (size_t i = 0; i < nodes.gl_pathc; i++) {
-		int found = (int)strtol(nodes.gl_pathv[i] + strlen(SYSFS_NODE), NULL, 10);
+		int found = (int)strtol(nodes.gl_pathv[i] + strlen(prefix), NULL, 10);
 
 		if (found > index && (next < 0 || found < next))
 			next = found;
 	}
 	globfree(&nodes);
 	return next;
+}
+
+int gputally_device_next(int index)
+{
+	return tally_next_numbered(SYSFS_NODE, index);
 }
 
 static int get_info(int fd, struct gputally_info *info, struct gputally_error *error)
@@ -56,16 +64,15 @@ int tally_read_target(int fd, struct gputally_target **target, struct gputally_e
 		return ret;
 	if (ioctl(fd, GPUTALLY_IOCTL_GET_UNITS, &units))
 		return tally_fail_errno(error, "asking for the counter units");
-	return tally_target_from_info(&info, unit.format, target, error);
+	return tally_target_from_info(&info, unit.format, NULL, target, error);
 }
 
 /* The first word of an attribute, or the last part of a link; empty if there is neither. */
-static void read_sysfs(int index, const char *name, char word[GPUTALLY_NAME_SIZE])
+void tally_read_word(const char *path, char word[GPUTALLY_NAME_SIZE])
 {
-	char path[PATH_MAX], text[PATH_MAX] = "";
+	char text[PATH_MAX] = "";
 	int fd;
 
-	snprintf(path, sizeof(path), SYSFS_NODE "%d/%s", index, name);
 	if (readlink(path, text, sizeof(text) - 1) < 0) {
 		fd = open(path, O_RDONLY | O_CLOEXEC);
 		if (fd >= 0 && read(fd, text, sizeof(text) - 1) > 0)
@@ -76,30 +83,50 @@ static void read_sysfs(int index, const char *name, char word[GPUTALLY_NAME_SIZE
 	snprintf(word, GPUTALLY_NAME_SIZE, "%.*s", GPUTALLY_NAME_SIZE - 1, basename(text));
 }
 
-static int read_sysfs_target(int index, struct gputally_target **target,
-			     struct gputally_error *error)
+static void read_sysfs(const char *sysfs, const char *name, char word[GPUTALLY_NAME_SIZE])
 {
-	char vendor[GPUTALLY_NAME_SIZE], id[GPUTALLY_NAME_SIZE];
-	struct gputally_info info = {};
+	char path[PATH_MAX];
 
-	read_sysfs(index, "chip", info.out_chip);
+	snprintf(path, sizeof(path), "%s/%s", sysfs, name);
+	tally_read_word(path, word);
+}
+
+static uint32_t read_sysfs_hex(const char *sysfs, const char *name)
+{
+	char word[GPUTALLY_NAME_SIZE];
+
+	read_sysfs(sysfs, name, word);
+	return strtoul(word, NULL, 16);
+}
+
+/* @sysfs is the folder of a node, ours or DRM's. None of this wakes the GPU. */
+void tally_read_pci_identity(const char *sysfs, struct gputally_info *info)
+{
+	read_sysfs(sysfs, "device", info->out_pci_address);
+	read_sysfs(sysfs, "device/driver", info->out_driver);
+	info->out_vendor_id = read_sysfs_hex(sysfs, "device/vendor");
+	info->out_device_id = read_sysfs_hex(sysfs, "device/device");
+	info->out_revision = read_sysfs_hex(sysfs, "device/revision");
+}
+
+static int read_sysfs_target(struct gputally_device *device, struct gputally_error *error)
+{
+	struct gputally_info info = {};
+	int index = device->index;
+
+	read_sysfs(device->sysfs, "chip", info.out_chip);
 	if (!info.out_chip[0] && access("/sys/module/gputally", F_OK))
 		return tally_fail(error, ENOENT,
-				  "the gputally module is not loaded: run \"sudo insmod gputally.ko\"");
+				  "the gputally module is not loaded: run \"sudo insmod gputally.ko\", or use the DRM driver's stream (--source drm)");
 	if (!info.out_chip[0])
 		return tally_fail(error, ENODEV, "there is no /dev/gputally%d: %s", index,
 				  gputally_device_next(-1) < 0 ?
 				  "the module supports no GPU of this machine" :
 				  "\"gputally list\" shows the GPUs");
 
-	read_sysfs(index, "family", info.out_family);
-	read_sysfs(index, "device", info.out_pci_address);
-	read_sysfs(index, "device/driver", info.out_driver);
-	read_sysfs(index, "device/vendor", vendor);
-	read_sysfs(index, "device/device", id);
-	info.out_vendor_id = strtoul(vendor, NULL, 16);
-	info.out_device_id = strtoul(id, NULL, 16);
-	return tally_target_from_info(&info, 0, target, error);
+	read_sysfs(device->sysfs, "family", info.out_family);
+	tally_read_pci_identity(device->sysfs, &info);
+	return tally_target_from_info(&info, 0, NULL, &device->target, error);
 }
 
 int gputally_device_open(int index, struct gputally_device **device, struct gputally_error *error)
@@ -113,12 +140,13 @@ int gputally_device_open(int index, struct gputally_device **device, struct gput
 		return tally_no_memory(error);
 
 	snprintf(path, sizeof(path), "/dev/gputally%d", index);
+	snprintf(new->sysfs, sizeof(new->sysfs), SYSFS_NODE "%d", index);
 	new->index = index;
 	new->fd = open(path, O_RDWR | O_CLOEXEC);
 	if (new->fd < 0)
 		new->fd = -errno;
 
-	ret = new->fd < 0 ? read_sysfs_target(index, &new->target, error) :
+	ret = new->fd < 0 ? read_sysfs_target(new, error) :
 			    tally_read_target(new->fd, &new->target, error);
 	if (ret)
 		gputally_device_close(new);
@@ -146,6 +174,9 @@ int tally_device_fd(const struct gputally_device *device, struct gputally_error 
 {
 	if (device->fd >= 0)
 		return device->fd;
+	if (device->is_drm)
+		return tally_fail(error, EOPNOTSUPP,
+				  "a DRM driver's stream has one reader: sharing needs the module");
 	if (device->fd == -EACCES)
 		return tally_fail(error, EACCES,
 				  "no permission to open /dev/gputally%d: run as root, or be given the node and CAP_PERFMON",

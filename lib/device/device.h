@@ -8,11 +8,16 @@
 
 struct gputally_device {
 	int index;
+	bool is_drm;	/* its streams are the DRM driver's, and it has no fd */
+	char sysfs[48];	/* its node's folder */
 	int fd;		/* or the negative errno with which opening the node failed */
 	struct gputally_target *target;
 };
 
 /* device.c */
+int tally_next_numbered(const char *prefix, int index);
+void tally_read_word(const char *path, char word[GPUTALLY_NAME_SIZE]);
+void tally_read_pci_identity(const char *sysfs, struct gputally_info *info);
 int tally_device_fd(const struct gputally_device *device, struct gputally_error *error);
 int tally_read_target(int fd, struct gputally_target **target, struct gputally_error *error);
 
@@ -22,7 +27,8 @@ int tally_open_stream(const struct gputally_device *device, const struct gputall
 		      struct gputally_stream **stream, struct gputally_error *error);
 
 /* lease.c */
-int tally_lease_open(const struct gputally_device *device, struct gputally_error *error);
+int tally_lease_open(const struct gputally_device *device, const struct gputally_config *config,
+		     struct gputally_error *error);
 
 /* refusal.c */
 int tally_explain_refusal(const struct gputally_target *target, const void *argument,

@@ -29,7 +29,7 @@ static int request_under_hold(const struct gputally_device *device,
 	if (hold < 0)
 		return tally_explain_refusal(device->target, &call, NULL, errno, error);
 
-	fd = tally_lease_open(device, error);
+	fd = tally_lease_open(device, &request->config, error);
 	*rival = fd == -EBUSY;
 	if (fd >= 0) {
 		request->flags |= GPUTALLY_OPEN_LEASE;

@@ -4,6 +4,7 @@
 
 #include "catalog/catalog.h"
 #include "device.h"
+#include "drm/drm_oa.h"
 
 /* The module reads the fuses only for a stream, so open one that counts nothing. */
 static int writes_after_probe(const struct gputally_device *device, const struct gputally_set *set,
@@ -35,6 +36,8 @@ int gputally_stream_open(const struct gputally_device *device, const struct gput
 	ret = tally_set_check_fit(set, device->target, error);
 	if (ret)
 		return ret;
+	if (device->is_drm)
+		return tally_drm_stream_open(device, set, options, stream, error);
 	ret = gputally_set_writes(set, device->target, &writes, error);
 	if (ret == -ENODATA)
 		ret = writes_after_probe(device, set, options, &writes, error);

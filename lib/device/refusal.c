@@ -21,6 +21,9 @@ static const char *const plain_refusals[] = {
 		"user space still holds the lease: close it, also in forked children, and start again",
 	[GPUTALLY_REFUSED_BUFFER] =
 		"the report buffer is not plain, directly mapped RAM, so it is not safe to use",
+	[GPUTALLY_REFUSED_UNSAFE] =
+		"on Haswell, using registers beside i915 can hang the machine: use --source drm, or accept that with \"insmod gputally.ko unsafe_haswell=1\"",
+	[GPUTALLY_REFUSED_MEDIA_UNIT] = "the set programs the media unit, which is not supported",
 };
 
 const char *gputally_end_reason_text(uint32_t reason)
@@ -84,11 +87,15 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 				  call.out_detail);
 	case GPUTALLY_REFUSED_DRIVER:
 		return tally_fail(error, code,
-				  "the GPU is bound to %s: a lease needs i915, and owner mode needs no driver",
+				  "the GPU is bound to %s, which rules out that mode: a lease needs i915 or xe, owner mode no driver, and polling Gen12 or Gen12.5",
 				  gputally_target_get(target, "driver") ?: "a driver");
 	case GPUTALLY_REFUSED_NO_RESPONSE:
 		return tally_fail(error, code,
 				  "the GPU does not respond as it should at register %#x",
+				  call.out_detail);
+	case GPUTALLY_REFUSED_LEASE_CONFIG:
+		return tally_fail(error, code,
+				  "the lease has another period or other flex values (register %#x): on Gen8 to Gen11 those need a new stream",
 				  call.out_detail);
 	case GPUTALLY_REFUSED_ENDED:
 		return tally_fail(error, code, "the stream has ended: %s",

@@ -32,8 +32,8 @@ struct gputally_error {
 
 /*
  * Targets describe a GPU, as lines of "key value". The keys are chip, family,
- * format (enum gputally_format), pci_id, pci_address, driver, and "$Name" for
- * each constant that expressions can use.
+ * format (enum gputally_format), pci_id, pci_address, driver, source ("module",
+ * "drm", "i915-perf" or "xe-perf"), and "$Name" for each constant of expressions.
  */
 struct gputally_target;
 
@@ -92,6 +92,16 @@ struct gputally_device;
 /* The lowest N above @index with a /dev/gputallyN, or -ENOENT. Start with -1. */
 int gputally_device_next(int index);
 int gputally_device_open(int index, struct gputally_device **device, struct gputally_error *error);
+/*
+ * The same without the module, for the Intel GPU of /dev/dri/renderD(128 + @index).
+ * Its streams read the DRM driver's own OA stream, and differ in this: they have
+ * one reader, so attach and release give -EOPNOTSUPP; they have no mode, and ignore
+ * the ring's options; gputally_stream_next() makes system calls; and a mark, stop or
+ * end first waits as gputally_stream_sync() does, as the drivers hold a report back.
+ */
+int gputally_device_next_drm(int index);
+int gputally_device_open_drm(int index, struct gputally_device **device,
+			     struct gputally_error *error);
 void gputally_device_close(struct gputally_device *device);
 /* It has constants only with access to the node, and after any stream has been opened. */
 const struct gputally_target *gputally_device_target(const struct gputally_device *device);
@@ -130,6 +140,8 @@ void gputally_stream_close(struct gputally_stream *stream);
 
 /* The GPU, with all its constants. */
 const struct gputally_target *gputally_stream_target(const struct gputally_stream *stream);
+/* The period really used; 0 once the stream has ended. */
+uint64_t gputally_stream_period_ns(const struct gputally_stream *stream);
 /* For poll(): POLLIN follows the wake-up rule, and POLLHUP means that it has ended. */
 int gputally_stream_fd(const struct gputally_stream *stream);
 
@@ -182,6 +194,19 @@ union gputally_value {
 /* ...unless it has this flag too. Their status is then GPUTALLY_STATUS_LOST. */
 #define GPUTALLY_INTERVAL_UNMEASURED	(1U << 1)
 
+/* Why the hardware wrote a report. On Gen7.5, all count as the timer's. */
+#define GPUTALLY_REASON_TIMER		(1U << 0)
+#define GPUTALLY_REASON_TRIGGER1	(1U << 1)	/* when polled: a start, stop or mark */
+#define GPUTALLY_REASON_TRIGGER2	(1U << 2)
+#define GPUTALLY_REASON_CONTEXT_SWITCH	(1U << 3)
+#define GPUTALLY_REASON_GO_TRANSITION	(1U << 4)
+#define GPUTALLY_REASON_CLOCK_RATIO	(1U << 5)
+#define GPUTALLY_REASON_MMIO_TRIGGER	(1U << 6)
+
+/* The GPU was idle, the reports do not say, or a switch may have been lost. */
+#define GPUTALLY_NO_CONTEXT	UINT32_MAX
+#define GPUTALLY_MAX_CONTEXTS	4096
+
 /* Consecutive intervals, by column. Times are GPU time since the first sample. */
 struct gputally_batch {
 	size_t rows;
@@ -190,6 +215,12 @@ struct gputally_batch {
 	const uint32_t *flags;				/* GPUTALLY_INTERVAL_* */
 	const union gputally_value *const *values;	/* [metric][row] */
 	const uint8_t *const *status;			/* the same, of enum gputally_status */
+
+	/* NULL without a flag of the calc's. The last three are the closing report's, or 0. */
+	const uint32_t *contexts;	/* the hardware's id of what ran, or GPUTALLY_NO_CONTEXT */
+	const uint32_t *reasons;	/* GPUTALLY_REASON_* */
+	const uint64_t *slice_hz;
+	const uint64_t *unslice_hz;
 };
 
 /* A metric over all intervals so far. */
@@ -210,14 +241,28 @@ struct gputally_totals {
 	uint64_t lost_samples;
 	uint64_t measured_ns;	/* what the results cover */
 	uint64_t unmeasured_ns;	/* intervals whose values are lost */
-	uint64_t period_ns;
+	uint64_t period_ns;	/* 0 if the records do not say, as in IGT's files */
 	uint32_t end_reason;	/* enum gputally_end_reason */
+	uint32_t reserved;
+	/* Only without a period: measured, but so long that a counter could wrap unseen. */
+	uint64_t long_intervals;
 };
+
+/* One context's share of the measured intervals. */
+struct gputally_context {
+	uint32_t id;
+	uint64_t intervals;
+	uint64_t measured_ns;
+};
+
+#define GPUTALLY_CALC_DETAILS		(1U << 0)	/* fill in all of each batch */
+#define GPUTALLY_CALC_BY_CONTEXT	(1U << 1)	/* that, and keep each context's totals */
 
 struct gputally_calc_options {
 	size_t size;
 	/* Names, separated by commas or blanks. The default is all that are not absent. */
 	const char *metrics;
+	uint64_t flags;	/* GPUTALLY_CALC_* */
 };
 
 /* Return 0 to go on; anything else becomes the result of gputally_calc_feed(). */
@@ -229,14 +274,24 @@ int gputally_calc_new(const struct gputally_set *set, const struct gputally_targ
 		      struct gputally_error *error);
 void gputally_calc_free(struct gputally_calc *calc);
 /*
- * Takes every record, in order. @on_batch may be NULL. Allocates nothing. After
- * any result but 0 it takes no more, and the results cover what was delivered.
+ * Takes every record, in order. @on_batch may be NULL. Allocates only for a new
+ * context. After any result but 0 it takes no more, and the results cover what
+ * was delivered.
  */
 int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record *record,
 		       gputally_batch_fn on_batch, void *context, struct gputally_error *error);
 /* The metrics in the order of a batch's columns; NULL after the last. */
 const struct gputally_result *gputally_calc_result(struct gputally_calc *calc, size_t index);
 const struct gputally_totals *gputally_calc_totals(const struct gputally_calc *calc);
+/*
+ * With GPUTALLY_CALC_BY_CONTEXT, the contexts so far by rising id; NULL after the
+ * last, which is always GPUTALLY_NO_CONTEXT. Their counts add up to the whole.
+ * Both calls' results are valid until the next record is fed.
+ */
+const struct gputally_context *gputally_calc_context(const struct gputally_calc *calc,
+						     size_t index);
+const struct gputally_result *gputally_calc_context_result(struct gputally_calc *calc,
+							   size_t context, size_t index);
 
 /* Recordings hold a target, a set and a stream's records. Files may be pipes. */
 struct gputally_recording;
@@ -249,7 +304,12 @@ int gputally_recording_begin(FILE *file, const struct gputally_target *target,
 int gputally_recording_append(FILE *file, const struct gputally_record *record,
 			      struct gputally_error *error);
 
-/* Reads the start of a recording. @file stays the caller's. */
+/*
+ * Reads the start of a recording, ours or i915-perf's or xe-perf's. @file stays the
+ * caller's. IGT's files only name their set, so the recording's has that name and
+ * guid, but no registers, and just the metrics that every set counts alike. For the
+ * rest, find that name in a catalog.
+ */
 int gputally_recording_open(FILE *file, struct gputally_recording **recording,
 			    struct gputally_error *error);
 void gputally_recording_close(struct gputally_recording *recording);

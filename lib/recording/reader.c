@@ -5,20 +5,10 @@
 #include <string.h>
 
 #include "file.h"
+#include "reader.h"
 #include "record.h"
 
-struct gputally_recording {
-	FILE *file;
-	uint64_t offset;	/* bytes read */
-	struct gputally_record *record;
-	size_t capacity;
-	bool ended;
-	struct gputally_target *target;
-	struct gputally_catalog *catalog;
-	char *metrics;
-};
-
-static size_t read_bytes(struct gputally_recording *recording, void *to, size_t size)
+size_t tally_recording_read(struct gputally_recording *recording, void *to, size_t size)
 {
 	size_t got = fread(to, 1, size, recording->file);
 
@@ -26,7 +16,17 @@ static size_t read_bytes(struct gputally_recording *recording, void *to, size_t 
 	return got;
 }
 
-static int fail_short(struct gputally_recording *recording, struct gputally_error *error)
+int tally_recording_reserve(struct gputally_recording *recording, size_t size)
+{
+	if (size > recording->capacity) {
+		free(recording->buffer);
+		recording->buffer = malloc(size);
+		recording->capacity = recording->buffer ? size : 0;
+	}
+	return recording->buffer ? 0 : -ENOMEM;
+}
+
+int tally_recording_fail_short(struct gputally_recording *recording, struct gputally_error *error)
 {
 	if (ferror(recording->file))
 		return tally_fail(error, EIO, "reading at byte %" PRIu64 ": %m", recording->offset);
@@ -34,7 +34,7 @@ static int fail_short(struct gputally_recording *recording, struct gputally_erro
 			  recording->offset);
 }
 
-static int fail_size(uint64_t offset, uint32_t size, struct gputally_error *error)
+int tally_recording_fail_size(uint64_t offset, uint32_t size, struct gputally_error *error)
 {
 	return tally_fail(error, EBADMSG,
 			  "the recording is damaged at byte %" PRIu64 ": a record claims %u bytes",
@@ -44,13 +44,14 @@ static int fail_size(uint64_t offset, uint32_t size, struct gputally_error *erro
 /* A record was cut at @size. If it has whole reports, shrinks it to those. */
 static int salvage(struct gputally_recording *recording, size_t size, struct gputally_error *error)
 {
-	struct gputally_record_samples *samples = (void *)recording->record;
+	struct gputally_record_samples *samples = recording->buffer;
 	uint32_t whole = tally_reports_within(samples, size);
 
-	if (recording->record->type != GPUTALLY_RECORD_SAMPLES || !whole)
-		return fail_short(recording, error);
+	if (samples->header.type != GPUTALLY_RECORD_SAMPLES || !whole)
+		return tally_recording_fail_short(recording, error);
 	if (whole >= samples->count)
-		return fail_size(recording->offset - size, samples->header.size, error);
+		return tally_recording_fail_size(recording->offset - size, samples->header.size,
+						 error);
 	samples->count = whole;
 	samples->header.size = size & ~7U;
 	return 0;
@@ -58,25 +59,22 @@ static int salvage(struct gputally_recording *recording, size_t size, struct gpu
 
 static int read_record(struct gputally_recording *recording, struct gputally_error *error)
 {
-	struct gputally_record header;
+	struct gputally_record header, *record;
 	size_t size;
 
-	if (read_bytes(recording, &header, sizeof(header)) != sizeof(header))
-		return fail_short(recording, error);
+	if (tally_recording_read(recording, &header, sizeof(header)) != sizeof(header))
+		return tally_recording_fail_short(recording, error);
 	if (!tally_record_size_ok(&header, MAX_RECORD_SIZE))
-		return fail_size(recording->offset - sizeof(header), header.size, error);
+		return tally_recording_fail_size(recording->offset - sizeof(header), header.size,
+						 error);
 
-	if (header.size > recording->capacity) {
-		free(recording->record);
-		recording->record = malloc(header.size);
-		recording->capacity = recording->record ? header.size : 0;
-	}
-	if (!recording->record)
+	if (tally_recording_reserve(recording, header.size))
 		return tally_no_memory(error);
 
-	*recording->record = header;
-	size = sizeof(header) + read_bytes(recording, recording->record + 1,
-					   header.size - sizeof(header));
+	record = recording->buffer;
+	*record = header;
+	size = sizeof(header) +
+	       tally_recording_read(recording, record + 1, header.size - sizeof(header));
 	return size == header.size ? 0 : salvage(recording, size, error);
 }
 
@@ -85,12 +83,12 @@ static int read_text(struct gputally_recording *recording, uint16_t type, const 
 {
 	uint64_t start = recording->offset;
 	int ret = read_record(recording, error);
+	const struct gputally_record *record = recording->buffer;
 
 	if (ret)
 		return ret;
-	*text = (const char *)(recording->record + 1);
-	if (recording->record->type != type ||
-	    !memchr(*text, 0, recording->record->size - sizeof(*recording->record)))
+	*text = (const char *)(record + 1);
+	if (record->type != type || !memchr(*text, 0, record->size - sizeof(*record)))
 		return tally_fail(error, EBADMSG,
 				  "the recording is damaged at byte %" PRIu64
 				  ": text record %#x is missing",
@@ -98,35 +96,13 @@ static int read_text(struct gputally_recording *recording, uint16_t type, const 
 	return 0;
 }
 
-static int read_header(struct gputally_recording *recording, struct gputally_error *error)
-{
-	struct recording_header header = {};
-	size_t got = read_bytes(recording, &header, sizeof(header));
-
-	if (!ferror(recording->file) && memcmp(header.magic, RECORDING_MAGIC, 8) != 0)
-		return tally_fail(error, EBADMSG, "not a gputally recording%s",
-				  got ? "" : ": it is empty");
-	if (got != sizeof(header))
-		return fail_short(recording, error);
-	if (header.version != RECORDING_VERSION)
-		return tally_fail(error, EPROTO,
-				  "the recording has format version %u, and this gputally reads up to %d: update it",
-				  header.version, RECORDING_VERSION);
-	return 0;
-}
-
-static int read_start(struct gputally_recording *recording, struct gputally_error *error)
+static int read_texts(struct gputally_recording *recording, struct gputally_error *error)
 {
 	const char *text = "";
 	size_t bad_offset;
 	int ret;
 
-	recording->catalog = gputally_catalog_new();
-	if (!recording->catalog)
-		return tally_no_memory(error);
-
-	ret = read_header(recording, error) ?:
-	      read_text(recording, RECORD_TARGET, &text, error) ?:
+	ret = read_text(recording, RECORD_TARGET, &text, error) ?:
 	      gputally_target_new(text, &recording->target, error) ?:
 	      read_text(recording, RECORD_SET, &text, error) ?:
 	      gputally_catalog_add(recording->catalog, "its set", text, strlen(text), error) ?:
@@ -135,6 +111,29 @@ static int read_start(struct gputally_recording *recording, struct gputally_erro
 		return ret;
 	ret = tally_copy_text(text, strlen(text), &recording->metrics, &bad_offset);
 	return ret ? tally_fail(error, -ret, "the recording's list of metrics cannot be read") : 0;
+}
+
+static int read_start(struct gputally_recording *recording, struct gputally_error *error)
+{
+	struct recording_header header = {};
+	size_t got = tally_recording_read(recording, &header, sizeof(header));
+	bool is_igt = tally_igt_recognize(recording, &header);
+
+	if (!ferror(recording->file) && !is_igt && memcmp(header.magic, RECORDING_MAGIC, 8) != 0)
+		return tally_fail(error, EBADMSG, "not a gputally recording%s",
+				  got ? ", nor one of i915-perf or xe-perf" : ": it is empty");
+	if (got != sizeof(header))
+		return tally_recording_fail_short(recording, error);
+	if (!is_igt && header.version != RECORDING_VERSION)
+		return tally_fail(error, EPROTO,
+				  "the recording has format version %u, and this gputally reads up to %d: update it",
+				  header.version, RECORDING_VERSION);
+
+	recording->catalog = gputally_catalog_new();
+	if (!recording->catalog)
+		return tally_no_memory(error);
+	return is_igt ? tally_igt_read_start(recording, &header, error) :
+			read_texts(recording, error);
 }
 
 int gputally_recording_open(FILE *file, struct gputally_recording **recording,
@@ -162,7 +161,8 @@ void gputally_recording_close(struct gputally_recording *recording)
 	free(recording->metrics);
 	gputally_catalog_free(recording->catalog);
 	gputally_target_free(recording->target);
-	free(recording->record);
+	tally_packer_fini(&recording->packer);
+	free(recording->buffer);
 	free(recording);
 }
 
@@ -186,6 +186,8 @@ int gputally_recording_next(struct gputally_recording *recording,
 {
 	int ret;
 
+	if (recording->type_base)
+		return tally_igt_next(recording, record, error);
 	if (recording->ended && getc(recording->file) != EOF)
 		return tally_fail(error, EBADMSG,
 				  "data follows the recording's end at byte %" PRIu64,
@@ -195,7 +197,7 @@ int gputally_recording_next(struct gputally_recording *recording,
 	ret = read_record(recording, error);
 	if (ret)
 		return ret;
-	*record = recording->record;
+	*record = recording->buffer;
 	recording->ended = (*record)->type == GPUTALLY_RECORD_END;
 	return 1;
 }

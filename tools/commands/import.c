@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #include "cli.h"
 
-static bool same_file(const char *a, const char *b)
-{
-	struct stat of_a, of_b;
+struct text {
+	char *bytes;
+	size_t size;
+};
 
-	return !stat(a, &of_a) && !stat(b, &of_b) && of_a.st_dev == of_b.st_dev &&
-	       of_a.st_ino == of_b.st_ino;
+static bool write_text(FILE *out, void *context)
+{
+	const struct text *text = context;
+
+	fwrite(text->bytes, 1, text->size, out);
+	return true;
 }
 
 static void tell_contents(const char *path, const struct gputally_catalog *catalog)
@@ -28,20 +31,18 @@ static int run_import(const struct options *options)
 {
 	struct gputally_catalog *catalog;
 	const char *path = options->operands[0];
+	struct text text;
 	bool written;
-	size_t size;
-	char *text;
 
-	if (same_file(path, options->output))
-		errx(EXIT_USAGE, "%s is both the input and the output", path);
+	refuse_same_file(path, options->output);
 	catalog = must(gputally_catalog_new());
-	text = load_catalog(catalog, path, &size);
+	text.bytes = load_catalog(catalog, path, &text.size);
 	tell_contents(path, catalog);
 	gputally_catalog_free(catalog);
 
 	/* Half a catalog would load, with half a register list. */
-	written = write_whole_file(options->output, text, size);
-	free(text);
+	written = write_whole_file(options->output, write_text, &text);
+	free(text.bytes);
 	return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,8 +20,11 @@ static void describe_state(const struct gputally_device *device, char state[NOTE
 {
 	struct gputally_info info = { .size = sizeof(info) };
 	char period[CELL_SIZE];
+	int ret = gputally_device_info(device, &info, NULL);
 
-	if (gputally_device_info(device, &info, NULL)) {
+	if (ret == -EOPNOTSUPP) {
+		snprintf(state, NOTE_SIZE, "ready, with --source drm");
+	} else if (ret) {
 		snprintf(state, NOTE_SIZE, "no access to its node");
 	} else if (info.out_readers) {
 		/* Any program may have chosen the label. */
@@ -36,7 +40,7 @@ static void describe_state(const struct gputally_device *device, char state[NOTE
 	}
 }
 
-static void add_device(struct table *table, int index)
+static void add_device(struct table *table, const struct source *source, int index)
 {
 	char number[CELL_SIZE], nodes[NOTE_SIZE], state[NOTE_SIZE];
 	const struct gputally_target *target;
@@ -44,7 +48,7 @@ static void add_device(struct table *table, int index)
 	struct gputally_error error;
 	const char *address;
 
-	if (gputally_device_open(index, &device, &error)) {
+	if (source->open(index, &device, &error)) {
 		warnx("%s", error.message);
 		return;
 	}
@@ -64,13 +68,37 @@ static bool module_loaded(void)
 	return !access("/sys/module/gputally", F_OK);
 }
 
-static void add_unsupported(const char *address, const char *pci_id, void *table)
+struct device_list {
+	struct table table;
+	const char *why_missing;
+};
+
+static void add_unsupported(const char *address, const char *pci_id, void *context)
 {
+	struct device_list *list = context;
 	char nodes[NOTE_SIZE];
 
 	drm_nodes_of(address, nodes, sizeof(nodes));
-	table_add(table, NULL, address, pci_id, NULL, NULL, nodes,
-		  module_loaded() ? "not supported" : "module not loaded");
+	table_add(&list->table, NULL, address, pci_id, NULL, NULL, nodes, list->why_missing);
+}
+
+static void add_devices(struct device_list *list, const struct source *source)
+{
+	for (int index = -1; (index = source->next(index)) >= 0;)
+		add_device(&list->table, source, index);
+	list->why_missing = source == &drm_source || module_loaded() ? "not supported" :
+								       "module not loaded";
+	visit_unsupported_gpus(source, add_unsupported, list);
+}
+
+static bool has_row(const struct table *table, size_t first_row, const char *metric)
+{
+	size_t width = ARRAY_SIZE(metric_columns) - 1;
+
+	for (size_t row = first_row; row < table->rows; row++)
+		if (!strcmp(table->cells[row * width + 1], metric))
+			return true;
+	return false;
 }
 
 static bool matches(const char *pattern, const char *name)
@@ -78,8 +106,8 @@ static bool matches(const char *pattern, const char *name)
 	return !pattern || strcasestr(name, pattern) || !fnmatch(pattern, name, FNM_CASEFOLD);
 }
 
-/* @target is NULL if there is no GPU, and then nothing is absent. */
-static void add_metrics(struct table *table, const struct gputally_set *set,
+/* With no GPU, @target is NULL and nothing is absent. No name from @first_row on is repeated. */
+static void add_metrics(struct table *table, size_t first_row, const struct gputally_set *set,
 			const struct gputally_target *target, const struct options *options)
 {
 	const char *pattern = options->operands[0], *set_name = gputally_set_get(set, "name");
@@ -91,7 +119,8 @@ static void add_metrics(struct table *table, const struct gputally_set *set,
 		char *absent = NULL;
 		int length = 0;
 
-		if (!matches(pattern, set_name) && !matches(pattern, name))
+		if ((!matches(pattern, set_name) && !matches(pattern, name)) ||
+		    has_row(table, first_row, name))
 			continue;
 		if (target && !gputally_set_fits(set, target))
 			length = asprintf(&absent, "the set is for %s%s%s",
@@ -127,33 +156,45 @@ static void print_lists(const struct table *devices, const struct table *metrics
 	}
 }
 
+/* The built-in sets are one set to the user, with a variant for each family. */
+static void add_sets(struct table *table, struct gputally_catalog *catalog,
+		     const struct gputally_target *target, const struct options *options)
+{
+	const struct gputally_set *set;
+	size_t i, builtin_rows;
+
+	for (i = 0; (set = gputally_catalog_set(catalog, i)); i++)
+		add_metrics(table, SIZE_MAX, set, target, options);
+	builtin_rows = table->rows;
+	for (with_builtin_sets(catalog); (set = gputally_catalog_set(catalog, i)); i++)
+		if (!target || gputally_set_fits(set, target))
+			add_metrics(table, builtin_rows, set, target, options);
+}
+
 static int run_list(const struct options *options)
 {
-	struct table devices = { .columns = device_columns };
+	struct device_list devices = { .table.columns = device_columns };
 	struct table metrics = { .columns = metric_columns };
-	struct gputally_catalog *catalog = with_builtin_sets(load_catalogs(options));
+	struct gputally_catalog *catalog = load_catalogs(options);
 	struct gputally_device *device = NULL;
-	const struct gputally_set *set;
 
-	for (int index = -1; (index = gputally_device_next(index)) >= 0;)
-		add_device(&devices, index);
-	if (devices.rows || options->device)
-		device = open_device(options->device);
+	add_devices(&devices, options->source);
+	if (options->source->next(-1) >= 0 || options->device)
+		device = open_device(options);
 	else
 		warnx("%s, so these are the metrics of every chip",
+		      options->source == &drm_source ? "no known GPU is bound to i915 or xe" :
 		      module_loaded() ? "the module supports no GPU of this machine" :
 					"the gputally module is not loaded");
-	visit_unsupported_gpus(add_unsupported, &devices);
 
-	for (size_t i = 0; (set = gputally_catalog_set(catalog, i)); i++)
-		add_metrics(&metrics, set, device ? gputally_device_target(device) : NULL, options);
-	print_lists(&devices, &metrics, options);
+	add_sets(&metrics, catalog, device ? gputally_device_target(device) : NULL, options);
+	print_lists(&devices.table, &metrics, options);
 	if (!metrics.rows)
 		warnx("no metric matches%s",
 		      options->all ? "" : "; --all shows those that this GPU lacks");
 
 	table_free(&metrics);
-	table_free(&devices);
+	table_free(&devices.table);
 	gputally_device_close(device);
 	gputally_catalog_free(catalog);
 	return EXIT_SUCCESS;
@@ -163,7 +204,7 @@ const struct command list_command = {
 	.name = "list",
 	.synopsis = "[PATTERN] [-d DEV] [--all]",
 	.purpose = "Show the GPUs, sets and metrics, without waking a GPU",
-	.options = "dACF",
+	.options = "dACFD",
 	.max_operands = 1,
 	.run = run_list,
 };

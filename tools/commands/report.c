@@ -43,6 +43,31 @@ static const struct gputally_set *set_to_report(struct gputally_catalog *catalog
 	return set ?: recorded;
 }
 
+/* IGT's files have their set's name and guid, but neither its registers nor its formulas. */
+static const struct gputally_set *set_named_by_igt(const struct gputally_catalog *catalog,
+						   const struct gputally_recording *recording,
+						   const struct options *options)
+{
+	const struct gputally_target *target = gputally_recording_target(recording);
+	const struct gputally_set *named = gputally_recording_set(recording), *set;
+	const char *name = gputally_set_get(named, "name"), *guid = gputally_set_get(named, "guid");
+	const char *chip = gputally_target_get(target, "chip");
+
+	if (options->set && strcasecmp(options->set, name) != 0)
+		errx(1, "the recording is of set %s, so it cannot be read as %s", name, options->set);
+	set = gputally_catalog_find(catalog, target, name);
+	if (!set && options->catalog_count)
+		errx(1, "no catalog has the recording's set %s for %s: that is in Intel's oa-%s.xml",
+		     name, chip, chip);
+	if (!set)
+		warnx("the file has no formulas, so only the metrics that all sets share are known: for the rest of %s, add --catalog oa-%s.xml",
+		      name, chip);
+	else if (guid && strcasecmp(guid, gputally_set_get(set, "guid") ?: guid) != 0)
+		warnx("the recording has another version of set %s (guid %s) than the catalog: if Intel changed its registers, values may be wrong",
+		      name, guid);
+	return set ?: named;
+}
+
 /* 0 or a negative errno. */
 static int replay(struct gputally_recording *recording, struct results *results,
 		  gputally_batch_fn on_batch, struct gputally_error *error)
@@ -87,7 +112,10 @@ static int report(const char *path, struct gputally_recording *recording, struct
 static int run_report(const struct options *options)
 {
 	struct gputally_catalog *catalog = load_catalogs(options);
-	struct results results = { .format = options->format };
+	struct results results = {
+		.format = options->format,
+		.details = options->calc_flags & GPUTALLY_CALC_DETAILS,
+	};
 	const char *path = options->operands[0], *metrics = options->metrics;
 	struct gputally_recording *recording;
 	FILE *file = open_input(path);
@@ -97,11 +125,12 @@ static int run_report(const struct options *options)
 	if (gputally_recording_open(file, &recording, &error))
 		errx(1, "%s: %s", path, error.message);
 	results.target = gputally_recording_target(recording);
-	results.set = set_to_report(catalog, recording, options);
+	results.set = is_from_igt(results.target) ? set_named_by_igt(catalog, recording, options) :
+						    set_to_report(catalog, recording, options);
 	if (!metrics && !options->set)
 		metrics = gputally_recording_metrics(recording);
 	check_metrics(results.set, metrics);
-	results.calc = make_calc(results.set, results.target, metrics);
+	results.calc = make_calc(results.set, results.target, metrics, options->calc_flags);
 
 	status = report(path, recording, &results, options->summary);
 	gputally_calc_free(results.calc);
@@ -113,9 +142,9 @@ static int run_report(const struct options *options)
 
 const struct command report_command = {
 	.name = "report",
-	.synopsis = "FILE [-m A,B] [--summary]",
-	.purpose = "Print the metrics of a recording, for each interval or in total",
-	.options = "smSCF",
+	.synopsis = "FILE [-m A,B] [--summary | --by context | --details]",
+	.purpose = "Print the metrics of a recording, ours or IGT's, by interval or in total",
+	.options = "smSBECF",
 	.operand = "the recording",
 	.max_operands = 1,
 	.run = run_report,

@@ -25,6 +25,8 @@ static void print_header(const struct results *results)
 	else
 		printf("%*s %*s %*s", TIME_WIDTH, "start_ns", TIME_WIDTH, "end_ns", FLAGS_WIDTH,
 		       "flags");
+	if (results->details)
+		print_detail_header(results->format);
 	for (size_t i = 0; i < results->column_count; i++)
 		printf("%c%*s", csv ? ',' : ' ', results->columns[i].width,
 		       results->columns[i].name);
@@ -75,7 +77,7 @@ void begin_intervals(struct results *results)
 static void print_json_row(const struct results *results, const struct gputally_batch *batch,
 			   size_t row)
 {
-	json_t *values = json_object(), *flags = json_array();
+	json_t *values = json_object(), *flags = json_array(), *object;
 
 	if (batch->flags[row] & GPUTALLY_INTERVAL_LOST)
 		json_array_append_new(flags, json_string("lost"));
@@ -86,10 +88,12 @@ static void print_json_row(const struct results *results, const struct gputally_
 				    value_to_json(results->columns[i].type, batch->status[i][row],
 						  batch->values[i][row]));
 	fputs(results->has_rows ? ",\n" : "\n", stdout);
-	print_json(json_pack("{s:I, s:I, s:o, s:o}",
-			     "start_ns", (json_int_t)batch->start_ns[row],
-			     "end_ns", (json_int_t)batch->end_ns[row],
-			     "flags", flags, "values", values), 0);
+	object = must(json_pack("{s:I, s:I, s:o}", "start_ns", (json_int_t)batch->start_ns[row],
+				"end_ns", (json_int_t)batch->end_ns[row], "flags", flags));
+	if (results->details)
+		json_object_update_new(object, details_to_json(batch, row));
+	json_object_set_new(object, "values", values);
+	print_json(object, 0);
 }
 
 static void print_text_row(const struct results *results, const struct gputally_batch *batch,
@@ -108,6 +112,8 @@ static void print_text_row(const struct results *results, const struct gputally_
 	else
 		printf("%*" PRIu64 " %*" PRIu64 " %*s", TIME_WIDTH, batch->start_ns[row],
 		       TIME_WIDTH, batch->end_ns[row], FLAGS_WIDTH, flags);
+	if (results->details)
+		print_details(results->format, batch, row);
 	for (size_t i = 0; i < results->column_count; i++)
 		printf("%c%*s", csv ? ',' : ' ', results->columns[i].width,
 		       format_value(text, results->format, results->columns[i].type,

@@ -15,6 +15,7 @@ const char *format_value(char text[CELL_SIZE], enum format format, enum gputally
 const char *format_duration(char text[CELL_SIZE], uint64_t ns);
 json_t *value_to_json(enum gputally_type type, enum gputally_status status,
 		      union gputally_value value);
+json_t *context_to_json(uint32_t context);
 void print_json(json_t *json, size_t flags);
 
 /* table.c: rows of text, where NULL is an empty cell. */
@@ -37,6 +38,7 @@ struct results {
 	const struct gputally_target *target;
 	const struct gputally_set *set;
 	struct gputally_calc *calc;
+	bool details;	/* of each interval */
 
 	/* intervals.c's own */
 	struct column *columns;
@@ -49,6 +51,11 @@ json_t *source_to_json(const struct results *results);
 json_t *totals_to_json(const struct results *results);
 void print_summary(const struct results *results);
 void warn_of_gaps(const struct results *results);
+
+/* details.c */
+void print_detail_header(enum format format);
+void print_details(enum format format, const struct gputally_batch *batch, size_t row);
+json_t *details_to_json(const struct gputally_batch *batch, size_t row);
 
 /* intervals.c */
 void begin_intervals(struct results *results);

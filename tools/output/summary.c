@@ -4,6 +4,8 @@
 
 #include "output.h"
 
+#define WHOLE	SIZE_MAX
+
 json_t *source_to_json(const struct results *results)
 {
 	return json_pack("{s:s, s:s?, s:s?, s:s}",
@@ -53,15 +55,48 @@ static json_t *result_to_json(const struct gputally_result *result)
 			 "reason", result->reason);
 }
 
-static void print_as_json(const struct results *results)
+/* @context is an index, or WHOLE. */
+static const struct gputally_result *result_of(const struct results *results, size_t context,
+					       size_t index)
+{
+	return context == WHOLE ? gputally_calc_result(results->calc, index) :
+				  gputally_calc_context_result(results->calc, context, index);
+}
+
+static json_t *metrics_to_json(const struct results *results, size_t context)
 {
 	const struct gputally_result *result;
 	json_t *metrics = json_array();
 
-	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++)
+	for (size_t i = 0; (result = result_of(results, context, i)); i++)
 		json_array_append_new(metrics, must(result_to_json(result)));
-	print_json(json_pack("{s:o, s:o, s:o}", "source", source_to_json(results),
-			     "metrics", metrics, "totals", totals_to_json(results)),
+	return metrics;
+}
+
+/* NULL unless they were asked for. */
+static json_t *contexts_to_json(const struct results *results)
+{
+	json_t *contexts = gputally_calc_context(results->calc, 0) ? json_array() : NULL;
+	const struct gputally_context *context;
+
+	for (size_t i = 0; (context = gputally_calc_context(results->calc, i)); i++) {
+		json_t *object = json_pack("{s:o, s:I, s:I, s:o}",
+					   "context", context_to_json(context->id),
+					   "intervals", (json_int_t)context->intervals,
+					   "measured_ns", (json_int_t)context->measured_ns,
+					   "metrics", metrics_to_json(results, i));
+
+		json_array_append_new(contexts, must(object));
+	}
+	return contexts;
+}
+
+static void print_as_json(const struct results *results)
+{
+	print_json(json_pack("{s:o, s:o, s:o*, s:o}", "source", source_to_json(results),
+			     "metrics", metrics_to_json(results, WHOLE),
+			     "contexts", contexts_to_json(results),
+			     "totals", totals_to_json(results)),
 		   JSON_INDENT(2));
 	putchar('\n');
 }
@@ -69,31 +104,60 @@ static void print_as_json(const struct results *results)
 static void print_heading(const struct results *results)
 {
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
-	char time[CELL_SIZE], period[CELL_SIZE];
+	char time[CELL_SIZE];
 
-	printf("%s on %s: %s in %" PRIu64 " intervals of %s, %" PRIu64 " samples lost\n\n",
-	       gputally_set_get(results->set, "name"), gputally_target_get(results->target, "chip"),
-	       format_duration(time, totals->measured_ns), totals->intervals,
-	       format_duration(period, totals->period_ns), totals->lost_samples);
+	printf("%s on %s: %s in %" PRIu64 " intervals", gputally_set_get(results->set, "name"),
+	       gputally_target_get(results->target, "chip"),
+	       format_duration(time, totals->measured_ns), totals->intervals);
+	if (totals->period_ns)
+		printf(" of %s, %" PRIu64 " samples lost\n\n", format_duration(time, totals->period_ns),
+		       totals->lost_samples);
+	else
+		printf(", %" PRIu64 " losses\n\n", totals->losses);
+}
+
+static void add_rows(struct table *table, const struct results *results, size_t context,
+		     const char *label)
+{
+	char value[CELL_SIZE], min[CELL_SIZE], max[CELL_SIZE];
+	const struct gputally_result *result;
+
+	for (size_t i = 0; (result = result_of(results, context, i)); i++) {
+		const char *name = gputally_metric_get(result->metric, "name");
+		const char *unit = gputally_metric_get(result->metric, "unit");
+
+		format_value(value, results->format, result->type, result->status, result->value);
+		format_value(min, results->format, result->type, range_status(result), result->min);
+		format_value(max, results->format, result->type, range_status(result), result->max);
+		if (label)
+			table_add(table, label, name, value, unit, min, max);
+		else
+			table_add(table, name, value, unit, min, max);
+	}
 }
 
 void print_summary(const struct results *results)
 {
-	static const char *const columns[] = { "metric", "value", "unit", "min", "max", NULL };
-	struct table table = { .columns = columns, .numeric = 1 << 1 | 1 << 3 | 1 << 4 };
-	char value[CELL_SIZE], min[CELL_SIZE], max[CELL_SIZE];
-	const struct gputally_result *result;
+	static const char *const columns[] = {
+		"context", "metric", "value", "unit", "min", "max", NULL
+	};
+	const struct gputally_context *context = gputally_calc_context(results->calc, 0);
+	struct table table = {
+		.columns = columns + !context,
+		.numeric = (1 << 2 | 1 << 4 | 1 << 5) >> !context,
+	};
+	char label[CELL_SIZE];
 
 	if (results->format == FORMAT_JSON) {
 		print_as_json(results);
 		return;
 	}
-	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++) {
-		format_value(value, results->format, result->type, result->status, result->value);
-		format_value(min, results->format, result->type, range_status(result), result->min);
-		format_value(max, results->format, result->type, range_status(result), result->max);
-		table_add(&table, gputally_metric_get(result->metric, "name"), value,
-			  gputally_metric_get(result->metric, "unit"), min, max);
+	if (!context)
+		add_rows(&table, results, WHOLE, NULL);
+	for (size_t i = 0; (context = gputally_calc_context(results->calc, i)); i++) {
+		snprintf(label, sizeof(label), "%u", context->id);
+		add_rows(&table, results, i,
+			 context->id == GPUTALLY_NO_CONTEXT ? "unattributed" : label);
 	}
 	if (results->format == FORMAT_CSV) {
 		table_print_csv(&table);
@@ -115,8 +179,17 @@ void warn_of_gaps(const struct results *results)
 	if (totals->lost_samples)
 		warnx("%" PRIu64 " samples were lost: a longer period or a larger ring may help",
 		      totals->lost_samples);
-	else if (totals->losses)
+	else if (totals->losses && totals->period_ns)
 		warnx("the hardware lost samples, but not periodic ones");
+	else if (totals->losses)
+		warnx("samples were lost in %" PRIu64 " places; the file does not say how many",
+		      totals->losses);
+	if (totals->long_intervals)
+		warnx("%" PRIu64 " intervals are so long that a busy GPU's counters can wrap unseen",
+		      totals->long_intervals);
+	if (totals->measured_ns && gputally_calc_context(results->calc, 0) &&
+	    !gputally_calc_context(results->calc, 1))
+		warnx("no sample names a context: the GPU was idle, or was polled");
 	if (totals->unmeasured_ns)
 		warnx("the totals leave out %s, across which the counters cannot be followed",
 		      format_duration(time, totals->unmeasured_ns));

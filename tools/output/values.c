@@ -47,6 +47,11 @@ json_t *value_to_json(enum gputally_type type, enum gputally_status status,
 	return type == GPUTALLY_TYPE_INT ? json_integer(value.as_int) : json_real(value.as_float);
 }
 
+json_t *context_to_json(uint32_t context)
+{
+	return context == GPUTALLY_NO_CONTEXT ? json_null() : json_integer(context);
+}
+
 /* Frees @json. main() notices a failed write. */
 void print_json(json_t *json, size_t flags)
 {

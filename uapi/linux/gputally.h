@@ -12,10 +12,10 @@
  * EFAULT	bad pointer
  * EINVAL	short struct, non-zero padding, or a value that is never valid
  * E2BIG	a struct from a newer ABI with a field set that this module lacks
- * EOPNOTSUPP	a flag or mode that this module or GPU lacks
+ * EOPNOTSUPP	a flag, mode or unit that this module or GPU lacks
  * EACCES	no CAP_PERFMON
  * EPERM	kernel lockdown
- * EBADF	the lease is missing, is no lease, or belongs to another GPU
+ * EBADF	the lease is missing, is no lease, or is not for this GPU or configuration
  * EBUSY	someone else has the GPU, the capture or the lease
  * ENOENT	no capture to attach to
  * ENODEV	the GPU was removed
@@ -70,6 +70,9 @@ enum gputally_refusal {
 	GPUTALLY_REFUSED_BUFFER		= 17,	/* EIO: the report buffer is not safe to use */
 	GPUTALLY_REFUSED_NO_RESPONSE	= 18,	/* EIO; detail: offset of the register */
 	GPUTALLY_REFUSED_ENDED		= 19,	/* EPIPE; detail: enum gputally_end_reason */
+	GPUTALLY_REFUSED_LEASE_CONFIG	= 20,	/* EBADF: see lease_fd; detail: register offset */
+	GPUTALLY_REFUSED_UNSAFE		= 21,	/* EBUSY: needs the unsafe_haswell parameter */
+	GPUTALLY_REFUSED_MEDIA_UNIT	= 22,	/* EOPNOTSUPP; detail: index of the entry */
 };
 
 /**
@@ -101,11 +104,17 @@ enum gputally_mode {
 	GPUTALLY_MODE_AUTO	= 0,	/* join a capture, or work beside the bound driver */
 	GPUTALLY_MODE_LEASE	= 1,	/* Intel, under a disabled OA stream of the DRM driver */
 	GPUTALLY_MODE_OWNER	= 2,	/* no driver bound: the module claims the PCI device */
+	GPUTALLY_MODE_POLLED	= 3,	/* as LEASE, but the CPU reads the counters' registers */
 };
 
-/* Layout of one raw report. */
+/* Layout of one raw report, under Intel's name for it. */
 enum gputally_format {
-	GPUTALLY_FORMAT_A32U40_A4U32_B8_C8 = 1,
+	GPUTALLY_FORMAT_A32U40_A4U32_B8_C8	= 1,	/* Gen8 to Gen12 */
+	GPUTALLY_FORMAT_A45_B8_C8		= 2,	/* Gen7.5 */
+	GPUTALLY_FORMAT_A24U40_A14U32_B8_C8	= 3,	/* Gen12.5 */
+	GPUTALLY_FORMAT_PEC64U64		= 4,	/* Xe2 */
+	GPUTALLY_FORMAT_MPEC8U32_B8_C8		= 5,	/* the media unit; only in files */
+	GPUTALLY_FORMAT_MPEC8U64_B8_C8		= 6,	/* likewise */
 };
 
 /**
@@ -114,7 +123,7 @@ enum gputally_format {
  * @min_hz: lowest core frequency, or 0 if the GPU does not say
  * @max_hz: highest core frequency, or 0 if the GPU does not say
  * @subslice_mask: bit (slice * @subslice_stride + subslice); dual subslices from Gen12
- * @slice_mask: a bit per slice
+ * @slice_mask: a bit per slice; from Gen12.5, as for the drivers, all is in slice 0
  * @subslice_stride: see @subslice_mask
  * @core_count: enabled execution units
  * @threads_per_core: hardware threads in each
@@ -157,6 +166,7 @@ struct gputally_topology {
  * @out_period_ns: its sampling period
  * @out_label: the label of its configuration
  * @out_topology: clocks and fuses; further facts will be new fields of this struct
+ * @out_l3_bank_mask: from Xe2, bit (4 * node + bank); known when @out_topology is
  */
 struct gputally_info {
 	__u32 size;
@@ -184,6 +194,7 @@ struct gputally_info {
 	__aligned_u64 out_period_ns;
 	char out_label[GPUTALLY_LABEL_SIZE];
 	struct gputally_topology out_topology;
+	__aligned_u64 out_l3_bank_mask;
 };
 
 enum gputally_config_type {
@@ -199,7 +210,8 @@ enum gputally_config_type {
  * @counters: counters in one instance
  * @instances: copies of the block
  * @pad: 0
- * @min_period_ns: shorter periods are rounded up to this one, or just above
+ * @min_period_ns: shorter periods are rounded up to this one, or just above;
+ *	in GPUTALLY_MODE_POLLED, to at least 1 ms
  * @max_period_ns: longer periods are rounded down to this one, or below
  */
 struct gputally_unit {
@@ -291,7 +303,8 @@ struct gputally_config {
  * @config: without GPUTALLY_OPEN_LEASE, the stream joins the current capture if
  *	the unit, the entries and the rounded period are the same
  * @mode: enum gputally_mode
- * @lease_fd: a disabled, sampling i915-perf stream; close it before START
+ * @lease_fd: a disabled, sampling OA stream of i915 or xe; close it before START.
+ *	On Gen8 to Gen11 it must have the period and the flex values of @config
  * @ring_size: bytes, rounded up to a power of two; 0 asks for a second of samples
  * @wake_bytes: poll() wakes once this much is unread; 0 means a quarter of the
  *	ring, and half is the most

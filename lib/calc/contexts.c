@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: MIT
+/* What the reports' ids say of each interval, and each context's share of the totals. */
+#include <stdlib.h>
+
+#include "calc.h"
+
+/* The index of the first share whose id is not below @id. */
+static size_t find_share(const struct gputally_calc *calc, uint32_t id)
+{
+	size_t low = 0, high = calc->share_count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (calc->shares[middle].context.id < id)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static int ensure_share(struct gputally_calc *calc, uint32_t id, struct gputally_error *error)
+{
+	struct share share = { .context.id = id };
+	size_t at = find_share(calc, id);
+
+	if (at < calc->share_count && calc->shares[at].context.id == id)
+		return 0;
+	if (calc->share_count > GPUTALLY_MAX_CONTEXTS)
+		return tally_fail(error, E2BIG, "the reports name more than %d contexts",
+				  GPUTALLY_MAX_CONTEXTS);
+	if (tally_sums_init(&share.sums, calc) ||
+	    !tally_append(&calc->shares, &calc->share_count, sizeof(share))) {
+		tally_sums_fini(&share.sums);
+		return tally_no_memory(error);
+	}
+	memmove(calc->shares + at + 1, calc->shares + at,
+		(calc->share_count - 1 - at) * sizeof(share));
+	calc->shares[at] = share;
+	return 0;
+}
+
+int tally_details_init(struct gputally_calc *calc, const struct gputally_target *target,
+		       bool by_context)
+{
+	const struct id_layout *layout = tally_id_layout(target);
+	struct gputally_error *error = calc->program.error;
+	struct details *details;
+
+	if (!layout)
+		return tally_fail(error, ENOTSUP, "the report ids of this GPU's family are not known");
+	if (by_context && !layout->context_valid)
+		return tally_fail(error, ENOTSUP, "the reports of %s name no context",
+				  layout->family);
+	details = calloc(1, sizeof(*details));
+	if (!details)
+		return tally_no_memory(error);
+
+	details->layout = layout;
+	calc->details = details;
+	calc->batch.contexts = details->contexts;
+	calc->batch.reasons = details->reasons;
+	calc->batch.slice_hz = details->slice_hz;
+	calc->batch.unslice_hz = details->unslice_hz;
+	return by_context ? ensure_share(calc, GPUTALLY_NO_CONTEXT, error) : 0;
+}
+
+void tally_details_fini(struct gputally_calc *calc)
+{
+	for (size_t i = 0; i < calc->share_count; i++)
+		tally_sums_fini(&calc->shares[i].sums);
+	free(calc->shares);
+	free(calc->details);
+}
+
+/* Nothing is known of the time before @report. */
+void tally_details_begin_at(struct gputally_calc *calc, const uint8_t *report)
+{
+	struct details *details = calc->details;
+
+	if (details)
+		details->context = tally_report_context(details->layout, calc->format, report,
+							GPUTALLY_NO_CONTEXT);
+}
+
+void tally_details_lost_row(struct gputally_calc *calc)
+{
+	struct details *details = calc->details;
+
+	if (!details)
+		return;
+	details->contexts[0] = GPUTALLY_NO_CONTEXT;
+	details->reasons[0] = 0;
+	details->slice_hz[0] = 0;
+	details->unslice_hz[0] = 0;
+}
+
+/* An interval is the context's that its first report names, as a switch names the incoming one. */
+int tally_details_batch(struct gputally_calc *calc, const uint8_t *reports, size_t rows,
+			struct gputally_error *error)
+{
+	struct details *details = calc->details;
+	int ret = 0;
+
+	if (!details)
+		return 0;
+	/* What was lost may have been a switch. */
+	if (calc->loss_pending)
+		details->context = GPUTALLY_NO_CONTEXT;
+
+	for (size_t row = 0; row < rows && !ret; row++) {
+		const uint8_t *report = reports + row * calc->format->report_size;
+
+		if (calc->shares && (!row || details->context != details->contexts[row - 1]))
+			ret = ensure_share(calc, details->context, error);
+		details->contexts[row] = details->context;
+		details->reasons[row] = tally_report_reasons(details->layout, report);
+		details->slice_hz[row] = tally_report_slice_hz(details->layout, report);
+		details->unslice_hz[row] = tally_report_unslice_hz(details->layout, report);
+		details->context = tally_report_context(details->layout, calc->format, report,
+							details->context);
+	}
+	return ret;
+}
+
+void tally_shares_add(struct gputally_calc *calc, const union gputally_value *ticks, size_t rows)
+{
+	for (size_t first = 0, end = 0; calc->shares && first < rows; first = end) {
+		const uint32_t *contexts = calc->details->contexts;
+		struct share *share = &calc->shares[find_share(calc, contexts[first])];
+
+		while (end < rows && contexts[end] == contexts[first])
+			end++;
+		tally_sums_add(&share->sums, calc, ticks, first, end);
+		share->context.intervals += end - first;
+		share->context.measured_ns = tally_ticks_to_ns(calc, share->sums.ticks);
+	}
+}
+
+const struct gputally_context *gputally_calc_context(const struct gputally_calc *calc, size_t index)
+{
+	return index < calc->share_count ? &calc->shares[index].context : NULL;
+}
+
+const struct gputally_result *gputally_calc_context_result(struct gputally_calc *calc,
+							   size_t context, size_t index)
+{
+	if (context >= calc->share_count)
+		return NULL;
+	/* Its status depends on the whole too, which may have changed without it. */
+	calc->shares[context].sums.settled &= calc->shares[context].sums.ticks != 0;
+	return tally_sums_result(&calc->shares[context].sums, calc, index);
+}

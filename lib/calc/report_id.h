@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* The first word of a report: why it was written, in which context, and at what clocks. */
+#ifndef TALLY_REPORT_ID_H
+#define TALLY_REPORT_ID_H
+
+#include "format.h"
+
+struct id_layout {
+	char family[8];
+	uint32_t reasons;	/* those of GPUTALLY_REASON_* that it has; 0: all are the timer's */
+	uint32_t context_valid;
+	bool valid_only_at_switch;
+	bool has_slice_ratio, has_unslice_ratio;
+};
+
+const struct id_layout *tally_id_layout(const struct gputally_target *target);
+uint32_t tally_report_reasons(const struct id_layout *layout, const uint8_t *report);
+uint32_t tally_report_context(const struct id_layout *layout, const struct report_format *format,
+			      const uint8_t *report, uint32_t context_before);
+uint64_t tally_report_slice_hz(const struct id_layout *layout, const uint8_t *report);
+uint64_t tally_report_unslice_hz(const struct id_layout *layout, const uint8_t *report);
+
+#endif

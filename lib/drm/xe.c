@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: MIT
+/* xe's side of an OA stream, which it calls an observation stream. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "drm_oa.h"
+#include "xe_abi.h"
+
+/* Returns the answer, to free(), padded with zeros to at least @least bytes; or NULL. */
+static void *query(const struct drm_gpu *gpu, uint32_t what, size_t least, size_t *size)
+{
+	struct xe_query request = { .query = what };
+	void *answer;
+
+	if (tally_drm_ioctl(gpu->fd, XE_IOCTL_QUERY, &request))
+		return NULL;
+	*size = request.size;
+	answer = calloc(1, request.size + least);
+	request.data = (uintptr_t)answer;
+	if (answer && tally_drm_ioctl(gpu->fd, XE_IOCTL_QUERY, &request)) {
+		free(answer);
+		return NULL;
+	}
+	return answer;
+}
+
+static void parse_masks(const uint8_t *answer, size_t size, struct gputally_info *info)
+{
+	struct gputally_topology *topology = &info->out_topology;
+	uint64_t eus = 0;
+	struct xe_mask header;
+
+	for (size_t at = 0; at + sizeof(header) <= size; at += header.size) {
+		uint64_t mask = 0;
+
+		memcpy(&header, answer + at, sizeof(header));
+		at += sizeof(header);
+		if (header.gt || header.size > size - at)
+			continue;
+		memcpy(&mask, answer + at, header.size < sizeof(mask) ? header.size : sizeof(mask));
+		if (header.type == XE_MASK_GEOMETRY_DSS || header.type == XE_MASK_COMPUTE_DSS)
+			topology->subslice_mask |= mask;
+		else if (header.type == XE_MASK_EUS || header.type == XE_MASK_SIMD16_EUS)
+			eus = mask;
+		else if (header.type == XE_MASK_L3_BANKS)
+			info->out_l3_bank_mask = mask;
+	}
+	topology->slice_mask = 1;
+	topology->core_count =
+		__builtin_popcountll(topology->subslice_mask) * __builtin_popcountll(eus);
+}
+
+static int xe_describe(const struct drm_gpu *gpu, struct gputally_info *info, uint64_t *clock_hz)
+{
+	size_t size;
+	struct xe_gt_list *gts = query(gpu, XE_QUERY_GT_LIST, sizeof(*gts), &size);
+	struct xe_oa_units *units = gts ? query(gpu, XE_QUERY_OA_UNITS, sizeof(*units), &size) : NULL;
+	uint8_t *masks = units ? query(gpu, XE_QUERY_GT_TOPOLOGY, 1, &size) : NULL;
+	int ret = masks ? 0 : -1;
+
+	if (masks) {
+		*clock_hz = gts->reference_clock;
+		parse_masks(masks, size, info);
+		info->out_topology.timestamp_hz = units->timestamp_hz;
+		info->out_topology.min_hz = tally_drm_read_mhz(gpu, "tile0/gt0/freq0/rpn_freq");
+		info->out_topology.max_hz = tally_drm_read_mhz(gpu, "tile0/gt0/freq0/rp0_freq");
+	}
+	/* Only there are the banks known to come four to a node. */
+	if (gpu->chip->version != 200)
+		info->out_l3_bank_mask = 0;
+	free(masks);
+	free(units);
+	free(gts);
+	return ret;
+}
+
+static int xe_read_clock(const struct drm_gpu *gpu, uint64_t *ticks)
+{
+	struct xe_engine_cycles cycles = { .clock_id = CLOCK_MONOTONIC };
+	struct xe_query request = {
+		.query = XE_QUERY_ENGINE_CYCLES,
+		.size = sizeof(cycles),
+		.data = (uintptr_t)&cycles,
+	};
+	int ret = tally_drm_ioctl(gpu->fd, XE_IOCTL_QUERY, &request);
+
+	*ticks = cycles.cycles;
+	return ret;
+}
+
+static int observe(const struct drm_gpu *gpu, uint64_t operation, const void *parameter)
+{
+	struct xe_observation request = { .operation = operation, .parameter = (uintptr_t)parameter };
+
+	return tally_drm_ioctl(gpu->fd, XE_IOCTL_OBSERVATION, &request);
+}
+
+static int xe_add_config(const struct drm_gpu *gpu, const char *uuid, const uint32_t *pairs,
+			 const uint32_t counts[3])
+{
+	struct xe_oa_config config = {
+		.count = counts[0] + counts[1] + counts[2],
+		.pairs = (uintptr_t)pairs,
+	};
+
+	memcpy(config.uuid, uuid, sizeof(config.uuid));
+	return observe(gpu, XE_OA_ADD_CONFIG, &config);
+}
+
+static void xe_remove_config(const struct drm_gpu *gpu, uint64_t id)
+{
+	observe(gpu, XE_OA_REMOVE_CONFIG, &id);
+}
+
+static int xe_open_stream(const struct drm_gpu *gpu, uint64_t config, int exponent)
+{
+	bool wide = gpu->chip->format == GPUTALLY_FORMAT_PEC64U64;
+	struct xe_property chain[] = {
+		{ .key = XE_OA_EXPONENT, .value = exponent },
+		{ .key = XE_OA_SAMPLE, .value = 1 },
+		{ .key = XE_OA_METRIC_SET, .value = config },
+		{ .key = XE_OA_FORMAT, .value = wide ? XE_FORMAT_PEC64U64 : XE_FORMAT_OAG_256 },
+		{ .key = XE_OA_DISABLED, .value = 1 },
+	};
+	int stream;
+
+	for (size_t i = 1; i < ARRAY_SIZE(chain); i++)
+		chain[i - 1].next = (uintptr_t)&chain[i];
+	stream = observe(gpu, XE_OA_STREAM_OPEN, &chain[exponent == NO_TIMER]);
+	/* xe has no flag for either. */
+	if (stream >= 0) {
+		fcntl(stream, F_SETFD, FD_CLOEXEC);
+		fcntl(stream, F_SETFL, O_NONBLOCK);
+	}
+	return stream;
+}
+
+static int take_status(int stream, struct oa_sink *sink)
+{
+	struct xe_oa_status status = {};
+
+	if (tally_drm_ioctl(stream, XE_IOCTL_STREAM_STATUS, &status))
+		return -1;
+	if (status.status & XE_STATUS_REPORT_LOST)
+		sink->loss(sink, GPUTALLY_LOST_HARDWARE);
+	if (!(status.status & XE_STATUS_BUFFER_OVERFLOW))
+		return 0;
+
+	/* xe carries on, in a buffer whose unread reports are being overwritten. */
+	if (ioctl(stream, OA_STREAM_DISABLE, 0) || ioctl(stream, OA_STREAM_ENABLE, 0))
+		return -1;
+	sink->loss(sink, GPUTALLY_LOST_OVERFLOW);
+	return 0;
+}
+
+static int xe_read(int stream, uint8_t *buffer, size_t size, struct oa_sink *sink)
+{
+	ssize_t got = read(stream, buffer, size);
+
+	if (got < 0)
+		return errno == EIO ? take_status(stream, sink) : -1;
+	if (!got || got % sink->report_size) {
+		errno = got ? EPROTO : EAGAIN;
+		return -1;
+	}
+	for (size_t at = 0; at < (size_t)got; at += sink->report_size)
+		sink->report(sink, buffer + at);
+	return 0;
+}
+
+const struct drm_driver tally_xe_driver = {
+	.name = "xe",
+	.stream_name = "[xe_oa]",
+	.paranoid_sysctl = "dev.xe.observation_paranoid",
+	.describe = xe_describe,
+	.read_clock = xe_read_clock,
+	.add_config = xe_add_config,
+	.remove_config = xe_remove_config,
+	.open_stream = xe_open_stream,
+	.read = xe_read,
+};

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: MIT
+/* From a GPU's masks of units to the constants that Intel's equations use. */
+#include "intel.h"
+
+#define MASK_BITS	64
+#define BANKS_PER_NODE	4
+
+static bool has_bit(const struct igt_topology *masks, size_t size, size_t offset, size_t bit,
+		    bool *whole)
+{
+	offset += bit / 8;
+	*whole &= offset < size;
+	return offset < size && masks->data[offset] >> bit % 8 & 1;
+}
+
+/* @masks, of @size bytes, is i915's answer to a topology query. False if it makes no sense. */
+bool tally_intel_parse_topology(const struct intel_chip *chip, const struct igt_topology *masks,
+				size_t size, struct gputally_topology *topology)
+{
+	bool good = true;
+
+	if (size < sizeof(*masks) || masks->slices > MASK_BITS || masks->subslices > 4 * MASK_BITS ||
+	    masks->eus_per_subslice > MASK_BITS)
+		return false;
+	size -= sizeof(*masks);
+	topology->subslice_stride = chip->version < 110 ? 3 : chip->version < 125 ? 8 :
+				    masks->subslices;
+
+	for (size_t slice = 0; slice < masks->slices; slice++) {
+		size_t row = masks->subslice_offset + slice * masks->subslice_stride;
+
+		if (!has_bit(masks, size, 0, slice, &good))
+			continue;
+		topology->slice_mask |= 1U << slice % 32;
+		for (size_t subslice = 0; subslice < masks->subslices; subslice++) {
+			size_t bit = slice * topology->subslice_stride + subslice;
+			size_t eus = masks->eu_offset +
+				     (slice * masks->subslices + subslice) * masks->eu_stride;
+
+			if (!has_bit(masks, size, row, subslice, &good))
+				continue;
+			if (bit >= MASK_BITS)
+				return false;
+			topology->subslice_mask |= 1ULL << bit;
+			for (size_t eu = 0; eu < masks->eus_per_subslice; eu++)
+				topology->core_count += has_bit(masks, size, eus, eu, &good);
+		}
+	}
+	return good && topology->core_count;
+}
+
+/* A bit for each group of @width bits in which @mask has any. */
+static uint64_t groups_of(uint64_t mask, unsigned int width)
+{
+	uint64_t groups = 0;
+
+	for (unsigned int bit = 0; width && bit < MASK_BITS; bit++)
+		groups |= (mask >> bit & 1) << bit / width;
+	return groups;
+}
+
+/* Whether each slice and Xe core exists. No file asks about more than 32 cores. */
+static void print_presence(FILE *out, uint64_t cores, unsigned int per_slice)
+{
+	for (unsigned int core = 0; core < 32; core++) {
+		int present = (int)(cores >> core & 1);
+
+		fprintf(out, "$GtXeCore%u %d\n", core, present);
+		if (!per_slice)
+			continue;
+		if (core % per_slice == 0)
+			fprintf(out, "$GtSlice%u %d\n", core / per_slice,
+				(int)(groups_of(cores, per_slice) >> core / per_slice & 1));
+		fprintf(out, "$GtSlice%u%s%u %d\n", core / per_slice, "XeCore", core % per_slice,
+			present);
+		fprintf(out, "$GtSlice%u%s%u %d\n", core / per_slice, "DualSubslice",
+			core % per_slice, present);
+	}
+}
+
+/* @chip may be NULL. What is 0 in @info is not known, and is left out. */
+void tally_intel_print_constants(FILE *out, const struct intel_chip *chip,
+				 const struct gputally_info *info)
+{
+	const struct gputally_topology *topology = &info->out_topology;
+	uint64_t cores = topology->subslice_mask, banks = info->out_l3_bank_mask;
+	bool one_slice = chip && chip->version >= 125;
+	uint64_t slices = one_slice ? groups_of(cores, chip->subslices_per_slice) :
+				      topology->slice_mask;
+	const struct {
+		unsigned long long value;
+		const char *names[6];
+	} constants[] = {
+		{ topology->timestamp_hz, { "GpuTimestampFrequency" } },
+		{ topology->min_hz, { "GpuMinFrequency" } },
+		{ topology->max_hz, { "GpuMaxFrequency" } },
+		{ topology->core_count, { "EuCoresTotalCount", "VectorEngineTotalCount" } },
+		{ topology->threads_per_core, { "EuThreadsCount", "VectorEngineThreadsCount" } },
+		{ __builtin_popcountll(slices), { "EuSlicesTotalCount", "SliceTotalCount" } },
+		{ __builtin_popcountll(cores),
+		  { "EuSubslicesTotalCount", "EuDualSubslicesTotalCount", "XeCoreTotalCount" } },
+		{ one_slice ? __builtin_popcountll(cores & 0xffff) : 0,
+		  { "EuDualSubslicesSlice0123Count" } },
+		{ slices, { "SliceMask", "GtSliceMask" } },
+		{ cores, { "SubsliceMask", "DualSubsliceMask", "XeCoreMask", "GtSubsliceMask",
+			   "GtDualSubsliceMask", "GtXeCoreMask" } },
+		{ __builtin_popcountll(banks), { "L3BankTotalCount" } },
+		{ __builtin_popcountll(groups_of(banks, BANKS_PER_NODE)), { "L3NodeTotalCount" } },
+	};
+
+	fprintf(out, "$QueryMode 0\n$SkuRevisionId %u\n", info->out_revision);
+	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
+		for (size_t n = 0; n < ARRAY_SIZE(constants[i].names); n++)
+			if (constants[i].value && constants[i].names[n])
+				fprintf(out, "$%s %llu\n", constants[i].names[n],
+					constants[i].value);
+	if (one_slice && cores)
+		print_presence(out, cores, chip->subslices_per_slice);
+}

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: MIT
+/* Reading the files of i915-perf-recorder and xe-perf-recorder as if they were ours. */
+#include <inttypes.h>
+
+#include "catalog/catalog.h"
+#include "intel/intel.h"
+#include "reader.h"
+#include "target.h"
+
+#define PACKER_SIZE	(160 << 10)	/* a batch of the largest reports */
+#define RECORD_ROOM	1024		/* more than any one of the file's records becomes */
+
+struct file_start {
+	struct igt_header header;
+	struct igt_version body;
+};
+
+bool tally_igt_recognize(struct gputally_recording *recording, const void *start)
+{
+	struct igt_header header;
+
+	memcpy(&header, start, sizeof(header));
+	if ((header.type == IGT_I915_BASE || header.type == IGT_XE_BASE) && !header.pad &&
+	    header.size == sizeof(struct file_start))
+		recording->type_base = header.type;
+	return recording->type_base;
+}
+
+static const char *recorder(const struct gputally_recording *recording)
+{
+	return recording->type_base == IGT_XE_BASE ? "xe-perf" : "i915-perf";
+}
+
+static size_t body_size(const struct igt_header *header)
+{
+	return header->size - sizeof(*header);
+}
+
+/* Returns 1 with the body in the buffer, or 0 at the end of the file. */
+static int read_record(struct gputally_recording *recording, struct igt_header *header,
+		       struct gputally_error *error)
+{
+	size_t got = tally_recording_read(recording, header, sizeof(*header));
+
+	if (!got && !ferror(recording->file))
+		return 0;
+	if (got != sizeof(*header))
+		return tally_recording_fail_short(recording, error);
+	if (header->size < sizeof(*header))
+		return tally_recording_fail_size(recording->offset - got, header->size, error);
+	if (tally_recording_read(recording, recording->buffer, body_size(header)) != body_size(header))
+		return tally_recording_fail_short(recording, error);
+	return 1;
+}
+
+static int check_size(const struct gputally_recording *recording, const struct igt_header *header,
+		      size_t size, struct gputally_error *error)
+{
+	if (body_size(header) == size)
+		return 0;
+	return tally_recording_fail_size(recording->offset - header->size, header->size, error);
+}
+
+/* The recorders write these in a fixed order, before any sample. */
+static int expect_record(struct gputally_recording *recording, uint32_t kind, const char *name,
+			 struct igt_header *header, struct gputally_error *error)
+{
+	int ret = read_record(recording, header, error);
+
+	if (ret <= 0)
+		return ret ?: tally_recording_fail_short(recording, error);
+	if (header->type != recording->type_base + kind)
+		return tally_fail(error, EBADMSG,
+				  "the recording is damaged at byte %" PRIu64 ": the %s is missing",
+				  recording->offset - header->size, name);
+	return 0;
+}
+
+static const struct report_format *find_format(const struct gputally_recording *recording,
+					       uint32_t number)
+{
+	for (size_t i = 0; number && i < ARRAY_SIZE(igt_formats); i++)
+		if (number == (recording->type_base == IGT_XE_BASE ? igt_formats[i].xe :
+								     igt_formats[i].i915))
+			return tally_format(igt_formats[i].format);
+	return NULL;
+}
+
+static int read_target(struct gputally_recording *recording, const struct igt_device *device,
+		       struct gputally_error *error)
+{
+	const struct report_format *format = find_format(recording, device->format);
+	struct gputally_info info = {
+		.out_vendor_id = INTEL_VENDOR_ID,
+		.out_device_id = device->pci_id,
+		.out_revision = device->revision,
+		.out_topology = { device->timestamp_hz, device->min_hz, device->max_hz },
+	};
+	const struct intel_chip *chip = tally_intel_identify(&info);
+	struct igt_header header;
+	int ret;
+
+	if (!chip)
+		return tally_fail(error, ENOTSUP, "it is from a GPU that is not known: 8086:%04x",
+				  device->pci_id);
+	if (!format)
+		return tally_fail(error, ENOTSUP,
+				  "it has %s's report format %u, which none of Intel's metric sets uses",
+				  recorder(recording), device->format);
+	if (!device->timestamp_hz || device->timestamp_hz > UINT32_MAX)
+		return tally_fail(error, EBADMSG,
+				  "the recording is damaged: its timestamps run at %" PRIu64 " Hz",
+				  device->timestamp_hz);
+
+	ret = expect_record(recording, IGT_TOPOLOGY, "topology", &header, error);
+	if (ret)
+		return ret;
+	if (!tally_intel_parse_topology(chip, recording->buffer, body_size(&header),
+					&info.out_topology))
+		return tally_fail(error, EBADMSG,
+				  "the recording is damaged: its topology is cut short or has no EU");
+	if (tally_packer_init(&recording->packer, format, PACKER_SIZE))
+		return tally_no_memory(error);
+
+	recording->half_rate_clock = !strcmp(chip->family, IGT_HALF_RATE_FAMILY);
+	strcpy(info.out_driver, recording->type_base == IGT_XE_BASE ? "xe" : "i915");
+	return tally_target_from_info(&info, format->id, recorder(recording), &recording->target,
+				      error);
+}
+
+static int make_set(struct gputally_recording *recording, struct igt_device *device,
+		    struct gputally_error *error)
+{
+	char *name = device->set_name, *guid = device->set_guid;
+
+	name[sizeof(device->set_name) - 1] = '\0';
+	guid[sizeof(device->set_guid) - 1] = '\0';
+	if (!*name || name[strspn(name, NAME_CHARACTERS)])
+		return tally_fail(error, EBADMSG,
+				  "the recording is damaged: the name of its set is not a name");
+	if (guid[strspn(guid, NAME_CHARACTERS "-")])
+		*guid = '\0';
+	return tally_catalog_add_fixed(recording->catalog, recording->target, name, guid, error);
+}
+
+int tally_igt_read_start(struct gputally_recording *recording, const void *start,
+			 struct gputally_error *error)
+{
+	struct igt_header header;
+	struct igt_device device;
+	struct file_start first;
+	int ret;
+
+	memcpy(&first, start, sizeof(first));
+	if (first.body.version != IGT_FILE_VERSION)
+		return tally_fail(error, EPROTO,
+				  "the %s recording has format version %u, and this gputally reads %d",
+				  recorder(recording), first.body.version, IGT_FILE_VERSION);
+	if (tally_recording_reserve(recording, UINT16_MAX))
+		return tally_no_memory(error);
+
+	ret = expect_record(recording, IGT_DEVICE, "device", &header, error) ?:
+	      check_size(recording, &header, sizeof(device), error);
+	if (ret)
+		return ret;
+	memcpy(&device, recording->buffer, sizeof(device));
+	return read_target(recording, &device, error) ?: make_set(recording, &device, error);
+}
+
+static void pack_correlation(struct gputally_recording *recording)
+{
+	const struct igt_correlation *pair = recording->buffer;
+	struct gputally_record_clock record = { RECORD_HEADER(CLOCK, record) };
+	uint64_t time = pair->gpu_time << recording->half_rate_clock;
+	struct packer *packer = &recording->packer;
+
+	if (!packer->time_is_exact)
+		tally_packer_set_time(packer, time);
+	record.clock = (struct gputally_clock){ pair->cpu_ns, tally_packer_time_near(packer, time),
+						pair->cpu_ns };
+	tally_packer_record(packer, &record.header);
+}
+
+/* The files do not say how many reports were lost, nor at what period they were due. */
+static int pack_record(struct gputally_recording *recording, struct gputally_error *error)
+{
+	struct packer *packer = &recording->packer;
+	struct igt_header header;
+	int ret = read_record(recording, &header, error);
+	uint32_t kind;
+
+	if (ret < 0)
+		return ret;
+	/* A recorder that was stopped, not killed, ends with a correlation. */
+	if (!ret && !recording->after_correlation)
+		return tally_recording_fail_short(recording, error);
+	if (!ret) {
+		tally_packer_end(packer, GPUTALLY_END_CLOSED);
+		recording->ended = true;
+		return 0;
+	}
+
+	ret = 0;
+	kind = header.type - recording->type_base;
+	recording->after_correlation = kind == IGT_CORRELATION;
+	if (header.type == IGT_SAMPLE) {
+		ret = check_size(recording, &header, packer->format->report_size, error);
+		if (!ret)
+			tally_packer_report(packer, recording->buffer);
+	} else if (header.type == IGT_REPORT_LOST) {
+		tally_packer_lost(packer, 0, GPUTALLY_LOST_HARDWARE);
+	} else if (header.type == IGT_BUFFER_LOST) {
+		tally_packer_lost(packer, 0, GPUTALLY_LOST_OVERFLOW);
+		packer->restart_owed = true;
+	} else if (kind == IGT_CORRELATION) {
+		ret = check_size(recording, &header, sizeof(struct igt_correlation), error);
+		if (!ret)
+			pack_correlation(recording);
+	} else if (kind < IGT_CORRELATION) {
+		ret = tally_fail(error, EBADMSG, "a second recording begins at byte %" PRIu64,
+				 recording->offset - header.size);
+	}
+	return ret;
+}
+
+int tally_igt_next(struct gputally_recording *recording, const struct gputally_record **record,
+		   struct gputally_error *error)
+{
+	struct packer *packer = &recording->packer;
+
+	*record = tally_packer_next(packer);
+	if (*record)
+		return 1;
+	while (!recording->failure && !recording->ended && tally_packer_room(packer) >= RECORD_ROOM)
+		recording->failure = pack_record(recording, &recording->cause);
+
+	*record = tally_packer_next(packer);
+	if (*record || !recording->failure)
+		return !!*record;
+	return tally_fail(error, -recording->failure, "%s", recording->cause.message);
+}
