@@ -49,6 +49,8 @@ struct tally_config {
  * @chip: its row
  * @mode: how it is held; never GPUTALLY_MODE_AUTO
  * @topology: filled in by &tally_backend.claim
+ * @l3_bank_mask: likewise, if the backend knows it
+ * @sampled_by_cpu: likewise: each &tally_backend.poll takes a sample, so call it every period
  * @priv: the backend's own
  */
 struct tally_claim {
@@ -57,6 +59,8 @@ struct tally_claim {
 	const struct tally_chip *chip;
 	enum gputally_mode mode;
 	struct gputally_topology topology;
+	u64 l3_bank_mask;
+	bool sampled_by_cpu;
 	void *priv;
 };
 
@@ -66,11 +70,12 @@ struct tally_claim {
  * @config_type: enum gputally_config_type
  * @entry_size: bytes in one entry of a configuration
  * @modes: mask of the modes possible beside @driver, which is "" for none.
- *	Touches no register
+ *	May give a closer reason for refusing the others. Touches no register
  * @check: vet a configuration, and say what its reports will be. Touches no register
  * @claim: take the GPU and read its topology. @lease may be NULL; the backend
  *	takes its own reference
  * @round_period: the period that the hardware would use
+ * @check_claim: whether this claim can run a rounded configuration. Touches no register
  * @start: program the counters and run them. A failure leaves them as they were
  * @poll: hand over what has been sampled; with @flush, all of it, or fail with
  *	-ETIMEDOUT. Returns 0, or the enum gputally_end_reason that it noticed
@@ -87,11 +92,14 @@ struct tally_backend {
 	u32 config_type;
 	size_t entry_size;
 
-	u32 (*modes)(const struct tally_chip *chip, const char *driver);
+	u32 (*modes)(const struct tally_chip *chip, const char *driver,
+		     enum gputally_refusal *why_no_other);
 	int (*check)(const struct tally_chip *chip, struct tally_config *config,
 		     struct gputally_call *call);
 	int (*claim)(struct tally_claim *claim, struct file *lease, struct gputally_call *call);
 	u64 (*round_period)(const struct tally_claim *claim, u64 period_ns);
+	int (*check_claim)(const struct tally_claim *claim, const struct tally_config *config,
+			   struct gputally_call *call);
 	int (*start)(struct tally_claim *claim, const struct tally_config *config,
 		     struct gputally_call *call);
 	int (*poll)(struct tally_claim *claim, bool flush);

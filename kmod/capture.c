@@ -112,6 +112,8 @@ static u64 tick_period_ns(struct tally_capture *capture)
 	struct tally_stream *stream;
 	u64 period = MAX_TICK_NS;
 
+	if (capture->claim.sampled_by_cpu)
+		return capture->config.period_ns;
 	for_each_started(stream, capture) {
 		struct tally_feed *feed = &stream->feed;
 		u32 samples = feed->wake_bytes / feed->report_size + 1;
@@ -192,7 +194,7 @@ void tally_capture_put(struct tally_capture *capture)
 	kref_put(&capture->ref, capture_free);
 }
 
-/* On success the capture is gpu->capture, and has taken @config's entries. */
+/* On success the capture is gpu->capture. It may take @config's entries in any case. */
 int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 			 enum gputally_mode mode, struct file *lease, struct gputally_call *call)
 {
@@ -233,9 +235,14 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 	swap(capture->config, *config);
 	capture->generation = 1;
 	gpu->topology = capture->claim.topology;
+	gpu->l3_bank_mask = capture->claim.l3_bank_mask;
 	gpu->capture = capture;
 	wake_up_process(capture->thread);
-	return 0;
+
+	ret = gpu->backend->check_claim(&capture->claim, &capture->config, call);
+	if (ret)
+		tally_capture_end(gpu, GPUTALLY_END_CLOSED);
+	return ret;
 }
 
 /* Ends the GPU's capture, if any, and returns once its claim has been released. */
@@ -317,7 +324,7 @@ static int start_hardware(struct tally_capture *capture, struct gputally_call *c
 	return 0;
 }
 
-/* The hardware must be running. */
+/* The hardware must be running. May end the capture. */
 static void start_feeding(struct tally_stream *stream)
 {
 	struct tally_capture *capture = stream->capture;
@@ -333,6 +340,10 @@ static void start_feeding(struct tally_stream *stream)
 	capture->next_tick_ns = min(capture->next_tick_ns,
 				    clock.cpu_after_ns + tick_period_ns(capture));
 	wake_up_process(capture->thread);
+
+	/* So that the first interval begins now, not a period from now. */
+	if (capture->claim.sampled_by_cpu)
+		poll_hardware(capture, true);
 }
 
 int tally_capture_start(struct tally_stream *stream, struct gputally_call *call)
@@ -433,18 +444,26 @@ static int switch_locked(struct tally_stream *stream, struct tally_config *confi
 	struct gputally_call ignored;
 	int ret;
 
-	if (!stream->feed.end_reason && capture->readers > 1)
-		return tally_refuse(call, GPUTALLY_REFUSED_SHARED, 0);
-	stop_locked(stream);
+	/* An ended capture's claim is being released. */
 	ret = refuse_if_ended(stream, call);
 	if (ret)
 		return ret;
+	if (capture->readers > 1)
+		return tally_refuse(call, GPUTALLY_REFUSED_SHARED, 0);
 
 	if (config->period_ns)
 		config->period_ns = backend_of(capture)->round_period(&capture->claim,
 								      config->period_ns);
 	else
 		config->period_ns = capture->config.period_ns;
+	ret = backend_of(capture)->check_claim(&capture->claim, config, call);
+	if (ret)
+		return ret;
+
+	stop_locked(stream);
+	ret = refuse_if_ended(stream, call);
+	if (ret)
+		return ret;
 	swap(capture->config, *config);
 
 	ret = was_started ? start_hardware(capture, call) : 0;

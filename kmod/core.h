@@ -40,6 +40,7 @@
  * @going_down: the system is on its way into or out of sleep, or shutting down
  * @removed: the function is gone
  * @topology: as the last capture read it
+ * @l3_bank_mask: likewise
  * @capture: the one that has the hardware; it may have just ended by itself
  */
 struct tally_gpu {
@@ -60,6 +61,7 @@ struct tally_gpu {
 	bool going_down;
 	bool removed;
 	struct gputally_topology topology;
+	u64 l3_bank_mask;
 	struct tally_capture *capture;
 };
 

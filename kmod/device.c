@@ -27,6 +27,7 @@ int tally_gpu_check_settled(struct tally_gpu *gpu, struct gputally_call *call)
 int tally_gpu_get_info(struct tally_gpu *gpu, struct gputally_info *info)
 {
 	struct tally_capture *capture;
+	enum gputally_refusal ignored;
 
 	*info = (struct gputally_info) {
 		.size = info->size,
@@ -46,8 +47,9 @@ int tally_gpu_get_info(struct tally_gpu *gpu, struct gputally_info *info)
 
 	mutex_lock(&gpu->lock);
 	memcpy(info->out_driver, gpu->driver, GPUTALLY_NAME_SIZE);
-	info->out_modes = gpu->removed ? 0 : gpu->backend->modes(gpu->chip, gpu->driver);
+	info->out_modes = gpu->removed ? 0 : gpu->backend->modes(gpu->chip, gpu->driver, &ignored);
 	info->out_topology = gpu->topology;
+	info->out_l3_bank_mask = gpu->l3_bank_mask;
 	capture = tally_capture_current(gpu);
 	if (capture) {
 		mutex_lock(&capture->lock);

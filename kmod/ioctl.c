@@ -69,6 +69,9 @@ static const u8 refusal_errno[] = {
 	[GPUTALLY_REFUSED_BUFFER]		= EIO,
 	[GPUTALLY_REFUSED_NO_RESPONSE]		= EIO,
 	[GPUTALLY_REFUSED_ENDED]		= EPIPE,
+	[GPUTALLY_REFUSED_LEASE_CONFIG]		= EBADF,
+	[GPUTALLY_REFUSED_UNSAFE]		= EBUSY,
+	[GPUTALLY_REFUSED_MEDIA_UNIT]		= EOPNOTSUPP,
 };
 
 int tally_refuse(struct gputally_call *call, enum gputally_refusal refusal, u32 detail)

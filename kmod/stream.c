@@ -103,7 +103,7 @@ static int check_request(struct gputally_stream_open *request)
 	if (security_locked_down(LOCKDOWN_PCI_ACCESS))
 		return tally_refuse(call, GPUTALLY_REFUSED_LOCKDOWN, 0);
 
-	if (request->mode > GPUTALLY_MODE_OWNER)
+	if (request->mode > GPUTALLY_MODE_POLLED)
 		return -EOPNOTSUPP;
 	if (request->ring_size > TALLY_RING_MAX_SIZE)
 		return tally_refuse_field(request, ring_size);
@@ -146,7 +146,9 @@ static int check_join(struct tally_capture *capture, struct gputally_stream_open
 static int begin_capture(struct tally_gpu *gpu, struct gputally_stream_open *request,
 			 struct tally_config *config, struct file *lease)
 {
-	u32 modes = gpu->backend->modes(gpu->chip, gpu->driver);
+	enum gputally_refusal why = gpu->driver[0] ? GPUTALLY_REFUSED_DRIVER :
+						     GPUTALLY_REFUSED_NO_DRIVER;
+	u32 modes = gpu->backend->modes(gpu->chip, gpu->driver, &why);
 	struct gputally_call *call = tally_call(request);
 
 	if (request->flags & GPUTALLY_OPEN_ATTACH)
@@ -156,8 +158,7 @@ static int begin_capture(struct tally_gpu *gpu, struct gputally_stream_open *req
 	modes &= request->mode == GPUTALLY_MODE_AUTO ? ~BIT(GPUTALLY_MODE_OWNER) :
 						       BIT(request->mode);
 	if (!modes)
-		return tally_refuse(call, gpu->driver[0] ? GPUTALLY_REFUSED_DRIVER :
-							   GPUTALLY_REFUSED_NO_DRIVER, 0);
+		return tally_refuse(call, why, 0);
 	return tally_capture_create(gpu, config, __ffs(modes), lease, call);
 }
 

@@ -1,16 +1,111 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The check that stands between a user's register list and the hardware. */
+/*
+ * The check that stands between a user's register list and the hardware.
+ *
+ * The lists are the drivers', less what no metric set of Intel's uses and could
+ * do harm: RPM_CONFIG0 sets the timestamp's rate, several registers hold
+ * workarounds, and report triggers could write reports at any rate.
+ */
 #include "intel.h"
 
-static const struct intel_allowed *find_range(const struct intel_allowed *range,
-					      const struct gputally_oa_write *write)
+#define MUX(...)	{ BIT(GPUTALLY_OA_MUX), __VA_ARGS__ }
+#define BOOLEAN(...)	{ BIT(GPUTALLY_OA_BOOLEAN), __VA_ARGS__ }
+#define FLEX(...)	{ BIT(GPUTALLY_OA_FLEX), __VA_ARGS__ }
+#define EITHER(...)	{ BIT(GPUTALLY_OA_MUX) | BIT(GPUTALLY_OA_BOOLEAN), __VA_ARGS__ }
+
+const struct intel_allowed gen7_allowed[] = {
+	MUX(0x91b8, 0x91cc),				/* OA_PERFCNT1-2, OA_PERFMATRIX */
+	MUX(GDT_CHICKEN_BITS, GDT_CHICKEN_BITS, ~(u32)(GT_NOA_ENABLE | GT_NOA_BIT_5)),
+	MUX(0x9884, 0x9884),
+	MUX(NOA_WRITE, NOA_WRITE, .flags = ALLOWED_WRITE_ONLY),
+
+	BOOLEAN(0x2710, 0x272c),			/* OASTARTTRIG */
+	BOOLEAN(0x2744, 0x2744, OAREPORTTRIG_ENABLE),	/* OAREPORTTRIG2 */
+	BOOLEAN(0x2754, 0x2754, OAREPORTTRIG_ENABLE),	/* OAREPORTTRIG6 */
+	BOOLEAN(0x2740, 0x275c),			/* the other OAREPORTTRIG */
+	BOOLEAN(0x2770, 0x27ac),			/* OACEC */
+	{}
+};
+
+const struct intel_allowed hsw_allowed[] = {
+	MUX(0x25100, 0x2ff90, .flags = ALLOWED_WRITE_ONLY),
+	{}
+};
+
+const struct intel_allowed chv_allowed[] = {
+	MUX(0x182300, 0x1823a4),
+	{}
+};
+
+const struct intel_allowed gen8_allowed[] = {
+	MUX(0x0d0c, 0x0d2c),				/* NOA_CONFIG0-8 */
+	{}
+};
+
+const struct intel_allowed gen11_allowed[] = {
+	MUX(RPM_CONFIG1, RPM_CONFIG1, ~(u32)GEN10_GT_NOA_ENABLE),
+	MUX(0x91c8, 0x91dc),				/* OA_PERFCNT3-4 */
+	{}
+};
+
+const struct intel_allowed gen12_allowed[] = {
+	MUX(RPM_CONFIG1, RPM_CONFIG1, ~(u32)GEN10_GT_NOA_ENABLE),
+	MUX(0x0d0c, 0x0d2c),				/* NOA_CONFIG0-8 */
+	MUX(GDT_CHICKEN_BITS, GDT_CHICKEN_BITS, ~(u32)GT_NOA_ENABLE),
+	MUX(0x9884, 0x9884),
+	MUX(NOA_WRITE, NOA_WRITE, .flags = ALLOWED_WRITE_ONLY),
+
+	BOOLEAN(0x2b2c, 0x2b2c),			/* OA_PESS */
+	BOOLEAN(OAG_OAREPORTTRIG2, OAG_OAREPORTTRIG2, OAREPORTTRIG_ENABLE),
+	BOOLEAN(OAG_OAREPORTTRIG6, OAG_OAREPORTTRIG6, OAREPORTTRIG_ENABLE),
+	BOOLEAN(0xd900, 0xd97c),			/* OASTARTTRIG, OAREPORTTRIG, CEC */
+	BOOLEAN(0xdc00, 0xdc44),			/* SCEC, SPCTR_CNF, OAA_DBG_REG */
+	{}
+};
+
+const struct intel_allowed xehp_allowed[] = {
+	BOOLEAN(0xdc48, 0xdc48),			/* OAA_ENABLE_REG */
+	BOOLEAN(0xdd00, 0xdd48),			/* LCE, OAA_LENABLE_REG */
+	{}
+};
+
+/* xe counts these as mux registers, and Intel's files as boolean ones. */
+const struct intel_allowed xe2_allowed[] = {
+	EITHER(0x13000, 0x137fc),			/* PES, the event selectors */
+	{}
+};
+
+/* They need the media GT awake, and count into a unit and a buffer of their own. */
+const struct intel_allowed media_allowed[] = {
+	EITHER(0x38d100, 0x38d114, .flags = ALLOWED_MEDIA),	/* VISACTL */
+	EITHER(0x393000, 0x39307c, .flags = ALLOWED_MEDIA),	/* triggers, CEC */
+	EITHER(0x393200, 0x39323c, .flags = ALLOWED_MEDIA),	/* MPES */
+	EITHER(0x394200, 0x39423c, .flags = ALLOWED_MEDIA),
+	EITHER(0x394a00, 0x394a3c, .flags = ALLOWED_MEDIA),
+	{}
+};
+
+const struct intel_allowed flex_allowed[] = {
+	FLEX(EU_PERF_CNTL0, EU_PERF_CNTL4),
+	FLEX(EU_PERF_CNTL1, EU_PERF_CNTL5),
+	FLEX(EU_PERF_CNTL2, EU_PERF_CNTL6),
+	FLEX(EU_PERF_CNTL3, EU_PERF_CNTL3),
+	{}
+};
+
+/* NULL if the write is not allowed. */
+const struct intel_allowed *intel_find_allowed(const struct intel_platform *platform,
+					       const struct gputally_oa_write *write)
 {
-	if (!IS_ALIGNED(write->offset, sizeof(u32)))
+	const struct intel_allowed *const *table, *range;
+
+	if (!IS_ALIGNED(write->offset, sizeof(u32)) || write->list > GPUTALLY_OA_FLEX)
 		return NULL;
-	for (; range->last; range++)
-		if (range->list == write->list &&
-		    range->first <= write->offset && write->offset <= range->last)
-			return range;
+	for (table = platform->allowed; *table; table++)
+		for (range = *table; range->last; range++)
+			if ((range->lists & BIT(write->list)) &&
+			    range->first <= write->offset && write->offset <= range->last)
+				return range;
 	return NULL;
 }
 
@@ -18,16 +113,21 @@ int intel_check_config(const struct tally_chip *chip, struct tally_config *confi
 		       struct gputally_call *call)
 {
 	const struct gputally_oa_write *writes = config->entries;
+	u32 i, first_media = config->count;
 	const struct intel_allowed *range;
-	u32 i;
 
 	for (i = 0; i < config->count; i++) {
-		range = find_range(intel_generation(chip)->allowed, &writes[i]);
+		range = intel_find_allowed(intel_platform(chip), &writes[i]);
 		if (!range)
 			return tally_refuse(call, GPUTALLY_REFUSED_ENTRY, i);
 		if (writes[i].value & range->forbidden_bits)
 			return tally_refuse(call, GPUTALLY_REFUSED_ENTRY_VALUE, i);
+		if (range->flags & ALLOWED_MEDIA)
+			first_media = min(first_media, i);
 	}
+	if (first_media < config->count)
+		return tally_refuse(call, GPUTALLY_REFUSED_MEDIA_UNIT, first_media);
+
 	config->format = chip->units[config->unit].format;
 	config->report_size = chip->units[config->unit].report_size;
 	return 0;

@@ -1,14 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The Intel backend's operations: the order in which the other files are used. */
+#include <linux/moduleparam.h>
 #include <linux/slab.h>
 
 #include "intel.h"
 
-static u32 intel_modes(const struct tally_chip *chip, const char *driver)
+static bool unsafe_haswell;
+module_param_unsafe(unsafe_haswell, bool, 0644);
+MODULE_PARM_DESC(unsafe_haswell, "Work beside i915 on Haswell, although that can hang the machine");
+
+static u32 intel_modes(const struct tally_chip *chip, const char *driver,
+		       enum gputally_refusal *why_no_other)
 {
+	const struct intel_platform *platform = intel_platform(chip);
+	unsigned int bound = !strcmp(driver, "i915") ? INTEL_DRIVER_I915 :
+			     !strcmp(driver, "xe") ? INTEL_DRIVER_XE : 0;
+
 	if (!driver[0])
 		return BIT(GPUTALLY_MODE_OWNER);
-	return strcmp(driver, "i915") ? 0 : BIT(GPUTALLY_MODE_LEASE);
+	if (!(platform->drivers & bound))
+		return 0;
+	/* i915 avoids that with a lock that is private to it. */
+	if (platform->hangs_when_shared && !READ_ONCE(unsafe_haswell)) {
+		*why_no_other = GPUTALLY_REFUSED_UNSAFE;
+		return 0;
+	}
+	return (platform->ggtt ? BIT(GPUTALLY_MODE_LEASE) : 0) |
+	       (platform->oa->counters ? BIT(GPUTALLY_MODE_POLLED) : 0);
 }
 
 static void intel_release(struct tally_claim *claim)
@@ -18,7 +36,7 @@ static void intel_release(struct tally_claim *claim)
 	gpu->provider->release(gpu);
 	if (gpu->regs)
 		pci_iounmap(claim->pdev, gpu->regs);
-	kvfree(gpu->drain.stage);
+	kvfree(gpu->stage);
 	kfree(gpu);
 }
 
@@ -32,13 +50,16 @@ static int intel_claim(struct tally_claim *claim, struct file *lease, struct gpu
 
 	claim->priv = gpu;
 	gpu->claim = claim;
-	gpu->gen = intel_generation(claim->chip);
+	gpu->platform = intel_platform(claim->chip);
+	gpu->oa = gpu->platform->oa;
+	claim->sampled_by_cpu = claim->mode == GPUTALLY_MODE_POLLED || !gpu->platform->ggtt;
+	gpu->sampler = claim->sampled_by_cpu ? &intel_polled_sampler : &intel_buffer_sampler;
 	gpu->provider = claim->mode == GPUTALLY_MODE_OWNER ? &intel_owner_provider :
 							     &intel_lease_provider;
 	gpu->report_size = claim->chip->units[0].report_size;
-	gpu->drain.stage = kvmalloc_array(OA_STAGE_REPORTS, gpu->report_size, GFP_KERNEL);
+	gpu->stage = kvmalloc_array(OA_STAGE_REPORTS, gpu->report_size, GFP_KERNEL);
 
-	ret = gpu->drain.stage ? gpu->provider->claim(gpu, lease, call) : -ENOMEM;
+	ret = gpu->stage ? gpu->provider->claim(gpu, lease, call) : -ENOMEM;
 	if (ret)
 		intel_release(claim);	/* no lease is held yet, so any context will do */
 	return ret;
@@ -62,7 +83,19 @@ static u32 ns_to_exponent(const struct tally_claim *claim, u64 period_ns)
 
 static u64 intel_round_period(const struct tally_claim *claim, u64 period_ns)
 {
+	if (claim->sampled_by_cpu)
+		return clamp_t(u64, period_ns, POLLED_MIN_NS, POLLED_MAX_NS);
 	return exponent_to_ns(claim, ns_to_exponent(claim, period_ns));
+}
+
+static int intel_check_claim(const struct tally_claim *claim, const struct tally_config *config,
+			     struct gputally_call *call)
+{
+	const struct intel_gpu *gpu = claim->priv;
+
+	if (!intel_contexts_decide(gpu))
+		return 0;
+	return intel_contexts_check(gpu, config, ns_to_exponent(claim, config->period_ns), call);
 }
 
 static int intel_start(struct tally_claim *claim, const struct tally_config *config,
@@ -80,14 +113,14 @@ static int intel_start(struct tally_claim *claim, const struct tally_config *con
 
 	/* The unit is off already; this drops what its TLB remembers of an earlier buffer. */
 	if (intel_oa_disable(gpu)) {
-		ret = tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, gpu->gen->oa.control);
+		ret = tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, gpu->oa->regs->control);
 		goto err_forcewake;
 	}
 	gpu->exponent = ns_to_exponent(claim, config->period_ns);
 	ret = intel_oa_program(gpu, config);
 	if (ret)
 		goto err_forcewake;
-	intel_drain_start(gpu);
+	gpu->sampler->start(gpu);
 	return 0;
 
 err_forcewake:
@@ -97,12 +130,14 @@ err_forcewake:
 
 static int intel_poll(struct tally_claim *claim, bool flush)
 {
-	return intel_drain_poll(claim->priv, flush);
+	struct intel_gpu *gpu = claim->priv;
+
+	return gpu->sampler->poll(gpu, flush);
 }
 
 static u64 intel_read_clock(struct tally_claim *claim)
 {
-	return intel_oa_clock(claim->priv);
+	return intel_read_time(claim->priv);
 }
 
 /*
@@ -116,16 +151,16 @@ static void intel_stop(struct tally_claim *claim, bool healthy)
 	u64 time = 0;
 
 	if (healthy)
-		time = intel_oa_clock(gpu);
+		time = intel_read_time(gpu);
 	else
 		intel_forcewake_get(gpu, &ignored);
 
 	gpu->would_not_stop = intel_oa_disable(gpu);
-	if (healthy && !gpu->would_not_stop)
-		intel_drain_finish(gpu, time);
+	if (healthy && !gpu->would_not_stop && gpu->sampler->finish)
+		gpu->sampler->finish(gpu, time);
 	intel_oa_restore(gpu);
 	if (gpu->would_not_stop) {
-		intel_write(gpu, gpu->gen->oa.timer, 0);
+		intel_write(gpu, gpu->oa->regs->timer ?: gpu->oa->regs->control, 0);
 		pci_warn(claim->pdev, "gputally: the OA unit did not confirm that it stopped\n");
 	}
 	intel_forcewake_put(gpu);
@@ -139,6 +174,7 @@ const struct tally_backend tally_intel_backend = {
 	.check = intel_check_config,
 	.claim = intel_claim,
 	.round_period = intel_round_period,
+	.check_claim = intel_check_claim,
 	.start = intel_start,
 	.poll = intel_poll,
 	.read_clock = intel_read_clock,

@@ -1,102 +1,219 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The supported Intel GPUs, as data. */
+#include <linux/sizes.h>
+
 #include "intel.h"
 
-#define MUX(...)	{ GPUTALLY_OA_MUX, __VA_ARGS__ }
-#define BOOLEAN(...)	{ GPUTALLY_OA_BOOLEAN, __VA_ARGS__ }
-#define FLEX(...)	{ GPUTALLY_OA_FLEX, __VA_ARGS__ }
+static const struct intel_power hsw_power = {
+	.domains = { { FORCEWAKE_MT, FORCEWAKE_ACK_HSW } },
+	.has_thread_status = true,
+	.has_write_fifo = true,
+};
 
-/*
- * Narrower than i915's, by what no vendor metric set uses: RPM_CONFIG0 sets the
- * timestamp rate, WAIT_FOR_RC6_EXIT holds workarounds, and report triggers
- * could write reports at any rate. The first match counts.
- */
-static const struct intel_allowed gen12_allowed[] = {
-	MUX(RPM_CONFIG1, RPM_CONFIG1, ~(u32)GEN10_GT_NOA_ENABLE),
-	MUX(0x0d0c, 0x0d2c),				/* NOA_CONFIG0-8 */
-	MUX(GDT_CHICKEN_BITS, GDT_CHICKEN_BITS, ~(u32)GT_NOA_ENABLE),
-	MUX(0x9884, NOA_WRITE),
+static const struct intel_power bdw_power = {
+	.domains = { { FORCEWAKE_MT, FORCEWAKE_ACK_HSW } },
+	.has_thread_status = true,
+};
 
-	BOOLEAN(0x2b2c, 0x2b2c),			/* OA_PESS */
-	BOOLEAN(0xd924, 0xd924, OAREPORTTRIG_ENABLE),	/* OAREPORTTRIG2 */
-	BOOLEAN(0xd934, 0xd934, OAREPORTTRIG_ENABLE),	/* OAREPORTTRIG6 */
-	BOOLEAN(0xd900, 0xd97c),			/* OASTARTTRIG, OAREPORTTRIG, CEC */
-	BOOLEAN(0xdc00, 0xdc44),			/* SCEC, SPCTR_CNF, OAA_DBG_REG */
+static const struct intel_power chv_power = {
+	.domains = { { FORCEWAKE_VLV, FORCEWAKE_ACK_VLV },
+		     { FORCEWAKE_MEDIA_VLV, FORCEWAKE_ACK_MEDIA_VLV } },
+};
 
-	FLEX(0xe458, 0xe45c),				/* EU_PERF_CNTL0, 4 */
-	FLEX(0xe558, 0xe55c),				/* EU_PERF_CNTL1, 5 */
-	FLEX(0xe658, 0xe65c),				/* EU_PERF_CNTL2, 6 */
-	FLEX(0xe758, 0xe758),				/* EU_PERF_CNTL3 */
+static const struct intel_power gen9_power = {
+	.domains = { { FORCEWAKE_GT_GEN9, FORCEWAKE_ACK_GT_GEN9 },
+		     { FORCEWAKE_RENDER_GEN9, FORCEWAKE_ACK_RENDER_GEN9 } },
+};
+
+static const struct intel_power mtl_power = {
+	.domains = { { FORCEWAKE_GT_GEN9, FORCEWAKE_ACK_GT_MTL },
+		     { FORCEWAKE_RENDER_GEN9, FORCEWAKE_ACK_RENDER_GEN9 } },
+};
+
+static const struct intel_ggtt hsw_ggtt = {
+	SZ_2M, sizeof(u32), HSW_PTE_WB_LLC, 39, SNB_GMCH_GGMS, .needs_flush = true,
+};
+
+static const struct intel_ggtt chv_ggtt = {
+	SZ_8M, sizeof(u64), 0, 39, SNB_GMCH_GGMS, .needs_flush = true,
+};
+
+static const struct intel_ggtt bdw_ggtt = {
+	SZ_8M, sizeof(u64), 0, 39, BDW_GMCH_GGMS, .needs_flush = true,
+};
+
+static const struct intel_ggtt bxt_ggtt = { SZ_8M, sizeof(u64), 0, 39, BDW_GMCH_GGMS };
+static const struct intel_ggtt dg2_ggtt = { SZ_8M, sizeof(u64), 0, 46, BDW_GMCH_GGMS };
+
+static const struct intel_ggtt xe2_ggtt = {
+	SZ_8M, sizeof(u64), XE2_PTE_COHERENT, 46, BDW_GMCH_GGMS, .needs_pacing = true,
+};
+
+#define SET(offset, bits)		{ offset, bits, bits }
+#define SET_MASKED(offset, bits)	{ offset, bits, bits, .masked = true }
+
+/* With its clock gated, the unit misses events. */
+static const struct intel_setting hsw_preparation[] = {
+	{ GEN7_MISCCPCTL, GEN7_DOP_CLOCK_GATE_ENABLE, 0 },
+	SET(GEN6_UCGCTL1, GEN6_CSUNIT_CLOCK_GATE_DISABLE),
 	{}
 };
 
-static const struct gputally_unit gen12_units[] = {
-	{
-		.name = "OAG",
-		.config_type = GPUTALLY_CONFIG_INTEL_OA,
-		.format = GPUTALLY_FORMAT_A32U40_A4U32_B8_C8,
-		.report_size = 256,
-		.counters = 36 + 8 + 8,
-		.instances = 1,
-		.min_period_ns = 5 * NSEC_PER_USEC,
-		/* Well inside the time in which a 32-bit count of GPU clocks wraps. */
-		.max_period_ns = NSEC_PER_SEC,
-	},
+static const struct intel_setting gen12_preparation[] = {
+	SET(GEN12_SQCNT1, GEN12_SQCNT1_PMON_ENABLE),
+	{}
 };
 
-static const struct intel_generation gen12 = {
-	.oa = {
-		.control = GEN12_OAG_OACONTROL,
-		.timer = GEN12_OAG_OAGLBCTXCTRL,
-		.debug = GEN12_OAG_OA_DEBUG,
-		.status = GEN12_OAG_OASTATUS,
-		.buffer = GEN12_OAG_OABUFFER,
-		.head = GEN12_OAG_OAHEADPTR,
-		.tail = GEN12_OAG_OATAILPTR,
-	},
-	.format_select = 5,
-	.domains = {
-		{ FORCEWAKE_GT_GEN9, FORCEWAKE_ACK_GT_GEN9 },
-		{ FORCEWAKE_RENDER_GEN9, FORCEWAKE_ACK_RENDER_GEN9 },
-	},
-	.allowed = gen12_allowed,
-	.dma_bits = 39,
-	.read_topology = gen12_read_topology,
+static const struct intel_setting dg2_preparation[] = {
+	/* Wa_1508761755: the EUs' signals are wrong while their clocks are gated. */
+	SET_MASKED(GEN8_ROW_CHICKEN, STALL_DOP_GATING_DISABLE),
+	SET_MASKED(GEN7_ROW_CHICKEN2, GEN12_DISABLE_DOP_GATING),
+	SET(GEN12_SQCNT1, GEN12_SQCNT1_PMON_ENABLE | GEN12_SQCNT1_OABPC),
+	{}
 };
 
-#define GEN12(name)	{ { name, "gen12", gen12_units, ARRAY_SIZE(gen12_units) }, &gen12 }
+static const struct intel_setting mtl_preparation[] = {
+	SET(GEN12_SQCNT1, GEN12_SQCNT1_PMON_ENABLE | GEN12_SQCNT1_OABPC),
+	{}
+};
 
-static const struct intel_chip tglgt1 = GEN12("tglgt1");
-static const struct intel_chip tglgt2 = GEN12("tglgt2");
-static const struct intel_chip rkl = GEN12("rkl");
-static const struct intel_chip dg1 = GEN12("dg1");
-static const struct intel_chip adl = GEN12("adl");
+static const struct intel_platform haswell = {
+	&gen7_oa, { hsw_allowed, gen7_allowed },
+	&hsw_ggtt, &hsw_power, &hsw_clocks, { hsw_read_fuses, 2, 2, 7 },
+	.preparation = hsw_preparation,
+	.drivers = INTEL_DRIVER_I915,
+	.hangs_when_shared = true,
+};
 
-#define ID(device, chip)	{ PCI_VDEVICE(INTEL, device), (kernel_ulong_t)&(chip).base }
+static const struct intel_platform broadwell = {
+	&gen8_oa, { gen8_allowed, gen7_allowed, flex_allowed },
+	&bdw_ggtt, &bdw_power, &hsw_clocks, { bdw_read_fuses, 3, 3, 7 },
+	.drivers = INTEL_DRIVER_I915,
+};
+
+static const struct intel_platform cherryview = {
+	&gen8_oa, { chv_allowed, gen7_allowed, flex_allowed },
+	&chv_ggtt, &chv_power, &chv_clocks, { chv_read_fuses, 1, 2, 7 },
+	.drivers = INTEL_DRIVER_I915,
+};
+
+static const struct intel_platform skylake = {
+	&gen9_oa, { gen8_allowed, gen7_allowed, flex_allowed },
+	&bdw_ggtt, &gen9_power, &skl_clocks, { gen9_read_fuses, 3, 4, 7 },
+	.drivers = INTEL_DRIVER_I915,
+};
+
+static const struct intel_platform broxton = {
+	&gen9_oa, { gen8_allowed, gen7_allowed, flex_allowed },
+	&bxt_ggtt, &gen9_power, &bxt_clocks, { gen9_read_fuses, 1, 3, 6 },
+	.drivers = INTEL_DRIVER_I915,
+};
+
+static const struct intel_platform ice_lake = {
+	&gen11_oa, { gen11_allowed, gen8_allowed, gen7_allowed, flex_allowed },
+	&bxt_ggtt, &gen9_power, &gen11_clocks, { gen11_read_fuses, 1, 8, 7 },
+	.drivers = INTEL_DRIVER_I915,
+};
+
+static const struct intel_platform elkhart_lake = {
+	&gen11_oa, { gen11_allowed, gen8_allowed, gen7_allowed, flex_allowed },
+	&bxt_ggtt, &gen9_power, &gen11_clocks, { gen11_read_fuses, 1, 4, 7 },
+	.drivers = INTEL_DRIVER_I915,
+};
+
+static const struct intel_platform tiger_lake = {
+	&gen12_oa, { gen12_allowed, flex_allowed },
+	&bxt_ggtt, &gen9_power, &gen11_clocks, { gen12_read_fuses, 1, 6, 7 },
+	.preparation = gen12_preparation,
+	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
+};
+
+static const struct intel_platform dg2 = {
+	&xehp_oa, { gen12_allowed, xehp_allowed, flex_allowed },
+	&dg2_ggtt, &gen9_power, &dg2_clocks, { xehp_read_fuses, 1, 32, 8 },
+	.preparation = dg2_preparation,
+	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
+};
+
+/* Wa_22018444074: reaching its GGTT through BAR0 can hang the machine. */
+static const struct intel_platform meteor_lake = {
+	&xehp_oa, { gen12_allowed, xehp_allowed, media_allowed, flex_allowed },
+	NULL, &mtl_power, &mtl_clocks, { xehp_read_fuses, 1, 32, 8 },
+	.preparation = mtl_preparation,
+	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
+};
+
+static const struct intel_platform xe2 = {
+	&xe2_oa, { xe2_allowed, media_allowed, flex_allowed },
+	&xe2_ggtt, &mtl_power, &xe2_clocks, { xe2_read_fuses, 1, 32, 8 },
+	.preparation = mtl_preparation,
+	.drivers = INTEL_DRIVER_XE,
+};
+
+#define UNIT(unit_name, report_format, size, counter_count, shortest, longest)	\
+	{									\
+		.name = unit_name,						\
+		.config_type = GPUTALLY_CONFIG_INTEL_OA,			\
+		.format = GPUTALLY_FORMAT_##report_format,			\
+		.report_size = size,						\
+		.counters = counter_count,					\
+		.instances = 1,							\
+		.min_period_ns = shortest,					\
+		.max_period_ns = longest,					\
+	}
+
+#define MIN_NS		(5 * NSEC_PER_USEC)
+/* Well inside the time in which a 32-bit count of GPU clocks wraps. */
+#define MAX_NS		NSEC_PER_SEC
+/* Haswell adds up the clocks of all its EUs in 32 bits. */
+#define HSW_MAX_NS	(50 * NSEC_PER_MSEC)
+
+static const struct gputally_unit
+	gen7_unit = UNIT("OA", A45_B8_C8, 256, 45 + 16, MIN_NS, HSW_MAX_NS),
+	gen8_unit = UNIT("OA", A32U40_A4U32_B8_C8, 256, 36 + 16, MIN_NS, MAX_NS),
+	gen12_unit = UNIT("OAG", A32U40_A4U32_B8_C8, 256, 36 + 16, MIN_NS, MAX_NS),
+	dg2_unit = UNIT("OAG", A24U40_A14U32_B8_C8, 256, 38 + 16, MIN_NS, MAX_NS),
+	mtl_unit = UNIT("OAG", A24U40_A14U32_B8_C8, 256, 38 + 16, POLLED_MIN_NS, POLLED_MAX_NS),
+	xe2_unit = UNIT("OAG", PEC64U64, 576, 64, MIN_NS, MAX_NS);
+
+#define CHIP(name, family, unit, platform) \
+	static const struct intel_chip chip_##name = { { #name, family, &(unit), 1 }, &(platform) }
+
+CHIP(hsw, "gen7.5", gen7_unit, haswell);
+CHIP(bdw, "gen8", gen8_unit, broadwell);
+CHIP(chv, "gen8", gen8_unit, cherryview);
+CHIP(sklgt1, "gen9", gen8_unit, skylake);
+CHIP(sklgt2, "gen9", gen8_unit, skylake);
+CHIP(sklgt3, "gen9", gen8_unit, skylake);
+CHIP(sklgt4, "gen9", gen8_unit, skylake);
+CHIP(kblgt1, "gen9", gen8_unit, skylake);
+CHIP(kblgt2, "gen9", gen8_unit, skylake);
+CHIP(kblgt3, "gen9", gen8_unit, skylake);
+CHIP(kblgt4, "gen9", gen8_unit, skylake);
+CHIP(cflgt1, "gen9", gen8_unit, skylake);
+CHIP(cflgt2, "gen9", gen8_unit, skylake);
+CHIP(cflgt3, "gen9", gen8_unit, skylake);
+CHIP(bxt, "gen9", gen8_unit, broxton);
+CHIP(glk, "gen9", gen8_unit, broxton);
+CHIP(icl, "gen11", gen8_unit, ice_lake);
+CHIP(ehl, "gen11", gen8_unit, elkhart_lake);
+CHIP(tglgt1, "gen12", gen12_unit, tiger_lake);
+CHIP(tglgt2, "gen12", gen12_unit, tiger_lake);
+CHIP(rkl, "gen12", gen12_unit, tiger_lake);
+CHIP(dg1, "gen12", gen12_unit, tiger_lake);
+CHIP(adl, "gen12", gen12_unit, tiger_lake);
+CHIP(acmgt1, "gen12.5", dg2_unit, dg2);
+CHIP(acmgt2, "gen12.5", dg2_unit, dg2);
+CHIP(acmgt3, "gen12.5", dg2_unit, dg2);
+CHIP(mtlgt2, "gen12.5", mtl_unit, meteor_lake);
+CHIP(mtlgt3, "gen12.5", mtl_unit, meteor_lake);
+CHIP(lnl, "xe2", xe2_unit, xe2);
+CHIP(bmg, "xe2", xe2_unit, xe2);
+
+#define ID(device, chip)	{ PCI_VDEVICE(INTEL, device), (kernel_ulong_t)&chip_##chip.base }
 
 /* No MODULE_DEVICE_TABLE: the module is loaded on purpose, never by udev. */
 const struct pci_device_id intel_pci_ids[] = {
-	/* Tiger Lake */
-	ID(0x9a60, tglgt1), ID(0x9a68, tglgt1), ID(0x9a70, tglgt1),
-	ID(0x9a40, tglgt2), ID(0x9a49, tglgt2), ID(0x9a59, tglgt2), ID(0x9a78, tglgt2),
-	ID(0x9ac0, tglgt2), ID(0x9ac9, tglgt2), ID(0x9ad9, tglgt2), ID(0x9af8, tglgt2),
-	/* Rocket Lake */
-	ID(0x4c80, rkl), ID(0x4c8a, rkl), ID(0x4c8b, rkl), ID(0x4c8c, rkl), ID(0x4c90, rkl),
-	ID(0x4c9a, rkl),
-	/* DG1 */
-	ID(0x4905, dg1), ID(0x4906, dg1), ID(0x4907, dg1), ID(0x4908, dg1), ID(0x4909, dg1),
-	/* Alder Lake S, P and N */
-	ID(0x4680, adl), ID(0x4682, adl), ID(0x4688, adl), ID(0x468a, adl), ID(0x468b, adl),
-	ID(0x4690, adl), ID(0x4692, adl), ID(0x4693, adl),
-	ID(0x46a0, adl), ID(0x46a1, adl), ID(0x46a2, adl), ID(0x46a3, adl), ID(0x46a6, adl),
-	ID(0x46a8, adl), ID(0x46aa, adl), ID(0x462a, adl), ID(0x4626, adl), ID(0x4628, adl),
-	ID(0x46b0, adl), ID(0x46b1, adl), ID(0x46b2, adl), ID(0x46b3, adl), ID(0x46c0, adl),
-	ID(0x46c1, adl), ID(0x46c2, adl), ID(0x46c3, adl),
-	ID(0x46d0, adl), ID(0x46d1, adl), ID(0x46d2, adl), ID(0x46d3, adl), ID(0x46d4, adl),
-	/* Raptor Lake S, U and P, which use Alder Lake's metrics */
-	ID(0xa780, adl), ID(0xa781, adl), ID(0xa782, adl), ID(0xa783, adl), ID(0xa788, adl),
-	ID(0xa789, adl), ID(0xa78a, adl), ID(0xa78b, adl),
-	ID(0xa721, adl), ID(0xa7a1, adl), ID(0xa7a9, adl), ID(0xa7ac, adl), ID(0xa7ad, adl),
-	ID(0xa720, adl), ID(0xa7a0, adl), ID(0xa7a8, adl), ID(0xa7aa, adl), ID(0xa7ab, adl),
+#include "intel_ids.h"
 	{}
 };

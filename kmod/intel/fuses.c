@@ -1,51 +1,156 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Clocks and topology: the constants that metric equations need. */
+/* Which slices, subslices and EUs a GPU has. */
 #include <linux/bitfield.h>
-#include <linux/units.h>
 
 #include "intel.h"
 
-#define RP_UNIT_HZ	(50 * HZ_PER_MHZ)
+/* Intel's equations have three bits of $SubsliceMask for each slice, and from Gen11 eight. */
+#define GEN7_SUBSLICE_STRIDE	3
+#define GEN11_SUBSLICE_STRIDE	8
 
-/* 0 for a crystal that is not known. */
-static u64 gen11_timestamp_hz(const struct intel_gpu *gpu)
+#define BANKS_PER_NODE		4
+
+static u32 all_subslices(const struct intel_gpu *gpu)
 {
-	static const u32 crystal_hz[8] = { 24000000, 19200000, 38400000, 25000000 };
-	u32 value;
-
-	if (intel_read(gpu, CTC_MODE) & CTC_SOURCE_DIVIDE_LOGIC) {
-		value = intel_read(gpu, GEN9_TIMESTAMP_OVERRIDE);
-		return (FIELD_GET(US_COUNTER_DIVIDER, value) + 1) * HZ_PER_MHZ +
-		       HZ_PER_MHZ / (FIELD_GET(US_COUNTER_DENOMINATOR, value) + 1);
-	}
-	value = intel_read(gpu, RPM_CONFIG0);
-	return crystal_hz[FIELD_GET(CRYSTAL_CLOCK_FREQ, value)] >>
-	       (3 - FIELD_GET(CTC_SHIFT_PARAMETER, value));
+	return GENMASK(gpu->platform->fuses.max_subslices - 1, 0);
 }
 
-int gen12_read_topology(struct intel_gpu *gpu, struct gputally_call *call)
+static void add_subslice(struct intel_gpu *gpu, unsigned int slice, unsigned int subslice,
+			 unsigned int cores)
 {
 	struct gputally_topology *topology = &gpu->claim->topology;
-	u32 pairs = ~intel_read(gpu, GEN11_EU_DISABLE) & EU_PAIR_DISABLE;
-	u32 caps = intel_read(gpu, GEN6_RP_STATE_CAP);
 
-	*topology = (struct gputally_topology) {
-		.timestamp_hz = gen11_timestamp_hz(gpu),
-		/* In units of 50 MHz, unlike the frequency requests, which use 50/3. */
-		.min_hz = (u64)FIELD_GET(RPN_CAP, caps) * RP_UNIT_HZ,
-		.max_hz = (u64)FIELD_GET(RP0_CAP, caps) * RP_UNIT_HZ,
-		.slice_mask = intel_read(gpu, GEN11_GT_SLICE_ENABLE) & SLICE_ENABLE,
-		.subslice_mask = intel_read(gpu, GEN12_GT_GEOMETRY_DSS_ENABLE) & GEN12_DSS_ENABLE,
-		.subslice_stride = 8,
-		.threads_per_core = 7,
-	};
-	topology->core_count = hweight64(topology->subslice_mask) * 2 * hweight32(pairs);
+	topology->subslice_stride = GEN7_SUBSLICE_STRIDE;
+	topology->slice_mask |= BIT(slice);
+	topology->subslice_mask |= BIT_ULL(slice * GEN7_SUBSLICE_STRIDE + subslice);
+	topology->core_count += cores;
+}
 
-	if (topology->slice_mask != 1)
-		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, GEN11_GT_SLICE_ENABLE);
-	if (!topology->core_count)
-		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, GEN11_EU_DISABLE);
-	if (!topology->timestamp_hz)
-		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, RPM_CONFIG0);
-	return 0;
+u32 hsw_read_fuses(struct intel_gpu *gpu)
+{
+	static const u8 cores[4] = { 10, 8, 6 };
+	u32 fuse = FIELD_GET(HSW_F1_EU_DIS_MASK, intel_read(gpu, HSW_PAVP_FUSE1));
+	/* GT1, GT2 and GT3 have 1, 2 and 4 subslices, which the PCI id tells apart. */
+	unsigned int i, count = 1 << FIELD_GET(HSW_DEVICE_ID_GT, gpu->claim->pdev->device);
+
+	for (i = 0; i < count; i++)
+		add_subslice(gpu, i / 2, i % 2, cores[fuse]);
+	return HSW_PAVP_FUSE1;
+}
+
+/* All slices have the same subslices, each with a byte of bits that disable its EUs. */
+static u32 read_sliced(struct intel_gpu *gpu, u32 fuse, u32 subslices)
+{
+	const struct intel_fuses *fuses = &gpu->platform->fuses;
+	unsigned int slice, subslice, byte;
+	u8 disabled;
+
+	for (slice = 0; slice < fuses->max_slices; slice++) {
+		for (subslice = 0; subslice < fuses->max_subslices; subslice++) {
+			if (!(FIELD_GET(GEN8_F2_S_ENA_MASK, fuse) & BIT(slice)) ||
+			    !(subslices & BIT(subslice)))
+				continue;
+			byte = slice * fuses->max_subslices + subslice;
+			disabled = intel_read(gpu, GEN8_EU_DISABLE0 + round_down(byte, 4)) >>
+				   byte % 4 * 8;
+			add_subslice(gpu, slice, subslice, 8 - hweight8(disabled));
+		}
+	}
+	return GEN8_FUSE2;
+}
+
+u32 bdw_read_fuses(struct intel_gpu *gpu)
+{
+	u32 fuse = intel_read(gpu, GEN8_FUSE2);
+
+	return read_sliced(gpu, fuse, ~FIELD_GET(GEN8_F2_SS_DIS_MASK, fuse));
+}
+
+u32 gen9_read_fuses(struct intel_gpu *gpu)
+{
+	u32 fuse = intel_read(gpu, GEN8_FUSE2);
+
+	return read_sliced(gpu, fuse, ~FIELD_GET(GEN9_F2_SS_DIS_MASK, fuse));
+}
+
+u32 chv_read_fuses(struct intel_gpu *gpu)
+{
+	u32 fuse = intel_read(gpu, CHV_FUSE_GT);
+
+	if (!(fuse & CHV_FGT_DISABLE_SS0))
+		add_subslice(gpu, 0, 0, hweight32(~fuse & CHV_FGT_EU_DIS_SS0));
+	if (!(fuse & CHV_FGT_DISABLE_SS1))
+		add_subslice(gpu, 0, 1, hweight32(~fuse & CHV_FGT_EU_DIS_SS1));
+	return CHV_FUSE_GT;
+}
+
+/* From Gen11 there is one slice, and all subslices have the same EUs. */
+static u32 set_one_slice(struct intel_gpu *gpu, u32 subslices, unsigned int cores_each)
+{
+	struct gputally_topology *topology = &gpu->claim->topology;
+
+	topology->slice_mask = 1;
+	topology->subslice_mask = subslices & all_subslices(gpu);
+	topology->subslice_stride =
+		round_up(gpu->platform->fuses.max_subslices, GEN11_SUBSLICE_STRIDE);
+	topology->core_count = hweight64(topology->subslice_mask) * cores_each;
+	return GEN11_EU_DISABLE;
+}
+
+static bool has_one_slice(const struct intel_gpu *gpu)
+{
+	return (intel_read(gpu, GEN11_GT_SLICE_ENABLE) & SLICE_ENABLE) == 1;
+}
+
+u32 gen11_read_fuses(struct intel_gpu *gpu)
+{
+	if (!has_one_slice(gpu))
+		return GEN11_GT_SLICE_ENABLE;
+	return set_one_slice(gpu, ~intel_read(gpu, GEN11_GT_SUBSLICE_DISABLE),
+			     hweight32(~intel_read(gpu, GEN11_EU_DISABLE) & EU_FUSES));
+}
+
+/* Here and on Gen12.5, a bit stands for a pair of EUs. */
+u32 gen12_read_fuses(struct intel_gpu *gpu)
+{
+	if (!has_one_slice(gpu))
+		return GEN11_GT_SLICE_ENABLE;
+	return set_one_slice(gpu, intel_read(gpu, GEN12_GT_GEOMETRY_DSS_ENABLE),
+			     2 * hweight32(~intel_read(gpu, GEN11_EU_DISABLE) & EU_FUSES));
+}
+
+static u32 read_xe_cores(struct intel_gpu *gpu, unsigned int cores_per_bit)
+{
+	return set_one_slice(gpu, intel_read(gpu, GEN12_GT_GEOMETRY_DSS_ENABLE) |
+				  intel_read(gpu, GEN12_GT_COMPUTE_DSS_ENABLE),
+			     cores_per_bit * hweight32(intel_read(gpu, XEHP_EU_ENABLE) & EU_FUSES));
+}
+
+u32 xehp_read_fuses(struct intel_gpu *gpu)
+{
+	return read_xe_cores(gpu, 2);
+}
+
+u32 xe2_read_fuses(struct intel_gpu *gpu)
+{
+	u32 fuse = intel_read(gpu, MIRROR_FUSE3);
+	unsigned long nodes = FIELD_GET(XE2_NODE_ENABLE_MASK, fuse);
+	u64 banks = FIELD_GET(XE2_GT_L3_MODE_MASK, fuse);
+	unsigned int node;
+
+	for_each_set_bit(node, &nodes, BITS_PER_TYPE(banks) / BANKS_PER_NODE)
+		gpu->claim->l3_bank_mask |= banks << node * BANKS_PER_NODE;
+	return read_xe_cores(gpu, 1);
+}
+
+/* On an awake GPU. */
+int intel_read_topology(struct intel_gpu *gpu, struct gputally_call *call)
+{
+	const struct intel_fuses *fuses = &gpu->platform->fuses;
+	u32 suspect = fuses->read(gpu);
+
+	if (!gpu->claim->topology.core_count)
+		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, suspect);
+	gpu->claim->topology.threads_per_core = fuses->threads_per_core;
+	return intel_read_rates(gpu, call);
 }

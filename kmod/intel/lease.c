@@ -2,8 +2,8 @@
 /*
  * Lease mode: power and a report buffer, borrowed from the DRM driver.
  *
- * A disabled i915-perf stream holds runtime PM and forcewake, pins a buffer in
- * the GGTT, turns rivals away, and touches no OA register. Nothing here writes
+ * A disabled OA stream of i915 or xe holds runtime PM and forcewake, pins a buffer
+ * in the GGTT, turns rivals away, and touches no OA register. Nothing here writes
  * a register, so a refusal leaves the GPU as the driver has it.
  */
 #include <uapi/drm/i915_drm.h>
@@ -20,22 +20,27 @@
 
 static_assert(PAGE_SIZE == SZ_4K, "a GGTT entry must map one CPU page");
 
-/* Anyone can give a file this name, but only the kernel names anonymous inodes. */
+static bool is_named(const struct file *file, const char *name)
+{
+	return !strcmp(file->f_path.dentry->d_name.name, name);
+}
+
+/* Anyone can give a file these names, but only the kernel names anonymous inodes. */
 static bool is_oa_stream(const struct file *file)
 {
 	return file_inode(file)->i_sb->s_magic == ANON_INODE_FS_MAGIC &&
-	       !strcmp(file->f_path.dentry->d_name.name, "[i915_perf]") &&
+	       (is_named(file, "[i915_perf]") || is_named(file, "[xe_oa]")) &&
 	       file->f_op->unlocked_ioctl;
 }
 
-/* Whether this GPU's unit does as the stream is told. */
+/* Whether this GPU's unit does as the stream is told. xe's numbers are the same. */
 static bool switch_lease(struct intel_gpu *gpu, struct file *lease, bool on)
 {
 	unsigned int command = on ? I915_PERF_IOCTL_ENABLE : I915_PERF_IOCTL_DISABLE;
 
 	if (lease->f_op->unlocked_ioctl(lease, command, 0))
 		return false;
-	return !!(intel_read(gpu, gpu->gen->oa.control) & OA_COUNTER_ENABLE) == on;
+	return !!(intel_read(gpu, gpu->oa->regs->control) & OA_COUNTER_ENABLE) == on;
 }
 
 /*
@@ -60,16 +65,16 @@ static bool follows_random_steps(struct intel_gpu *gpu, struct file *lease)
 static int probe_lease(struct intel_gpu *gpu, struct file *lease, u32 *buffer,
 		       struct gputally_call *call)
 {
-	u32 control = intel_read(gpu, gpu->gen->oa.control);
+	u32 control = intel_read(gpu, gpu->oa->regs->control);
 	bool rose, fell;
 
 	if (control == U32_MAX)
-		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, gpu->gen->oa.control);
+		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, gpu->oa->regs->control);
 	if (control & OA_COUNTER_ENABLE)
 		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
 
 	rose = switch_lease(gpu, lease, true);
-	*buffer = intel_read(gpu, gpu->gen->oa.buffer);
+	*buffer = intel_read(gpu, gpu->oa->regs->buffer);
 	fell = switch_lease(gpu, lease, false);
 	if (!rose || !fell)
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_FOREIGN, 0);
@@ -85,7 +90,12 @@ static int examine_gpu(struct intel_gpu *gpu, struct file *lease, struct gputall
 		return ret;
 	if (!intel_driver_holds_forcewake(gpu))
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_FOREIGN, 0);
-	return probe_lease(gpu, lease, &buffer, call) ?: gpu->gen->read_topology(gpu, call);
+	ret = probe_lease(gpu, lease, &buffer, call);
+	if (ret)
+		return ret;
+	if (intel_contexts_decide(gpu))
+		intel_contexts_read(gpu);
+	return intel_read_topology(gpu, call);
 }
 
 static int lease_claim(struct intel_gpu *gpu, struct file *lease, struct gputally_call *call)
@@ -111,13 +121,12 @@ static int lease_claim(struct intel_gpu *gpu, struct file *lease, struct gputall
 	return ret;
 }
 
-/* NULL unless the entry leads to ordinary RAM. A bounce buffer's pages are reserved. */
-static struct page *entry_to_page(struct iommu_domain *domain, u64 entry)
+/* NULL unless @address leads to ordinary RAM. A bounce buffer's pages are reserved. */
+static struct page *address_to_page(struct iommu_domain *domain, u64 address, bool refcounted)
 {
-	phys_addr_t address = entry & GGTT_PTE_ADDRESS;
 	struct page *page;
 
-	if ((entry & (GGTT_PAGE_PRESENT | GGTT_PTE_LM)) != GGTT_PAGE_PRESENT)
+	if (!address)
 		return NULL;
 	if (domain)
 		address = iommu_iova_to_phys(domain, address);
@@ -125,7 +134,9 @@ static struct page *entry_to_page(struct iommu_domain *domain, u64 entry)
 		return NULL;
 
 	page = pfn_to_page(PHYS_PFN(address));
-	return !PageReserved(page) && !PageSlab(page) && page_count(page) ? page : NULL;
+	if (PageReserved(page) || PageSlab(page) || PageBuddy(page))
+		return NULL;
+	return !refcounted || page_count(page) ? page : NULL;
 }
 
 static int compare_pages(const void *left, const void *right)
@@ -148,15 +159,19 @@ static bool all_distinct(struct page **pages)
 }
 
 /* Takes no page references: the lease pins the pages. */
-static int map_pages(struct intel_gpu *gpu, u64 __iomem *entries, struct page **pages,
+static int map_pages(struct intel_gpu *gpu, void __iomem *entries, struct page **pages,
 		     struct gputally_call *call)
 {
 	struct iommu_domain *domain = iommu_get_domain_for_dev(&gpu->claim->pdev->dev);
+	/* xe takes large blocks, in which only the first page has a count. */
+	bool refcounted = !is_named(gpu->provider_state, "[xe_oa]");
 	unsigned int i;
 	void *buffer;
+	u64 address;
 
 	for (i = 0; i < OA_BUFFER_PAGES; i++) {
-		pages[i] = entry_to_page(domain, readq(entries + i));
+		address = intel_ggtt_decode(gpu->platform->ggtt, intel_ggtt_read(gpu, entries, i));
+		pages[i] = address_to_page(domain, address, refcounted);
 		if (!pages[i])
 			return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
 	}
@@ -174,14 +189,27 @@ static int map_pages(struct intel_gpu *gpu, u64 __iomem *entries, struct page **
 
 static int map_buffer(struct intel_gpu *gpu, struct gputally_call *call)
 {
-	struct page **pages = kvmalloc_array(OA_BUFFER_PAGES, sizeof(*pages), GFP_KERNEL);
-	u64 __iomem *entries = intel_map_ggtt_entries(gpu);
-	int ret = pages && entries ? map_pages(gpu, entries, pages, call) : -ENOMEM;
+	void __iomem *entries = intel_ggtt_map(gpu, call);
+	struct page **pages;
+	int ret;
 
-	if (entries)
-		iounmap(entries);
+	if (IS_ERR(entries))
+		return PTR_ERR(entries);
+	pages = kvmalloc_array(OA_BUFFER_PAGES, sizeof(*pages), GFP_KERNEL);
+	ret = pages ? map_pages(gpu, entries, pages, call) : -ENOMEM;
 	kvfree(pages);
+	iounmap(entries);
 	return ret;
+}
+
+/* Whether the driver has told the unit of a buffer in the GGTT, of the size that we expect. */
+static bool is_whole_buffer(const struct intel_gpu *gpu, u32 buffer)
+{
+	const struct intel_oa_regs *regs = gpu->oa->regs;
+
+	return (buffer & ~OABUFFER_ADDRESS) == regs->buffer_bits &&
+	       (intel_read(gpu, regs->head) & regs->head_bits) == regs->head_bits &&
+	       (intel_read(gpu, regs->tail) & regs->tail_bits) == regs->tail_bits;
 }
 
 static int lease_prepare(struct intel_gpu *gpu, struct gputally_call *call)
@@ -196,7 +224,7 @@ static int lease_prepare(struct intel_gpu *gpu, struct gputally_call *call)
 	 */
 	if (file_count(lease) != 1)
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_HELD, 0);
-	if (gpu->buffer)
+	if (gpu->prepared)
 		return 0;
 
 	/* Again, because only now can nobody else use the lease. */
@@ -205,14 +233,14 @@ static int lease_prepare(struct intel_gpu *gpu, struct gputally_call *call)
 		return ret;
 	if (!follows_random_steps(gpu, lease))
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_FOREIGN, 0);
-	if (buffer != intel_read(gpu, gpu->gen->oa.buffer))
+	if (buffer != intel_read(gpu, gpu->oa->regs->buffer) || !is_whole_buffer(gpu, buffer))
 		return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
-
 	gpu->buffer_address = buffer & OABUFFER_ADDRESS;
-	if (buffer - gpu->buffer_address != (OABUFFER_SIZE_16M | OABUFFER_MEMORY_SELECT_GGTT) ||
-	    gpu->buffer_address > SZ_4G - OA_BUFFER_SIZE)
-		return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
-	return map_buffer(gpu, call);
+
+	/* A polled unit is only pointed at the buffer, in case it should write after all. */
+	ret = gpu->claim->sampled_by_cpu ? 0 : map_buffer(gpu, call);
+	gpu->prepared = !ret;
+	return ret;
 }
 
 /* Closing a disabled stream frees the buffer without stopping the unit, so it must be off. */

@@ -4,26 +4,37 @@
 
 #include "intel.h"
 
-#define REGISTERS_SIZE	SZ_2M
+#define REGISTERS_SIZE	SZ_4M	/* with the media GT's */
 #define WAIT_STEP_US	20
 #define WAIT_LIMIT_US	(50 * USEC_PER_MSEC)
+#define FIFO_LIMIT_US	500	/* short, because a configuration has thousands of writes */
+
+#define for_each_domain(domain, power)							\
+	for (domain = (power)->domains;							\
+	     domain < (power)->domains + ARRAY_SIZE((power)->domains) && domain->request; domain++)
 
 int intel_map_registers(struct intel_gpu *gpu)
 {
+	const struct intel_ggtt *ggtt = gpu->platform->ggtt;
+	u32 size = ggtt ? min_t(u32, ggtt->offset, REGISTERS_SIZE) : REGISTERS_SIZE;
 	struct pci_dev *pdev = gpu->claim->pdev;
 
-	if (pci_resource_len(pdev, 0) < 2 * GGTT_OFFSET)
+	if (pci_resource_len(pdev, 0) < size)
 		return -EIO;
-	gpu->regs = pci_iomap_range(pdev, 0, 0, REGISTERS_SIZE);
+	gpu->regs = pci_iomap_range(pdev, 0, 0, size);
 	return gpu->regs ? 0 : -ENOMEM;
 }
 
-/* The entries of the OA buffer, and no others. Undo with iounmap(). */
-u64 __iomem *intel_map_ggtt_entries(struct intel_gpu *gpu)
+/* If the FIFO does not drain, the GPU is dead, and the write does no harm. */
+void intel_write(const struct intel_gpu *gpu, u32 offset, u32 value)
 {
-	return pci_iomap_range(gpu->claim->pdev, 0,
-			       GGTT_OFFSET + gpu->buffer_address / SZ_4K * sizeof(u64),
-			       OA_BUFFER_PAGES * sizeof(u64));
+	u32 fifo;
+
+	if (gpu->platform->power->has_write_fifo)
+		readl_poll_timeout(gpu->regs + GTFIFOCTL, fifo,
+				   (fifo & GT_FIFO_FREE_ENTRIES_MASK) > GT_FIFO_NUM_RESERVED_ENTRIES,
+				   WAIT_STEP_US, FIFO_LIMIT_US);
+	writel(value, gpu->regs + offset);
 }
 
 int intel_wait(const struct intel_gpu *gpu, u32 offset, u32 mask, u32 value)
@@ -36,30 +47,39 @@ int intel_wait(const struct intel_gpu *gpu, u32 offset, u32 mask, u32 value)
 	return ret || seen == U32_MAX ? -EIO : 0;
 }
 
+/* Returns the register that did not answer, or 0. */
+static u32 wake_domains(const struct intel_gpu *gpu)
+{
+	const struct intel_power *power = gpu->platform->power;
+	const struct intel_domain *domain;
+
+	for_each_domain(domain, power) {
+		intel_write(gpu, domain->request, MASKED(FORCEWAKE_USER, FORCEWAKE_USER));
+		if (intel_wait(gpu, domain->ack, FORCEWAKE_USER, FORCEWAKE_USER))
+			return domain->ack;
+	}
+	if (power->has_thread_status &&
+	    intel_wait(gpu, GEN6_GT_THREAD_STATUS_REG, GEN6_GT_THREAD_STATUS_CORE_MASK, 0))
+		return GEN6_GT_THREAD_STATUS_REG;
+	return 0;
+}
+
 /* Not counted: a second get renews the request. A failure leaves no domain held. */
 int intel_forcewake_get(const struct intel_gpu *gpu, struct gputally_call *call)
 {
-	unsigned int i;
+	u32 silent = wake_domains(gpu);
 
-	for (i = 0; i < ARRAY_SIZE(gpu->gen->domains); i++) {
-		const struct intel_domain *domain = &gpu->gen->domains[i];
-
-		intel_write(gpu, domain->request, MASKED(FORCEWAKE_USER, FORCEWAKE_USER));
-		if (intel_wait(gpu, domain->ack, FORCEWAKE_USER, FORCEWAKE_USER)) {
-			intel_forcewake_put(gpu);
-			return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, domain->ack);
-		}
-	}
-	return 0;
+	if (!silent)
+		return 0;
+	intel_forcewake_put(gpu);
+	return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, silent);
 }
 
 void intel_forcewake_put(const struct intel_gpu *gpu)
 {
-	unsigned int i;
+	const struct intel_domain *domain;
 
-	for (i = 0; i < ARRAY_SIZE(gpu->gen->domains); i++) {
-		const struct intel_domain *domain = &gpu->gen->domains[i];
-
+	for_each_domain(domain, gpu->platform->power) {
 		intel_write(gpu, domain->request, MASKED(FORCEWAKE_USER, 0));
 		/* Or the next get could take this acknowledgment for its own. */
 		intel_wait(gpu, domain->ack, FORCEWAKE_USER, 0);
@@ -69,10 +89,10 @@ void intel_forcewake_put(const struct intel_gpu *gpu)
 /* The acknowledge registers can be read while the domains sleep. */
 bool intel_driver_holds_forcewake(const struct intel_gpu *gpu)
 {
-	unsigned int i;
+	const struct intel_domain *domain;
 
-	for (i = 0; i < ARRAY_SIZE(gpu->gen->domains); i++)
-		if (!(intel_read(gpu, gpu->gen->domains[i].ack) & FORCEWAKE_KERNEL))
+	for_each_domain(domain, gpu->platform->power)
+		if (!(intel_read(gpu, domain->ack) & FORCEWAKE_KERNEL))
 			return false;
 	return true;
 }

@@ -14,26 +14,21 @@
 
 #include "intel.h"
 
-#define EMPTY_HEADER	0			/* id and timestamp */
-#define EMPTY_TRAILER	0xe7a1d0c55d3f9b21ULL	/* two counters; a match is a 2^-64 chance */
+#define EMPTY_HEADER	0			/* the id, with or without the timestamp */
+#define EMPTY_TRAILER	0xe7a1d0c55d3f9b21ULL	/* counters; a match is a 2^-64 chance */
 
 #define LANDING_STEP_US	500
 #define LANDING_STEPS	40
 #define HOLE_PATIENCE_US 5000
 
-struct report_header {
-	u32 id;
-	u32 timestamp;
-};
-
 static u64 *slot_header(const struct intel_gpu *gpu, u32 offset)
 {
-	return gpu->buffer + offset % OA_BUFFER_SIZE;
+	return gpu->buffer + offset % gpu->drain.size;
 }
 
 static u64 *slot_trailer(const struct intel_gpu *gpu, u32 offset)
 {
-	return slot_header(gpu, offset + gpu->report_size - sizeof(u64));
+	return slot_header(gpu, offset + gpu->report_size - gpu->oa->unwritten - sizeof(u64));
 }
 
 static bool has_landed(const struct intel_gpu *gpu, u32 offset)
@@ -52,20 +47,23 @@ static void empty_slots(struct intel_gpu *gpu, u32 offset, u32 count)
 
 static void enable_with_empty_buffer(struct intel_gpu *gpu)
 {
-	empty_slots(gpu, 0, OA_BUFFER_SIZE / gpu->report_size);
+	empty_slots(gpu, 0, gpu->drain.size / gpu->report_size);
 	gpu->drain.head = 0;
 	gpu->drain.hole_since = 0;
 	gpu->drain.flagged_at = 0;
 	gpu->drain.unexplained = false;
+	gpu->drain.loss_latched = false;
 	intel_oa_enable(gpu);
 }
 
-void intel_drain_start(struct intel_gpu *gpu)
+static void drain_start(struct intel_gpu *gpu)
 {
 	struct intel_drain *drain = &gpu->drain;
 
+	/* Where the size does not divide the buffer, the hardware wraps early. */
+	drain->size = rounddown(OA_BUFFER_SIZE, gpu->report_size);
 	enable_with_empty_buffer(gpu);
-	drain->report_time = intel_oa_clock(gpu);
+	drain->report_time = intel_read_time(gpu);
 	drain->timer_time = drain->report_time;
 	drain->in_phase = false;
 	drain->restart_cause = 0;
@@ -76,13 +74,13 @@ static u32 stage_reports(struct intel_gpu *gpu, u32 limit)
 {
 	u32 head = gpu->drain.head, count, offset;
 
-	limit = min3(limit, (u32)OA_STAGE_REPORTS, (OA_BUFFER_SIZE - head) / gpu->report_size);
+	limit = min3(limit, (u32)OA_STAGE_REPORTS, (gpu->drain.size - head) / gpu->report_size);
 	for (count = 0, offset = head; count < limit; count++, offset += gpu->report_size)
 		if (!has_landed(gpu, offset))
 			break;
 
 	dma_rmb();	/* the ends of a report before its middle */
-	memcpy(gpu->drain.stage, gpu->buffer + head, count * gpu->report_size);
+	memcpy(gpu->stage, gpu->buffer + head, count * gpu->report_size);
 	rmb();		/* the copy before the caller looks for an overflow */
 	return count;
 }
@@ -93,8 +91,8 @@ static void return_slots(struct intel_gpu *gpu, u32 count)
 
 	empty_slots(gpu, drain->head, count);
 	drain->hole_since = 0;
-	drain->head = (drain->head + count * gpu->report_size) % OA_BUFFER_SIZE;
-	intel_write(gpu, gpu->gen->oa.head, gpu->buffer_address + drain->head);
+	drain->head = (drain->head + count * gpu->report_size) % drain->size;
+	intel_oa_set_head(gpu, drain->head);
 }
 
 /* Whether the slot at the head stays empty although one of the next @limit is full. */
@@ -153,11 +151,12 @@ static void send_reports(struct intel_gpu *gpu, u32 count)
 	u32 i;
 
 	for (i = 0; i < count; i++) {
-		const struct report_header *report = drain->stage + i * gpu->report_size;
-		bool periodic = report->id & OAREPORT_REASON_TIMER;
+		const u32 *report = gpu->stage + i * gpu->report_size;
+		u32 timestamp = report[gpu->oa->timestamp_at / sizeof(u32)];
+		bool periodic = (*report & gpu->oa->periodic) == gpu->oa->periodic;
 		u64 time, gap;
 
-		drain->report_time += (s32)(report->timestamp - lower_32_bits(drain->report_time));
+		drain->report_time += (s32)(timestamp - lower_32_bits(drain->report_time));
 		time = drain->report_time;
 		gap = periodic ? timer_gap(gpu, time) : 0;
 		/* With no gap up to the time of the flag, what was lost was not periodic. */
@@ -182,29 +181,34 @@ static void send_reports(struct intel_gpu *gpu, u32 count)
 /* Bytes from the head to the tail, or -EIO for a tail outside the buffer. */
 static int unread_bytes(struct intel_gpu *gpu)
 {
-	u32 raw = intel_read(gpu, gpu->gen->oa.tail);
+	u32 raw = intel_read(gpu, gpu->oa->regs->tail);
 	u32 tail = (raw & OA_POINTER) - gpu->buffer_address;
 
-	if (raw == U32_MAX || tail >= OA_BUFFER_SIZE)
+	if (raw == U32_MAX || tail >= OA_BUFFER_SIZE || tail > gpu->drain.size)
 		return -EIO;
-	return (tail - gpu->drain.head) % OA_BUFFER_SIZE;
+	return (tail + gpu->drain.size - gpu->drain.head) % gpu->drain.size;
 }
 
 /* Fails with -EIO or -EOVERFLOW. */
 static int check_status(struct intel_gpu *gpu)
 {
-	u32 status = intel_read(gpu, gpu->gen->oa.status);
+	const struct intel_oa_regs *regs = gpu->oa->regs;
+	u32 status = intel_read(gpu, regs->status);
 
 	if (status == U32_MAX)
 		return -EIO;
 	if (status & OASTATUS_BUFFER_OVERFLOW)
 		return -EOVERFLOW;
-	if (status & OASTATUS_REPORT_LOST) {
-		intel_write(gpu, gpu->gen->oa.status,
-			    status & ~(OASTATUS_REPORT_LOST | OASTATUS_COUNTER_OVERFLOW));
-		gpu->drain.flagged_at = intel_oa_clock(gpu);
-		gpu->drain.unexplained = true;
-	}
+	if (!(status & OASTATUS_REPORT_LOST) || gpu->drain.loss_latched)
+		return 0;
+
+	/* A write would race with the tail. Later losses still show as gaps. */
+	gpu->drain.loss_latched = regs->status == regs->tail;
+	status &= ~(OASTATUS_REPORT_LOST | OASTATUS_COUNTER_OVERFLOW);
+	if (!gpu->drain.loss_latched)
+		intel_write(gpu, regs->status, status | regs->status_ones);
+	gpu->drain.flagged_at = intel_read_time(gpu);
+	gpu->drain.unexplained = true;
 	return 0;
 }
 
@@ -252,7 +256,8 @@ static int drain_buffer(struct intel_gpu *gpu, bool flush)
 static void send_trailing_loss(struct intel_gpu *gpu, u64 time)
 {
 	struct intel_drain *drain = &gpu->drain;
-	u64 missing = drain->flagged_at > drain->timer_time ? give_up_until(gpu, time) : 0;
+	bool flagged = drain->flagged_at > drain->timer_time || drain->loss_latched;
+	u64 missing = flagged ? give_up_until(gpu, time) : 0;
 
 	if (missing || drain->unexplained)
 		send_loss(gpu, missing);
@@ -267,10 +272,9 @@ static void abandon_buffer(struct intel_gpu *gpu, u64 time, int error)
 	send_loss(gpu, give_up_until(gpu, time));
 }
 
-/* Returns as &tally_backend.poll does. */
-int intel_drain_poll(struct intel_gpu *gpu, bool flush)
+static int drain_poll(struct intel_gpu *gpu, bool flush)
 {
-	u64 time = flush ? intel_oa_clock(gpu) : 0;
+	u64 time = flush ? intel_read_time(gpu) : 0;
 	int ret = intel_oa_verify(gpu);
 
 	if (ret)
@@ -285,7 +289,7 @@ int intel_drain_poll(struct intel_gpu *gpu, bool flush)
 		return ret;
 
 	/* Skipping a hole would not do: a late write would pass for a report of the next lap. */
-	abandon_buffer(gpu, intel_oa_clock(gpu), ret);
+	abandon_buffer(gpu, intel_read_time(gpu), ret);
 	if (intel_oa_disable(gpu))
 		return GPUTALLY_END_FAULT;
 	tally_capture_restarted(gpu->claim->capture);
@@ -293,8 +297,8 @@ int intel_drain_poll(struct intel_gpu *gpu, bool flush)
 	return 0;
 }
 
-/* The unit was stopped just after @time. What does not arrive now never will. */
-void intel_drain_finish(struct intel_gpu *gpu, u64 time)
+/* What does not arrive now never will. */
+static void drain_finish(struct intel_gpu *gpu, u64 time)
 {
 	int ret = drain_buffer(gpu, true);
 
@@ -303,3 +307,9 @@ void intel_drain_finish(struct intel_gpu *gpu, u64 time)
 	else
 		send_trailing_loss(gpu, time);
 }
+
+const struct intel_sampler intel_buffer_sampler = {
+	.start = drain_start,
+	.poll = drain_poll,
+	.finish = drain_finish,
+};

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Owner mode: with no driver bound, the module powers the GPU and supplies the buffer. */
-#include <linux/bitfield.h>
 #include <linux/dma-mapping.h>
 #include <linux/pm_runtime.h>
 #include <linux/slab.h>
@@ -19,6 +18,7 @@
  * @pages: the buffer
  * @dma: its bus addresses
  * @entries: its GGTT entries, once they are written
+ * @new_entries: what they hold
  * @old_entries: what they held
  */
 struct owner {
@@ -30,7 +30,8 @@ struct owner {
 	unsigned int page_count;
 	struct page *pages[OA_BUFFER_PAGES];
 	dma_addr_t dma[OA_BUFFER_PAGES];
-	u64 __iomem *entries;
+	void __iomem *entries;
+	u64 new_entries[OA_BUFFER_PAGES];
 	u64 old_entries[OA_BUFFER_PAGES];
 };
 
@@ -58,10 +59,10 @@ static int examine_gpu(struct intel_gpu *gpu, struct gputally_call *call)
 
 	if (ret)
 		return ret;
-	if (intel_read(gpu, gpu->gen->oa.control) & OA_COUNTER_ENABLE)
+	if (intel_read(gpu, gpu->oa->regs->control) & OA_COUNTER_ENABLE)
 		ret = tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
 	else
-		ret = gpu->gen->read_topology(gpu, call);
+		ret = intel_read_topology(gpu, call);
 	intel_forcewake_put(gpu);
 	return ret;
 }
@@ -72,7 +73,7 @@ static int allocate_buffer(struct intel_gpu *gpu, struct owner *owner, struct gp
 	unsigned int i;
 
 	owner->old_dma_mask = dma_get_mask(dev);
-	if (dma_set_mask(dev, DMA_BIT_MASK(gpu->gen->dma_bits)))
+	if (dma_set_mask(dev, DMA_BIT_MASK(gpu->platform->ggtt->dma_bits)))
 		return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
 
 	for (i = 0; i < OA_BUFFER_PAGES; i++) {
@@ -95,25 +96,24 @@ static int allocate_buffer(struct intel_gpu *gpu, struct owner *owner, struct gp
 
 static int bind_buffer(struct intel_gpu *gpu, struct owner *owner, struct gputally_call *call)
 {
-	unsigned int i, table_order;
+	void __iomem *entries;
+	unsigned int i;
 	u16 control;
 
-	pci_read_config_word(gpu->claim->pdev, SNB_GMCH_CTRL, &control);
-	table_order = FIELD_GET(BDW_GMCH_GGMS, control);
-	if (!table_order || PCI_POSSIBLE_ERROR(control))
+	gpu->buffer_address = intel_ggtt_middle(gpu);
+	if (!gpu->buffer_address)
 		return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
-
-	/* The middle, because firmware leaves its framebuffer at the bottom or the top. */
-	gpu->buffer_address = (SZ_1M << table_order) / sizeof(u64) / 2 * SZ_4K;
-	owner->entries = intel_map_ggtt_entries(gpu);
-	if (!owner->entries)
-		return -ENOMEM;
+	entries = intel_ggtt_map(gpu, call);
+	if (IS_ERR(entries))
+		return PTR_ERR(entries);
 
 	for (i = 0; i < OA_BUFFER_PAGES; i++) {
-		owner->old_entries[i] = readq(owner->entries + i);
-		writeq(owner->dma[i] | GGTT_PAGE_PRESENT, owner->entries + i);
+		owner->old_entries[i] = intel_ggtt_read(gpu, entries, i);
+		owner->new_entries[i] = intel_ggtt_encode(gpu->platform->ggtt, owner->dma[i]);
 	}
-	readq(owner->entries + i - 1);	/* posts the writes */
+	intel_ggtt_write(gpu, entries, owner->new_entries);
+	owner->entries = entries;
+
 	pci_read_config_word(gpu->claim->pdev, PCI_COMMAND, &control);
 	owner->was_master = control & PCI_COMMAND_MASTER;
 	pci_set_master(gpu->claim->pdev);
@@ -122,29 +122,27 @@ static int bind_buffer(struct intel_gpu *gpu, struct owner *owner, struct gputal
 
 static void unbind_buffer(struct intel_gpu *gpu, struct owner *owner)
 {
-	unsigned int i;
-
 	/* Then even a unit that would not stop can reach no memory. */
 	pci_clear_master(gpu->claim->pdev);
-	for (i = 0; i < OA_BUFFER_PAGES; i++)
-		writeq(owner->old_entries[i], owner->entries + i);
-	readq(owner->entries + i - 1);	/* posts the writes */
+	intel_ggtt_write(gpu, owner->entries, owner->old_entries);
 	iounmap(owner->entries);
 }
 
 static int owner_claim(struct intel_gpu *gpu, struct file *lease, struct gputally_call *call)
 {
 	struct owner *owner = kvzalloc(sizeof(*owner), GFP_KERNEL);
+	int ret;
 
 	if (!owner)
 		return -ENOMEM;
 	gpu->provider_state = owner;
 
-	return take_device(gpu->claim->pdev, owner, call) ?:
-	       intel_map_registers(gpu) ?:
-	       examine_gpu(gpu, call) ?:
-	       allocate_buffer(gpu, owner, call) ?:
-	       bind_buffer(gpu, owner, call);
+	ret = take_device(gpu->claim->pdev, owner, call) ?: intel_map_registers(gpu) ?:
+	      examine_gpu(gpu, call);
+	/* A polled unit writes nothing, so it gets no buffer, and is pointed at address 0. */
+	if (ret || gpu->claim->sampled_by_cpu)
+		return ret;
+	return allocate_buffer(gpu, owner, call) ?: bind_buffer(gpu, owner, call);
 }
 
 static void owner_release(struct intel_gpu *gpu)

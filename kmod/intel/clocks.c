@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The GPU's clocks: their rates, and the time. */
+#include <linux/bitfield.h>
+#include <linux/units.h>
+
+#include "intel.h"
+
+#define TIMESTAMP_MASK	GENMASK_ULL(35, 0)	/* the bits that every generation has */
+
+static u64 gen7_timestamp_hz(const struct intel_gpu *gpu)
+{
+	return 12500 * HZ_PER_KHZ;
+}
+
+/* Of the crystal, as @value's shift field says, unless the timestamp runs off a divider. */
+static u64 scale_crystal(const struct intel_gpu *gpu, u32 crystal_hz, u32 value)
+{
+	u32 divider;
+
+	if (!(intel_read(gpu, CTC_MODE) & CTC_SOURCE_DIVIDE_LOGIC))
+		return crystal_hz >> (3 - FIELD_GET(CTC_SHIFT_PARAMETER, value));
+	divider = intel_read(gpu, GEN9_TIMESTAMP_OVERRIDE);
+	return (FIELD_GET(US_COUNTER_DIVIDER, divider) + 1) * HZ_PER_MHZ +
+	       HZ_PER_MHZ / (FIELD_GET(US_COUNTER_DENOMINATOR, divider) + 1);
+}
+
+static u64 skl_timestamp_hz(const struct intel_gpu *gpu)
+{
+	return scale_crystal(gpu, 24000000, intel_read(gpu, CTC_MODE));
+}
+
+static u64 bxt_timestamp_hz(const struct intel_gpu *gpu)
+{
+	return scale_crystal(gpu, 19200000, intel_read(gpu, CTC_MODE));
+}
+
+static u64 gen11_timestamp_hz(const struct intel_gpu *gpu)
+{
+	static const u32 crystal_hz[8] = { 24000000, 19200000, 38400000, 25000000 };
+	u32 config = intel_read(gpu, RPM_CONFIG0);
+
+	return scale_crystal(gpu, crystal_hz[FIELD_GET(CRYSTAL_CLOCK_FREQ, config)], config);
+}
+
+#define GEN6_LIMITS	.min = { GEN6_RP_STATE_CAP, RPN_CAP }, \
+			.max = { GEN6_RP_STATE_CAP, RP0_CAP }, .limit_thirds = 3
+#define MTL_LIMITS	.min = { MTL_RP_STATE_CAP, MTL_RPN_CAP_MASK }, \
+			.max = { MTL_RP_STATE_CAP, MTL_RP0_CAP_MASK }, .limit_thirds = 1
+
+const struct intel_clocks hsw_clocks = { gen7_timestamp_hz, GEN6_LIMITS };
+const struct intel_clocks skl_clocks = { skl_timestamp_hz, GEN6_LIMITS };
+
+/* Its limits are behind a mailbox that is i915's. */
+const struct intel_clocks chv_clocks = { gen7_timestamp_hz };
+
+const struct intel_clocks bxt_clocks = {
+	bxt_timestamp_hz,
+	.min = { BXT_RP_STATE_CAP, BXT_RPN_CAP },
+	.max = { BXT_RP_STATE_CAP, BXT_RP0_CAP },
+	.limit_thirds = 1,
+};
+
+const struct intel_clocks gen11_clocks = {
+	gen11_timestamp_hz, GEN6_LIMITS,
+	.actual = { GEN12_RPSTAT1, GEN12_CAGF_MASK },
+};
+
+const struct intel_clocks dg2_clocks = {
+	gen11_timestamp_hz, GEN6_LIMITS,
+	.oa_ignores_shift = true,
+	.actual = { GEN12_RPSTAT1, GEN12_CAGF_MASK },
+};
+
+const struct intel_clocks mtl_clocks = {
+	gen11_timestamp_hz, MTL_LIMITS,
+	.oa_ignores_shift = true,
+	.actual = { MTL_MIRROR_TARGET_WP1, MTL_CAGF_MASK },
+};
+
+const struct intel_clocks xe2_clocks = { gen11_timestamp_hz, MTL_LIMITS };
+
+u32 intel_read_field(const struct intel_gpu *gpu, const struct intel_field *field)
+{
+	return field->offset ? (intel_read(gpu, field->offset) & field->mask) >> __ffs(field->mask) : 0;
+}
+
+static u64 read_limit_hz(const struct intel_gpu *gpu, const struct intel_field *field)
+{
+	u64 thirds = intel_read_field(gpu, field) * gpu->platform->clocks->limit_thirds;
+
+	return div_u64(thirds * 50 * HZ_PER_MHZ, 3);
+}
+
+int intel_read_rates(struct intel_gpu *gpu, struct gputally_call *call)
+{
+	const struct intel_clocks *clocks = gpu->platform->clocks;
+	struct gputally_topology *topology = &gpu->claim->topology;
+
+	if (clocks->oa_ignores_shift)
+		gpu->clock_shift = 3 - FIELD_GET(CTC_SHIFT_PARAMETER, intel_read(gpu, RPM_CONFIG0));
+	topology->timestamp_hz = clocks->read_timestamp_hz(gpu) << gpu->clock_shift;
+	topology->min_hz = read_limit_hz(gpu, &clocks->min);
+	topology->max_hz = read_limit_hz(gpu, &clocks->max);
+	if (!topology->timestamp_hz)
+		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, RPM_CONFIG0);
+	return 0;
+}
+
+/* In the reports' ticks, and extended to 64 bits, which takes a call at least every half hour. */
+u64 intel_read_time(struct intel_gpu *gpu)
+{
+	u32 upper = intel_read(gpu, RING_TIMESTAMP_UDW);
+	u32 lower = intel_read(gpu, RING_TIMESTAMP);
+	u32 upper_after = intel_read(gpu, RING_TIMESTAMP_UDW);
+
+	if (upper != upper_after)
+		lower = intel_read(gpu, RING_TIMESTAMP);
+	gpu->clock += (((u64)upper_after << 32 | lower) - gpu->clock) & TIMESTAMP_MASK;
+	return gpu->clock << gpu->clock_shift;
+}

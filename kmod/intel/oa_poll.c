@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sampling without a buffer: the CPU reads the counters, and makes the report
+ * that the hardware would have written. Nothing latches them, so a sweep is not
+ * one instant; it is stamped with its middle.
+ */
+#include <linux/string.h>
+
+#include "intel.h"
+
+/* Several times what a sweep should take. A longer one was interrupted, and is taken again. */
+#define SWEEP_LIMIT_US	500
+#define SWEEP_TRIES	3
+
+#define NO_CONTEXT	U32_MAX
+
+/* A carry between the two halves would be off by 2^32. */
+static void read_wide(const struct intel_gpu *gpu, u32 offset, u32 *low, u8 *high)
+{
+	u8 before = intel_read(gpu, offset + sizeof(u32));
+
+	*low = intel_read(gpu, offset);
+	*high = intel_read(gpu, offset + sizeof(u32));
+	if (*high != before)
+		*low = intel_read(gpu, offset);
+}
+
+static void sweep(const struct intel_gpu *gpu, void *report)
+{
+	const struct intel_counter_run *run;
+	unsigned int i;
+
+	for (run = gpu->oa->counters; run->offset; run++) {
+		u32 *low = report + run->low_at;
+		u8 *high = report + run->high_at;
+
+		for (i = 0; i < run->count; i++) {
+			if (run->high_at)
+				read_wide(gpu, run->offset + i * run->stride, low + i, high + i);
+			else
+				low[i] = intel_read(gpu, run->offset + i * run->stride);
+		}
+	}
+}
+
+/* Returns the time. */
+static u64 sample(struct intel_gpu *gpu, u32 reason)
+{
+	u64 limit = div_u64(gpu->claim->topology.timestamp_hz * SWEEP_LIMIT_US, USEC_PER_SEC);
+	unsigned int tries = SWEEP_TRIES;
+	u32 *report = gpu->stage;
+	u64 before, span;
+
+	do {
+		before = intel_read_time(gpu);
+		sweep(gpu, report);
+		span = intel_read_time(gpu) - before;
+	} while (span > limit && --tries);
+
+	/* The ratio goes where the hardware puts that of the unslice. */
+	report[0] = reason | intel_read_field(gpu, &gpu->platform->clocks->actual);
+	report[1] = before + span / 2;
+	report[2] = NO_CONTEXT;
+	return before + span / 2;
+}
+
+static void polled_start(struct intel_gpu *gpu)
+{
+	memset(gpu->stage, 0, gpu->report_size);
+	intel_oa_enable(gpu);
+}
+
+static int polled_poll(struct intel_gpu *gpu, bool flush)
+{
+	u64 time = sample(gpu, flush ? OAREPORT_REASON_TRIGGER1 : OAREPORT_REASON_TIMER);
+	struct tally_batch batch = { gpu->stage, 1, time, time };
+	/* Afterwards, so that nothing from a GPU that broke meanwhile is sent. */
+	int ret = intel_oa_verify(gpu);
+
+	if (ret)
+		return ret;
+	/* No report should be written. Without a lease, one would land in memory that is not ours. */
+	if (gpu->claim->mode == GPUTALLY_MODE_OWNER &&
+	    (intel_read(gpu, gpu->oa->regs->tail) & OA_POINTER) != gpu->buffer_address)
+		return GPUTALLY_END_FAULT;
+
+	tally_capture_samples(gpu->claim->capture, &batch);
+	return 0;
+}
+
+const struct intel_sampler intel_polled_sampler = {
+	.start = polled_start,
+	.poll = polled_poll,
+};
