@@ -2,7 +2,6 @@
 /* The commands with which tests run workloads, inject faults and look at the model. */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "model.h"
 
@@ -43,37 +42,12 @@ static char *next_pair(struct words *words, uint64_t *value)
 	return name;
 }
 
-/* The GPU clock runs at 1200 MHz, unless the workload gives its own count. */
-static void run(struct gpu *gpu, uint64_t ticks, uint64_t *work)
+static void parse_work(struct words *words, uint64_t *work)
 {
-	if (!work[SIGNAL_CLOCKS])
-		work[SIGNAL_CLOCKS] = (gpu->time + ticks) * 125 / 2 - gpu->time * 125 / 2;
-	oa_run(gpu, ticks, work);
-}
-
-static uint64_t host_ticks(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 19200000ULL + now.tv_nsec * 12ULL / 625;
-}
-
-void control_follow_host_clock(struct gpu *gpu)
-{
-	if (gpu->free_running) {
-		uint64_t now = host_ticks(), idle[SIGNALS] = {};
-
-		run(gpu, now - gpu->host_time, idle);
-		gpu->host_time = now;
-	}
-}
-
-static void run_workload(struct gpu *gpu, struct words *words)
-{
-	uint64_t ticks = next_number(words), work[SIGNALS] = {}, amount;
 	const char *name;
+	uint64_t amount;
 
+	memset(work, 0, SIGNALS * sizeof(*work));
 	while ((name = next_pair(words, &amount))) {
 		int signal = counters_find_signal(name);
 
@@ -82,8 +56,24 @@ static void run_workload(struct gpu *gpu, struct words *words)
 		else
 			work[signal] = amount;
 	}
+}
+
+static void run_workload(struct gpu *gpu, struct words *words)
+{
+	uint64_t ticks = next_number(words), work[SIGNALS];
+
+	parse_work(words, work);
 	if (!words->bad)
-		run(gpu, ticks, work);
+		clock_run(gpu, ticks, work);
+}
+
+static void set_ratios(struct gpu *gpu, struct words *words)
+{
+	uint64_t slice = next_number(words), unslice = next_number(words);
+
+	words->bad |= slice > 511 || unslice > 511;
+	if (!words->bad)
+		clock_set_ratios(gpu, slice, unslice);
 }
 
 static void wire_mux(struct gpu *gpu, struct words *words)
@@ -94,25 +84,16 @@ static void wire_mux(struct gpu *gpu, struct words *words)
 	gpu->oa.wired_hash = 0;
 	while ((offset = next_pair(words, &value)))
 		gpu->oa.wired_hash =
-			oa_hash_mux(gpu->oa.wired_hash, to_number(words, offset), value);
+			oa_hash_mux(gpu, gpu->oa.wired_hash, to_number(words, offset), value);
 }
 
 static void preset_counters(struct gpu *gpu, uint64_t value)
 {
 	uint64_t counter[COUNTERS];
 
-	counters_read(gpu, counter);
 	for (int n = 0; n < COUNTERS; n++)
-		gpu->oa.preset[n] += value - counter[n];
-}
-
-static uint64_t hash_ggtt(const struct gpu *gpu)
-{
-	uint64_t hash = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(gpu->ggtt); i++)
-		hash = (hash + gpu->ggtt[i]) * 1099511628211ULL;
-	return hash >> 1;
+		counter[n] = value;
+	counters_set(gpu, counter);
 }
 
 static uint64_t query(struct gpu *gpu, struct words *words)
@@ -121,17 +102,18 @@ static uint64_t query(struct gpu *gpu, struct words *words)
 	const struct { const char *name; uint64_t value; } known[] = {
 		{ "violations", gpu->violations }, { "accesses", gpu->accesses },
 		{ "perf_writes", gpu->perf_writes }, { "other_writes", gpu->other_writes },
-		{ "reports", gpu->oa.reports }, { "time", gpu->time & TIMESTAMP_MASK },
-		{ "forcewake", gt_forcewake(gpu) }, { "power_state", pci_power_state(gpu) },
-		{ "bus_master", pci_is_master(gpu) },
+		{ "reports", gpu->oa.reports }, { "time", clock_time(gpu) },
+		{ "forcewake", forcewake_holders(gpu) }, { "power_state", pci_power_state(gpu) },
+		{ "bus_master", pci_is_master(gpu) }, { "ggtt_accesses", gpu->ggtt.accesses },
+		{ "enabled", oa_enabled(gpu) }, { "timer", oa_timer(gpu) },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
 		if (!strcmp(known[i].name, name))
 			return known[i].value;
 	if (!strcmp(name, "ggtt_hash"))
-		return hash_ggtt(gpu);
-	return REG(gpu, to_number(words, name) % GGTT_START);
+		return ggtt_hash(gpu);
+	return REG(gpu, to_number(words, name) % MAX_REGISTER_BYTES);
 }
 
 static void inject_fault(struct gpu *gpu, const char *fault, struct words *words)
@@ -139,10 +121,10 @@ static void inject_fault(struct gpu *gpu, const char *fault, struct words *words
 	if (!strcmp(fault, "drop")) {
 		gpu->oa.drop = next_number(words);
 	} else if (!strcmp(fault, "hold")) {
-		gpu->oa.hold_after_bytes = next_number(words) % REPORT_SIZE;
+		gpu->oa.hold_after_bytes = next_number(words) % gpu->layout->report_size;
 		gpu->oa.holding = true;
 	} else if (!strcmp(fault, "land")) {
-		oa_land(gpu);
+		buffer_land(gpu);
 	} else if (!strcmp(fault, "never-land")) {
 		gpu->oa.held_count = 0;
 		gpu->oa.holding = false;
@@ -157,8 +139,11 @@ static void inject_fault(struct gpu *gpu, const char *fault, struct words *words
 		gpu->stuck_offset = next_number(words);
 		gpu->stuck_value = next_number(words);
 	} else if (!strcmp(fault, "misread-ggtt")) {
-		gpu->ggtt_clear_bits = next_number(words);
-		gpu->ggtt_set_bits = next_number(words);
+		gpu->ggtt.clear_bits = next_number(words);
+		gpu->ggtt.set_bits = next_number(words);
+	} else if (!strcmp(fault, "step-on-read")) {
+		gpu->oa.step_offset = next_number(words);
+		parse_work(words, gpu->oa.step_work);
 	} else {
 		words->bad = true;
 	}
@@ -171,20 +156,21 @@ static void dispatch(struct gpu *gpu, const char *command, struct words *words, 
 	} else if (!strcmp(command, "align")) {
 		uint64_t multiple = next_number(words) ?: 1, idle[SIGNALS] = {};
 
-		run(gpu, multiple - gpu->time % multiple, idle);
+		clock_run(gpu, multiple - gpu->time % multiple, idle);
 	} else if (!strcmp(command, "free-run")) {
-		gpu->free_running = next_number(words);
-		gpu->host_time = host_ticks();
+		clock_set_free_running(gpu, next_number(words));
+	} else if (!strcmp(command, "ratios")) {
+		set_ratios(gpu, words);
 	} else if (!strcmp(command, "switch")) {
-		oa_switch_context(gpu, next_number(words));
+		report_switch(gpu, next_number(words));
 	} else if (!strcmp(command, "wire")) {
 		wire_mux(gpu, words);
 	} else if (!strcmp(command, "preset")) {
 		preset_counters(gpu, next_number(words));
 	} else if (!strcmp(command, "poke")) {
-		uint32_t offset = next_number(words) % GGTT_START;
+		uint32_t offset = next_number(words) % MAX_REGISTER_BYTES;
 
-		REG(gpu, offset) = next_number(words);
+		counters_reselect(gpu, offset, next_number(words));
 	} else if (!strcmp(command, "get")) {
 		fprintf(out, " %lu", query(gpu, words));
 	} else if (!strcmp(command, "state")) {
@@ -208,7 +194,7 @@ void control_execute(struct gpu *gpus, int count, char *line, FILE *out)
 	fputc('=', out);
 	words.bad |= index >= (uint64_t)count;
 	if (command && !words.bad) {
-		control_follow_host_clock(&gpus[index]);
+		clock_follow_host(&gpus[index]);
 		dispatch(&gpus[index], command, &words, out);
 	}
 	fputs(words.bad ? " bad\n" : " ok\n", out);

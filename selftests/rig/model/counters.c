@@ -1,19 +1,38 @@
 // SPDX-License-Identifier: MIT
-/* From a workload's signals to counter values, by way of whatever is programmed. */
+/* The counters: what of a workload reaches them, and their registers. */
 #include <string.h>
 
 #include "model.h"
 
-#define CEC(n)		(0xd940 + 8 * (n))	/* a comparison, then its mask */
-#define FROM_BOOLEAN	2
-#define ANY_EQUAL	0
+/* Haswell */
+#define UNIT_GATING		0x9400
+#define   CS_UNGATED		BIT(7)
+#define MISC_GATING		0x9424
+#define   DOP_GATED		BIT(0)
+/* DG2 */
+#define ROW_CHICKEN		0xe4f0
+#define   STALL_UNGATED		BIT(5)
+#define ROW_CHICKEN2		0xe4f4
+#define   DOP_UNGATED		BIT(0)
+/* Xe2 */
+#define DEBUG_NO_START_TRIGGER	(BIT(7) | BIT(8) | BIT(13))
+
+#define A0_LOW	0xd980
+#define A32	0xda80
+#define CLOCKS	0xda90
+#define B0	0xda94	/* the C counters follow */
+#define C7	0xdad0
+#define A36	0xdb20
+#define A37	0xdb28
 
 static const char *const signal_names[SIGNALS] = {
-	[0] = "busy", "vs", "hs", "ds", "cs", "gs", "ps",
-	[21] = "rasterized_quads", "hiz_failed_quads", "early_failed_quads", "killed_quads",
+	[SIGNAL_BUSY] = "busy", "vs", "hs", "ds", "cs", "gs", "ps",
+	"rasterized_quads", "hiz_failed_quads", "early_failed_quads", "killed_quads",
 	"late_failed_quads", "written_quads", "blended_quads", "texel_quads", "texel_miss_quads",
 	"slm_reads", "slm_writes", "memory_accesses", "a33", "atomics", "barriers",
+	"memory_reads", "memory_writes",
 	[SIGNAL_EU_ACTIVE] = "eu_active", "eu_stalled", "eu_occupancy",
+	[SIGNAL_THREAD_GROUPS] = "thread_groups", "vertices", "primitives",
 	[SIGNAL_LANE] = "lane0", "lane1", "lane2", "lane3", "lane4", "lane5", "lane6", "lane7",
 	[SIGNAL_C] = "c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7",
 	[SIGNAL_CLOCKS] = "clocks",
@@ -27,86 +46,87 @@ int counters_find_signal(const char *name)
 	return -1;
 }
 
-/* A7 to A20. A selector names an event, and one of four groups of EUs. */
-static uint64_t flexible_counter(const struct gpu *gpu, int n)
+static bool is_counted(const struct gpu *gpu, enum signal signal)
 {
-	static const uint32_t cntl[] = { 0xe458, 0xe558, 0xe658, 0xe758, 0xe45c, 0xe55c, 0xe65c };
-	static const uint8_t events[256] = {
-		[4] = SIGNAL_EU_ACTIVE, [5] = SIGNAL_EU_STALLED, [8] = SIGNAL_EU_OCCUPANCY,
-	};
-	uint32_t selector = REG(gpu, cntl[n / 2]) >> n % 2 * 12 & 0xfff;
-	uint32_t signal = events[selector & 0xff], group = (selector >> 8) - 7;
-
-	/* The four shares add up to the signal exactly. */
-	return signal && group < 4 ? (gpu->oa.signal[signal] + group) / 4 : 0;
+	if (generation(gpu) == GEN7_5)
+		return (REG(gpu, UNIT_GATING) & CS_UNGATED) && !(REG(gpu, MISC_GATING) & DOP_GATED);
+	if (generation(gpu) == XE2 && signal != SIGNAL_CLOCKS)
+		return !(~OA_REG(gpu, debug) & DEBUG_NO_START_TRIGGER);
+	if (has_quirk(gpu, EUS_ARE_GATED) && signal >= SIGNAL_EU_ACTIVE &&
+	    signal <= SIGNAL_EU_OCCUPANCY)
+		return (REG(gpu, ROW_CHICKEN) & STALL_UNGATED) &&
+		       (REG(gpu, ROW_CHICKEN2) & DOP_UNGATED);
+	return true;
 }
 
-/* The mux is not documented, so it connects the workload only if it is the expected list. */
-static uint64_t noa_signal(const struct gpu *gpu, int signal)
+/* Only a running unit counts. */
+void counters_add(struct gpu *gpu, const uint64_t *work)
 {
-	return gpu->oa.mux_writes && gpu->oa.mux_hash == gpu->oa.wired_hash ?
-	       gpu->oa.signal[signal] : 0;
-}
-
-/* The eight B outputs of the next clock, from those of the last, with all NOA lanes low. */
-static unsigned int step_boolean_logic(const struct gpu *gpu, unsigned int outputs)
-{
-	unsigned int next = 0;
-
-	for (int n = 0; n < 8; n++) {
-		uint32_t cec = REG(gpu, CEC(n)), care = ~REG(gpu, CEC(n) + 4) & 0xffff;
-		uint32_t input = (cec >> 19 & 3) == FROM_BOOLEAN ? outputs & care : 0;
-		uint32_t value = cec >> 3 & care;
-
-		/* Function bits 0, 1 and 2 accept greater, equal and less. */
-		next |= (cec >> (input > value ? 0 : input == value ? 1 : 2) & 1) << n;
-	}
-	return next;
-}
-
-/* For each B counter, in how many clocks of the logic's cycle it counts. Returns that length. */
-static unsigned int boolean_cycle(const struct gpu *gpu, unsigned int *hits)
-{
-	unsigned int first = 0, outputs, length = 0;
-	bool seen[256] = {};
-
-	for (; !seen[first]; first = step_boolean_logic(gpu, first))
-		seen[first] = true;
-	outputs = first;
-	do {
-		for (int n = 0; n < 8; n++)
-			hits[n] += outputs >> n & 1;
-		outputs = step_boolean_logic(gpu, outputs);
-		length++;
-	} while (outputs != first);
-	return length;
-}
-
-/* Lanes rise together, so "any of them" lasts as long as the longest. */
-static uint64_t any_lane(const struct gpu *gpu, int n)
-{
-	uint32_t lanes = REG(gpu, CEC(n)) >> 3 & ~REG(gpu, CEC(n) + 4);
-	uint64_t longest = 0;
-
-	for (int lane = 0; lane < 16; lane++)
-		if ((lanes >> lane & 1) && noa_signal(gpu, SIGNAL_LANE + lane) > longest)
-			longest = noa_signal(gpu, SIGNAL_LANE + lane);
-	return longest;
+	for (int i = 0; i < SIGNALS; i++)
+		if (work[i] && oa_enabled(gpu) && is_counted(gpu, i))
+			gpu->oa.signal[i] += work[i];
 }
 
 void counters_read(const struct gpu *gpu, uint64_t *counter)
 {
-	uint64_t clocks = gpu->oa.signal[SIGNAL_CLOCKS];
-	unsigned int hits[8] = {}, cycle = boolean_cycle(gpu, hits);
-
-	for (int n = 0; n < 36; n++)
-		counter[n] = n >= 7 && n <= 20 ? flexible_counter(gpu, n - 7) : gpu->oa.signal[n];
-	for (int n = 0; n < 8; n++) {
-		counter[36 + n] = (REG(gpu, CEC(n)) & 7) == ANY_EQUAL ? any_lane(gpu, n) :
-									clocks * hits[n] / cycle;
-		counter[44 + n] = noa_signal(gpu, SIGNAL_C + n);
-	}
-	counter[COUNTERS - 1] = clocks;
+	for (int n = COUNTER_A; n < COUNTER_B; n++)
+		counter[n] = selectors_count(gpu, n);
+	noa_read(gpu, counter);
+	counter[COUNTER_CLOCKS] = gpu->oa.signal[SIGNAL_CLOCKS];
 	for (int n = 0; n < COUNTERS; n++)
 		counter[n] += gpu->oa.preset[n];
+}
+
+void counters_set(struct gpu *gpu, const uint64_t *counter)
+{
+	uint64_t now[COUNTERS];
+
+	counters_read(gpu, now);
+	for (int n = 0; n < COUNTERS; n++)
+		gpu->oa.preset[n] += counter[n] - now[n];
+}
+
+/* Sets a register. If it is a selector of a running counter, that goes on from where it is. */
+void counters_reselect(struct gpu *gpu, uint32_t offset, uint32_t value)
+{
+	uint64_t counter[COUNTERS];
+
+	counters_read(gpu, counter);
+	REG(gpu, offset) = value;
+	if (oa_enabled(gpu))
+		counters_set(gpu, counter);
+}
+
+/* From Gen8 to Gen12.5: whether counter A@n has 40 bits. */
+bool counters_have_high_byte(const struct gpu *gpu, unsigned int n)
+{
+	return n < 32 && (generation(gpu) != GEN12_5 || (n >= 4 && (n < 24 || n >= 28)));
+}
+
+bool counters_own(const struct gpu *gpu, uint32_t offset)
+{
+	if (offset == A36 || offset == A37)
+		return generation(gpu) == GEN12_5;
+	return offset >= A0_LOW && offset <= C7 &&
+	       (generation(gpu) == GEN12 || generation(gpu) == GEN12_5);
+}
+
+/* Nothing is latched. */
+uint32_t counters_read_register(const struct gpu *gpu, uint32_t offset)
+{
+	unsigned int n = (offset - A0_LOW) / 8;
+	uint64_t counter[COUNTERS];
+
+	counters_read(gpu, counter);
+	if (offset >= A36)
+		return counter[offset == A36 ? 36 : 37];
+	if (offset >= B0)
+		return counter[COUNTER_B + (offset - B0) / 4];
+	if (offset == CLOCKS)
+		return counter[COUNTER_CLOCKS];
+	if (offset >= A32)
+		return counter[32 + (offset - A32) / 4];
+	if (offset & 4)
+		return counters_have_high_byte(gpu, n) ? counter[n] >> 32 & 0xff : 0;
+	return counter[n];
 }

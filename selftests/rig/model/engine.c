@@ -29,7 +29,7 @@ static const struct {
 
 static uint32_t *dword(struct gpu *gpu, uint32_t address)
 {
-	return gt_dma(gpu, address, sizeof(uint32_t));
+	return ggtt_dma(gpu, address, sizeof(uint32_t));
 }
 
 static uint32_t command_dwords(uint32_t header)
@@ -59,7 +59,7 @@ static uint32_t execute(struct gpu *gpu, struct engine *engine, uint32_t at)
 		break;
 	case 0x22:	/* MI_LOAD_REGISTER_IMM */
 		for (uint32_t i = 1; i < length; i += 2)
-			if (oa_owns(word[i]))
+			if (oa_owns(gpu, word[i]))
 				oa_write(gpu, word[i], word[i + 1], false);
 		break;
 	case 0x26:	/* MI_FLUSH_DW, with a store that is not to the context's scratch space */
@@ -92,7 +92,7 @@ static void run_batch(struct gpu *gpu, struct engine *engine, uint32_t at)
 
 static void run_context(struct gpu *gpu, struct engine *engine, uint32_t descriptor)
 {
-	uint32_t *image = gt_dma(gpu, (descriptor & ~0xfffU) + 0x1000, 12 * sizeof(uint32_t));
+	uint32_t *image = ggtt_dma(gpu, (descriptor & ~0xfffU) + 0x1000, 12 * sizeof(uint32_t));
 	uint32_t size = (image[11] & 0x1ff000) + 0x1000, start = image[9];
 	uint32_t head = image[5] & (size - 4), tail = image[7] & (size - 4);
 

@@ -1,34 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
- * BAR0: forcewake, fuses, the GGTT, and the few handshakes that i915 waits for.
- * Every other register is plain memory.
+ * BAR0: hands each access to its owner, and does the few handshakes that i915
+ * waits for. Every other register is plain memory.
  */
 #include <stdarg.h>
-#include <string.h>
 
 #include "model.h"
 
-#define FORCEWAKE_GT		0xa188
-#define FORCEWAKE_GT_ACK	0x130044
-#define FORCEWAKE_RENDER	0xa278
-#define FORCEWAKE_RENDER_ACK	0xd84
-#define MODULE_BIT		BIT(1)
-#define RENDER_TLB		0xced8
-#define TIMESTAMP		0x2358
-#define PTE_ADDRESS		0x7ffffff000ULL
-
-static const struct {
-	uint32_t offset, value;
-} at_power_on[] = {
-	{ 0x51000, BIT(30) | BIT(28) | BIT(22) | BIT(21) },	/* all display pipes fused off */
-	{ 0x42000, UINT32_MAX },	/* display power gates have their fuses */
-	{ 0x9138, 1 },			/* one slice */
-	{ 0x913c, 0x3f },		/* six dual subslices, of 16 EUs each */
-	{ 0x9140, 0x000f00ff },		/* no video engines */
-	{ 0xd00, 0x0e },		/* a 19.2 MHz timestamp */
-	{ 0x145998, 0x00061a1a },	/* 300 to 1300 MHz */
-	{ 0xc000, 1 },			/* the GuC is in reset */
-};
+#define RENDER_TLB	0xced8
+#define RATIO_1200_MHZ	72
 
 /* After a write, the register holds (value & keep) | (value & request) >> 1 | set. */
 static const struct {
@@ -60,58 +40,36 @@ void violation(struct gpu *gpu, const char *format, ...)
 
 void gt_init(struct gpu *gpu)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(at_power_on); i++)
-		REG(gpu, at_power_on[i].offset) = at_power_on[i].value;
-	/* Leftovers, none of them present, so that restoring an entry differs from zeroing it. */
-	for (size_t i = 0; i < ARRAY_SIZE(gpu->ggtt); i++)
-		gpu->ggtt[i] = i << 12;
+	const struct variant *variant = gpu->variant;
+
+	for (size_t i = 0; i < ARRAY_SIZE(variant->at_power_on); i++)
+		REG(gpu, variant->at_power_on[i].offset) = variant->at_power_on[i].value;
+	clock_set_ratios(gpu, RATIO_1200_MHZ, RATIO_1200_MHZ);
+	ggtt_init(gpu);
 }
 
-/* The requesters that hold both domains. */
-uint32_t gt_forcewake(const struct gpu *gpu)
+uint32_t gt_bar_size(const struct gpu *gpu)
 {
-	return REG(gpu, FORCEWAKE_GT_ACK) & REG(gpu, FORCEWAKE_RENDER_ACK);
-}
-
-/* Only the registers that the module has a use for are checked. */
-static bool check_awake(struct gpu *gpu, uint32_t offset)
-{
-	bool is_fuse = (offset >= 0x9134 && offset <= 0x913c) || offset == 0xa26c;
-	uint32_t ack = FORCEWAKE_GT_ACK;
-
-	if ((offset & ~4U) == TIMESTAMP || (oa_owns(offset) && offset >= 0xdc00))
-		ack = FORCEWAKE_RENDER_ACK;
-	else if (offset < 0x2000 || !(oa_owns(offset) || is_fuse))
-		return true;
-
-	if (!REG(gpu, ack))
-		violation(gpu, "access to %#x without forcewake", offset);
-	return REG(gpu, ack);
-}
-
-void *gt_dma(struct gpu *gpu, uint32_t ggtt_address, size_t size)
-{
-	static uint8_t nowhere[REPORT_SIZE];
-	uint64_t entry = gpu->ggtt[ggtt_address >> 12];
-	void *host = proxy_guest_memory(gpu, (entry & PTE_ADDRESS) | (ggtt_address & 0xfff), size);
-
-	if (host && (entry & 3) == 1 && pci_is_master(gpu))
-		return host;
-	violation(gpu, "DMA at GGTT address %#x: entry %#lx, bus mastering %d", ggtt_address, entry,
-		  pci_is_master(gpu));
-	return memset(nowhere, 0, sizeof(nowhere));
+	return generation(gpu) == GEN7_5 ? 4U << 20 : 16U << 20;
 }
 
 static uint32_t read_register(struct gpu *gpu, uint32_t offset)
 {
+	forcewake_note_read(gpu, offset);
+	if (gpu->oa.step_offset && offset == gpu->oa.step_offset) {
+		counters_add(gpu, gpu->oa.step_work);
+		gpu->oa.step_offset = 0;
+	}
 	if (gpu->stuck_offset && offset == gpu->stuck_offset)
 		return gpu->stuck_value;
-	if (!check_awake(gpu, offset))
+	if (!forcewake_check(gpu, offset))
 		return 0;
-	if (oa_owns(offset))
+	if (oa_owns(gpu, offset))
 		return oa_read(gpu, offset);
+	if (counters_own(gpu, offset))
+		return counters_read_register(gpu, offset);
 	if ((offset & ~4U) == TIMESTAMP)
-		return (gpu->time & TIMESTAMP_MASK) >> (offset & 4) * 8;
+		return clock_time(gpu) >> gpu->variant->timestamp_shift >> (offset & 4) * 8;
 	if ((offset & 0xfff) == 0x09c)
 		return REG(gpu, offset) | BIT(9);	/* an engine is always idle */
 	return REG(gpu, offset);
@@ -119,27 +77,15 @@ static uint32_t read_register(struct gpu *gpu, uint32_t offset)
 
 uint64_t gt_read(struct gpu *gpu, uint32_t offset, unsigned int size)
 {
-	if (offset >= GGTT_START)
-		return ((gpu->ggtt[(offset - GGTT_START) / 8] & ~gpu->ggtt_clear_bits) |
-			gpu->ggtt_set_bits) >> offset % 8 * 8;
-	control_follow_host_clock(gpu);
+	uint32_t ggtt_start = gt_bar_size(gpu) / 2, low;
+
+	if (offset >= ggtt_start)
+		return ggtt_read(gpu, offset - ggtt_start);
+	clock_follow_host(gpu);
+	low = read_register(gpu, offset & ~3U);
 	if (size == 8)
-		return read_register(gpu, offset) | (uint64_t)read_register(gpu, offset + 4) << 32;
-	return read_register(gpu, offset & ~3U) >> offset % 4 * 8;
-}
-
-static void write_forcewake(struct gpu *gpu, uint32_t ack, uint32_t value)
-{
-	uint32_t mask = value >> 16;
-
-	if (mask == MODULE_BIT)
-		gpu->perf_writes++;
-	else if (REG(gpu, ack) & mask & MODULE_BIT)
-		violation(gpu, "forcewake write %#x takes the module's bit away", value);
-	else
-		gpu->other_writes++;
-	REG(gpu, ack) = (REG(gpu, ack) & ~mask) | (value & mask);
-	oa_check_forcewake(gpu);
+		return low | (uint64_t)read_register(gpu, offset + 4) << 32;
+	return low >> offset % 4 * 8;
 }
 
 /*
@@ -150,7 +96,7 @@ static void write_forcewake(struct gpu *gpu, uint32_t ack, uint32_t value)
 static void write_other(struct gpu *gpu, uint32_t offset, uint32_t value)
 {
 	gpu->other_writes++;
-	if (!(gt_forcewake(gpu) & MODULE_BIT)) {
+	if (!(forcewake_holders(gpu) & MODULE_BIT)) {
 		gpu->written_by_driver[offset / 4] = true;
 		gpu->written_by_driver[RENDER_TLB / 4] = true;
 	} else if (!gpu->written_by_driver[offset / 4]) {
@@ -167,21 +113,19 @@ static void write_other(struct gpu *gpu, uint32_t offset, uint32_t value)
 
 void gt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value)
 {
-	control_follow_host_clock(gpu);
-	if (offset >= GGTT_START && size == 8) {
-		oa_check_ggtt_write(gpu, (offset - GGTT_START) / 8 << 12);
-		gpu->ggtt[(offset - GGTT_START) / 8] = value;
-	} else if (offset >= GGTT_START || size != 4 || offset % 4) {
+	uint32_t ggtt_start = gt_bar_size(gpu) / 2;
+
+	clock_follow_host(gpu);
+	if (offset >= ggtt_start) {
+		ggtt_write(gpu, offset - ggtt_start, size, value);
+	} else if (size != 4 || offset % 4) {
 		violation(gpu, "write of %u bytes to %#x", size, offset);
-	} else if (offset == FORCEWAKE_GT || offset == FORCEWAKE_RENDER) {
-		write_forcewake(gpu,
-				offset == FORCEWAKE_GT ? FORCEWAKE_GT_ACK : FORCEWAKE_RENDER_ACK,
-				value);
-	} else if (oa_owns(offset)) {
+	} else if (oa_owns(gpu, offset)) {
 		gpu->perf_writes++;
-		if (check_awake(gpu, offset))
+		forcewake_check_fifo(gpu, offset);
+		if (forcewake_check(gpu, offset))
 			oa_write(gpu, offset, value, true);
-	} else {
+	} else if (!forcewake_write(gpu, offset, value) && !ggtt_write_register(gpu, offset)) {
 		write_other(gpu, offset, value);
 	}
 }

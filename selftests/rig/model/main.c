@@ -21,7 +21,7 @@
 
 #include "model.h"
 
-#define MAX_GPUS	8
+#define MAX_GPUS	12
 #define MAX_ARGUMENTS	256
 
 struct rig {
@@ -67,6 +67,7 @@ static void add_devices(struct rig *rig, char *ids)
 
 	for (char *id; (id = strsep(&ids, ",")); rig->count++) {
 		struct gpu *gpu = &rig->gpus[rig->count];
+		uint16_t device_id = strtoul(id, NULL, 16);
 		char spec[64];
 
 		if (rig->count == MAX_GPUS)
@@ -76,7 +77,9 @@ static void add_devices(struct rig *rig, char *ids)
 		gpu->index = rig->count;
 		gpu->socket = add_socket(rig, "-device", spec);
 		gpu->qtest = rig->qtest;
-		pci_init(gpu, strtoul(id, NULL, 16));
+		gpu->variant = variant_find(device_id);
+		gpu->layout = layout_find(generation(gpu));
+		pci_init(gpu, device_id);
 		gt_init(gpu);
 	}
 }

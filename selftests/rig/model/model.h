@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A register-level model of a Gen12 Intel GPU. It shares no header with the
- * module, so that one wrong definition cannot pass on both sides.
+ * A register-level model of Intel GPUs from Haswell to Xe2. It shares no header
+ * with the module, so that one wrong definition cannot pass on both sides.
  */
 #ifndef MODEL_H
 #define MODEL_H
@@ -10,26 +10,49 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "variant.h"
+
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
-#define BIT(n)			(1U << (n))
 
-#define BAR0_SIZE	(16U << 20)
-#define GGTT_START	(8U << 20)
-#define REPORT_SIZE	256
-#define TIMESTAMP_MASK	0xfffffffffULL	/* the register has 36 bits */
-#define ENGINES		2
-#define COUNTERS	53	/* A0-35, B0-7, C0-7, then the clock */
+#define MAX_REGISTER_BYTES	(8U << 20)
+#define MAX_GGTT_ENTRIES	(1U << 20)
+#define MAX_REPORT_SIZE		576
+#define LINE_SIZE		64
+#define ENGINES			2
 
-/* What a workload does. A0-6 and A21-35 count their signal whatever is programmed. */
+#define TIMESTAMP		0x2358
+#define TIMER_ON		BIT(1)
+#define DEBUG_NO_SWITCH_REPORTS	BIT(1)
+#define DEBUG_RATIOS_IN_ID	BIT(6)
+
+/* Requesters of forcewake */
+#define DRIVER_BIT	BIT(0)
+#define MODULE_BIT	BIT(1)
+
+/* What a workload does. */
 enum signal {
-	SIGNAL_A,
-	SIGNAL_EU_ACTIVE = SIGNAL_A + 36,
-	SIGNAL_EU_STALLED,
-	SIGNAL_EU_OCCUPANCY,
+	SIGNAL_NONE,
+	/* In the order of A0-6 and A21-37, which count them from Gen8 to Gen12.5 */
+	SIGNAL_BUSY, SIGNAL_VS, SIGNAL_HS, SIGNAL_DS, SIGNAL_CS, SIGNAL_GS, SIGNAL_PS,
+	SIGNAL_RASTERIZED, SIGNAL_HIZ_FAILED, SIGNAL_EARLY_FAILED, SIGNAL_KILLED,
+	SIGNAL_LATE_FAILED, SIGNAL_WRITTEN, SIGNAL_BLENDED, SIGNAL_TEXELS, SIGNAL_TEXEL_MISSES,
+	SIGNAL_SLM_READS, SIGNAL_SLM_WRITES, SIGNAL_MEMORY_ACCESSES, SIGNAL_A33, SIGNAL_ATOMICS,
+	SIGNAL_BARRIERS, SIGNAL_MEMORY_READS, SIGNAL_MEMORY_WRITES,
+
+	SIGNAL_EU_ACTIVE, SIGNAL_EU_STALLED, SIGNAL_EU_OCCUPANCY,
+	SIGNAL_THREAD_GROUPS, SIGNAL_VERTICES, SIGNAL_PRIMITIVES,
 	SIGNAL_LANE,	/* clocks for which each NOA lane is high */
 	SIGNAL_C = SIGNAL_LANE + 16,
 	SIGNAL_CLOCKS = SIGNAL_C + 8,
 	SIGNALS
+};
+
+enum counter {
+	COUNTER_A,	/* PEC on Xe2 */
+	COUNTER_B = COUNTER_A + 64,
+	COUNTER_C = COUNTER_B + 8,
+	COUNTER_CLOCKS = COUNTER_C + 8,
+	COUNTERS
 };
 
 struct guest_memory {
@@ -39,15 +62,30 @@ struct guest_memory {
 	} region[8];
 };
 
+struct ggtt {
+	uint64_t entry[MAX_GGTT_ENTRIES];
+	uint32_t flush_due[MAX_GGTT_ENTRIES];	/* the flush that makes the entry visible */
+	uint32_t flushes;
+	uint32_t unpaced_writes;
+	uint64_t accesses;
+
+	/* Faults */
+	uint64_t clear_bits, set_bits;
+};
+
 struct engine {
 	uint32_t status_index;
 	uint32_t events;	/* interrupts not yet acknowledged */
 };
 
+struct oa_buffer {
+	uint32_t base, size;	/* in the GGTT */
+};
+
 struct oa_unit {
 	unsigned int setup_step;	/* how much of head, buffer, tail has come in order */
 	uint32_t forcewake_at_enable;
-	uint32_t buffer_in_tlb;		/* the buffer register, while the TLB may hold its pages */
+	struct oa_buffer in_tlb;	/* whose pages the unit may still use */
 	uint32_t context;
 	uint32_t mux_hash, mux_writes;
 	uint32_t wired_hash;		/* the mux list that routes the workload to NOA */
@@ -61,21 +99,28 @@ struct oa_unit {
 	bool holding;
 	uint32_t hold_after_bytes, held_count;
 	struct {
-		uint32_t address, bytes[REPORT_SIZE / 4];
+		uint32_t address;
+		uint8_t bytes[MAX_REPORT_SIZE];
 	} held[64];
+	uint32_t step_offset;
+	uint64_t step_work[SIGNALS];
 };
 
 struct gpu {
+	const struct variant *variant;
+	const struct oa_layout *layout;
 	int index, socket, qtest;
 	struct guest_memory memory;
 	uint8_t config[256];
-	uint32_t regs[GGTT_START / 4];
-	uint64_t ggtt[(BAR0_SIZE - GGTT_START) / 8];
-	bool written_by_driver[GGTT_START / 4];
+	uint32_t regs[MAX_REGISTER_BYTES / 4];
+	bool written_by_driver[MAX_REGISTER_BYTES / 4];
+	unsigned int fifo_looks;	/* not yet followed by a write */
+	struct ggtt ggtt;
 	struct engine engine[ENGINES];
 	struct oa_unit oa;
+	uint32_t slice_ratio, unslice_ratio;	/* in 50/3 MHz */
 
-	uint64_t time;		/* ticks at 19.2 MHz */
+	uint64_t time;		/* in ticks of the reports' timestamp */
 	bool free_running;
 	uint64_t host_time;	/* the host's clock in ticks, when time last followed it */
 
@@ -84,10 +129,26 @@ struct gpu {
 	/* Faults */
 	bool dead;
 	uint32_t stuck_offset, stuck_value;
-	uint64_t ggtt_clear_bits, ggtt_set_bits;
 };
 
 #define REG(gpu, offset)	((gpu)->regs[(offset) / 4])
+#define OA_REG(gpu, name)	REG(gpu, (gpu)->layout->name)
+
+static inline enum generation generation(const struct gpu *gpu)
+{
+	return gpu->variant->generation;
+}
+
+static inline bool has_quirk(const struct gpu *gpu, enum quirk quirk)
+{
+	return gpu->variant->quirks & quirk;
+}
+
+/* The upper half of @value says which bits of the lower half to take. */
+static inline uint32_t masked_write(uint32_t old, uint32_t value)
+{
+	return (old & ~(value >> 16)) | (value & (value >> 16));
+}
 
 /* proxy.c */
 bool proxy_serve(struct gpu *gpu);
@@ -106,34 +167,83 @@ void pci_interrupt(struct gpu *gpu);
 
 /* gt.c */
 void gt_init(struct gpu *gpu);
+uint32_t gt_bar_size(const struct gpu *gpu);
 uint64_t gt_read(struct gpu *gpu, uint32_t offset, unsigned int size);
 void gt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value);
-void *gt_dma(struct gpu *gpu, uint32_t ggtt_address, size_t size);
-uint32_t gt_forcewake(const struct gpu *gpu);
 __attribute__((format(printf, 2, 3))) void violation(struct gpu *gpu, const char *format, ...);
+
+/* forcewake.c */
+uint32_t forcewake_holders(const struct gpu *gpu);
+bool forcewake_write(struct gpu *gpu, uint32_t offset, uint32_t value);
+bool forcewake_check(struct gpu *gpu, uint32_t offset);
+void forcewake_note_read(struct gpu *gpu, uint32_t offset);
+void forcewake_check_fifo(struct gpu *gpu, uint32_t offset);
+
+/* ggtt.c */
+void ggtt_init(struct gpu *gpu);
+uint64_t ggtt_read(struct gpu *gpu, uint32_t offset);
+void ggtt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value);
+bool ggtt_write_register(struct gpu *gpu, uint32_t offset);
+bool ggtt_is_flushed(const struct gpu *gpu, struct oa_buffer buffer);
+void *ggtt_translate(struct gpu *gpu, uint32_t address, size_t size);
+void *ggtt_dma(struct gpu *gpu, uint32_t address, size_t size);
+uint64_t ggtt_hash(const struct gpu *gpu);
+
+/* clock.c */
+void clock_set_ratios(struct gpu *gpu, uint32_t slice, uint32_t unslice);
+uint64_t clock_time(const struct gpu *gpu);
+void clock_run(struct gpu *gpu, uint64_t ticks, uint64_t *work);
+void clock_set_free_running(struct gpu *gpu, bool on);
+void clock_follow_host(struct gpu *gpu);
 
 /* engine.c */
 void engine_write(struct gpu *gpu, uint32_t offset, uint32_t value);
 
 /* oa.c */
-bool oa_owns(uint32_t offset);
+bool oa_owns(const struct gpu *gpu, uint32_t offset);
+bool oa_enabled(const struct gpu *gpu);
+uint32_t oa_timer(const struct gpu *gpu);
 uint32_t oa_read(struct gpu *gpu, uint32_t offset);
 void oa_write(struct gpu *gpu, uint32_t offset, uint32_t value, bool from_cpu);
 void oa_check_forcewake(struct gpu *gpu);
 void oa_check_ggtt_write(struct gpu *gpu, uint32_t ggtt_address);
-void oa_run(struct gpu *gpu, uint64_t ticks, const uint64_t *work);
-void oa_switch_context(struct gpu *gpu, uint32_t context);
-void oa_land(struct gpu *gpu);
 void oa_reset(struct gpu *gpu);
-uint32_t oa_hash_mux(uint32_t hash, uint32_t offset, uint32_t value);
+uint32_t oa_hash_mux(const struct gpu *gpu, uint32_t hash, uint32_t offset, uint32_t value);
 void oa_print_state(struct gpu *gpu, FILE *out);
 
+/* buffer.c */
+struct oa_buffer buffer_get(const struct gpu *gpu);
+bool buffer_is_ready(const struct gpu *gpu);
+uint32_t buffer_read_tail(const struct gpu *gpu);
+void buffer_move_head(struct gpu *gpu, uint32_t value);
+uint32_t buffer_write_status(struct gpu *gpu, uint32_t value);
+uint32_t buffer_settings(const struct gpu *gpu, uint32_t offset);
+void buffer_store(struct gpu *gpu, const void *report);
+void buffer_land(struct gpu *gpu);
+
+/* report.c */
+void report_timer(struct gpu *gpu);
+void report_switch(struct gpu *gpu, uint32_t context);
+
 /* counters.c */
-void counters_read(const struct gpu *gpu, uint64_t *counter);
 int counters_find_signal(const char *name);
+void counters_add(struct gpu *gpu, const uint64_t *work);
+void counters_read(const struct gpu *gpu, uint64_t *counter);
+void counters_set(struct gpu *gpu, const uint64_t *counter);
+void counters_reselect(struct gpu *gpu, uint32_t offset, uint32_t value);
+bool counters_have_high_byte(const struct gpu *gpu, unsigned int n);
+bool counters_own(const struct gpu *gpu, uint32_t offset);
+uint32_t counters_read_register(const struct gpu *gpu, uint32_t offset);
+
+/* selectors.c */
+extern const uint32_t flex_registers[7];
+uint64_t selectors_count(const struct gpu *gpu, int n);
+void selectors_check(struct gpu *gpu);
+
+/* noa.c */
+void noa_read(const struct gpu *gpu, uint64_t *counter);
 
 /* control.c */
 void control_execute(struct gpu *gpus, int count, char *line, FILE *out);
-void control_follow_host_clock(struct gpu *gpu);
 
 #endif

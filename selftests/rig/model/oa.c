@@ -1,304 +1,234 @@
 // SPDX-License-Identifier: MIT
-/* The global OA unit: its registers, the rules for using them, its timer and its buffer. */
-#include <string.h>
-
+/* The global OA unit: its registers, and the rules for using them. */
 #include "model.h"
 
-#define NOA_ENABLE	0xd04
-#define TIMER		0x2b28
-#define SQCNT1		0x8718
-#define MUX_SELECT	0x9884
-#define MUX_PORT	0x9888
-#define TLB_INVALIDATE	0xceec
-#define CONTROL		0xdaf4
-#define DEBUG		0xdaf8
-#define STATUS		0xdafc
-#define HEAD		0xdb00
-#define TAIL		0xdb04
-#define BUFFER		0xdb08
+#define GEN12_TLB_INVALIDATE	0xceec
+#define HASWELL_TIMER_FIELDS	0xfe0	/* of the control register */
+#define NOA_LIST_IS_OPEN	BIT(5)	/* some mux lists set it first, and clear it later */
+#define DEBUG_NO_REPORTS	(DEBUG_NO_SWITCH_REPORTS | BIT(2) | BIT(5))
+#define DEBUG_NO_MMIO_TRIGGER	BIT(14)
 
-#define REPORT_LOST	BIT(0)
-#define OVERFLOW	BIT(1)
-#define REASON_TIMER	BIT(19)
-#define REASON_SWITCH	BIT(22)
-
-static const struct {
-	uint32_t first, last;
-	bool in_config;	/* part of a metric set, which i915 loads only from a batch */
-} owned[] = {
-	{ NOA_ENABLE, NOA_ENABLE },
-	{ 0xd0c, 0xd2c, true },
-	{ TIMER, TIMER },
-	{ 0x2b2c, 0x2b2c, true },
-	{ SQCNT1, SQCNT1 },
-	{ 0x9840, 0x9840, true },
-	{ MUX_SELECT, MUX_PORT, true },
-	{ TLB_INVALIDATE, TLB_INVALIDATE },
-	{ 0xd900, 0xd97c, true },
-	{ CONTROL, BUFFER },
-	{ 0xdc00, 0xdc44, true },
-	{ 0xe458, 0xe45c, true },
-	{ 0xe558, 0xe55c, true },
-	{ 0xe658, 0xe65c, true },
-	{ 0xe758, 0xe758, true },
-};
-
-static int find_owned(uint32_t offset)
+/* The range after @range, or the first if that is NULL. @list keeps the place. */
+static const struct register_range *next_range(const struct gpu *gpu, size_t *list,
+					       const struct register_range *range)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(owned); i++)
-		if (offset >= owned[i].first && offset <= owned[i].last)
-			return (int)i;
-	return -1;
+	if (range && range[1].first)
+		return range + 1;
+	return *list < ARRAY_SIZE(gpu->layout->ranges) ? gpu->layout->ranges[(*list)++] : NULL;
 }
 
-bool oa_owns(uint32_t offset)
+static const struct register_range *find_range(const struct gpu *gpu, uint32_t offset)
 {
-	return find_owned(offset) >= 0;
+	const struct register_range *range = NULL;
+	size_t list = 0;
+
+	while ((range = next_range(gpu, &list, range)))
+		if (offset >= range->first && offset <= range->last)
+			break;
+	return range;
 }
 
-static bool enabled(const struct gpu *gpu)
+bool oa_owns(const struct gpu *gpu, uint32_t offset)
 {
-	return REG(gpu, CONTROL) & 1;
+	return find_range(gpu, offset);
 }
 
-static uint32_t buffer_base(uint32_t buffer)
+bool oa_enabled(const struct gpu *gpu)
 {
-	return buffer & ~0xfffU;
+	return OA_REG(gpu, control) & 1;
 }
 
-static uint32_t buffer_size(uint32_t buffer)
+/* In the layout of the timer register, which Haswell lacks. */
+uint32_t oa_timer(const struct gpu *gpu)
 {
-	return 0x20000U << (buffer >> 3 & 7);
+	if (!gpu->layout->timer)
+		return (OA_REG(gpu, control) & HASWELL_TIMER_FIELDS) >> 4;
+	return OA_REG(gpu, timer);
 }
 
-/* Bytes from the pointer @from on to the pointer @to. */
-static uint32_t distance(const struct gpu *gpu, uint32_t from, uint32_t to)
+uint32_t oa_hash_mux(const struct gpu *gpu, uint32_t hash, uint32_t offset, uint32_t value)
 {
-	return (to - from) % buffer_size(REG(gpu, BUFFER));
-}
+	const struct register_range *range = find_range(gpu, offset);
 
-static uint32_t advance(const struct gpu *gpu, uint32_t pointer, uint32_t bytes)
-{
-	uint32_t base = buffer_base(REG(gpu, BUFFER));
-
-	return base + distance(gpu, base, pointer + bytes);
-}
-
-uint32_t oa_hash_mux(uint32_t hash, uint32_t offset, uint32_t value)
-{
-	if (offset != MUX_SELECT && offset != MUX_PORT)
+	if (!range || (range->kind != MUX && range->kind != MUX_PORT))
 		return hash;
 	return ((hash + offset) * 16777619 + value) * 16777619;
 }
 
 uint32_t oa_read(struct gpu *gpu, uint32_t offset)
 {
-	if (offset == MUX_PORT)
+	if (find_range(gpu, offset)->kind == MUX_PORT)
 		violation(gpu, "read of the write-only mux port");
-	if (offset == TAIL && gpu->oa.tail_shortfall)
-		return advance(gpu, REG(gpu, TAIL), -gpu->oa.tail_shortfall);
-	return REG(gpu, offset);
+	return offset == gpu->layout->tail ? buffer_read_tail(gpu) : REG(gpu, offset);
+}
+
+/* Only to count, for someone who reads the counters' registers. */
+static bool is_silent(const struct gpu *gpu)
+{
+	uint32_t off = DEBUG_NO_REPORTS | (generation(gpu) == GEN12_5 ? DEBUG_NO_MMIO_TRIGGER : 0);
+
+	return (generation(gpu) == GEN12 || generation(gpu) == GEN12_5) && !oa_timer(gpu) &&
+	       (OA_REG(gpu, debug) & off) == off;
 }
 
 static void enable(struct gpu *gpu, uint32_t control)
 {
-	uint32_t buffer = REG(gpu, BUFFER), base = buffer_base(buffer);
+	struct oa_buffer buffer = buffer_get(gpu);
+	struct oa_unit *oa = &gpu->oa;
 
-	if (gpu->oa.setup_step != 3)
+	if (oa->setup_step != 3)
 		violation(gpu, "enabled without writing head, buffer and tail in that order");
-	if (!(buffer & 1) || base % buffer_size(buffer) || REG(gpu, HEAD) != base ||
-	    REG(gpu, TAIL) != base || REG(gpu, STATUS))
-		violation(gpu, "enabled with a bad buffer %#x, pointers or status", buffer);
-	if (control != (5 << 2 | 1))
+	if (!buffer_is_ready(gpu))
+		violation(gpu, "enabled with a bad buffer %#x, pointers or status",
+			  OA_REG(gpu, buffer));
+	if (!buffer.base && !is_silent(gpu) && !ggtt_translate(gpu, 0, LINE_SIZE))
+		violation(gpu, "enabled without a buffer, but with a source of reports");
+	if (!ggtt_is_flushed(gpu, buffer))
+		violation(gpu, "enabled before the buffer's GGTT entries were flushed");
+	if ((control & ~(gpu->layout->timer ? 0 : HASWELL_TIMER_FIELDS)) != gpu->layout->running)
 		violation(gpu, "control %#x selects a format that is not modelled", control);
-	gpu->oa.setup_step = 0;
-	gpu->oa.forcewake_at_enable = gt_forcewake(gpu);
-	gpu->oa.buffer_in_tlb = buffer;
+	selectors_check(gpu);
+
+	oa->setup_step = 0;
+	oa->forcewake_at_enable = forcewake_holders(gpu);
+	if (buffer.base || !is_silent(gpu))
+		oa->in_tlb = buffer;
 }
 
-static void check_while_enabled(struct gpu *gpu, uint32_t offset, uint32_t value)
+static void write_control(struct gpu *gpu, uint32_t value)
 {
-	uint32_t head = REG(gpu, HEAD);
+	gpu->oa.forcewake_at_enable = 0;
+	gpu->oa.held_count = 0;	/* the worst case: they never land */
+	if (value & 1)
+		enable(gpu, value);
+	else if (!gpu->layout->tlb_invalidate)
+		gpu->oa.in_tlb.size = 0;
+}
 
-	if (offset != HEAD && offset != STATUS && offset != CONTROL)
+static void write_noa_enable(struct gpu *gpu, uint32_t value)
+{
+	if (generation(gpu) <= GEN9 && (OA_REG(gpu, noa_enable) & NOA_LIST_IS_OPEN) &&
+	    value == gpu->layout->noa_enable_bit)
+		return;
+	gpu->oa.mux_hash = 0;
+	gpu->oa.mux_writes = 0;
+}
+
+static void write_mux(struct gpu *gpu, uint32_t offset, uint32_t value, enum register_kind kind)
+{
+	if (OA_REG(gpu, noa_enable) & gpu->layout->noa_enable_bit) {
+		gpu->oa.mux_writes += kind == MUX_PORT || generation(gpu) == GEN7_5;
+		gpu->oa.mux_hash = oa_hash_mux(gpu, gpu->oa.mux_hash, offset, value);
+	} else if (kind == MUX_PORT) {
+		violation(gpu, "mux write while NOA is off");
+	}
+	if (kind != MUX_PORT)
+		REG(gpu, offset) = value;
+}
+
+static void write_unit(struct gpu *gpu, uint32_t offset, uint32_t value)
+{
+	const struct oa_layout *layout = gpu->layout;
+	struct oa_unit *oa = &gpu->oa;
+
+	if (offset == layout->control) {
+		write_control(gpu, value);
+	} else if (offset == layout->debug) {
+		value = masked_write(REG(gpu, offset), value);
+	} else if (offset == layout->head) {
+		if (oa_enabled(gpu))
+			buffer_move_head(gpu, value);
+		oa->setup_step = !oa_enabled(gpu);
+	} else if (offset == layout->buffer) {
+		oa->setup_step = oa->setup_step == 1 ? 2 : 0;
+	} else if (offset == layout->tail) {
+		oa->setup_step = oa->setup_step == 2 ? 3 : 0;
+	} else if (offset == layout->status && oa_enabled(gpu)) {
+		value = buffer_write_status(gpu, value);
+	} else if (offset == layout->noa_enable) {
+		write_noa_enable(gpu, value);
+	} else if (offset == GEN12_TLB_INVALIDATE) {
+		if (!layout->tlb_invalidate)
+			violation(gpu, "write to %#x, which this GPU lacks", offset);
+		oa->in_tlb.size = 0;
+		value = 0;
+	}
+	REG(gpu, offset) = value;
+}
+
+static void check_cpu_write(struct gpu *gpu, uint32_t offset, enum register_kind kind)
+{
+	const struct oa_layout *layout = gpu->layout;
+	bool in_config = kind == CONFIG || kind == MUX || kind == MUX_PORT;
+	bool is_live = offset == layout->control || offset == layout->head ||
+		       (offset == layout->status && offset != layout->tail);
+
+	if (in_config && !(forcewake_holders(gpu) & MODULE_BIT))
+		violation(gpu, "CPU write to %#x without the module's own forcewake", offset);
+	if (oa_enabled(gpu) && !is_live)
 		violation(gpu, "write to %#x while the unit is running", offset);
-	if (offset == HEAD && (advance(gpu, value, 0) != value || value % REPORT_SIZE))
-		violation(gpu, "head %#x is not at a report of the buffer", value);
-	if (offset == HEAD && !(REG(gpu, STATUS) & OVERFLOW) &&
-	    distance(gpu, head, value) > distance(gpu, head, oa_read(gpu, TAIL)))
-		violation(gpu, "head %#x has passed the tail", value);
 }
 
 void oa_write(struct gpu *gpu, uint32_t offset, uint32_t value, bool from_cpu)
 {
-	struct oa_unit *oa = &gpu->oa;
+	enum register_kind kind = find_range(gpu, offset)->kind;
 
-	if (from_cpu && owned[find_owned(offset)].in_config && !(gt_forcewake(gpu) & BIT(1)))
-		violation(gpu, "CPU write to %#x without the module's own forcewake", offset);
-	if (from_cpu && enabled(gpu))
-		check_while_enabled(gpu, offset, value);
+	if (from_cpu)
+		check_cpu_write(gpu, offset, kind);
 
-	switch (offset) {
-	case CONTROL:
-		oa->forcewake_at_enable = 0;
-		oa->held_count = 0;	/* the worst case: they never land */
-		if (value & 1)
-			enable(gpu, value);
+	switch (kind) {
+	case UNIT:
+		write_unit(gpu, offset, value);
 		break;
-	case DEBUG:
-		value = (REG(gpu, DEBUG) & ~(value >> 16)) | (value & (value >> 16));
+	case CONFIG:
+		counters_reselect(gpu, offset, value);
 		break;
-	case HEAD:
-		oa->setup_step = !enabled(gpu);
-		break;
-	case BUFFER:
-		oa->setup_step = oa->setup_step == 1 ? 2 : 0;
-		break;
-	case TAIL:
-		oa->setup_step = oa->setup_step == 2 ? 3 : 0;
-		break;
-	case TLB_INVALIDATE:
-		oa->buffer_in_tlb = 0;
-		return;
-	case NOA_ENABLE:
-		oa->mux_hash = 0;
-		oa->mux_writes = 0;
-		break;
+	case MUX:
 	case MUX_PORT:
-		if (!(REG(gpu, NOA_ENABLE) & BIT(9)))
-			violation(gpu, "mux write while NOA is off");
-		oa->mux_writes++;
-		oa->mux_hash = oa_hash_mux(oa->mux_hash, offset, value);
-		return;
+		write_mux(gpu, offset, value, kind);
+		break;
+	case SHARED:
+		REG(gpu, offset) = value;
+		break;
+	case SHARED_MASKED:
+		REG(gpu, offset) = masked_write(REG(gpu, offset), value);
+		break;
 	}
-	oa->mux_hash = oa_hash_mux(oa->mux_hash, offset, value);
-	REG(gpu, offset) = value;
 }
 
 /* i915 lets go of forcewake as it frees a lease's buffer, so this catches that too. */
 void oa_check_forcewake(struct gpu *gpu)
 {
-	if (enabled(gpu) && (gpu->oa.forcewake_at_enable & ~gt_forcewake(gpu)))
+	if (oa_enabled(gpu) && (gpu->oa.forcewake_at_enable & ~forcewake_holders(gpu)))
 		violation(gpu, "forcewake released while the unit is running");
 }
 
 void oa_check_ggtt_write(struct gpu *gpu, uint32_t ggtt_address)
 {
-	uint32_t buffer = gpu->oa.buffer_in_tlb;
-
-	if (buffer && ggtt_address - buffer_base(buffer) < buffer_size(buffer))
+	if (ggtt_address - gpu->oa.in_tlb.base < gpu->oa.in_tlb.size)
 		violation(gpu, "GGTT entry for %#x changed while the unit can use it",
 			  ggtt_address);
 }
 
-static void store_report(struct gpu *gpu, const uint32_t *report)
-{
-	struct oa_unit *oa = &gpu->oa;
-	uint32_t tail = REG(gpu, TAIL), landed = REPORT_SIZE;
-
-	if (oa->holding && oa->held_count < ARRAY_SIZE(oa->held)) {
-		landed = oa->held_count ? 0 : oa->hold_after_bytes;
-		oa->held[oa->held_count].address = tail;
-		memcpy(oa->held[oa->held_count++].bytes, report, REPORT_SIZE);
-	}
-	memcpy(gt_dma(gpu, tail, REPORT_SIZE), report, landed);
-	REG(gpu, TAIL) = advance(gpu, tail, REPORT_SIZE);
-	if (REG(gpu, TAIL) == REG(gpu, HEAD))
-		REG(gpu, STATUS) |= OVERFLOW;
-}
-
-/* In 64-byte lines, in order, because the guest may be watching. */
-void oa_land(struct gpu *gpu)
-{
-	struct oa_unit *oa = &gpu->oa;
-
-	for (uint32_t i = 0; i < oa->held_count; i++) {
-		for (uint32_t line = 0; line < REPORT_SIZE; line += 64) {
-			memcpy(gt_dma(gpu, oa->held[i].address + line, 64),
-			       oa->held[i].bytes + line / 4, 64);
-			__atomic_thread_fence(__ATOMIC_RELEASE);
-		}
-	}
-	oa->held_count = 0;
-	oa->holding = false;
-}
-
-static void emit_report(struct gpu *gpu, uint32_t reason)
-{
-	uint32_t report[REPORT_SIZE / 4] = { reason, gpu->time, gpu->oa.context };
-	uint64_t counter[COUNTERS];
-
-	gpu->oa.reports++;
-	if (gpu->oa.drop) {
-		gpu->oa.drop--;
-		REG(gpu, STATUS) |= REPORT_LOST;
-		return;
-	}
-
-	if (gpu->oa.context)
-		report[0] |= BIT(16);
-	if (REG(gpu, DEBUG) & BIT(6))
-		report[0] |= 72U << 25 | 72;	/* slice and unslice clocks, in 50/3 MHz */
-	counters_read(gpu, counter);
-	report[3] = counter[COUNTERS - 1];
-	for (int i = 0; i < 36; i++)
-		report[4 + i] = counter[i];
-	for (int i = 0; i < 32; i++)
-		((uint8_t *)report)[160 + i] = counter[i] >> 32;
-	for (int i = 0; i < 16; i++)
-		report[48 + i] = counter[36 + i];
-	store_report(gpu, report);
-}
-
-void oa_switch_context(struct gpu *gpu, uint32_t context)
-{
-	gpu->oa.context = context;
-	if (enabled(gpu) && !(REG(gpu, DEBUG) & BIT(1)))
-		emit_report(gpu, REASON_SWITCH);
-}
-
-static uint64_t share(uint64_t amount, uint64_t part, uint64_t whole)
-{
-	return amount ? (__uint128_t)amount * part / whole : 0;
-}
-
-/* Lets @ticks pass, with each signal's @work spread evenly. Only a running unit counts. */
-void oa_run(struct gpu *gpu, uint64_t ticks, const uint64_t *work)
-{
-	uint64_t period = 2ULL << (REG(gpu, TIMER) >> 2 & 31);
-	uint64_t start = gpu->time, end = start + ticks, before[SIGNALS];
-
-	memcpy(before, gpu->oa.signal, sizeof(before));
-	while (enabled(gpu) && gpu->time < end) {
-		uint64_t tick = (gpu->time / period + 1) * period;
-		bool fires = (REG(gpu, TIMER) & BIT(1)) && tick <= end;
-
-		gpu->time = fires ? tick : end;
-		for (int i = 0; i < SIGNALS; i++)
-			gpu->oa.signal[i] = before[i] + share(work[i], gpu->time - start, ticks);
-		if (fires)
-			emit_report(gpu, REASON_TIMER);
-	}
-	gpu->time = end;
-}
-
 void oa_reset(struct gpu *gpu)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(owned); i++)
-		memset(&REG(gpu, owned[i].first), 0, owned[i].last - owned[i].first + 4);
+	const struct register_range *range = NULL;
+	size_t list = 0;
+
+	while ((range = next_range(gpu, &list, range)))
+		for (uint32_t at = range->first; at <= range->last; at += 4)
+			REG(gpu, at) = variant_power_on_value(gpu->variant, at);
 	gpu->oa = (struct oa_unit){ .reports = gpu->oa.reports, .wired_hash = gpu->oa.wired_hash };
 }
 
-/* Everything but the buffer's place, and how far it has been filled. */
 void oa_print_state(struct gpu *gpu, FILE *out)
 {
-	fprintf(out, " mux=%u:%x", gpu->oa.mux_writes, gpu->oa.mux_hash);
-	for (size_t i = 0; i < ARRAY_SIZE(owned); i++) {
-		for (uint32_t at = owned[i].first; at <= owned[i].last; at += 4) {
-			uint32_t value = REG(gpu, at) & (at == BUFFER ? 0xfff : UINT32_MAX);
+	const struct register_range *range = NULL;
+	size_t list = 0;
 
-			if (value && at != HEAD && at != TAIL)
-				fprintf(out, " %x=%x", at, value);
-		}
-	}
+	fprintf(out, " mux=%u:%x", gpu->oa.mux_writes, gpu->oa.mux_hash);
+	while ((range = next_range(gpu, &list, range)))
+		for (uint32_t at = range->first; at <= range->last; at += 4)
+			if (buffer_settings(gpu, at))
+				fprintf(out, " %x=%x", at, buffer_settings(gpu, at));
 }

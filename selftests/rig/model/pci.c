@@ -5,7 +5,7 @@
 
 #include "model.h"
 
-#define APERTURE_SIZE	(64U << 20)	/* small, so that eight GPUs fit below 4 GiB */
+#define APERTURE_SIZE	(64U << 20)	/* small, so that twelve GPUs fit below 4 GiB */
 #define GRAPHICS_CONTROL 0x50
 #define MSI		0xac
 #define PM		0xd0
@@ -16,10 +16,8 @@ static const struct {
 } layout[] = {
 	{ PCI_COMMAND, PCI_STATUS_CAP_LIST << 16, 0x0407 },
 	{ PCI_CLASS_REVISION, 0x03800001 },
-	{ PCI_BASE_ADDRESS_0, 0, -BAR0_SIZE },
 	{ PCI_BASE_ADDRESS_2, 0, -APERTURE_SIZE },
 	{ PCI_CAPABILITY_LIST, MSI },
-	{ GRAPHICS_CONTROL, 0x00c0 },	/* an 8 MiB GGTT, and no stolen memory */
 	{ MSI, PM << 8 | PCI_CAP_ID_MSI, PCI_MSI_FLAGS_ENABLE << 16 },
 	{ MSI + PCI_MSI_ADDRESS_LO, 0, ~3U },
 	{ MSI + PCI_MSI_DATA_32, 0, 0xffff },
@@ -42,6 +40,7 @@ void pci_init(struct gpu *gpu, uint16_t device_id)
 	memcpy(gpu->config, &id, sizeof(id));
 	for (size_t i = 0; i < ARRAY_SIZE(layout); i++)
 		memcpy(gpu->config + layout[i].offset, &layout[i].value, sizeof(uint32_t));
+	memcpy(gpu->config + GRAPHICS_CONTROL, &gpu->variant->graphics_control, sizeof(uint16_t));
 }
 
 uint32_t pci_config_read(struct gpu *gpu, uint32_t offset, int size)
@@ -53,16 +52,23 @@ uint32_t pci_config_read(struct gpu *gpu, uint32_t offset, int size)
 	return value;
 }
 
+static uint32_t writable_bits(const struct gpu *gpu, uint32_t offset)
+{
+	if (offset == PCI_BASE_ADDRESS_0)
+		return -gt_bar_size(gpu);
+	for (size_t i = 0; i < ARRAY_SIZE(layout); i++)
+		if (layout[i].offset == offset)
+			return layout[i].writable;
+	return 0;
+}
+
 void pci_config_write(struct gpu *gpu, uint32_t offset, uint32_t value, int size)
 {
 	for (; size; size--, offset++, value >>= 8) {
-		for (size_t i = 0; i < ARRAY_SIZE(layout); i++) {
-			uint8_t mask = layout[i].writable >> offset % 4 * 8;
+		uint8_t mask = writable_bits(gpu, offset & ~3U) >> offset % 4 * 8;
 
-			if (layout[i].offset == (offset & ~3U))
-				gpu->config[offset] = (gpu->config[offset] & ~mask) |
-						      (value & mask);
-		}
+		if (mask)
+			gpu->config[offset] = (gpu->config[offset] & ~mask) | (value & mask);
 	}
 }
 
@@ -91,7 +97,7 @@ uint64_t pci_bar_access(struct gpu *gpu, uint64_t address, unsigned int size, co
 	gpu->accesses++;
 	if (pci_power_state(gpu))
 		violation(gpu, "access to %#lx in D%u", offset, pci_power_state(gpu));
-	else if (offset >= BAR0_SIZE)
+	else if (offset >= gt_bar_size(gpu))
 		violation(gpu, "access to the aperture, which is not modelled");
 	else if (!gpu->dead && value)
 		gt_write(gpu, offset, size, *value);

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: MIT
+/* The reports: one format for each generation. */
+#include "model.h"
+
+#define REASON_TIMER	BIT(19)
+#define REASON_SWITCH	BIT(22)
+
+union report {
+	uint8_t u8[MAX_REPORT_SIZE];
+	uint32_t u32[MAX_REPORT_SIZE / 4];
+	uint64_t u64[MAX_REPORT_SIZE / 8];
+};
+
+static uint32_t report_id(const struct gpu *gpu, uint32_t reason)
+{
+	uint32_t id = reason;
+
+	if (gpu->oa.context && (generation(gpu) != GEN12_5 || reason == REASON_SWITCH))
+		id |= generation(gpu) == GEN8 ? BIT(25) : BIT(16);
+	if (generation(gpu) == GEN8 || !(OA_REG(gpu, debug) & DEBUG_RATIOS_IN_ID))
+		return id;
+	if (generation(gpu) <= GEN12)
+		id |= gpu->slice_ratio << 25 | gpu->slice_ratio >> 7 << 9;
+	return id | gpu->unslice_ratio;
+}
+
+static void fill_b8_c8(union report *report, const uint64_t *counter)
+{
+	for (int n = 0; n < 16; n++)
+		report->u32[48 + n] = counter[COUNTER_B + n];
+}
+
+/* Of the id, it is only known that it is not zero. */
+static void fill_a45(const struct gpu *gpu, union report *report, const uint64_t *counter)
+{
+	report->u32[0] = 1;
+	report->u32[1] = gpu->time;
+	for (int n = 0; n < 45; n++)
+		report->u32[3 + n] = counter[n];
+	fill_b8_c8(report, counter);
+}
+
+/* Gen12.5 puts A36 and A37 where the high bytes of eight counters were. */
+static void fill_a40_bits(const struct gpu *gpu, union report *report, const uint64_t *counter,
+			  uint32_t reason)
+{
+	report->u32[0] = report_id(gpu, reason);
+	report->u32[1] = gpu->time;
+	report->u32[2] = gpu->oa.context;
+	report->u32[3] = counter[COUNTER_CLOCKS];
+	if (generation(gpu) == GEN12_5) {
+		report->u32[40] = counter[36];
+		report->u32[46] = counter[37];
+	}
+	for (unsigned int n = 0; n < 36; n++) {
+		report->u32[4 + n] = counter[n];
+		if (counters_have_high_byte(gpu, n))
+			report->u8[160 + n] = counter[n] >> 32;
+	}
+	fill_b8_c8(report, counter);
+}
+
+static void fill_pec64(const struct gpu *gpu, union report *report, const uint64_t *counter,
+		       uint32_t reason)
+{
+	report->u64[0] = report_id(gpu, reason);
+	report->u64[1] = gpu->time;
+	report->u64[2] = gpu->oa.context;
+	report->u64[3] = counter[COUNTER_CLOCKS];
+	for (int n = 0; n < 64; n++)
+		report->u64[4 + n] = counter[n];
+}
+
+static void emit(struct gpu *gpu, uint32_t reason)
+{
+	uint64_t counter[COUNTERS];
+	union report report = {};
+
+	counters_read(gpu, counter);
+	if (generation(gpu) == GEN7_5)
+		fill_a45(gpu, &report, counter);
+	else if (generation(gpu) == XE2)
+		fill_pec64(gpu, &report, counter, reason);
+	else
+		fill_a40_bits(gpu, &report, counter, reason);
+	buffer_store(gpu, &report);
+}
+
+void report_timer(struct gpu *gpu)
+{
+	emit(gpu, REASON_TIMER);
+}
+
+void report_switch(struct gpu *gpu, uint32_t context)
+{
+	gpu->oa.context = context;
+	if (oa_enabled(gpu) && generation(gpu) != GEN7_5 &&
+	    !(OA_REG(gpu, debug) & DEBUG_NO_SWITCH_REPORTS))
+		emit(gpu, REASON_SWITCH);
+}

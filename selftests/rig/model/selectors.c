@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+/* Which signal each A or PEC counter counts: by design, or as its selector says. */
+#include "model.h"
+
+#define PEC_LOW_BANK	0x13000
+#define PEC_HIGH_BANK	0x13300
+#define PEC_COPY_STRIDE	0x200
+#define PEC_COPIES	3
+
+const uint32_t flex_registers[7] = { 0xe458, 0xe558, 0xe658, 0xe758, 0xe45c, 0xe55c, 0xe65c };
+
+static uint64_t haswell_counter(const struct gpu *gpu, int n)
+{
+	static const uint8_t events[64] = {
+		[0] = SIGNAL_EU_ACTIVE, [1] = SIGNAL_EU_STALLED, [5] = SIGNAL_VS, [10] = SIGNAL_HS,
+		[15] = SIGNAL_DS, [20] = SIGNAL_CS, [25] = SIGNAL_GS, [30] = SIGNAL_PS,
+		[41] = SIGNAL_BUSY,
+	};
+	static const uint8_t quads[64] = {
+		[33] = SIGNAL_HIZ_FAILED, [35] = SIGNAL_EARLY_FAILED, [36] = SIGNAL_KILLED,
+		[39] = SIGNAL_LATE_FAILED, [40] = SIGNAL_WRITTEN,
+	};
+	const uint64_t *signal = gpu->oa.signal;
+
+	/* It counts pixels, and those killed in the shader fail the late depth test too. */
+	return signal[events[n]] + 4 * (signal[quads[n]] + (n == 39 ? signal[SIGNAL_KILLED] : 0));
+}
+
+/* A7 to A20. A selector names an event, and on Gen12 one of four groups of EUs. */
+static uint64_t flexible_counter(const struct gpu *gpu, int n)
+{
+	static const uint8_t events[256] = {
+		[4] = SIGNAL_EU_ACTIVE, [5] = SIGNAL_EU_STALLED, [8] = SIGNAL_EU_OCCUPANCY,
+	};
+	uint32_t selector = REG(gpu, flex_registers[n / 2]) >> n % 2 * 12 & 0xfff;
+	uint32_t signal = events[selector & 0xff], group = (selector >> 8) - 7;
+
+	if (generation(gpu) != GEN12)
+		return selector >> 8 ? 0 : gpu->oa.signal[signal];
+	/* The four shares add up to the signal exactly. */
+	return signal && group < 4 ? (gpu->oa.signal[signal] + group) / 4 : 0;
+}
+
+static uint64_t pec_selector(const struct gpu *gpu, int n, int copy)
+{
+	uint32_t at = n < 32 ? PEC_LOW_BANK + 8 * n :
+			       PEC_HIGH_BANK + 8 * (n - 32) + copy * PEC_COPY_STRIDE;
+
+	return REG(gpu, at) | (uint64_t)REG(gpu, at + 4) << 32;
+}
+
+static uint64_t pec_counter(const struct gpu *gpu, int n)
+{
+	static const struct {
+		uint8_t bank;
+		uint16_t selector;
+		enum signal signal;
+	} events[] = {
+		{ 0, 0x0605, SIGNAL_EU_ACTIVE }, { 0, 0x0606, SIGNAL_EU_STALLED },
+		{ 0, 0x0604, SIGNAL_EU_OCCUPANCY }, { 0, 0x1801, SIGNAL_THREAD_GROUPS },
+		{ 0, 0x0400, SIGNAL_KILLED }, { 0, 0x0002, SIGNAL_TEXELS },
+		{ 1, 0x5a00, SIGNAL_BUSY }, { 1, 0x4405, SIGNAL_VERTICES },
+		{ 1, 0x4404, SIGNAL_PRIMITIVES }, { 1, 0x6805, SIGNAL_RASTERIZED },
+		{ 1, 0x4000, SIGNAL_WRITTEN }, { 1, 0x4001, SIGNAL_BLENDED },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		if (events[i].bank == n / 32 && events[i].selector == pec_selector(gpu, n, 0))
+			return gpu->oa.signal[events[i].signal];
+	return 0;
+}
+
+uint64_t selectors_count(const struct gpu *gpu, int n)
+{
+	if (generation(gpu) == GEN7_5)
+		return haswell_counter(gpu, n);
+	if (generation(gpu) == XE2)
+		return pec_counter(gpu, n);
+	if (n < 7)
+		return gpu->oa.signal[SIGNAL_BUSY + n];
+	if (n < 21)
+		return flexible_counter(gpu, n - 7);
+	return n < 38 ? gpu->oa.signal[SIGNAL_RASTERIZED + n - 21] : 0;
+}
+
+void selectors_check(struct gpu *gpu)
+{
+	if (generation(gpu) != XE2)
+		return;
+	for (int n = 32; n < 64; n++)
+		for (int copy = 1; copy < PEC_COPIES; copy++)
+			if (pec_selector(gpu, n, copy) != pec_selector(gpu, n, 0))
+				violation(gpu, "the copies of PEC%d's selector differ", n);
+}

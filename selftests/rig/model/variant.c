@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: MIT
+/* The GPUs: their ids, clocks, forcewake domains and fuses. */
+#include <string.h>
+
+#include "model.h"
+
+/* 300 to 1300 MHz */
+#define CORE_FREQUENCIES	{ 0x145998, 0x00061a1a }
+#define BROXTON_FREQUENCIES	{ 0x138170, 0x004e4e12 }
+#define TILE_FREQUENCIES	{ 0x138000, 0x0012004e }
+
+#define CRYSTAL_19_2		{ 0xd00, 0x0e }
+#define CRYSTAL_38_4_HALVED	{ 0xd00, 0x14 }
+#define IP_VERSION(major, minor) { 0xd8c, (major) << 22 | (minor) << 14 }
+#define NO_VIDEO_ENGINES	{ 0x9140, 0x000f00ff }
+#define GUC_IN_RESET		{ 0xc000, 1 }
+#define NO_DISPLAY_PIPES	{ 0x51000, BIT(30) | BIT(28) | BIT(22) | BIT(21) }
+#define DISPLAY_FUSES_LOADED	{ 0x42000, UINT32_MAX }
+
+static const struct forcewake_domain one_domain[DOMAINS] = {
+	{ 0xa188, 0x130044 }, { 0xa188, 0x130044 },
+};
+
+/* Media stands in for the GT. */
+static const struct forcewake_domain cherryview_domains[DOMAINS] = {
+	{ 0x1300b8, 0x1300bc }, { 0x1300b0, 0x1300b4 },
+};
+
+static const struct forcewake_domain gen9_domains[DOMAINS] = {
+	{ 0xa188, 0x130044 }, { 0xa278, 0xd84 }, { 0xa270, 0xd88 },
+};
+
+static const struct forcewake_domain gen11_domains[DOMAINS] = {
+	{ 0xa188, 0x130044 }, { 0xa278, 0xd84 },
+};
+
+static const struct forcewake_domain tile_domains[DOMAINS] = {
+	{ 0xa188, 0xdfc }, { 0xa278, 0xd84 },
+};
+
+static const struct variant variants[] = {
+	{	/* Haswell GT2: 2 subslices of 10 EUs */
+		.ids = "040 041 042 0a0 0a1 0a2 0c0 0c1 0c2 0d0 0d1 0d2",
+		.generation = GEN7_5, .quirks = NEEDS_GGTT_FLUSH, .tick_hz = 12500000,
+		.graphics_control = 0x0200, .forcewake = one_domain,
+		.at_power_on = {
+			CORE_FREQUENCIES,
+			/* Clock gating is on, beside bits that must survive turning it off. */
+			{ 0x9424, 0x00000011 }, { 0x9400, 0x01000000 },
+			/* One more than i915 keeps in reserve, so it too looks before each write. */
+			{ 0x120008, 21 },
+		},
+	}, {	/* Broadwell GT2: 3 subslices of 8 */
+		.ids = "16",
+		.generation = GEN8, .quirks = NEEDS_GGTT_FLUSH, .tick_hz = 12500000,
+		.graphics_control = 0x00c0, .forcewake = one_domain,
+		.at_power_on = { CORE_FREQUENCIES, { 0x9120, BIT(25) } },
+	}, {	/* Cherryview: 2 subslices of 8 */
+		.ids = "22b",
+		.generation = GEN8, .quirks = NEEDS_GGTT_FLUSH | HAS_NO_GT_DOMAIN,
+		.tick_hz = 12500000, .graphics_control = 0x0300, .forcewake = cherryview_domains,
+	}, {	/* Skylake GT2, and Kaby to Comet Lake: 3 subslices of 8 */
+		.ids = "19 59 3e 9b 87c",
+		.generation = GEN9, .quirks = NEEDS_GGTT_FLUSH, .tick_hz = 12000000,
+		.graphics_control = 0x00c0, .forcewake = gen9_domains,
+		.at_power_on = {
+			CORE_FREQUENCIES, { 0xa26c, 4 }, { 0x9120, BIT(25) | BIT(23) },
+			GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
+		},
+	}, {	/* Broxton and Gemini Lake: 3 subslices of 6 */
+		.ids = "0a8 1a8 5a8 318",
+		.generation = GEN9, .tick_hz = 19200000,
+		.graphics_control = 0x00c0, .forcewake = gen9_domains,
+		.at_power_on = {
+			BROXTON_FREQUENCIES, { 0xa26c, 6 }, { 0x9120, BIT(25) },
+			{ 0x9134, 0xc0c0c0 }, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
+		},
+	}, {	/* Ice Lake, with 8 subslices of 8; Elkhart and Jasper Lake have room for only 4 */
+		.ids = "8a 45 4e",
+		.generation = GEN11, .tick_hz = 19200000,
+		.graphics_control = 0x00c0, .forcewake = gen11_domains,
+		.at_power_on = {
+			CORE_FREQUENCIES, CRYSTAL_19_2, { 0x9138, 1 },
+			NO_VIDEO_ENGINES, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
+		},
+	}, {	/* DG2: 32 dual subslices of 16 */
+		.ids = "56",
+		.generation = GEN12_5, .quirks = EUS_ARE_GATED, .tick_hz = 38400000,
+		.timestamp_shift = 1, .graphics_control = 0x00c0, .forcewake = gen11_domains,
+		.at_power_on = {
+			CORE_FREQUENCIES, CRYSTAL_38_4_HALVED,
+			{ 0x913c, UINT32_MAX }, { 0x9144, UINT32_MAX }, { 0x9134, 0xff },
+		},
+	}, {	/* Meteor and Arrow Lake: 8 dual subslices of 16 */
+		.ids = "7d b64",
+		.generation = GEN12_5, .quirks = GGTT_HANGS | GGTT_HAS_PAT | FREQUENCY_IN_MIRROR,
+		.tick_hz = 38400000, .timestamp_shift = 1,
+		.graphics_control = 0x00c0, .forcewake = tile_domains,
+		.at_power_on = {
+			TILE_FREQUENCIES, CRYSTAL_38_4_HALVED, IP_VERSION(12, 71),
+			{ 0x913c, 0xff }, { 0x9144, 0xff }, { 0x9134, 0xff },
+		},
+	}, {	/* Lunar Lake: 8 cores of 8, and 2 L3 nodes of 4 banks */
+		.ids = "64",
+		.generation = XE2, .quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR, .tick_hz = 19200000,
+		.graphics_control = 0x00c0, .forcewake = tile_domains,
+		.at_power_on = {
+			TILE_FREQUENCIES, CRYSTAL_19_2, IP_VERSION(20, 4), { 0x9118, 0x000300f0 },
+			{ 0x913c, 0xff }, { 0x9144, 0xff }, { 0x9134, 0xff },
+		},
+	}, {	/* Battlemage: 20 cores of 8, and 6 L3 nodes of 4 banks */
+		.ids = "e2",
+		.generation = XE2, .quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR, .tick_hz = 19200000,
+		.graphics_control = 0x00c0, .forcewake = tile_domains,
+		.at_power_on = {
+			TILE_FREQUENCIES, CRYSTAL_19_2, IP_VERSION(20, 1), { 0x9118, 0x003f00f0 },
+			{ 0x913c, 0xfffff }, { 0x9144, 0xfffff }, { 0x9134, 0xff },
+		},
+	}, {	/* Tiger Lake, and every other id: 6 dual subslices of 16 */
+		.generation = GEN12, .tick_hz = 19200000,
+		.graphics_control = 0x00c0, .forcewake = gen11_domains,
+		.at_power_on = {
+			CORE_FREQUENCIES, CRYSTAL_19_2, { 0x9138, 1 }, { 0x913c, 0x3f },
+			NO_VIDEO_ENGINES, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
+		},
+	},
+};
+
+static bool has_id(const struct variant *variant, uint16_t device_id)
+{
+	char id[5];
+
+	snprintf(id, sizeof(id), "%04x", device_id);
+	for (const char *prefix = variant->ids; *prefix; prefix += strspn(prefix, " ")) {
+		size_t length = strcspn(prefix, " ");
+
+		if (!strncmp(prefix, id, length))
+			return true;
+		prefix += length;
+	}
+	return false;
+}
+
+const struct variant *variant_find(uint16_t device_id)
+{
+	const struct variant *variant = variants;
+
+	while (variant->ids && !has_id(variant, device_id))
+		variant++;
+	return variant;
+}
+
+uint32_t variant_power_on_value(const struct variant *variant, uint32_t offset)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(variant->at_power_on); i++)
+		if (variant->at_power_on[i].offset == offset)
+			return variant->at_power_on[i].value;
+	return 0;
+}
