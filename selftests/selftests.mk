@@ -6,7 +6,8 @@ KSELFTEST := $(KERNEL_SOURCE)/tools/testing/selftests
 
 TEST_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/*/*_test.c))
 SUPPORT_OBJECTS := $(call objects,selftests/support/*.c selftests/rig/channel.c)
-RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl build/gputally
+RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
+	build/selftests/rig/submit build/gputally
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
 
 .PHONY: demo test test-programs lint FORCE
@@ -23,8 +24,9 @@ build/module-%/kmod/gputally.ko: FORCE | $(CACHE)/linux-%
 	$(call kbuild,$(CACHE)/linux-$*/build,build/module-$*)
 
 build/selftests/rig/gpu-model: $(call objects,selftests/rig/model/*.c)
-build/selftests/rig/modelctl: $(call objects,selftests/rig/*.c)
-build/selftests/rig/gpu-model build/selftests/rig/modelctl:
+build/selftests/rig/modelctl: $(call objects,selftests/rig/modelctl.c selftests/rig/channel.c)
+build/selftests/rig/submit: $(call objects,selftests/rig/submit.c)
+build/selftests/rig/gpu-model build/selftests/rig/modelctl build/selftests/rig/submit:
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^
 

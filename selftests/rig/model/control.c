@@ -106,6 +106,7 @@ static uint64_t query(struct gpu *gpu, struct words *words)
 		{ "forcewake", forcewake_holders(gpu) }, { "power_state", pci_power_state(gpu) },
 		{ "bus_master", pci_is_master(gpu) }, { "ggtt_accesses", gpu->ggtt.accesses },
 		{ "enabled", oa_enabled(gpu) }, { "timer", oa_timer(gpu) },
+		{ "reloads", gpu->reloads }, { "rpcs", gpu->user_power_state },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)

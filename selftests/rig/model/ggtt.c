@@ -19,7 +19,9 @@ static unsigned int entry_size(const struct gpu *gpu)
 
 static size_t entry_count(const struct gpu *gpu)
 {
-	return gt_bar_size(gpu) / 2 / entry_size(gpu);
+	if (generation(gpu) == GEN7_5)
+		return ((size_t)gpu->variant->graphics_control >> 8 << 20) / entry_size(gpu);
+	return MAX_GGTT_ENTRIES;
 }
 
 /* Leftovers, none of them present, so that restoring an entry differs from zeroing it. */
@@ -29,9 +31,11 @@ void ggtt_init(struct gpu *gpu)
 		gpu->ggtt.entry[i] = i << 12;
 }
 
-static void count_access(struct gpu *gpu)
+static void check_access(struct gpu *gpu, uint32_t offset)
 {
 	gpu->ggtt.accesses++;
+	if (offset / entry_size(gpu) >= entry_count(gpu))
+		violation(gpu, "access beyond the end of the GGTT");
 	if (has_quirk(gpu, GGTT_HANGS) && (forcewake_holders(gpu) & MODULE_BIT))
 		violation(gpu, "the module used the GGTT through BAR0, which can hang this GPU");
 }
@@ -41,7 +45,7 @@ uint64_t ggtt_read(struct gpu *gpu, uint32_t offset)
 	const struct ggtt *ggtt = &gpu->ggtt;
 	uint64_t entry = ggtt->entry[offset / entry_size(gpu)];
 
-	count_access(gpu);
+	check_access(gpu, offset);
 	return ((entry & ~ggtt->clear_bits) | ggtt->set_bits) >> offset % entry_size(gpu) * 8;
 }
 
@@ -50,7 +54,7 @@ void ggtt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t va
 	struct ggtt *ggtt = &gpu->ggtt;
 	uint32_t index = offset / entry_size(gpu);
 
-	count_access(gpu);
+	check_access(gpu, offset);
 	if (size != entry_size(gpu) || offset % size) {
 		violation(gpu, "write of %u bytes to GGTT entry %#x", size, index);
 		return;

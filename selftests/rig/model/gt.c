@@ -1,29 +1,12 @@
 // SPDX-License-Identifier: MIT
-/*
- * BAR0: hands each access to its owner, and does the few handshakes that i915
- * waits for. Every other register is plain memory.
- */
+/* BAR0: hands each access to its owner. A register that has none is plain memory. */
 #include <stdarg.h>
 
 #include "model.h"
 
-#define RENDER_TLB	0xced8
-#define RATIO_1200_MHZ	72
-
-/* After a write, the register holds (value & keep) | (value & request) >> 1 | set. */
-static const struct {
-	uint32_t offset, keep, request, set;
-} handshakes[] = {
-	{ 0x138124 },					/* pcode mailbox: done, no error */
-	{ 0x138128, .set = 1 },				/* its answer */
-	{ 0x941c },					/* reset: done */
-	{ RENDER_TLB }, { 0xcee4 },			/* engine TLB invalidation: done */
-	{ 0x444e8 }, { 0x444f8 },			/* interrupt causes: cleared */
-	{ 0x45404, 0xaaaaaaaa, 0xaaaaaaaa },		/* display power wells */
-	{ 0x45008, ~BIT(30), BIT(31) },			/* display buffer power */
-	{ 0x44fe8, ~BIT(30), BIT(31) },
-	{ 0x46070, ~BIT(30), BIT(31) },			/* display PLL lock */
-};
+#define GEN8_RENDER_TLB		0x4260
+#define GEN12_RENDER_TLB	0xced8
+#define RATIO_1200_MHZ		72
 
 void violation(struct gpu *gpu, const char *format, ...)
 {
@@ -98,16 +81,13 @@ static void write_other(struct gpu *gpu, uint32_t offset, uint32_t value)
 	gpu->other_writes++;
 	if (!(forcewake_holders(gpu) & MODULE_BIT)) {
 		gpu->written_by_driver[offset / 4] = true;
-		gpu->written_by_driver[RENDER_TLB / 4] = true;
+		gpu->written_by_driver[GEN8_RENDER_TLB / 4] = true;
+		gpu->written_by_driver[GEN12_RENDER_TLB / 4] = true;
 	} else if (!gpu->written_by_driver[offset / 4]) {
 		violation(gpu, "write to %#x, which is not the module's", offset);
 	}
 
-	REG(gpu, offset) = value;
-	for (size_t i = 0; i < ARRAY_SIZE(handshakes); i++)
-		if (handshakes[i].offset == offset)
-			REG(gpu, offset) = (value & handshakes[i].keep) |
-					   (value & handshakes[i].request) >> 1 | handshakes[i].set;
+	REG(gpu, offset) = handshakes_answer(offset, value);
 	engine_write(gpu, offset, value);
 }
 

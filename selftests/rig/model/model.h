@@ -18,7 +18,6 @@
 #define MAX_GGTT_ENTRIES	(1U << 20)
 #define MAX_REPORT_SIZE		576
 #define LINE_SIZE		64
-#define ENGINES			2
 
 #define TIMESTAMP		0x2358
 #define TIMER_ON		BIT(1)
@@ -73,7 +72,11 @@ struct ggtt {
 	uint64_t clear_bits, set_bits;
 };
 
+enum engine_id { RENDER, COPY, VIDEO, VIDEO2, ENHANCE, ENGINES };
+
 struct engine {
+	uint32_t queue[4];	/* two context descriptors */
+	uint32_t port_writes;
 	uint32_t status_index;
 	uint32_t events;	/* interrupts not yet acknowledged */
 };
@@ -117,6 +120,9 @@ struct gpu {
 	unsigned int fifo_looks;	/* not yet followed by a write */
 	struct ggtt ggtt;
 	struct engine engine[ENGINES];
+	bool has_new_events;
+	uint64_t reloads;		/* of the OA timer and flex registers, from a context */
+	uint32_t user_power_state;	/* R_PWR_CLK_STATE of the last user batch's context */
 	struct oa_unit oa;
 	uint32_t slice_ratio, unslice_ratio;	/* in 50/3 MHz */
 
@@ -171,6 +177,9 @@ uint32_t gt_bar_size(const struct gpu *gpu);
 uint64_t gt_read(struct gpu *gpu, uint32_t offset, unsigned int size);
 void gt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value);
 __attribute__((format(printf, 2, 3))) void violation(struct gpu *gpu, const char *format, ...);
+
+/* handshakes.c */
+uint32_t handshakes_answer(uint32_t offset, uint32_t value);
 
 /* forcewake.c */
 uint32_t forcewake_holders(const struct gpu *gpu);

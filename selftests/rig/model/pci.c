@@ -15,7 +15,7 @@ static const struct {
 	uint32_t value, writable;
 } layout[] = {
 	{ PCI_COMMAND, PCI_STATUS_CAP_LIST << 16, 0x0407 },
-	{ PCI_CLASS_REVISION, 0x03800001 },
+	{ PCI_CLASS_REVISION, 0x03800000 },
 	{ PCI_BASE_ADDRESS_2, 0, -APERTURE_SIZE },
 	{ PCI_CAPABILITY_LIST, MSI },
 	{ MSI, PM << 8 | PCI_CAP_ID_MSI, PCI_MSI_FLAGS_ENABLE << 16 },
@@ -41,6 +41,7 @@ void pci_init(struct gpu *gpu, uint16_t device_id)
 	for (size_t i = 0; i < ARRAY_SIZE(layout); i++)
 		memcpy(gpu->config + layout[i].offset, &layout[i].value, sizeof(uint32_t));
 	memcpy(gpu->config + GRAPHICS_CONTROL, &gpu->variant->graphics_control, sizeof(uint16_t));
+	gpu->config[PCI_REVISION_ID] = gpu->variant->revision ?: 1;
 }
 
 uint32_t pci_config_read(struct gpu *gpu, uint32_t offset, int size)
@@ -89,6 +90,20 @@ void pci_interrupt(struct gpu *gpu)
 			       config(gpu, MSI + PCI_MSI_DATA_32));
 }
 
+static uint64_t access_aperture(struct gpu *gpu, uint32_t address, unsigned int size,
+				const uint64_t *value)
+{
+	uint64_t result = 0;
+
+	if (!has_quirk(gpu, USES_APERTURE))
+		violation(gpu, "access to the aperture, which nobody needs on this GPU");
+	else if (value)
+		memcpy(ggtt_dma(gpu, address, size), value, size);
+	else
+		memcpy(&result, ggtt_dma(gpu, address, size), size);
+	return result;
+}
+
 /* A read if @value is NULL. */
 uint64_t pci_bar_access(struct gpu *gpu, uint64_t address, unsigned int size, const uint64_t *value)
 {
@@ -98,7 +113,7 @@ uint64_t pci_bar_access(struct gpu *gpu, uint64_t address, unsigned int size, co
 	if (pci_power_state(gpu))
 		violation(gpu, "access to %#lx in D%u", offset, pci_power_state(gpu));
 	else if (offset >= gt_bar_size(gpu))
-		violation(gpu, "access to the aperture, which is not modelled");
+		return access_aperture(gpu, address - config(gpu, PCI_BASE_ADDRESS_2), size, value);
 	else if (!gpu->dead && value)
 		gt_write(gpu, offset, size, *value);
 	else if (!gpu->dead)

@@ -14,6 +14,8 @@
 #define IP_VERSION(major, minor) { 0xd8c, (major) << 22 | (minor) << 14 }
 #define NO_VIDEO_ENGINES	{ 0x9140, 0x000f00ff }
 #define GUC_IN_RESET		{ 0xc000, 1 }
+#define RC6_CONTEXT_INTACT	{ 0x8504, 1 }
+#define NO_DISPLAY		{ 0x42014, BIT(30) }
 #define NO_DISPLAY_PIPES	{ 0x51000, BIT(30) | BIT(28) | BIT(22) | BIT(21) }
 #define DISPLAY_FUSES_LOADED	{ 0x42000, UINT32_MAX }
 
@@ -42,9 +44,10 @@ static const struct variant variants[] = {
 	{	/* Haswell GT2: 2 subslices of 10 EUs */
 		.ids = "040 041 042 0a0 0a1 0a2 0c0 0c1 0c2 0d0 0d1 0d2",
 		.generation = GEN7_5, .quirks = NEEDS_GGTT_FLUSH, .tick_hz = 12500000,
-		.graphics_control = 0x0200, .forcewake = one_domain,
+		/* The smaller GGTT, of 1 MiB, because i915 writes every entry as it binds. */
+		.graphics_control = 0x0100, .forcewake = one_domain,
 		.at_power_on = {
-			CORE_FREQUENCIES,
+			CORE_FREQUENCIES, NO_DISPLAY,
 			/* Clock gating is on, beside bits that must survive turning it off. */
 			{ 0x9424, 0x00000011 }, { 0x9400, 0x01000000 },
 			/* One more than i915 keeps in reserve, so it too looks before each write. */
@@ -54,30 +57,33 @@ static const struct variant variants[] = {
 		.ids = "16",
 		.generation = GEN8, .quirks = NEEDS_GGTT_FLUSH, .tick_hz = 12500000,
 		.graphics_control = 0x00c0, .forcewake = one_domain,
-		.at_power_on = { CORE_FREQUENCIES, { 0x9120, BIT(25) } },
+		.at_power_on = { CORE_FREQUENCIES, { 0x9120, BIT(25) }, RC6_CONTEXT_INTACT, NO_DISPLAY },
 	}, {	/* Cherryview: 2 subslices of 8 */
 		.ids = "22b",
 		.generation = GEN8, .quirks = NEEDS_GGTT_FLUSH | HAS_NO_GT_DOMAIN,
 		.tick_hz = 12500000, .graphics_control = 0x0300, .forcewake = cherryview_domains,
 	}, {	/* Skylake GT2, and Kaby to Comet Lake: 3 subslices of 8 */
 		.ids = "19 59 3e 9b 87c",
-		.generation = GEN9, .quirks = NEEDS_GGTT_FLUSH, .tick_hz = 12000000,
+		.generation = GEN9, .revision = 6, .quirks = NEEDS_GGTT_FLUSH, .tick_hz = 12000000,
 		.graphics_control = 0x00c0, .forcewake = gen9_domains,
 		.at_power_on = {
 			CORE_FREQUENCIES, { 0xa26c, 4 }, { 0x9120, BIT(25) | BIT(23) },
-			GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
+			RC6_CONTEXT_INTACT, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
 		},
 	}, {	/* Broxton and Gemini Lake: 3 subslices of 6 */
 		.ids = "0a8 1a8 5a8 318",
-		.generation = GEN9, .tick_hz = 19200000,
+		.generation = GEN9, .revision = 11, .quirks = USES_APERTURE, .tick_hz = 19200000,
 		.graphics_control = 0x00c0, .forcewake = gen9_domains,
 		.at_power_on = {
 			BROXTON_FREQUENCIES, { 0xa26c, 6 }, { 0x9120, BIT(25) },
 			{ 0x9134, 0xc0c0c0 }, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
+			/* The display PHYs have power, and the one to copy from is calibrated. */
+			{ 0x6c000, BIT(16) }, { 0x162000, BIT(16) }, { 0x163000, BIT(16) },
+			{ 0x16218c, BIT(22) },
 		},
 	}, {	/* Ice Lake, with 8 subslices of 8; Elkhart and Jasper Lake have room for only 4 */
 		.ids = "8a 45 4e",
-		.generation = GEN11, .tick_hz = 19200000,
+		.generation = GEN11, .revision = 7, .tick_hz = 19200000,
 		.graphics_control = 0x00c0, .forcewake = gen11_domains,
 		.at_power_on = {
 			CORE_FREQUENCIES, CRYSTAL_19_2, { 0x9138, 1 },

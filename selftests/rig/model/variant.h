@@ -16,6 +16,7 @@ enum quirk {
 	EUS_ARE_GATED = BIT(3),		/* Wa_1508761755 */
 	HAS_NO_GT_DOMAIN = BIT(4),	/* its registers need both render and media instead */
 	FREQUENCY_IN_MIRROR = BIT(5),	/* the actual frequency is at 0xc60 */
+	USES_APERTURE = BIT(6),		/* with no shared cache, i915 writes its rings through BAR2 */
 };
 
 enum domain { DOMAIN_GT, DOMAIN_RENDER, DOMAIN_MEDIA, DOMAINS };
@@ -31,6 +32,7 @@ struct register_value {
 struct variant {
 	const char *ids;	/* prefixes of PCI ids */
 	enum generation generation;
+	uint8_t revision;	/* where i915 takes the usual 1 for a prototype */
 	unsigned int quirks;
 	uint32_t tick_hz;
 	unsigned int timestamp_shift;	/* from ticks to the timestamp register */
