@@ -21,6 +21,12 @@ source_parts=(
 	scripts/checkpatch.pl scripts/spelling.txt scripts/const_structs.checkpatch
 	tools/testing/selftests/kselftest.h tools/testing/selftests/kselftest_harness.h
 	tools/testing/selftests/kselftest
+	# The drivers' own definitions, which tests hold ours against
+	include/uapi/drm/{i915_drm.h,xe_drm.h}
+	include/drm/intel/{i915_drm.h,i915_pciids.h,xe_pciids.h}
+	drivers/gpu/drm/i915/{i915_reg.h,i915_perf_oa_regs.h,intel_mchbar_regs.h,intel_pci_config.h}
+	drivers/gpu/drm/i915/gt/{intel_gt_regs.h,intel_engine_regs.h,intel_gtt.h}
+	drivers/gpu/drm/xe/regs/{xe_oa_regs.h,xe_gt_regs.h,xe_regs.h,xe_gtt_defs.h}
 )
 
 as_root()
@@ -84,27 +90,30 @@ unpack_source()
 	dpkg-deb --fsys-tarfile ./*.deb | tar -xO ./usr/src/linux-source-6.12.tar.xz |
 		tar -xJ --strip-components=1 "${source_parts[@]/#/linux-source-6.12/}"
 	rm ./*.deb
+	echo "${source_parts[*]}" >parts
 }
 
-# fill FOLDER COMMAND...: an interrupted run leaves no FOLDER behind.
+# fill FOLDER COMMAND...: FOLDER appears, or is replaced, only once it is complete.
 fill()
 {
 	local folder=$1
 
 	shift
-	[[ ! -d $folder ]] || return 0
 	echo "unpacking $folder"
 	update_lists_once
-	rm -rf "$folder.partial"
+	rm -rf "$folder.partial" "$folder.old"
 	mkdir -p "$folder.partial"
 	(cd "$folder.partial"; "$@")
+	[[ ! -d $folder ]] || mv "$folder" "$folder.old"
 	mv "$folder.partial" "$folder"
+	rm -rf "$folder.old"
 }
 
 cache=$1
 shift
 install_packages
-fill "$cache/linux-source" unpack_source
+grep -qsxF "${source_parts[*]}" "$cache/linux-source/parts" ||
+	fill "$cache/linux-source" unpack_source
 for series; do
-	fill "$cache/linux-$series" unpack_kernel "$series"
+	[[ -d $cache/linux-$series ]] || fill "$cache/linux-$series" unpack_kernel "$series"
 done
