@@ -55,11 +55,14 @@ build/examples/%: build/obj/Documentation/examples/%.o build/libgputally.a
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^
 
-# kbuild,KERNEL_BUILD_TREE,FOLDER[,FLAGS]: these kernels build only beside the source, so link it in.
+# kbuild,KERNEL_BUILD_TREE,FOLDER[,FLAGS[,SOURCE]]: SOURCE is kmod unless given.
+# These kernels build only beside the source, so link it in.
 define kbuild
 	@test -d $(1) || { echo "no kernel headers in $(1): install them, or set KDIR" >&2; exit 1; }
-	@mkdir -p $(2) && find $(2) -type l -delete && cp -rs $(addprefix $(CURDIR)/,kmod uapi common) $(2)
-	+$(MAKE) -s -C $(1) M=$(CURDIR)/$(2)/kmod CONFIG_DEBUG_INFO_BTF_MODULES= $(3) modules
+	@mkdir -p $(2) && find $(2) -type l -delete
+	@cp -rs $(addprefix $(CURDIR)/,$(or $(4),kmod) uapi common) $(2)
+	+$(MAKE) -s -C $(1) M=$(CURDIR)/$(2)/$(notdir $(or $(4),kmod)) \
+		CONFIG_DEBUG_INFO_BTF_MODULES= $(3) modules
 endef
 
 module:

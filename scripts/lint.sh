@@ -15,13 +15,15 @@ checkpatch()
 		--no-summary --show-types --file --ignore "$1"
 }
 
+kernel_code='^(kmod|selftests/rig/xe)/'
+
 echo checkpatch
 # Macros take only plain names as arguments, compat.h exists to test the kernel's
 # version, and the check for camel case leaves a cache file in the checkout.
 everywhere=MACRO_ARG_REUSE,LINUX_VERSION_CODE,CONSTANT_COMPARISON,CAMELCASE
-files -name '*.[ch]' | grep '^kmod/' | checkpatch $everywhere
+files -name '*.[ch]' | grep -E "$kernel_code" | checkpatch $everywhere
 # User space lacks the kernel's macros and types.
-files -name '*.[ch]' | grep -v '^kmod/' |
+files -name '*.[ch]' | grep -vE "$kernel_code" |
 	checkpatch $everywhere,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,BIT_MACRO
 
 echo shellcheck
@@ -30,7 +32,8 @@ files -name '*.sh' -o -path ./.ci/run -o -name init | xargs shellcheck -x
 echo rst2html
 files -name '*.rst' | xargs -P "$(nproc)" -I {} rst2html --halt=warning {} /dev/null
 
-mapfile -t sources < <(files -name '*.c' | grep -E '^(lib|tools|Documentation|selftests/rig)/')
+mapfile -t sources < <(files -name '*.c' | grep -E '^(lib|tools|Documentation|selftests/rig)/' |
+	grep -vE "$kernel_code")
 echo "cc -Werror"
 printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} sh -c "cc $FLAGS -Werror -c -o /dev/null {}"
 echo clang-tidy

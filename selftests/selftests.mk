@@ -3,12 +3,14 @@
 
 KERNEL_SOURCE := $(CACHE)/linux-source
 KSELFTEST := $(KERNEL_SOURCE)/tools/testing/selftests
+XE_UAPI := $(KERNEL_SOURCE)/include/uapi/drm
 
 TEST_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/*/*_test.c))
 SUPPORT_OBJECTS := $(call objects,selftests/support/*.c selftests/rig/channel.c)
 RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
 	build/selftests/rig/submit build/gputally
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
+STANDINS := $(KERNELS:%=build/module-%/kmod/xe_standin.ko)
 
 .PHONY: demo test test-programs lint FORCE
 
@@ -23,6 +25,14 @@ $(CACHE)/%:
 build/module-%/kmod/gputally.ko: FORCE | $(CACHE)/linux-%
 	$(call kbuild,$(CACHE)/linux-$*/build,build/module-$*)
 
+# standin,SERIES,FOLDER[,FLAGS]
+standin = $(call kbuild,$(CACHE)/linux-$(1)/build,$(2),XE_UAPI=$(XE_UAPI) $(3),selftests/rig/xe)
+
+# Beside gputally.ko, where vm.sh looks for it.
+build/module-%/kmod/xe_standin.ko: FORCE | $(CACHE)/linux-% $(XE_UAPI)/xe_drm.h
+	$(call standin,$*,build/standin-$*)
+	@install -D -m 644 build/standin-$*/xe/$(@F) $@
+
 build/selftests/rig/gpu-model: $(call objects,selftests/rig/model/*.c)
 build/selftests/rig/modelctl: $(call objects,selftests/rig/modelctl.c selftests/rig/channel.c)
 build/selftests/rig/submit: $(call objects,selftests/rig/submit.c)
@@ -36,6 +46,7 @@ $(TEST_OBJECTS): ALL_CPPFLAGS += $(TEST_CPPFLAGS)
 # What the harness's macros set off.
 $(TEST_OBJECTS): ALL_CFLAGS += -Wno-sign-compare -Wno-shadow -Wno-clobbered -Wno-missing-prototypes
 $(TEST_OBJECTS): | $(KERNEL_SOURCE)
+build/obj/selftests/standin/%.o: ALL_CPPFLAGS += -idirafter $(XE_UAPI)
 
 build/selftests/support.a: $(SUPPORT_OBJECTS)
 	@mkdir -p $(@D)
@@ -48,7 +59,8 @@ build/selftests/%_test: build/obj/selftests/%_test.o build/selftests/support.a b
 build/selftests/ktap_helpers.sh: | $(KERNEL_SOURCE)
 	install -D -m 644 $(KSELFTEST)/kselftest/ktap_helpers.sh $@
 
-test-programs: user $(RIG) $(TEST_PROGRAMS) build/selftests/ktap_helpers.sh $(GUEST_MODULES)
+test-programs: user $(RIG) $(TEST_PROGRAMS) build/selftests/ktap_helpers.sh $(GUEST_MODULES) \
+	$(STANDINS)
 
 test: test-programs
 	@CACHE='$(CACHE)' KERNELS='$(KERNELS)' selftests/run.sh $(SUITE)
@@ -60,8 +72,10 @@ demo: $(RIG) $(GUEST_MODULES)
 			'sh selftests/rig/demo.sh' || exit; \
 	done
 
-build/lint-%: FORCE | $(CACHE)/linux-%
-	$(call kbuild,$(CACHE)/linux-$*/build,$@,W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error)
+STRICT_KBUILD := W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error
+build/lint-%: FORCE | $(CACHE)/linux-% $(XE_UAPI)/xe_drm.h
+	$(call kbuild,$(CACHE)/linux-$*/build,$@,$(STRICT_KBUILD))
+	$(call standin,$*,$@,$(STRICT_KBUILD))
 
 lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon $(ALL_CFLAGS)
 lint: $(KERNELS:%=build/lint-%) | $(KERNEL_SOURCE)

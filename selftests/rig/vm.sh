@@ -11,7 +11,8 @@ usage()
 	  -k KERNEL   a kernel folder made by "make setup"
 	  -m MODULE   gputally.ko, built for that kernel
 	  -g ID,...   PCI ids of the GPUs (default 9a49, Tiger Lake)
-	  -n          do not load i915
+	  -x          the GPUs' driver is not i915 but xe_standin.ko, from MODULE's folder
+	  -n          do not load the GPUs' driver
 	  -a FILE     add a file or folder, with the libraries that it needs; repeatable
 	  -A TEXT     add to the kernel's command line; repeatable
 	  -o FOLDER   keep the console log there, and what COMMAND left in /out
@@ -23,14 +24,15 @@ usage()
 # What a healthy kernel never prints.
 alarms='WARNING:|BUG[: ]|corruption|Oops|Call Trace:|Kernel panic|blocked for more than|\*ERROR\*|wedged'
 
-kernel='' module='' gpus=9a49 load_i915=1 append='' out='' limit=300
+kernel='' module='' gpus=9a49 driver=i915 load_driver=1 append='' out='' limit=300
 files=(build/gputally build/selftests/rig/modelctl)
-while getopts k:m:g:na:A:o:t: option; do
+while getopts k:m:g:xna:A:o:t: option; do
 	case $option in
 	k) kernel=$OPTARG ;;
 	m) module=$OPTARG ;;
 	g) gpus=$OPTARG ;;
-	n) load_i915=0 ;;
+	x) driver=xe ;;
+	n) load_driver=0 ;;
 	a) files+=("$OPTARG") ;;
 	A) append+=" $OPTARG" ;;
 	o) out=$OPTARG ;;
@@ -60,18 +62,31 @@ add_files()
 		xargs cp -L --parents -t "$root" || true
 }
 
+# Adds one of the kernel's modules after those that it needs, and prints their paths.
 # Unpacked here, because the emulated CPU is slow at it.
-add_i915()
+add_stock_module()
 {
 	local path name
 
 	PATH=$PATH:/usr/sbin modprobe -C /dev/null -d "$kernel" -S "$(<"$kernel/release")" \
-		--show-depends i915 | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
+		--show-depends "$1" | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
 		while read -r path; do
 			name=$(basename "$path" .xz)
 			xz -dcf "$path" >"$root/modules/$name"
 			echo "/modules/$name"
-		done | sed '$s/$/ enable_guc=0/' >"$root/modules/i915.order"
+		done
+}
+
+# Prints what to give insmod, a line for each module.
+add_driver()
+{
+	if [[ $driver == i915 ]]; then
+		add_stock_module i915 | sed '$s/$/ enable_guc=0/'
+	else
+		add_stock_module drm
+		cp "$(dirname "$module")/xe_standin.ko" "$root/modules"
+		echo /modules/xe_standin.ko
+	fi
 }
 
 make_initramfs()
@@ -83,9 +98,9 @@ make_initramfs()
 	cp selftests/rig/init "$root"
 	printf '%s\n' "$1" >"$root/command"
 	add_files
-	add_i915
+	add_driver >"$root/modules/$driver.order"
 	cp "$module" "$root/modules/gputally.ko"
-	((load_i915 == 0)) || cp "$root/modules/i915.order" "$root/modules/order"
+	((load_driver == 0)) || cp "$root/modules/$driver.order" "$root/modules/order"
 	echo /modules/gputally.ko >>"$root/modules/order"
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$scratch/initramfs"
 }
