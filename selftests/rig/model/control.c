@@ -166,6 +166,8 @@ static void dispatch(struct gpu *gpu, const char *command, struct words *words, 
 		report_switch(gpu, next_number(words));
 	} else if (!strcmp(command, "wire")) {
 		wire_mux(gpu, words);
+	} else if (!strcmp(command, "wire-loaded")) {
+		gpu->oa.wired_hash = gpu->oa.mux_hash;
 	} else if (!strcmp(command, "preset")) {
 		preset_counters(gpu, next_number(words));
 	} else if (!strcmp(command, "poke")) {

@@ -15,7 +15,8 @@
 #define NO_VIDEO_ENGINES	{ 0x9140, 0x000f00ff }
 #define GUC_IN_RESET		{ 0xc000, 1 }
 #define RC6_CONTEXT_INTACT	{ 0x8504, 1 }
-#define NO_DISPLAY		{ 0x42014, BIT(30) }
+/* Haswell and Broadwell keep their pipes: without, i915 crashes in runtime suspend. */
+#define DISPLAY_CLOCK_LOCKED	{ 0x130040, BIT(30) }
 #define NO_DISPLAY_PIPES	{ 0x51000, BIT(30) | BIT(28) | BIT(22) | BIT(21) }
 #define DISPLAY_FUSES_LOADED	{ 0x42000, UINT32_MAX }
 
@@ -47,7 +48,7 @@ static const struct variant variants[] = {
 		/* The smaller GGTT, of 1 MiB, because i915 writes every entry as it binds. */
 		.graphics_control = 0x0100, .forcewake = one_domain,
 		.at_power_on = {
-			CORE_FREQUENCIES, NO_DISPLAY,
+			CORE_FREQUENCIES, DISPLAY_CLOCK_LOCKED,
 			/* Clock gating is on, beside bits that must survive turning it off. */
 			{ 0x9424, 0x00000011 }, { 0x9400, 0x01000000 },
 			/* One more than i915 keeps in reserve, so it too looks before each write. */
@@ -57,7 +58,10 @@ static const struct variant variants[] = {
 		.ids = "16",
 		.generation = GEN8, .quirks = NEEDS_GGTT_FLUSH, .tick_hz = 12500000,
 		.graphics_control = 0x00c0, .forcewake = one_domain,
-		.at_power_on = { CORE_FREQUENCIES, { 0x9120, BIT(25) }, RC6_CONTEXT_INTACT, NO_DISPLAY },
+		.at_power_on = {
+			CORE_FREQUENCIES, { 0x9120, BIT(25) },
+			RC6_CONTEXT_INTACT, DISPLAY_CLOCK_LOCKED,
+		},
 	}, {	/* Cherryview: 2 subslices of 8 */
 		.ids = "22b",
 		.generation = GEN8, .quirks = NEEDS_GGTT_FLUSH | HAS_NO_GT_DOMAIN,
