@@ -5,7 +5,8 @@
 #
 # A suite is a folder of *_test.c and *_test.sh. If it has a file named "guest",
 # that holds options for vm.sh, and the tests run in a guest of each kernel;
-# its *_host.sh then run on the host, with what the guest left in $OUT.
+# its *_host.sh then run on the host, with what the guest left in $OUT. A file
+# named "vendor-files" lists what the guest needs of $VENDOR_DATA.
 set -uo pipefail
 shopt -s nullglob
 
@@ -43,9 +44,11 @@ run_in_guest()
 		    selftests/rig/demo.workload; do
 		options+=(-a "$file")
 	done
-	for file in tglgt1 tglgt2 rkl dg1 adl; do
-		[[ ! ${VENDOR_DATA:-} ]] || options+=(-a "$VENDOR_DATA/intel/i915/oa-$file.xml")
-	done
+	if [[ ${VENDOR_DATA:-} && -e selftests/$suite/vendor-files ]]; then
+		while read -r file; do
+			options+=(-a "$VENDOR_DATA/$file")
+		done < <(grep -v '^#' "selftests/$suite/vendor-files")
+	fi
 
 	run_logged "$suite on $kernel" selftests/rig/vm.sh -k "$CACHE/linux-$kernel" \
 		-m "build/module-$kernel/kmod/gputally.ko" -o "$out" "${options[@]}" \

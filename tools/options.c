@@ -27,7 +27,7 @@ static const struct {
 	{ 'F', "format", "FORMAT", "table, csv or json" },
 	{ 'R', "ring-size", "SIZE", "such as 16M (default: a second of samples)" },
 	{ 'O', "owner", NULL, "claim a GPU that has no driver bound" },
-	{ 'P', "polled", NULL, "read the counters' registers, instead of the report buffer" },
+	{ 'P', "polled", NULL, "on DG2, read the counters' registers, as on Meteor Lake" },
 	{ 'D', "source", "SOURCE", "module (default), or drm: the driver's own OA stream" },
 	{ 'h', "help", NULL, "show this" },
 };

@@ -49,6 +49,7 @@ static u64 gen11_timestamp_hz(const struct intel_gpu *gpu)
 
 const struct intel_clocks hsw_clocks = { gen7_timestamp_hz, GEN6_LIMITS };
 const struct intel_clocks skl_clocks = { skl_timestamp_hz, GEN6_LIMITS };
+const struct intel_clocks gen11_clocks = { gen11_timestamp_hz, GEN6_LIMITS };
 
 /* Its limits are behind a mailbox that is i915's. */
 const struct intel_clocks chv_clocks = { gen7_timestamp_hz };
@@ -58,11 +59,6 @@ const struct intel_clocks bxt_clocks = {
 	.min = { BXT_RP_STATE_CAP, BXT_RPN_CAP },
 	.max = { BXT_RP_STATE_CAP, BXT_RP0_CAP },
 	.limit_thirds = 1,
-};
-
-const struct intel_clocks gen11_clocks = {
-	gen11_timestamp_hz, GEN6_LIMITS,
-	.actual = { GEN12_RPSTAT1, GEN12_CAGF_MASK },
 };
 
 const struct intel_clocks dg2_clocks = {

@@ -44,14 +44,6 @@ static const struct intel_oa_regs oag_regs = {
 	.buffer_bits = WHOLE_GGTT_BUFFER,
 };
 
-static const struct intel_counter_run gen12_counters[] = {
-	{ OAG_GPU_TICKS, 4, 1, 12 },
-	{ OAG_A0, 8, 32, 16, 160 },
-	{ OAG_A32, 4, 4, 144 },
-	{ OAG_B0, 4, 16, 192 },		/* and the C counters */
-	{}
-};
-
 static const struct intel_counter_run xehp_counters[] = {
 	{ OAG_GPU_TICKS, 4, 1, 12 },
 	{ OAG_A0, 8, 4, 16 },
@@ -61,7 +53,7 @@ static const struct intel_counter_run xehp_counters[] = {
 	{ OAG_A32, 4, 4, 144 },
 	{ OAG_A36, 4, 1, 160 },
 	{ OAG_A37, 4, 1, 184 },
-	{ OAG_B0, 4, 16, 192 },
+	{ OAG_B0, 4, 16, 192 },		/* and the C counters */
 	{}
 };
 
@@ -117,7 +109,6 @@ const struct intel_oa gen12_oa = {
 	.noa_on = GEN10_GT_NOA_ENABLE,
 	.periodic = OAREPORT_REASON_TIMER,
 	.timestamp_at = 4,
-	.counters = gen12_counters,
 };
 
 /* From here on any batch could trigger reports, at any rate, unless that is turned off. */

@@ -87,7 +87,7 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 				  call.out_detail);
 	case GPUTALLY_REFUSED_DRIVER:
 		return tally_fail(error, code,
-				  "the GPU is bound to %s, which rules out that mode: a lease needs i915 or xe, owner mode no driver, and polling Gen12 or Gen12.5",
+				  "the GPU is bound to %s, which rules out that mode: a lease needs i915 or xe, owner mode no driver, and polling Gen12.5",
 				  gputally_target_get(target, "driver") ?: "a driver");
 	case GPUTALLY_REFUSED_NO_RESPONSE:
 		return tally_fail(error, code,

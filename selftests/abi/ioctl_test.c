@@ -74,10 +74,26 @@ TEST_F(gpu, units_fit_the_callers_array)
 	EXPECT_EQ(offsetof(struct gputally_get_units, pad), request.out_detail);
 }
 
+#define FIRST_INFO_SIZE	256
+
+TEST_F(gpu, info_of_the_first_release_still_works)
+{
+	struct gputally_info info = { FIRST_INFO_SIZE, .out_l3_bank_mask = 7 };
+
+	EXPECT_EQ(0, call(open_node(), GPUTALLY_IOCTL_GET_INFO, &info));
+	EXPECT_STREQ("tglgt2", info.out_chip);
+	EXPECT_EQ(7, info.out_l3_bank_mask);
+}
+
 TEST_F(gpu, malformed_structs_write_no_register)
 {
-	const struct { unsigned long command; uint32_t size; bool on_node; } commands[] = {
-		{ GPUTALLY_IOCTL_GET_INFO, sizeof(struct gputally_info), true },
+	const struct {
+		unsigned long command;
+		uint32_t size;
+		bool on_node;
+		uint32_t first_size;	/* if it has grown */
+	} commands[] = {
+		{ GPUTALLY_IOCTL_GET_INFO, sizeof(struct gputally_info), true, FIRST_INFO_SIZE },
 		{ GPUTALLY_IOCTL_GET_UNITS, sizeof(struct gputally_get_units), true },
 		{ GPUTALLY_IOCTL_STREAM_OPEN, sizeof(struct gputally_stream_open), true },
 		{ GPUTALLY_IOCTL_HOLD, sizeof(struct gputally_call), true },
@@ -93,7 +109,7 @@ TEST_F(gpu, malformed_structs_write_no_register)
 	writes = model_get("perf_writes");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		int fd = commands[i].on_node ? node : self->first.fd;
-		uint32_t words[2048] = { commands[i].size - 4 };
+		uint32_t words[2048] = { (commands[i].first_size ?: commands[i].size) - 4 };
 
 		EXPECT_EQ(-EINVAL, call(fd, commands[i].command, words));
 		words[0] = 0;

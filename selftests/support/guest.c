@@ -85,9 +85,21 @@ static int open_render_node(int gpu)
 	return open(path, O_RDWR);
 }
 
+static bool is_before_gen12(int gpu)
+{
+	char path[64], family[16] = "";
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/sys/class/misc/gputally%d/family", gpu);
+	file = fopen(path, "r");
+	if (!file || !fgets(family, sizeof(family), file) || fclose(file))
+		err(1, "%s", path);
+	return strcmp(family, "gen12\n") != 0;
+}
+
 int open_i915_perf(int gpu, bool enabled)
 {
-	static const uint32_t registers[] = { 0xd920, 0 };
+	const uint32_t registers[] = { is_before_gen12(gpu) ? 0x2740 : 0xd920, 0 };
 	struct drm_i915_perf_oa_config config = {
 		.uuid = "00000000-0000-0000-0000-000000000001",
 		.n_boolean_regs = 1,

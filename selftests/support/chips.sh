@@ -1,0 +1,201 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=sh
+# shellcheck disable=SC2034,SC2154 # for the tests, and from tap.sh
+#
+# For guests with GPUs of several generations: what each model is, and the demo
+# workload scaled to it. Source it after workload.sh.
+
+# use CHIP: sets $gpu to its index, and the facts of its model.
+use()
+{
+	chip=$1 gpu=0 threads=7
+	case $chip in
+	hsw) id=0416 eus=20 hz=12500000 ;;
+	bdw) id=1616 eus=24 hz=12500000 ;;
+	chv) id=22b0 eus=16 hz=12500000 ;;
+	sklgt2) id=1912 eus=24 hz=12000000 ;;
+	bxt) id=5a84 eus=18 hz=19200000 threads=6 ;;
+	icl) id=8a52 eus=64 hz=19200000 ;;
+	ehl) id=4571 eus=32 hz=19200000 ;;
+	tglgt2) id=9a49 eus=96 hz=19200000 ;;
+	acmgt3) id=56a0 eus=512 hz=38400000 threads=8 ;;
+	mtlgt3) id=7d55 eus=128 hz=38400000 threads=8 ;;
+	lnl) id=64a0 eus=64 hz=19200000 threads=8 ;;
+	bmg) id=e20b eus=160 hz=19200000 threads=8 ;;
+	esac
+	until address=$(printf 0000:00:%02x.0 $((gpu + 2))) &&
+		read -r found <"/sys/bus/pci/devices/$address/device" && [ "$found" = "0x$id" ]; do
+		gpu=$((gpu + 1))
+		[ $gpu -lt 12 ] || fail "this guest has no $chip"
+	done
+	# Options for a period of 16,384 ticks.
+	on_gpu="-d $address -p $((16384000000000 / hz + 1))ns"
+	echo "on $chip:"
+}
+
+model()
+{
+	modelctl "@$gpu" "$@"
+}
+
+unit_is_on()
+{
+	[ "$(model get enabled)" = 1 ]
+}
+
+after_test()
+{
+	[ -e /sys/module/gputally ] || insmod /modules/gputally.ko
+	count=$(grep -lx '0x038000' /sys/bus/pci/devices/*/class | wc -l)
+	for index in $(seq 0 $((count - 1))); do
+		printf '@%d %s\n' "$index" "free-run 0" "$index" "switch 0" "$index" "get violations"
+	done >"$folder/tidy"
+	equal 0 "$(modelctl -f "$folder/tidy" | sort -u)"
+}
+
+# to_script <COMMANDS: addresses them to $gpu, in the file "script".
+to_script()
+{
+	sed "s/^[a-z]/@$gpu &/" >script
+}
+
+# The demo's, with the same shares of this GPU's EUs and threads, and with what only Xe2 counts.
+scaled_workload()
+{
+	awk -v eus="$eus" -v threads="$threads" '/^#/ { next } {
+		for (i = 1; i <= NF; i++) {
+			split($i, pair, "=")
+			scale = pair[1] == "eu_occupancy" ? threads : 7
+			if (pair[1] ~ /^eu_/)
+				$i = sprintf("%s=%.0f", pair[1], pair[2] / 96 / 7 * eus * scale)
+		}
+		sub(/^run .*eu_stalled=[0-9]*/, "& vertices=900 primitives=300 thread_groups=70")
+		print (/^(run|align)/ ? "" : "\t") $0
+	}' "$top/selftests/rig/demo.workload"
+}
+
+# Three phases of 1,638,400 ticks, at 62.5 clocks a tick.
+expected_for_chip()
+{
+	echo "GpuTime $((4915200 * 1000000000 / hz))"
+	echo "GpuCoreClocks 307200000"
+	echo "AvgGpuCoreFrequency $((hz * 125 / 2))"
+	case $chip in
+	hsw)
+		expected_basic | grep -E '^(GpuBusy|EuActive|EuStall|..Threads|.*DepthTestFails|Samples[KW])'
+		;;
+	lnl | bmg)
+		expected_basic | grep -E '^(GpuBusy|Eu)'
+		cat <<-EOF
+		IA_VERTEX 2700
+		IA_PRIMITIVE 900
+		GPGPU_THREADGROUP_COUNT 210
+		RASTERIZER_SAMPLE_OUTPUT 2073600
+		SHADER_PIX_KILL 2000
+		PIXEL_WRITE 1920600
+		PIXEL_BLEND 480000
+		SAMPLER_2X2_READ 4000000
+		EOF
+		;;
+	*)
+		expected_basic | tail -n +4
+		;;
+	esac
+}
+
+# measures [OPTION...]: the built-in set gives what the workload implies, with counters that wrap.
+measures()
+{
+	# Polling takes a sample at the start, and so needs no period to pass before the work.
+	case "$chip $*" in
+	mtl* | *--polled*) scaled_workload | grep -v '^align' ;;
+	*) echo preset 0xffffffff00; scaled_workload ;;
+	esac | to_script
+	# shellcheck disable=SC2086
+	exits 0 gputally stat $on_gpu --format csv "$@" -- modelctl -f script
+	values <out >actual
+	expected_for_chip | same_as actual
+}
+
+# The metric of the built-in set that counts the signal "written_quads", and by how much.
+written_metric()
+{
+	case $chip in
+	lnl | bmg) metric=PIXEL_WRITE per_quad=1 ;;
+	*) metric=SamplesWritten per_quad=4 ;;
+	esac
+}
+
+# counts_losses [OPTION...]: three reports are dropped.
+counts_losses()
+{
+	written_metric
+	to_script <<-EOF
+	align 16384
+	run $((5 * 16384)) written_quads=50
+	drop 3
+	run $((5 * 16384)) written_quads=50
+	EOF
+	# shellcheck disable=SC2086
+	exits 0 gputally record $on_gpu -o lossy.rec "$@" -- sh -c "modelctl -f script; $finish"
+	contains err "and lost 3"
+	gputally report lossy.rec -m $metric --format csv 2>/dev/null | cut -d, -f3,4 | sed -n 2,8p >rows
+	ten=$((10 * per_quad))
+	equal ",$ten ,$ten ,$ten ,$ten ,$ten lost,$((4 * ten)) ,$ten" "$(xargs <rows)"
+}
+
+# Two contexts take turns, off the timer's beat, with idle time between.
+splits_by_context()
+{
+	written_metric
+	to_script <<-EOF
+	align 16384
+	run 10000 written_quads=1
+	switch 32
+	run 40000 written_quads=20
+	switch 4128
+	run 50000 written_quads=300
+	switch 0
+	run 20000 written_quads=4000
+	switch 32
+	run 30000 written_quads=50000
+	switch 0
+	run $((10 * 16384 - 150000))
+	EOF
+	# shellcheck disable=SC2086
+	exits 0 gputally record $on_gpu -o contexts.rec "$@" -- sh -c "modelctl -f script; $finish"
+	gputally report contexts.rec --by context -m $metric --format csv | cut -d, -f1,3 >shares
+	same_as shares <<-EOF
+	context,value
+	32,$((50020 * per_quad))
+	4128,$((300 * per_quad))
+	unattributed,$((4001 * per_quad))
+	EOF
+	gputally report contexts.rec --summary -m $metric --format csv | values >whole
+	equal "$metric $((54321 * per_quad))" "$(cat whole)"
+}
+
+# What a workload ends with. The drivers hold the newest report back until there is another.
+finish=true
+let_time_run()
+{
+	finish="modelctl @$gpu free-run 1"
+}
+
+# record_workload FILE [OPTION...]
+record_workload()
+{
+	file=$1
+	shift
+	{ echo wire-loaded; scaled_workload; } | to_script
+	# shellcheck disable=SC2086
+	gputally record $on_gpu -o "$file" "$@" -- sh -c "modelctl -f script; $finish" 2>err
+	contains err "and lost 0"
+	model free-run 0
+}
+
+# first_intervals FILE: the workload's 300, with what their reports' ids say.
+first_intervals()
+{
+	gputally report "$1" --details --format csv 2>/dev/null | head -n 301
+}
