@@ -216,7 +216,8 @@ static int pack_record(struct gputally_recording *recording, struct gputally_err
 		ret = check_size(recording, &header, sizeof(struct igt_correlation), error);
 		if (!ret)
 			pack_correlation(recording);
-	} else if (kind < IGT_CORRELATION) {
+	} else if (kind < IGT_CORRELATION || header.type == IGT_I915_BASE ||
+		   header.type == IGT_XE_BASE) {
 		ret = tally_fail(error, EBADMSG, "a second recording begins at byte %" PRIu64,
 				 recording->offset - header.size);
 	}
