@@ -23,9 +23,56 @@ test_bad_usage_exits_with_2()
 	equal "" "$(cat out)"
 }
 
+test_source_and_mode_options()
+{
+	refuses 2 'the sources are module and drm, not "perf"' gputally stat --source perf
+	refuses 2 "--source needs a value" gputally list --source
+	refuses 2 "report has no option --source" gputally report file --source drm
+	refuses 2 "list has no option --polled" gputally list --polled
+	refuses 2 "--owner or --polled, not both" gputally stat --polled --owner
+	refuses 2 "--owner or --polled, not both" gputally record -o file --owner --polled
+	for option in --owner --polled --ring-size=1M; do
+		refuses 2 "for the module alone" gputally stat --source drm $option
+		refuses 2 "for the module alone" gputally record -o file $option --source DRM
+	done
+	[ ! -e file ] || fail "bad usage left an output file"
+}
+
+test_context_options()
+{
+	refuses 2 '--by takes context, not "process"' gputally report file --by process
+	refuses 2 '--by takes context, not ""' gputally stat --by=
+	refuses 2 "--by needs a value" gputally report file --by
+	refuses 2 "record has no option --by" gputally record -o file --by context
+	refuses 2 "stat has no option --details" gputally stat --details
+	refuses 2 "--details is for intervals" gputally report file --details --summary
+	refuses 2 "--details is for intervals" gputally report file --by context --details
+}
+
+test_export_options()
+{
+	refuses 2 "the recording is missing" gputally export --to i915-perf -o copy
+	refuses 2 "--to FORMAT is missing" gputally export file -o copy
+	refuses 2 "-o FILE is missing" gputally export file --to i915-perf
+	refuses 2 '--to takes i915-perf, not "xe-perf"' gputally export file --to xe-perf -o copy
+	refuses 2 "report has no option --to" gputally report file --to i915-perf
+	[ ! -e copy ] || fail "bad usage left an output file"
+}
+
+test_help_names_each_commands_own_options()
+{
+	for usage in "list --source" "stat --source --polled --by" "record --source --polled" \
+		     "report --by --details" "export --to"; do
+		command=${usage%% *}
+		exits 0 gputally "$command" --help
+		equal "$(echo "${usage#* }" | xargs -n 1 | sort)" \
+		      "$(grep -Eo '^ +--(source|polled|by|details|to) ' out | xargs -n 1 | sort)"
+	done
+}
+
 test_help_goes_to_standard_output()
 {
-	for command in list stat record report import; do
+	for command in list stat record report import export; do
 		exits 0 gputally --help
 		contains out "  $command "
 		exits 0 gputally $command --help
