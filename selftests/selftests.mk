@@ -56,6 +56,13 @@ build/selftests/%_test: build/obj/selftests/%_test.o build/selftests/support.a b
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^
 
+IGT_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/igt/*.c))
+IGT_OBJECTS := $(call objects,selftests/igt/support/*.c)
+$(IGT_PROGRAMS): build/%: build/obj/%.o $(IGT_OBJECTS) build/libgputally.a
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -o $@ $^
+test-programs: $(IGT_PROGRAMS)
+
 build/selftests/ktap_helpers.sh: | $(KERNEL_SOURCE)
 	install -D -m 644 $(KSELFTEST)/kselftest/ktap_helpers.sh $@
 

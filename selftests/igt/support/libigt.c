@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+/* Debian has the library of IGT 1.27 but not its headers, so fields are reached by offset. */
+#include <dlfcn.h>
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "libigt.h"
+
+#define FIELD(type, base, offset)	(*(type *)((char *)(base) + (offset)))
+
+#define READER_RECORDS(reader)		FIELD(void **, reader, 0)
+#define READER_PERF(reader)		FIELD(void *, reader, 520)
+#define READER_SET(reader)		FIELD(void *, reader, 528)
+#define SET_COUNTER(set, index)		(FIELD(char *, set, 24) + 80 * (index))
+#define SET_COUNT(set)			FIELD(int, set, 32)
+#define COUNTER_SYMBOL(counter)		FIELD(const char *, counter, 16)
+#define COUNTER_STORAGE(counter)	FIELD(int, counter, 32)
+#define COUNTER_READ(counter)		FIELD(void *, counter, 56)
+
+#define STORAGE_DOUBLE	2
+#define STORAGE_FLOAT	3
+
+struct igt_file {
+	uint64_t reader[256];
+};
+
+static bool (*reader_init)(void *reader, int fd);
+static void (*reader_fini)(void *reader);
+static void (*accumulate)(uint64_t *deltas, void *perf, void *set, void *first, void *second);
+
+bool igt_is_installed(void)
+{
+	void *library = dlopen("libi915_perf.so.1.5", RTLD_NOW);
+
+	if (!library || sizeof(void *) != 8)
+		return false;
+	reader_init = dlsym(library, "intel_perf_data_reader_init");
+	reader_fini = dlsym(library, "intel_perf_data_reader_fini");
+	accumulate = dlsym(library, "intel_perf_accumulate_reports");
+	return true;
+}
+
+struct igt_file *igt_open(int fd)
+{
+	struct igt_file *file = calloc(1, sizeof(*file));
+
+	if (!reader_init(file, fd) || !READER_SET(file))
+		errx(1, "IGT does not know the recording's GPU or set");
+	return file;
+}
+
+void igt_close(struct igt_file *file)
+{
+	reader_fini(file);
+	free(file);
+}
+
+int igt_metric_count(const struct igt_file *file)
+{
+	return SET_COUNT(READER_SET(file));
+}
+
+int igt_find(const struct igt_file *file, const char *name)
+{
+	for (int i = 0; i < igt_metric_count(file); i++)
+		if (!strcmp(COUNTER_SYMBOL(SET_COUNTER(READER_SET(file), i)), name))
+			return i;
+	return -1;
+}
+
+struct number igt_value(const struct igt_file *file, int row, int metric)
+{
+	void *perf = READER_PERF(file), *set = READER_SET(file);
+	void *counter = SET_COUNTER(set, metric);
+	uint64_t (*read_whole)(void *perf, void *set, uint64_t *deltas) = COUNTER_READ(counter);
+	double (*read_real)(void *perf, void *set, uint64_t *deltas) = COUNTER_READ(counter);
+	uint64_t deltas[128];
+
+	accumulate(deltas, perf, set, READER_RECORDS(file)[row], READER_RECORDS(file)[row + 1]);
+	if (COUNTER_STORAGE(counter) == STORAGE_DOUBLE || COUNTER_STORAGE(counter) == STORAGE_FLOAT)
+		return (struct number){ .is_float = true, .real = read_real(perf, set, deltas) };
+	return (struct number){ .whole = read_whole(perf, set, deltas) };
+}
