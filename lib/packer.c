@@ -25,7 +25,7 @@ void tally_packer_set_time(struct packer *packer, uint64_t near)
 }
 
 /* The nearest time with those low bits, that is not negative. */
-uint64_t tally_packer_time_near(const struct packer *packer, uint32_t low_bits)
+static uint64_t time_near(const struct packer *packer, uint32_t low_bits)
 {
 	int64_t step = (int32_t)(low_bits - (uint32_t)packer->time);
 
@@ -49,7 +49,7 @@ uint64_t tally_packer_time_of(const struct packer *packer, const uint8_t *report
 	uint64_t timestamp = timestamp_of(packer, report);
 
 	if (!packer->time_is_exact)
-		return tally_packer_time_near(packer, timestamp);
+		return time_near(packer, timestamp);
 	return packer->time + ((timestamp - packer->timestamp) & timestamp_mask(packer));
 }
 

@@ -24,7 +24,6 @@ struct packer {
 int tally_packer_init(struct packer *packer, const struct report_format *format, size_t capacity);
 void tally_packer_fini(struct packer *packer);
 void tally_packer_set_time(struct packer *packer, uint64_t near);
-uint64_t tally_packer_time_near(const struct packer *packer, uint32_t low_bits);
 uint64_t tally_packer_time_of(const struct packer *packer, const uint8_t *report);
 void tally_packer_report(struct packer *packer, const uint8_t *report);
 void tally_packer_lost(struct packer *packer, uint64_t count, uint16_t cause);

@@ -22,7 +22,6 @@
 #define QUEUE_SIZE	(32 << 20)	/* the driver's whole buffer; used only as far as needed */
 #define KEEP_FOR_END	256
 #define DRIVER_TIMER_MS	5
-#define TIMESTAMP_MASK	0xfffffffffULL	/* the bits that every generation's register has */
 
 struct drm_stream {
 	struct gputally_stream stream;
@@ -68,7 +67,7 @@ static struct gputally_clock read_clock(struct drm_stream *drm)
 	uint64_t raw;
 
 	if (!drm->gpu.driver->read_clock(&drm->gpu, &raw))
-		drm->timestamp += (raw - drm->timestamp) & TIMESTAMP_MASK;
+		drm->timestamp += (raw - drm->timestamp) & INTEL_TIMESTAMP_MASK;
 	clock.gpu_time = drm->timestamp * drm->ticks_per_count;
 	clock.cpu_after_ns = cpu_ns();
 	return clock;

@@ -5,7 +5,8 @@
 #include "igt_perf.h"
 #include "support.h"
 
-#define INTEL_VENDOR_ID	0x8086
+#define INTEL_VENDOR_ID		0x8086
+#define INTEL_TIMESTAMP_MASK	0xfffffffffULL	/* the bits that every generation's register has */
 
 struct intel_chip {
 	char name[8], family[8];

@@ -26,7 +26,8 @@ bool tally_intel_parse_topology(const struct intel_chip *chip, const struct igt_
 	topology->subslice_stride = chip->version < 110 ? 3 : chip->version < 125 ? 8 :
 				    masks->subslices;
 
-	for (size_t slice = 0; slice < masks->slices; slice++) {
+	/* xe-perf gives the firmware's number of slices, but has a byte for their mask. */
+	for (size_t slice = 0; slice < masks->slices && slice / 8 < masks->subslice_offset; slice++) {
 		size_t row = masks->subslice_offset + slice * masks->subslice_stride;
 
 		if (!has_bit(masks, size, 0, slice, &good))

@@ -86,6 +86,18 @@ static const struct report_format *find_format(const struct gputally_recording *
 	return NULL;
 }
 
+/* What @chip's reports are, if the file says @format; NULL if they cannot be that. */
+static const struct report_format *real_format(const struct intel_chip *chip,
+					       const struct report_format *format)
+{
+	if (format->id == GPUTALLY_FORMAT_MPEC8U32_B8_C8 || format->id == GPUTALLY_FORMAT_MPEC8U64_B8_C8)
+		return chip->version >= 125 ? format : NULL;
+	/* xe-perf gives Ponte Vecchio's the name that the same selector has on Gen12. */
+	if (!strcmp(chip->name, "pvc") && format->id == GPUTALLY_FORMAT_A32U40_A4U32_B8_C8)
+		return tally_format(chip->format);
+	return format->id == chip->format ? format : NULL;
+}
+
 static int read_target(struct gputally_recording *recording, const struct igt_device *device,
 		       struct gputally_error *error)
 {
@@ -107,6 +119,10 @@ static int read_target(struct gputally_recording *recording, const struct igt_de
 		return tally_fail(error, ENOTSUP,
 				  "it has %s's report format %u, which none of Intel's metric sets uses",
 				  recorder(recording), device->format);
+	if (!real_format(chip, format))
+		return tally_fail(error, EBADMSG, "the recording is damaged: a %s writes no %s reports",
+				  chip->name, format->name);
+	format = real_format(chip, format);
 	if (!device->timestamp_hz || device->timestamp_hz > UINT32_MAX)
 		return tally_fail(error, EBADMSG,
 				  "the recording is damaged: its timestamps run at %" PRIu64 " Hz",
@@ -167,18 +183,41 @@ int tally_igt_read_start(struct gputally_recording *recording, const void *start
 	return read_target(recording, &device, error) ?: make_set(recording, &device, error);
 }
 
+/* Of the latest correlation, in the reports' ticks. */
+static uint64_t latest_time(const struct gputally_recording *recording)
+{
+	return recording->timestamp << recording->half_rate_clock;
+}
+
 static void pack_correlation(struct gputally_recording *recording)
 {
 	const struct igt_correlation *pair = recording->buffer;
 	struct gputally_record_clock record = { RECORD_HEADER(CLOCK, record) };
-	uint64_t time = pair->gpu_time << recording->half_rate_clock;
 	struct packer *packer = &recording->packer;
 
-	if (!packer->time_is_exact)
-		tally_packer_set_time(packer, time);
-	record.clock = (struct gputally_clock){ pair->cpu_ns, tally_packer_time_near(packer, time),
-						pair->cpu_ns };
+	recording->timestamp += (pair->gpu_time - recording->timestamp) & INTEL_TIMESTAMP_MASK;
+	record.clock = (struct gputally_clock){ pair->cpu_ns, latest_time(recording), pair->cpu_ns };
+	if (!packer->delivered)
+		tally_packer_set_time(packer, record.clock.gpu_time);
 	tally_packer_record(packer, &record.header);
+}
+
+/* A loss can outlast the range of the reports' timestamps; the register has more bits. */
+static void pack_sample(struct gputally_recording *recording)
+{
+	struct packer *packer = &recording->packer;
+
+	if (recording->after_loss && (int64_t)(latest_time(recording) - packer->time) > INT32_MAX)
+		tally_packer_set_time(packer, latest_time(recording));
+	recording->after_loss = false;
+	tally_packer_report(packer, recording->buffer);
+}
+
+static void pack_loss(struct gputally_recording *recording, uint16_t cause)
+{
+	tally_packer_lost(&recording->packer, 0, cause);
+	recording->packer.restart_owed |= cause == GPUTALLY_LOST_OVERFLOW;
+	recording->after_loss = true;
 }
 
 /* The files do not say how many reports were lost, nor at what period they were due. */
@@ -206,12 +245,11 @@ static int pack_record(struct gputally_recording *recording, struct gputally_err
 	if (header.type == IGT_SAMPLE) {
 		ret = check_size(recording, &header, packer->format->report_size, error);
 		if (!ret)
-			tally_packer_report(packer, recording->buffer);
+			pack_sample(recording);
 	} else if (header.type == IGT_REPORT_LOST) {
-		tally_packer_lost(packer, 0, GPUTALLY_LOST_HARDWARE);
+		pack_loss(recording, GPUTALLY_LOST_HARDWARE);
 	} else if (header.type == IGT_BUFFER_LOST) {
-		tally_packer_lost(packer, 0, GPUTALLY_LOST_OVERFLOW);
-		packer->restart_owed = true;
+		pack_loss(recording, GPUTALLY_LOST_OVERFLOW);
 	} else if (kind == IGT_CORRELATION) {
 		ret = check_size(recording, &header, sizeof(struct igt_correlation), error);
 		if (!ret)

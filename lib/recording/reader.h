@@ -18,7 +18,9 @@ struct gputally_recording {
 	/* For IGT's files */
 	uint32_t type_base;	/* not 0 */
 	bool half_rate_clock;
-	bool after_correlation;
+	uint64_t timestamp;	/* the register, at the latest correlation, extended to 64 bits */
+	bool after_correlation;	/* the last record was one */
+	bool after_loss;	/* since the last sample */
 	int failure;		/* to report once the packer is empty */
 	struct gputally_error cause;
 	struct packer packer;

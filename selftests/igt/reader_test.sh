@@ -131,6 +131,27 @@ test_long_loss_is_unmeasured()
 	equal "2000000000,lost unmeasured, 2001000000,,6" "$(rows 2-)"
 }
 
+# The reports' timestamps wrap after 224 s, so this looks like 1 ms without the correlation.
+test_loss_longer_than_a_wrap_keeps_its_length()
+{
+	write_catalog tglgt2 "Threads=A[1]"
+	printf 'unseen %d\nreport-lost\ncorrelate\nsample 19200 A1=5\nsample 19200 A1=6\n' $((1 << 32)) |
+		fake-recorder tglgt2 >file
+	csv file --catalog catalog
+	equal "223697213333,lost unmeasured, 223698213333,,6" "$(rows 2-)"
+}
+
+test_format_must_be_one_that_the_chip_writes()
+{
+	four_intervals format-number=5
+	refuses 1 "a tglgt2 writes no A45_B8_C8 reports" gputally report file
+
+	write_catalog pvc "Last=A[37]"
+	echo sample 25000 A37=9 | fake-recorder pvc driver=xe format-number=4 >file
+	csv file --catalog catalog
+	equal 9 "$(rows 4)"
+}
+
 test_long_intervals_are_calculated_with_a_warning()
 {
 	for case in tglgt2:19200000 hsw:625000; do
