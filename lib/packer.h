@@ -5,14 +5,12 @@
 
 #include "calc/format.h"
 
-/* The caller checks for room. A report may need this much besides its own size. */
-#define PACKER_OVERHEAD	(sizeof(struct gputally_record_samples) + sizeof(struct gputally_record_lost))
-
+/* The caller sees to it that there is room. */
 struct packer {
 	const struct report_format *format;
 	char *data;
 	size_t capacity, used, taken;
-	struct gputally_record_samples *open;	/* the last record, while it can take more reports */
+	struct gputally_record_samples *open;	/* the last record, while it can grow */
 
 	uint64_t time;		/* of the last report, or a time near the next */
 	bool time_is_exact;	/* the former */

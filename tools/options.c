@@ -121,7 +121,8 @@ static const struct source *parse_source(const struct command *command, const ch
 	return &module_source;
 }
 
-static void set_mode(const struct command *command, struct options *options, enum gputally_mode mode)
+static void set_mode(const struct command *command, struct options *options,
+		     enum gputally_mode mode)
 {
 	if (options->mode && options->mode != mode)
 		bad_usage(command, "give --owner or --polled, not both");

@@ -77,7 +77,9 @@ const struct intel_clocks xe2_clocks = { gen11_timestamp_hz, MTL_LIMITS };
 
 u32 intel_read_field(const struct intel_gpu *gpu, const struct intel_field *field)
 {
-	return field->offset ? (intel_read(gpu, field->offset) & field->mask) >> __ffs(field->mask) : 0;
+	if (!field->offset)
+		return 0;
+	return (intel_read(gpu, field->offset) & field->mask) >> __ffs(field->mask);
 }
 
 static u64 read_limit_hz(const struct intel_gpu *gpu, const struct intel_field *field)

@@ -34,13 +34,14 @@ u32 intel_ggtt_middle(const struct intel_gpu *gpu)
 void __iomem *intel_ggtt_map(const struct intel_gpu *gpu, struct gputally_call *call)
 {
 	const struct intel_ggtt *ggtt = gpu->platform->ggtt;
+	u32 first = ggtt->offset + gpu->buffer_address / SZ_4K * ggtt->entry_size;
 	struct pci_dev *pdev = gpu->claim->pdev;
 
 	if (pci_resource_len(pdev, 0) < 2 * ggtt->offset ||
 	    gpu->buffer_address > reach(ggtt, ggtt->offset) - OA_BUFFER_SIZE)
 		return IOMEM_ERR_PTR(tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0));
-	return pci_iomap_range(pdev, 0, ggtt->offset + gpu->buffer_address / SZ_4K * ggtt->entry_size,
-			       OA_BUFFER_PAGES * ggtt->entry_size) ?: IOMEM_ERR_PTR(-ENOMEM);
+	return pci_iomap_range(pdev, 0, first, OA_BUFFER_PAGES * ggtt->entry_size) ?:
+	       IOMEM_ERR_PTR(-ENOMEM);
 }
 
 u64 intel_ggtt_read(const struct intel_gpu *gpu, void __iomem *entries, unsigned int page)
@@ -81,7 +82,8 @@ void intel_ggtt_write(const struct intel_gpu *gpu, void __iomem *entries, const 
 u64 intel_ggtt_encode(const struct intel_ggtt *ggtt, u64 address)
 {
 	if (is_narrow(ggtt))
-		address = lower_32_bits(address) | (address >> HSW_HIGH_SHIFT & HSW_PTE_ADDRESS_HIGH);
+		address = lower_32_bits(address) |
+			  (address >> HSW_HIGH_SHIFT & HSW_PTE_ADDRESS_HIGH);
 	return address | ggtt->entry_bits | GGTT_PAGE_PRESENT;
 }
 
@@ -91,6 +93,7 @@ u64 intel_ggtt_decode(const struct intel_ggtt *ggtt, u64 entry)
 	if (!(entry & GGTT_PAGE_PRESENT))
 		return 0;
 	if (is_narrow(ggtt))
-		return (entry & GGTT_PTE_ADDRESS) | (entry & HSW_PTE_ADDRESS_HIGH) << HSW_HIGH_SHIFT;
+		return (entry & GGTT_PTE_ADDRESS) |
+		       (entry & HSW_PTE_ADDRESS_HIGH) << HSW_HIGH_SHIFT;
 	return entry & GGTT_PTE_LM ? 0 : entry & GGTT_PTE_ADDRESS;
 }

@@ -32,7 +32,8 @@ void intel_write(const struct intel_gpu *gpu, u32 offset, u32 value)
 
 	if (gpu->platform->power->has_write_fifo)
 		readl_poll_timeout(gpu->regs + GTFIFOCTL, fifo,
-				   (fifo & GT_FIFO_FREE_ENTRIES_MASK) > GT_FIFO_NUM_RESERVED_ENTRIES,
+				   (fifo & GT_FIFO_FREE_ENTRIES_MASK) >
+				   GT_FIFO_NUM_RESERVED_ENTRIES,
 				   WAIT_STEP_US, FIFO_LIMIT_US);
 	writel(value, gpu->regs + offset);
 }

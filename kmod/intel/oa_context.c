@@ -46,7 +46,8 @@ int intel_contexts_check(const struct intel_gpu *gpu, const struct tally_config 
 	if ((gpu->leased.timer | OA_COUNTER_RESUME) != intel_timer_value(exponent))
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_CONFIG, gpu->oa->regs->timer);
 	for (i = 0; i < OA_FLEX_REGISTERS; i++)
-		if ((gpu->leased.flex[i] ^ last_value(config, flex_registers[i])) & EU_PERF_SELECTORS)
+		if ((gpu->leased.flex[i] ^ last_value(config, flex_registers[i])) &
+		    EU_PERF_SELECTORS)
 			return tally_refuse(call, GPUTALLY_REFUSED_LEASE_CONFIG, flex_registers[i]);
 	return 0;
 }

@@ -49,7 +49,7 @@ int tally_details_init(struct gputally_calc *calc, const struct gputally_target 
 	struct details *details;
 
 	if (!layout)
-		return tally_fail(error, ENOTSUP, "the report ids of this GPU's family are not known");
+		return tally_fail(error, ENOTSUP, "this GPU's report ids are not known");
 	if (by_context && !layout->context_valid)
 		return tally_fail(error, ENOTSUP, "the reports of %s name no context",
 				  layout->family);

@@ -161,7 +161,8 @@ static int apply_flags(struct gputally_calc *calc, const struct gputally_target 
 		       uint64_t flags)
 {
 	if (flags & ~(uint64_t)(GPUTALLY_CALC_DETAILS | GPUTALLY_CALC_BY_CONTEXT))
-		return tally_fail(calc->program.error, E2BIG, "an option needs a newer libgputally");
+		return tally_fail(calc->program.error, E2BIG,
+				  "an option needs a newer libgputally");
 	return flags ? tally_details_init(calc, target, flags & GPUTALLY_CALC_BY_CONTEXT) : 0;
 }
 

@@ -9,26 +9,35 @@
 #include "calc/format.h"
 #include "catalog.h"
 
-#define PIECE(file)	".incbin \"lib/catalog/intel/" file "\"\n"
-#define CLOCKS		PIECE("time.part") PIECE("clocks.part")
-#define FROM_GEN8(eus)	CLOCKS PIECE("busy.part") eus PIECE("gen8-fixed.part")
+__asm__(".macro pieces files:vararg\n"
+	".irp file, \\files\n"
+	".incbin \"lib/catalog/intel/\\file\"\n"
+	".endr\n"
+	".endm\n"
+	".pushsection .rodata\n"
 
-#define TEXT(name, pieces)							\
-	extern const char name[] __attribute__((visibility("hidden")));		\
-	__asm__(".pushsection .rodata\n" #name ":\n" pieces ".byte 0\n.popsection")
+	"tally_basic_sets:\n"
+	".ascii \"" CATALOG_HEADER "\\n\"\n"
+	"pieces gen12.set, time.part, clocks.part, busy.part, gen12-eus.part, gen8-fixed.part\n"
+	"pieces gen12.5.set, time.part, clocks.part, busy.part, gen8-eus.part, gen8-fixed.part\n"
+	"pieces gen11.set, time.part, clocks.part, busy.part, gen8-eus.part, gen8-fixed.part\n"
+	"pieces gen8.set, time.part, clocks.part, busy.part, gen8-eus.part, gen8-fixed.part\n"
+	"pieces gen7.5.set, time.part, gen7.5-load.part, gen7.5-fixed.part\n"
+	"pieces xe2.set, time.part, clocks.part, xe2.part\n"
+	".byte 0\n"
 
-TEXT(tally_basic_sets,
-     ".ascii \"" CATALOG_HEADER "\\n\"\n"
-     PIECE("gen12.set") FROM_GEN8(PIECE("gen12-eus.part"))
-     PIECE("gen12.5.set") FROM_GEN8(PIECE("gen8-eus.part"))
-     PIECE("gen11.set") FROM_GEN8(PIECE("gen8-eus.part"))
-     PIECE("gen8.set") FROM_GEN8(PIECE("gen8-eus.part"))
-     PIECE("gen7.5.set") PIECE("time.part") PIECE("gen7.5-load.part") PIECE("gen7.5-fixed.part")
-     PIECE("xe2.set") CLOCKS PIECE("xe2.part"));
+	"tally_fixed_on_gen7:\n"
+	"pieces time.part, gen7.5-fixed.part\n"
+	".byte 0\n"
 
-TEXT(tally_fixed_on_gen7, PIECE("time.part") PIECE("gen7.5-fixed.part"));
-TEXT(tally_fixed_from_gen8, FROM_GEN8(""));
-TEXT(tally_fixed_clocks, CLOCKS);
+	"tally_fixed_from_gen8:\n"
+	"pieces time.part, clocks.part, busy.part, gen8-fixed.part\n"
+	".byte 0\n"
+
+	"tally_fixed_clocks:\n"
+	"pieces time.part, clocks.part\n"
+	".byte 0\n"
+	".popsection");
 
 int gputally_catalog_add_builtin(struct gputally_catalog *catalog, struct gputally_error *error)
 {

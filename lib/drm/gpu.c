@@ -106,7 +106,8 @@ int tally_drm_exponent(const struct drm_gpu *gpu, uint64_t timestamp_hz, uint64_
 }
 
 /* i915 takes a flex register's first value for the contexts, where we mean its last. */
-static bool is_overwritten(const struct gputally_oa_write *write, const struct gputally_oa_write *end)
+static bool is_overwritten(const struct gputally_oa_write *write,
+			   const struct gputally_oa_write *end)
 {
 	for (const struct gputally_oa_write *later = write + 1; later < end; later++)
 		if (write->list == GPUTALLY_OA_FLEX && later->offset == write->offset)

@@ -132,7 +132,8 @@ static int i915_read(int stream, uint8_t *buffer, size_t size, struct oa_sink *s
 	for (ssize_t at = 0; at < got; at += header.size) {
 		memcpy(&header, buffer + at, sizeof(header));
 		if (header.size < sizeof(header) || header.size > got - at ||
-		    (header.type == IGT_SAMPLE && header.size != sizeof(header) + sink->report_size)) {
+		    (header.type == IGT_SAMPLE &&
+		     header.size != sizeof(header) + sink->report_size)) {
 			errno = EPROTO;
 			return -1;
 		}

@@ -102,7 +102,8 @@ static void take_report(struct oa_sink *sink, const uint8_t *report)
 
 	if (tally_report_reasons(drm->layout, report) & GPUTALLY_REASON_TIMER) {
 		/* Half a period absorbs jitter. */
-		uint64_t gap = time > drm->period_ticks ? due_by(drm, time - drm->period_ticks / 2) : 0;
+		uint64_t slack = drm->period_ticks / 2;
+		uint64_t gap = time > slack ? due_by(drm, time - slack) : 0;
 
 		if (gap || (drm->flagged_at && time >= drm->flagged_at))
 			send_loss(drm, gap);
@@ -186,7 +187,8 @@ static int drm_start(struct gputally_stream *stream, struct gputally_error *erro
 	if (ret)
 		return ret;
 	if (ioctl(stream->fd, OA_STREAM_ENABLE, 0))
-		return tally_fail_errno(error, "%s did not enable its stream", drm->gpu.driver->name);
+		return tally_fail_errno(error, "%s did not enable its stream",
+					drm->gpu.driver->name);
 
 	clock = read_clock(drm);
 	send_clock(drm, clock);

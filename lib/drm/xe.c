@@ -57,7 +57,8 @@ static int xe_describe(const struct drm_gpu *gpu, struct gputally_info *info, ui
 {
 	size_t size;
 	struct xe_gt_list *gts = query(gpu, XE_QUERY_GT_LIST, sizeof(*gts), &size);
-	struct xe_oa_units *units = gts ? query(gpu, XE_QUERY_OA_UNITS, sizeof(*units), &size) : NULL;
+	struct xe_oa_units *units =
+		gts ? query(gpu, XE_QUERY_OA_UNITS, sizeof(*units), &size) : NULL;
 	uint8_t *masks = units ? query(gpu, XE_QUERY_GT_TOPOLOGY, 1, &size) : NULL;
 	int ret = masks ? 0 : -1;
 
@@ -93,7 +94,10 @@ static int xe_read_clock(const struct drm_gpu *gpu, uint64_t *ticks)
 
 static int observe(const struct drm_gpu *gpu, uint64_t operation, const void *parameter)
 {
-	struct xe_observation request = { .operation = operation, .parameter = (uintptr_t)parameter };
+	struct xe_observation request = {
+		.operation = operation,
+		.parameter = (uintptr_t)parameter,
+	};
 
 	return tally_drm_ioctl(gpu->fd, XE_IOCTL_OBSERVATION, &request);
 }

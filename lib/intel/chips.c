@@ -77,8 +77,8 @@ const struct intel_chip *tally_intel_identify(struct gputally_info *info)
 
 	if (!chip || info->out_vendor_id != INTEL_VENDOR_ID)
 		return NULL;
-	strcpy(info->out_chip, chip->name);
-	strcpy(info->out_family, chip->family);
+	snprintf(info->out_chip, sizeof(info->out_chip), "%s", chip->name);
+	snprintf(info->out_family, sizeof(info->out_family), "%s", chip->family);
 	info->out_topology.threads_per_core = chip->threads_per_core;
 	return chip;
 }

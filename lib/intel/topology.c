@@ -19,18 +19,18 @@ bool tally_intel_parse_topology(const struct intel_chip *chip, const struct igt_
 {
 	bool good = true;
 
-	if (size < sizeof(*masks) || masks->slices > MASK_BITS || masks->subslices > 4 * MASK_BITS ||
-	    masks->eus_per_subslice > MASK_BITS)
+	if (size < sizeof(*masks) || masks->slices > MASK_BITS ||
+	    masks->subslices > 4 * MASK_BITS || masks->eus_per_subslice > MASK_BITS)
 		return false;
 	size -= sizeof(*masks);
 	topology->subslice_stride = chip->version < 110 ? 3 : chip->version < 125 ? 8 :
 				    masks->subslices;
 
-	/* xe-perf gives the firmware's number of slices, but has a byte for their mask. */
-	for (size_t slice = 0; slice < masks->slices && slice / 8 < masks->subslice_offset; slice++) {
+	for (size_t slice = 0; slice < masks->slices; slice++) {
 		size_t row = masks->subslice_offset + slice * masks->subslice_stride;
 
-		if (!has_bit(masks, size, 0, slice, &good))
+		/* xe-perf gives the firmware's number of slices, but one byte for their mask. */
+		if (slice / 8 >= masks->subslice_offset || !has_bit(masks, size, 0, slice, &good))
 			continue;
 		topology->slice_mask |= 1U << slice % 32;
 		for (size_t subslice = 0; subslice < masks->subslices; subslice++) {

@@ -48,9 +48,8 @@ static int read_record(struct gputally_recording *recording, struct igt_header *
 		return tally_recording_fail_short(recording, error);
 	if (header->size < sizeof(*header))
 		return tally_recording_fail_size(recording->offset - got, header->size, error);
-	if (tally_recording_read(recording, recording->buffer, body_size(header)) != body_size(header))
-		return tally_recording_fail_short(recording, error);
-	return 1;
+	got = tally_recording_read(recording, recording->buffer, body_size(header));
+	return got == body_size(header) ? 1 : tally_recording_fail_short(recording, error);
 }
 
 static int check_size(const struct gputally_recording *recording, const struct igt_header *header,
@@ -90,7 +89,8 @@ static const struct report_format *find_format(const struct gputally_recording *
 static const struct report_format *real_format(const struct intel_chip *chip,
 					       const struct report_format *format)
 {
-	if (format->id == GPUTALLY_FORMAT_MPEC8U32_B8_C8 || format->id == GPUTALLY_FORMAT_MPEC8U64_B8_C8)
+	if (format->id == GPUTALLY_FORMAT_MPEC8U32_B8_C8 ||
+	    format->id == GPUTALLY_FORMAT_MPEC8U64_B8_C8)
 		return chip->version >= 125 ? format : NULL;
 	/* xe-perf gives Ponte Vecchio's the name that the same selector has on Gen12. */
 	if (!strcmp(chip->name, "pvc") && format->id == GPUTALLY_FORMAT_A32U40_A4U32_B8_C8)
@@ -120,8 +120,9 @@ static int read_target(struct gputally_recording *recording, const struct igt_de
 				  "it has %s's report format %u, which none of Intel's metric sets uses",
 				  recorder(recording), device->format);
 	if (!real_format(chip, format))
-		return tally_fail(error, EBADMSG, "the recording is damaged: a %s writes no %s reports",
-				  chip->name, format->name);
+		return tally_fail(error, EBADMSG,
+				  "the recording is damaged: a %s writes no %s reports", chip->name,
+				  format->name);
 	format = real_format(chip, format);
 	if (!device->timestamp_hz || device->timestamp_hz > UINT32_MAX)
 		return tally_fail(error, EBADMSG,
@@ -139,7 +140,8 @@ static int read_target(struct gputally_recording *recording, const struct igt_de
 		return tally_no_memory(error);
 
 	recording->half_rate_clock = !strcmp(chip->family, IGT_HALF_RATE_FAMILY);
-	strcpy(info.out_driver, recording->type_base == IGT_XE_BASE ? "xe" : "i915");
+	snprintf(info.out_driver, sizeof(info.out_driver), "%s",
+		 recording->type_base == IGT_XE_BASE ? "xe" : "i915");
 	return tally_target_from_info(&info, format->id, recorder(recording), &recording->target,
 				      error);
 }
@@ -196,7 +198,8 @@ static void pack_correlation(struct gputally_recording *recording)
 	struct packer *packer = &recording->packer;
 
 	recording->timestamp += (pair->gpu_time - recording->timestamp) & INTEL_TIMESTAMP_MASK;
-	record.clock = (struct gputally_clock){ pair->cpu_ns, latest_time(recording), pair->cpu_ns };
+	record.clock =
+		(struct gputally_clock){ pair->cpu_ns, latest_time(recording), pair->cpu_ns };
 	if (!packer->delivered)
 		tally_packer_set_time(packer, record.clock.gpu_time);
 	tally_packer_record(packer, &record.header);

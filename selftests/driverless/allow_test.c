@@ -55,7 +55,7 @@ static void judge_set(struct survey *survey, const char *path)
 	uint32_t refusal = survey->count ? verdict(survey->gpu, survey->writes, survey->count) : 0;
 
 	if (survey->count && refusal != (survey->is_media ? GPUTALLY_REFUSED_MEDIA_UNIT : PASSED)) {
-		printf("# %s: the set before number %u got refusal %u\n", path, survey->sets, refusal);
+		printf("# %s: set %u got refusal %u\n", path, survey->sets, refusal);
 		survey->wrong++;
 	}
 	survey->sets += !!survey->count;
@@ -117,7 +117,11 @@ TEST(harmful_and_foreign_registers_are_refused)
 {
 	enum { MUX, BOOLEAN, FLEX };
 	enum { ENTRY = GPUTALLY_REFUSED_ENTRY, VALUE = GPUTALLY_REFUSED_ENTRY_VALUE };
-	static const struct { int gpu; struct gputally_oa_write write; uint32_t refusal; } cases[] = {
+	static const struct {
+		int gpu;
+		struct gputally_oa_write write;
+		uint32_t refusal;
+	} cases[] = {
 		{ HSW, { MUX, 0x25100 }, PASSED },
 		{ HSW, { MUX, 0xe180 }, ENTRY },		/* workarounds */
 		{ HSW, { FLEX, 0xe458 }, ENTRY },

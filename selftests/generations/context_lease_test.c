@@ -38,9 +38,9 @@ static int open_basic(FIXTURE_DATA(skylake) * self)
 {
 	struct gputally_stream_options options = { sizeof(options), SKYLAKE_PERIOD_NS };
 	const struct gputally_target *target = gputally_device_target(self->device);
+	const struct gputally_set *set = gputally_catalog_find(self->catalog, target, "Basic");
 
-	return gputally_stream_open(self->device, gputally_catalog_find(self->catalog, target, "Basic"),
-				    &options, &self->stream, NULL);
+	return gputally_stream_open(self->device, set, &options, &self->stream, NULL);
 }
 
 /* "config samples3 lost1 mark7 end", without the clocks. */
@@ -53,19 +53,20 @@ static const char *story(struct gputally_stream *stream)
 
 	while (gputally_stream_next(stream, &record, NULL) > 0) {
 		uint64_t number = ((const struct gputally_record_lost *)record)->count;
+		uint16_t type = record->type;
 
-		if (record->type == GPUTALLY_RECORD_SAMPLES)
+		if (type == GPUTALLY_RECORD_SAMPLES)
 			samples += ((const struct gputally_record_samples *)record)->count;
-		if (record->type == GPUTALLY_RECORD_SAMPLES || record->type == GPUTALLY_RECORD_CLOCK)
+		if (type == GPUTALLY_RECORD_SAMPLES || type == GPUTALLY_RECORD_CLOCK)
 			continue;
 		if (samples)
 			end += sprintf(end, " samples%lu", samples);
 		samples = 0;
-		if (record->type == GPUTALLY_RECORD_LOST || record->type == GPUTALLY_RECORD_MARK)
+		if (type == GPUTALLY_RECORD_LOST || type == GPUTALLY_RECORD_MARK)
 			end += sprintf(end, " %s%lu",
-				       record->type == GPUTALLY_RECORD_LOST ? "lost" : "mark", number);
+				       type == GPUTALLY_RECORD_LOST ? "lost" : "mark", number);
 		else
-			end += sprintf(end, record->type == GPUTALLY_RECORD_END ? " end" : " config");
+			end += sprintf(end, type == GPUTALLY_RECORD_END ? " end" : " config");
 	}
 	return text + 1;
 }

@@ -6,6 +6,11 @@
 #include "cli.h"
 #include "output/output.h"
 
+#define NO_FORMULAS \
+	"the file has no formulas, so only the metrics that all sets share are known: for the rest of %s, add --catalog oa-%s.xml"
+#define OTHER_VERSION \
+	"the recording has another version of set %s (guid %s) than the catalog: if Intel changed its registers, values may be wrong"
+
 static bool same_writes(const struct gputally_set *a, const struct gputally_set *b,
 			const struct gputally_target *target)
 {
@@ -54,17 +59,17 @@ static const struct gputally_set *set_named_by_igt(const struct gputally_catalog
 	const char *chip = gputally_target_get(target, "chip");
 
 	if (options->set && strcasecmp(options->set, name) != 0)
-		errx(1, "the recording is of set %s, so it cannot be read as %s", name, options->set);
+		errx(1, "the recording is of set %s, so it cannot be read as %s", name,
+		     options->set);
 	set = gputally_catalog_find(catalog, target, name);
 	if (!set && options->catalog_count)
-		errx(1, "no catalog has the recording's set %s for %s: that is in Intel's oa-%s.xml",
+		errx(1,
+		     "no catalog has the recording's set %s for %s: that is in Intel's oa-%s.xml",
 		     name, chip, chip);
 	if (!set)
-		warnx("the file has no formulas, so only the metrics that all sets share are known: for the rest of %s, add --catalog oa-%s.xml",
-		      name, chip);
+		warnx(NO_FORMULAS, name, chip);
 	else if (guid && strcasecmp(guid, gputally_set_get(set, "guid") ?: guid) != 0)
-		warnx("the recording has another version of set %s (guid %s) than the catalog: if Intel changed its registers, values may be wrong",
-		      name, guid);
+		warnx(OTHER_VERSION, name, guid);
 	return set ?: named;
 }
 

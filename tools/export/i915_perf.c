@@ -151,7 +151,8 @@ static int write_samples(struct exporter *exporter, const struct gputally_record
 	if (samples->reports_offset > samples->header.size ||
 	    samples->report_size < exporter->format->timestamp_offset + sizeof(timestamp) ||
 	    samples->report_size > UINT16_MAX - sizeof(struct igt_header) ||
-	    samples->count > (samples->header.size - samples->reports_offset) / samples->report_size)
+	    samples->count >
+	    (samples->header.size - samples->reports_offset) / samples->report_size)
 		return fail(error, EBADMSG, "a record lacks the reports that it claims");
 
 	/* The format has no pause, so that too has to be a loss across which nothing holds. */
@@ -239,7 +240,8 @@ int export_i915_perf(struct gputally_recording *recording, FILE *out, struct gpu
 	int ret = begin(&exporter, gputally_recording_set(recording), error);
 	const struct gputally_record *record;
 
-	while (!ret && !ferror(out) && (ret = gputally_recording_next(recording, &record, error)) > 0)
+	while (!ret && !ferror(out) &&
+	       (ret = gputally_recording_next(recording, &record, error)) > 0)
 		ret = translate(&exporter, record, error);
 	if (ret && ret != -ENODATA)
 		return ret;

@@ -110,8 +110,8 @@ static void print_heading(const struct results *results)
 	       gputally_target_get(results->target, "chip"),
 	       format_duration(time, totals->measured_ns), totals->intervals);
 	if (totals->period_ns)
-		printf(" of %s, %" PRIu64 " samples lost\n\n", format_duration(time, totals->period_ns),
-		       totals->lost_samples);
+		printf(" of %s, %" PRIu64 " samples lost\n\n",
+		       format_duration(time, totals->period_ns), totals->lost_samples);
 	else
 		printf(", %" PRIu64 " losses\n\n", totals->losses);
 }
@@ -185,7 +185,7 @@ void warn_of_gaps(const struct results *results)
 		warnx("samples were lost in %" PRIu64 " places; the file does not say how many",
 		      totals->losses);
 	if (totals->long_intervals)
-		warnx("%" PRIu64 " intervals are so long that a busy GPU's counters can wrap unseen",
+		warnx("%" PRIu64 " intervals are so long that counters can wrap unseen",
 		      totals->long_intervals);
 	if (totals->measured_ns && gputally_calc_context(results->calc, 0) &&
 	    !gputally_calc_context(results->calc, 1))
