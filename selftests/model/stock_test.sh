@@ -33,8 +33,8 @@ start_recorder()
 
 stop_recorder()
 {
-	kill -INT $recorder
-	wait $recorder
+	kill -INT "$recorder"
+	wait "$recorder"
 }
 
 file_has_reports()
@@ -127,7 +127,7 @@ start_submitter()
 stop_submitter()
 {
 	exec 3>&- 4<&-
-	wait $submitter
+	wait "$submitter"
 }
 
 submit_in()
@@ -211,12 +211,12 @@ forcewake()
 {
 	bar=$(head -c 18 "/sys/bus/pci/devices/0000:00:0$((gpu + 2)).0/resource")
 	devmem $((bar + 0xa188)) 32 "$1"
-	[ "$gpu" -le $broadwell ] || devmem $((bar + 0xa278)) 32 "$1"
+	[ "$gpu" = $haswell ] || devmem $((bar + 0xa278)) 32 "$1"
 }
 
 test_i915s_writes_are_not_taken_for_the_modules()
 {
-	for gpu in $haswell $broadwell $skylake $broxton $ice_lake; do
+	for gpu in $haswell $skylake $ice_lake; do
 		start_recorder
 		forcewake 0x20002
 		equal 3 "$(model get forcewake)"

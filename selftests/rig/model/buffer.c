@@ -21,7 +21,9 @@ static bool has_flags_in_pointers(const struct gpu *gpu)
 
 static uint32_t wrap_bits(const struct gpu *gpu)
 {
-	return generation(gpu) >= GEN8 && generation(gpu) <= GEN11 ? HEAD_WRAPPED | TAIL_WRAPPED : 0;
+	if (generation(gpu) < GEN8 || generation(gpu) > GEN11)
+		return 0;
+	return HEAD_WRAPPED | TAIL_WRAPPED;
 }
 
 struct oa_buffer buffer_get(const struct gpu *gpu)

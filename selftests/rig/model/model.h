@@ -138,7 +138,7 @@ struct gpu {
 };
 
 #define REG(gpu, offset)	((gpu)->regs[(offset) / 4])
-#define OA_REG(gpu, name)	REG(gpu, (gpu)->layout->name)
+#define OA_REG(gpu, name)	REG(gpu, (*(gpu)->layout).name)
 
 static inline enum generation generation(const struct gpu *gpu)
 {

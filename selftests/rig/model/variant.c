@@ -51,7 +51,7 @@ static const struct variant variants[] = {
 			CORE_FREQUENCIES, DISPLAY_CLOCK_LOCKED,
 			/* Clock gating is on, beside bits that must survive turning it off. */
 			{ 0x9424, 0x00000011 }, { 0x9400, 0x01000000 },
-			/* One more than i915 keeps in reserve, so it too looks before each write. */
+			/* One more than i915 keeps in reserve, so it looks before each write. */
 			{ 0x120008, 21 },
 		},
 	}, {	/* Broadwell GT2: 3 subslices of 8 */
@@ -112,16 +112,16 @@ static const struct variant variants[] = {
 		},
 	}, {	/* Lunar Lake: 8 cores of 8, and 2 L3 nodes of 4 banks */
 		.ids = "64",
-		.generation = XE2, .quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR, .tick_hz = 19200000,
-		.graphics_control = 0x00c0, .forcewake = tile_domains,
+		.generation = XE2, .quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR,
+		.tick_hz = 19200000, .graphics_control = 0x00c0, .forcewake = tile_domains,
 		.at_power_on = {
 			TILE_FREQUENCIES, CRYSTAL_19_2, IP_VERSION(20, 4), { 0x9118, 0x000300f0 },
 			{ 0x913c, 0xff }, { 0x9144, 0xff }, { 0x9134, 0xff },
 		},
 	}, {	/* Battlemage: 20 cores of 8, and 6 L3 nodes of 4 banks */
 		.ids = "e2",
-		.generation = XE2, .quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR, .tick_hz = 19200000,
-		.graphics_control = 0x00c0, .forcewake = tile_domains,
+		.generation = XE2, .quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR,
+		.tick_hz = 19200000, .graphics_control = 0x00c0, .forcewake = tile_domains,
 		.at_power_on = {
 			TILE_FREQUENCIES, CRYSTAL_19_2, IP_VERSION(20, 1), { 0x9118, 0x003f00f0 },
 			{ 0x913c, 0xfffff }, { 0x9144, 0xfffff }, { 0x9134, 0xff },

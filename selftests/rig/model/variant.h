@@ -16,7 +16,7 @@ enum quirk {
 	EUS_ARE_GATED = BIT(3),		/* Wa_1508761755 */
 	HAS_NO_GT_DOMAIN = BIT(4),	/* its registers need both render and media instead */
 	FREQUENCY_IN_MIRROR = BIT(5),	/* the actual frequency is at 0xc60 */
-	USES_APERTURE = BIT(6),		/* with no shared cache, i915 writes its rings through BAR2 */
+	USES_APERTURE = BIT(6),		/* i915 writes its rings through BAR2 */
 };
 
 enum domain { DOMAIN_GT, DOMAIN_RENDER, DOMAIN_MEDIA, DOMAINS };
