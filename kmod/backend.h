@@ -69,8 +69,9 @@ struct tally_claim {
  * @ids: the GPUs; driver_data points to a struct tally_chip
  * @config_type: enum gputally_config_type
  * @entry_size: bytes in one entry of a configuration
- * @modes: mask of the modes possible beside @driver, which is "" for none.
- *	May give a closer reason for refusing the others. Touches no register
+ * @chip_modes: mask of the modes that a chip has at all
+ * @modes: those possible beside @driver, which is "" for none. May give a closer
+ *	reason for refusing the others that need a driver. Touches no register
  * @check: vet a configuration, and say what its reports will be. Touches no register
  * @claim: take the GPU and read its topology. @lease may be NULL; the backend
  *	takes its own reference
@@ -92,6 +93,7 @@ struct tally_backend {
 	u32 config_type;
 	size_t entry_size;
 
+	u32 (*chip_modes)(const struct tally_chip *chip);
 	u32 (*modes)(const struct tally_chip *chip, const char *driver,
 		     enum gputally_refusal *why_no_other);
 	int (*check)(const struct tally_chip *chip, struct tally_config *config,

@@ -72,12 +72,16 @@ static const u8 refusal_errno[] = {
 	[GPUTALLY_REFUSED_LEASE_CONFIG]		= EBADF,
 	[GPUTALLY_REFUSED_UNSAFE]		= EBUSY,
 	[GPUTALLY_REFUSED_MEDIA_UNIT]		= EOPNOTSUPP,
+	[GPUTALLY_REFUSED_MODE]			= EOPNOTSUPP,
 };
 
 int tally_refuse(struct gputally_call *call, enum gputally_refusal refusal, u32 detail)
 {
 	call->out_refusal = refusal;
 	call->out_detail = detail;
+	/* A refusal that the table lacks must not pass for success. */
+	if (WARN_ON_ONCE(refusal >= ARRAY_SIZE(refusal_errno) || !refusal_errno[refusal]))
+		return -EINVAL;
 	return -refusal_errno[refusal];
 }
 

@@ -153,6 +153,11 @@ static int begin_capture(struct tally_gpu *gpu, struct gputally_stream_open *req
 
 	if (request->flags & GPUTALLY_OPEN_ATTACH)
 		return -ENOENT;
+	if (request->mode != GPUTALLY_MODE_AUTO &&
+	    !(gpu->backend->chip_modes(gpu->chip) & BIT(request->mode)))
+		return tally_refuse(call, GPUTALLY_REFUSED_MODE, 0);
+	if (request->mode == GPUTALLY_MODE_OWNER)
+		why = GPUTALLY_REFUSED_DRIVER;
 
 	/* Taking over a PCI device is never the automatic choice. */
 	modes &= request->mode == GPUTALLY_MODE_AUTO ? ~BIT(GPUTALLY_MODE_OWNER) :

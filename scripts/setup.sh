@@ -11,6 +11,7 @@ set -euo pipefail
 packages=(
 	# build
 	gcc gcc-12 libc6-dev make pkgconf libelf1 libdrm-dev libexpat1-dev libjansson-dev libcsv-dev
+	libyaml-dev
 	# rig and tests
 	qemu-system-x86 busybox-static cpio kmod xz-utils intel-gpu-tools jq
 	# linters
@@ -26,7 +27,12 @@ source_parts=(
 	include/drm/intel/{i915_drm.h,i915_pciids.h,xe_pciids.h}
 	drivers/gpu/drm/i915/{i915_reg.h,i915_perf_oa_regs.h,intel_mchbar_regs.h,intel_pci_config.h}
 	drivers/gpu/drm/i915/gt/{intel_gt_regs.h,intel_engine_regs.h,intel_gtt.h}
-	drivers/gpu/drm/xe/regs/{xe_oa_regs.h,xe_gt_regs.h,xe_regs.h,xe_gtt_defs.h}
+	drivers/gpu/drm/xe/regs/{xe_oa_regs.h,xe_gt_regs.h,xe_regs.h,xe_gtt_defs.h,xe_guc_regs.h}
+	drivers/gpu/drm/amd/amdgpu/{amdgpu_drv.c,vid.h,soc15d.h}
+	drivers/gpu/drm/amd/include/{vega10_ip_offset.h,sienna_cichlid_ip_offset.h,soc21_enum.h}
+	drivers/gpu/drm/amd/include/asic_reg/gca/gfx_8_0_{d,sh_mask,enum}.h
+	drivers/gpu/drm/amd/include/asic_reg/gc/gc_{9_0,10_3_0,11_0_0}_{offset,sh_mask}.h
+	drivers/gpu/drm/amd/include/asic_reg/{bif/bif_5_0_d.h,nbio/nbio_6_1_offset.h}
 )
 
 as_root()

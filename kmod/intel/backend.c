@@ -9,6 +9,14 @@ static bool unsafe_haswell;
 module_param_unsafe(unsafe_haswell, bool, 0644);
 MODULE_PARM_DESC(unsafe_haswell, "Work beside i915 on Haswell, although that can hang the machine");
 
+static u32 intel_chip_modes(const struct tally_chip *chip)
+{
+	const struct intel_platform *platform = intel_platform(chip);
+
+	return BIT(GPUTALLY_MODE_OWNER) | (platform->ggtt ? BIT(GPUTALLY_MODE_LEASE) : 0) |
+	       (platform->oa->counters ? BIT(GPUTALLY_MODE_POLLED) : 0);
+}
+
 static u32 intel_modes(const struct tally_chip *chip, const char *driver,
 		       enum gputally_refusal *why_no_other)
 {
@@ -25,8 +33,7 @@ static u32 intel_modes(const struct tally_chip *chip, const char *driver,
 		*why_no_other = GPUTALLY_REFUSED_UNSAFE;
 		return 0;
 	}
-	return (platform->ggtt ? BIT(GPUTALLY_MODE_LEASE) : 0) |
-	       (platform->oa->counters ? BIT(GPUTALLY_MODE_POLLED) : 0);
+	return intel_chip_modes(chip) & ~BIT(GPUTALLY_MODE_OWNER);
 }
 
 static void intel_release(struct tally_claim *claim)
@@ -105,8 +112,11 @@ static int intel_start(struct tally_claim *claim, const struct tally_config *con
 	int ret;
 
 	ret = gpu->provider->prepare ? gpu->provider->prepare(gpu, call) : 0;
+	/* Again, because until now user space could reconfigure the lease. */
+	ret = ret ?: intel_check_claim(claim, config, call);
 	if (ret)
 		return ret;
+	gpu->fifo_stuck = false;
 	ret = intel_forcewake_get(gpu, call);
 	if (ret)
 		return ret;
@@ -120,9 +130,15 @@ static int intel_start(struct tally_claim *claim, const struct tally_config *con
 	ret = intel_oa_program(gpu, config);
 	if (ret)
 		goto err_forcewake;
+	if (gpu->fifo_stuck) {
+		ret = tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, GTFIFOCTL);
+		goto err_restore;
+	}
 	gpu->sampler->start(gpu);
 	return 0;
 
+err_restore:
+	intel_oa_restore(gpu);
 err_forcewake:
 	intel_forcewake_put(gpu);
 	return ret;
@@ -170,6 +186,7 @@ const struct tally_backend tally_intel_backend = {
 	.ids = intel_pci_ids,
 	.config_type = GPUTALLY_CONFIG_INTEL_OA,
 	.entry_size = sizeof(struct gputally_oa_write),
+	.chip_modes = intel_chip_modes,
 	.modes = intel_modes,
 	.check = intel_check_config,
 	.claim = intel_claim,

@@ -46,7 +46,8 @@ static const struct intel_ggtt bxt_ggtt = { SZ_8M, sizeof(u64), 0, 39, BDW_GMCH_
 static const struct intel_ggtt dg2_ggtt = { SZ_8M, sizeof(u64), 0, 46, BDW_GMCH_GGMS };
 
 static const struct intel_ggtt xe2_ggtt = {
-	SZ_8M, sizeof(u64), XE2_PTE_COHERENT, 46, BDW_GMCH_GGMS, .needs_pacing = true,
+	SZ_8M, sizeof(u64), XE2_PTE_COHERENT, 46, BDW_GMCH_GGMS,
+	.needs_pacing = true, .needs_invalidate = true,
 };
 
 #define SET(offset, bits)		{ offset, bits, bits }
@@ -78,74 +79,129 @@ static const struct intel_setting mtl_preparation[] = {
 };
 
 static const struct intel_platform haswell = {
-	&gen7_oa, { hsw_allowed, gen7_allowed },
-	&hsw_ggtt, &hsw_power, &hsw_clocks, { hsw_read_fuses, 2, 2, 7 },
+	.oa = &gen7_oa,
+	.allowed = { hsw_allowed, gen7_allowed },
+	.ggtt = &hsw_ggtt,
+	.power = &hsw_power,
+	.clocks = &hsw_clocks,
+	.fuses = { hsw_read_fuses, 2, 2, 7 },
 	.preparation = hsw_preparation,
 	.drivers = INTEL_DRIVER_I915,
 	.hangs_when_shared = true,
 };
 
 static const struct intel_platform broadwell = {
-	&gen8_oa, { gen8_allowed, gen7_allowed, flex_allowed },
-	&bdw_ggtt, &bdw_power, &hsw_clocks, { bdw_read_fuses, 3, 3, 7 },
+	.oa = &gen8_oa,
+	.allowed = { gen8_allowed, gen7_allowed, flex_allowed },
+	.ggtt = &bdw_ggtt,
+	.power = &bdw_power,
+	.clocks = &hsw_clocks,
+	.fuses = { bdw_read_fuses, 3, 3, 7 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
 static const struct intel_platform cherryview = {
-	&gen8_oa, { chv_allowed, gen7_allowed, flex_allowed },
-	&chv_ggtt, &chv_power, &chv_clocks, { chv_read_fuses, 1, 2, 7 },
+	.oa = &gen8_oa,
+	.allowed = { chv_allowed, gen7_allowed, flex_allowed },
+	.ggtt = &chv_ggtt,
+	.power = &chv_power,
+	.clocks = &chv_clocks,
+	.fuses = { chv_read_fuses, 1, 2, 7 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
 static const struct intel_platform skylake = {
-	&gen9_oa, { gen8_allowed, gen7_allowed, flex_allowed },
-	&bdw_ggtt, &gen9_power, &skl_clocks, { gen9_read_fuses, 3, 4, 7 },
+	.oa = &gen9_oa,
+	.allowed = { gen8_allowed, gen7_allowed, flex_allowed },
+	.ggtt = &bdw_ggtt,
+	.power = &gen9_power,
+	.clocks = &skl_clocks,
+	.fuses = { gen9_read_fuses, 3, 4, 7 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
 static const struct intel_platform broxton = {
-	&gen9_oa, { gen8_allowed, gen7_allowed, flex_allowed },
-	&bxt_ggtt, &gen9_power, &bxt_clocks, { gen9_read_fuses, 1, 3, 6 },
+	.oa = &gen9_oa,
+	.allowed = { gen8_allowed, gen7_allowed, flex_allowed },
+	.ggtt = &bxt_ggtt,
+	.power = &gen9_power,
+	.clocks = &bxt_clocks,
+	.fuses = { gen9_read_fuses, 1, 3, 6 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
 static const struct intel_platform ice_lake = {
-	&gen11_oa, { gen11_allowed, gen8_allowed, gen7_allowed, flex_allowed },
-	&bxt_ggtt, &gen9_power, &gen11_clocks, { gen11_read_fuses, 1, 8, 7 },
+	.oa = &gen11_oa,
+	.allowed = { gen11_allowed, gen8_allowed, gen7_allowed, flex_allowed },
+	.ggtt = &bxt_ggtt,
+	.power = &gen9_power,
+	.clocks = &gen11_clocks,
+	.fuses = { gen11_read_fuses, 1, 8, 7 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
 static const struct intel_platform elkhart_lake = {
-	&gen11_oa, { gen11_allowed, gen8_allowed, gen7_allowed, flex_allowed },
-	&bxt_ggtt, &gen9_power, &gen11_clocks, { gen11_read_fuses, 1, 4, 7 },
+	.oa = &gen11_oa,
+	.allowed = { gen11_allowed, gen8_allowed, gen7_allowed, flex_allowed },
+	.ggtt = &bxt_ggtt,
+	.power = &gen9_power,
+	.clocks = &gen11_clocks,
+	.fuses = { gen11_read_fuses, 1, 4, 7 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
 static const struct intel_platform tiger_lake = {
-	&gen12_oa, { gen12_allowed, flex_allowed },
-	&bxt_ggtt, &gen9_power, &gen11_clocks, { gen12_read_fuses, 1, 6, 7 },
+	.oa = &gen12_oa,
+	.allowed = { gen12_allowed, flex_allowed },
+	.ggtt = &bxt_ggtt,
+	.power = &gen9_power,
+	.clocks = &gen11_clocks,
+	.fuses = { gen12_read_fuses, 1, 6, 7 },
 	.preparation = gen12_preparation,
 	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
 };
 
 static const struct intel_platform dg2 = {
-	&xehp_oa, { gen12_allowed, xehp_allowed, flex_allowed },
-	&dg2_ggtt, &gen9_power, &dg2_clocks, { xehp_read_fuses, 1, 32, 8 },
+	.oa = &xehp_oa,
+	.allowed = { gen12_allowed, xehp_allowed, flex_allowed },
+	.ggtt = &dg2_ggtt,
+	.power = &gen9_power,
+	.clocks = &dg2_clocks,
+	.fuses = { xehp_read_fuses, 1, 32, 8 },
 	.preparation = dg2_preparation,
 	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
 };
 
-/* Wa_22018444074: reaching its GGTT through BAR0 can hang the machine. */
+/* Wa_22018444074: reaching its GGTT through BAR0 can hang the machine, so it has none. */
 static const struct intel_platform meteor_lake = {
-	&xehp_oa, { gen12_allowed, xehp_allowed, media_allowed, flex_allowed },
-	NULL, &mtl_power, &mtl_clocks, { xehp_read_fuses, 1, 32, 8 },
+	.oa = &xehp_oa,
+	.allowed = { gen12_allowed, xehp_allowed, media_allowed, flex_allowed },
+	.power = &mtl_power,
+	.clocks = &mtl_clocks,
+	.fuses = { xehp_read_fuses, 1, 32, 8 },
 	.preparation = mtl_preparation,
 	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
 };
 
-static const struct intel_platform xe2 = {
-	&xe2_oa, { xe2_allowed, media_allowed, flex_allowed },
-	&xe2_ggtt, &mtl_power, &xe2_clocks, { xe2_read_fuses, 1, 32, 8 },
+static const struct intel_platform lunar_lake = {
+	.oa = &xe2_oa,
+	.allowed = { xe2_allowed, media_allowed, flex_allowed },
+	.ggtt = &xe2_ggtt,
+	.power = &mtl_power,
+	.clocks = &xe2_clocks,
+	.fuses = { xe2_read_fuses, 1, 32, 8 },
+	.preparation = mtl_preparation,
+	.drivers = INTEL_DRIVER_XE,
+	.pads_reads = true,
+};
+
+static const struct intel_platform battlemage = {
+	.oa = &xe2_oa,
+	.allowed = { xe2_allowed, media_allowed, flex_allowed },
+	.ggtt = &xe2_ggtt,
+	.power = &mtl_power,
+	.clocks = &xe2_clocks,
+	.fuses = { xe2_read_fuses, 1, 32, 8 },
 	.preparation = mtl_preparation,
 	.drivers = INTEL_DRIVER_XE,
 };
@@ -165,14 +221,14 @@ static const struct intel_platform xe2 = {
 #define MIN_NS		(5 * NSEC_PER_USEC)
 /* Well inside the time in which a 32-bit count of GPU clocks wraps. */
 #define MAX_NS		NSEC_PER_SEC
-/* Haswell adds up the clocks of all its EUs in 32 bits. */
-#define HSW_MAX_NS	(50 * NSEC_PER_MSEC)
+/* Haswell adds up the clocks of all its EUs in 32 bits, and Gen12.5 its pixels. */
+#define NARROW_MAX_NS	(50 * NSEC_PER_MSEC)
 
 static const struct gputally_unit
-	gen7_unit = UNIT("OA", A45_B8_C8, 256, 45 + 16, MIN_NS, HSW_MAX_NS),
+	gen7_unit = UNIT("OA", A45_B8_C8, 256, 45 + 16, MIN_NS, NARROW_MAX_NS),
 	gen8_unit = UNIT("OA", A32U40_A4U32_B8_C8, 256, 36 + 16, MIN_NS, MAX_NS),
 	gen12_unit = UNIT("OAG", A32U40_A4U32_B8_C8, 256, 36 + 16, MIN_NS, MAX_NS),
-	dg2_unit = UNIT("OAG", A24U40_A14U32_B8_C8, 256, 38 + 16, MIN_NS, MAX_NS),
+	dg2_unit = UNIT("OAG", A24U40_A14U32_B8_C8, 256, 38 + 16, MIN_NS, NARROW_MAX_NS),
 	mtl_unit = UNIT("OAG", A24U40_A14U32_B8_C8, 256, 38 + 16, POLLED_MIN_NS, POLLED_MAX_NS),
 	xe2_unit = UNIT("OAG", PEC64U64, 576, 64, MIN_NS, MAX_NS);
 
@@ -207,8 +263,8 @@ CHIP(acmgt2, "gen12.5", dg2_unit, dg2);
 CHIP(acmgt3, "gen12.5", dg2_unit, dg2);
 CHIP(mtlgt2, "gen12.5", mtl_unit, meteor_lake);
 CHIP(mtlgt3, "gen12.5", mtl_unit, meteor_lake);
-CHIP(lnl, "xe2", xe2_unit, xe2);
-CHIP(bmg, "xe2", xe2_unit, xe2);
+CHIP(lnl, "xe2", xe2_unit, lunar_lake);
+CHIP(bmg, "xe2", xe2_unit, battlemage);
 
 #define ID(device, chip)	{ PCI_VDEVICE(INTEL, device), (kernel_ulong_t)&chip_##chip.base }
 

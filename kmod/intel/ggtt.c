@@ -52,14 +52,26 @@ u64 intel_ggtt_read(const struct intel_gpu *gpu, void __iomem *entries, unsigned
 }
 
 /* Battlemage wants the first, and Lunar Lake the second. Both are read-only. */
-static void pace(const struct intel_gpu *gpu)
+static void pace(struct intel_gpu *gpu)
 {
 	intel_write(gpu, GMD_ID_GRAPHICS, 0);
 	intel_write(gpu, GMD_ID_MEDIA, 0);
 }
 
-/* Replaces all the entries. */
-void intel_ggtt_write(const struct intel_gpu *gpu, void __iomem *entries, const u64 *values)
+/* A GT that does not wake remembers nothing. */
+static void invalidate_tlbs(struct intel_gpu *gpu)
+{
+	struct gputally_call ignored;
+
+	if (intel_forcewake_get(gpu, &ignored))
+		return;
+	intel_write(gpu, PVC_GUC_TLB_INV_DESC1, PVC_GUC_TLB_INV_DESC1_INVALIDATE);
+	intel_write(gpu, PVC_GUC_TLB_INV_DESC0, PVC_GUC_TLB_INV_DESC0_VALID);
+	intel_forcewake_put(gpu);
+}
+
+/* Replaces all the entries. Not under forcewake. */
+void intel_ggtt_write(struct intel_gpu *gpu, void __iomem *entries, const u64 *values)
 {
 	const struct intel_ggtt *ggtt = gpu->platform->ggtt;
 	unsigned int page;
@@ -77,6 +89,8 @@ void intel_ggtt_write(const struct intel_gpu *gpu, void __iomem *entries, const 
 		intel_write(gpu, GFX_FLSH_CNTL_GEN6, GFX_FLSH_CNTL_EN);
 		intel_read(gpu, GFX_FLSH_CNTL_GEN6);
 	}
+	if (ggtt->needs_invalidate)
+		invalidate_tlbs(gpu);
 }
 
 u64 intel_ggtt_encode(const struct intel_ggtt *ggtt, u64 address)

@@ -14,7 +14,7 @@
 
 /* A sweep of the counters takes some 0.1 ms, and a late one must not let a counter wrap. */
 #define POLLED_MIN_NS		NSEC_PER_MSEC
-#define POLLED_MAX_NS		(NSEC_PER_SEC / 2)
+#define POLLED_MAX_NS		(25 * NSEC_PER_MSEC)
 
 /**
  * struct intel_provider - a way to come by power and a report buffer
@@ -92,6 +92,7 @@ struct intel_drain {
  * @saved: what start overwrote, in order
  * @saved_count: its length
  * @flex_witness: a flex register and what it read back as, if that is not 0
+ * @fifo_stuck: a write may have been dropped since the last start began
  * @would_not_stop: the unit may still be running
  * @drain: the reading side
  */
@@ -118,14 +119,10 @@ struct intel_gpu {
 	struct intel_saved_reg *saved;
 	u32 saved_count;
 	struct intel_saved_reg flex_witness;
+	bool fifo_stuck;
 	bool would_not_stop;
 	struct intel_drain drain;
 };
-
-static inline u32 intel_read(const struct intel_gpu *gpu, u32 offset)
-{
-	return readl(gpu->regs + offset);
-}
 
 static inline u64 intel_period_ticks(u32 exponent)
 {
@@ -140,17 +137,18 @@ int intel_check_config(const struct tally_chip *chip, struct tally_config *confi
 
 /* mmio.c */
 int intel_map_registers(struct intel_gpu *gpu);
-void intel_write(const struct intel_gpu *gpu, u32 offset, u32 value);
+u32 intel_read(const struct intel_gpu *gpu, u32 offset);
+void intel_write(struct intel_gpu *gpu, u32 offset, u32 value);
 int intel_wait(const struct intel_gpu *gpu, u32 offset, u32 mask, u32 value);
-int intel_forcewake_get(const struct intel_gpu *gpu, struct gputally_call *call);
-void intel_forcewake_put(const struct intel_gpu *gpu);
+int intel_forcewake_get(struct intel_gpu *gpu, struct gputally_call *call);
+void intel_forcewake_put(struct intel_gpu *gpu);
 bool intel_driver_holds_forcewake(const struct intel_gpu *gpu);
 
 /* ggtt.c */
 u32 intel_ggtt_middle(const struct intel_gpu *gpu);
 void __iomem *intel_ggtt_map(const struct intel_gpu *gpu, struct gputally_call *call);
 u64 intel_ggtt_read(const struct intel_gpu *gpu, void __iomem *entries, unsigned int page);
-void intel_ggtt_write(const struct intel_gpu *gpu, void __iomem *entries, const u64 *values);
+void intel_ggtt_write(struct intel_gpu *gpu, void __iomem *entries, const u64 *values);
 u64 intel_ggtt_encode(const struct intel_ggtt *ggtt, u64 address);
 u64 intel_ggtt_decode(const struct intel_ggtt *ggtt, u64 entry);
 

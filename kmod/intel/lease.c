@@ -236,6 +236,8 @@ static int lease_prepare(struct intel_gpu *gpu, struct gputally_call *call)
 	if (buffer != intel_read(gpu, gpu->oa->regs->buffer) || !is_whole_buffer(gpu, buffer))
 		return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
 	gpu->buffer_address = buffer & OABUFFER_ADDRESS;
+	if (intel_contexts_decide(gpu))
+		intel_contexts_read(gpu);
 
 	/* A polled unit is only pointed at the buffer, in case it should write after all. */
 	ret = gpu->claim->sampled_by_cpu ? 0 : map_buffer(gpu, call);

@@ -7,7 +7,8 @@
 #define REGISTERS_SIZE	SZ_4M	/* with the media GT's */
 #define WAIT_STEP_US	20
 #define WAIT_LIMIT_US	(50 * USEC_PER_MSEC)
-#define FIFO_LIMIT_US	500	/* short, because a configuration has thousands of writes */
+#define FIFO_LIMIT_US	(10 * USEC_PER_MSEC)
+#define PADDING_WRITES	4
 
 #define for_each_domain(domain, power)							\
 	for (domain = (power)->domains;							\
@@ -25,31 +26,39 @@ int intel_map_registers(struct intel_gpu *gpu)
 	return gpu->regs ? 0 : -ENOMEM;
 }
 
-/* If the FIFO does not drain, the GPU is dead, and the write does no harm. */
-void intel_write(const struct intel_gpu *gpu, u32 offset, u32 value)
+u32 intel_read(const struct intel_gpu *gpu, u32 offset)
+{
+	unsigned int i;
+
+	for (i = 0; gpu->platform->pads_reads && i < PADDING_WRITES; i++)
+		writel(0, gpu->regs + DUMMY_REG_OFFSET);
+	return readl(gpu->regs + offset);
+}
+
+/* Waits in vain only once, because a configuration has thousands of writes. */
+void intel_write(struct intel_gpu *gpu, u32 offset, u32 value)
 {
 	u32 fifo;
 
-	if (gpu->platform->power->has_write_fifo)
-		readl_poll_timeout(gpu->regs + GTFIFOCTL, fifo,
-				   (fifo & GT_FIFO_FREE_ENTRIES_MASK) >
-				   GT_FIFO_NUM_RESERVED_ENTRIES,
-				   WAIT_STEP_US, FIFO_LIMIT_US);
+	if (gpu->platform->power->has_write_fifo &&
+	    readl_poll_timeout(gpu->regs + GTFIFOCTL, fifo, gpu->fifo_stuck ||
+			       (fifo & GT_FIFO_FREE_ENTRIES_MASK) > GT_FIFO_NUM_RESERVED_ENTRIES,
+			       WAIT_STEP_US, FIFO_LIMIT_US))
+		gpu->fifo_stuck = true;
 	writel(value, gpu->regs + offset);
 }
 
 int intel_wait(const struct intel_gpu *gpu, u32 offset, u32 mask, u32 value)
 {
 	u32 seen;
-	int ret = readl_poll_timeout(gpu->regs + offset, seen,
-				     seen == U32_MAX || (seen & mask) == value,
-				     WAIT_STEP_US, WAIT_LIMIT_US);
+	int ret = read_poll_timeout(intel_read, seen, seen == U32_MAX || (seen & mask) == value,
+				    WAIT_STEP_US, WAIT_LIMIT_US, false, gpu, offset);
 
 	return ret || seen == U32_MAX ? -EIO : 0;
 }
 
 /* Returns the register that did not answer, or 0. */
-static u32 wake_domains(const struct intel_gpu *gpu)
+static u32 wake_domains(struct intel_gpu *gpu)
 {
 	const struct intel_power *power = gpu->platform->power;
 	const struct intel_domain *domain;
@@ -66,7 +75,7 @@ static u32 wake_domains(const struct intel_gpu *gpu)
 }
 
 /* Not counted: a second get renews the request. A failure leaves no domain held. */
-int intel_forcewake_get(const struct intel_gpu *gpu, struct gputally_call *call)
+int intel_forcewake_get(struct intel_gpu *gpu, struct gputally_call *call)
 {
 	u32 silent = wake_domains(gpu);
 
@@ -76,7 +85,7 @@ int intel_forcewake_get(const struct intel_gpu *gpu, struct gputally_call *call)
 	return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, silent);
 }
 
-void intel_forcewake_put(const struct intel_gpu *gpu)
+void intel_forcewake_put(struct intel_gpu *gpu)
 {
 	const struct intel_domain *domain;
 

@@ -79,7 +79,7 @@ static int polled_poll(struct intel_gpu *gpu, bool flush)
 
 	if (ret)
 		return ret;
-	/* None should be written. Without a lease, a report lands in memory that is not ours. */
+	/* None should be written. Without a lease, the unit is pointed at nothing of ours. */
 	if (gpu->claim->mode == GPUTALLY_MODE_OWNER &&
 	    (intel_read(gpu, gpu->oa->regs->tail) & OA_POINTER) != gpu->buffer_address)
 		return GPUTALLY_END_FAULT;

@@ -122,6 +122,7 @@ const struct intel_oa xehp_oa = {
 	.noa_on = GEN10_GT_NOA_ENABLE,
 	.periodic = OAREPORT_REASON_TIMER,
 	.timestamp_at = 4,
+	.flex_is_steered = true,
 	.counters = xehp_counters,
 };
 
@@ -138,4 +139,5 @@ const struct intel_oa xe2_oa = {
 	.periodic = OAREPORT_REASON_TIMER,
 	.timestamp_at = 8,
 	.unwritten = 32,
+	.flex_is_steered = true,
 };

@@ -106,7 +106,7 @@ static void choose_flex_witness(struct intel_gpu *gpu, const struct tally_config
 	struct intel_saved_reg witness = {};
 	u32 i;
 
-	for (i = 0; i < config->count && !witness.value; i++)
+	for (i = 0; i < config->count && !witness.value && !gpu->oa->flex_is_steered; i++)
 		if (writes[i].list == GPUTALLY_OA_FLEX)
 			witness = (struct intel_saved_reg){ writes[i].offset,
 							    intel_read(gpu, writes[i].offset) };
@@ -174,7 +174,7 @@ void intel_oa_enable(struct intel_gpu *gpu)
 	intel_write(gpu, regs->control, control_value(gpu));
 }
 
-/* On success, the unit has stopped writing and has forgotten the buffer's pages. */
+/* On success, the unit has stopped writing, and has emptied its TLB if it has that register. */
 int intel_oa_disable(struct intel_gpu *gpu)
 {
 	const struct intel_oa *oa = gpu->oa;

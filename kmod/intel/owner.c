@@ -37,6 +37,8 @@ struct owner {
 
 static int take_device(struct pci_dev *pdev, struct owner *owner, struct gputally_call *call)
 {
+	u16 command;
+
 	if (pci_request_region(pdev, 0, KBUILD_MODNAME))
 		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
 	owner->reserved = true;
@@ -45,6 +47,8 @@ static int take_device(struct pci_dev *pdev, struct owner *owner, struct gputall
 		return -EIO;
 	owner->resumed = true;
 
+	pci_read_config_word(pdev, PCI_COMMAND, &command);
+	owner->was_master = command & PCI_COMMAND_MASTER;
 	if (pci_enable_device_mem(pdev))
 		return -EIO;
 	owner->enabled = true;
@@ -98,7 +102,6 @@ static int bind_buffer(struct intel_gpu *gpu, struct owner *owner, struct gputal
 {
 	void __iomem *entries;
 	unsigned int i;
-	u16 control;
 
 	gpu->buffer_address = intel_ggtt_middle(gpu);
 	if (!gpu->buffer_address)
@@ -113,9 +116,6 @@ static int bind_buffer(struct intel_gpu *gpu, struct owner *owner, struct gputal
 	}
 	intel_ggtt_write(gpu, entries, owner->new_entries);
 	owner->entries = entries;
-
-	pci_read_config_word(gpu->claim->pdev, PCI_COMMAND, &control);
-	owner->was_master = control & PCI_COMMAND_MASTER;
 	pci_set_master(gpu->claim->pdev);
 	return 0;
 }
@@ -139,10 +139,14 @@ static int owner_claim(struct intel_gpu *gpu, struct file *lease, struct gputall
 
 	ret = take_device(gpu->claim->pdev, owner, call) ?: intel_map_registers(gpu) ?:
 	      examine_gpu(gpu, call);
-	/* A polled unit writes nothing, so it gets no buffer, and is pointed at address 0. */
-	if (ret || gpu->claim->sampled_by_cpu)
+	if (ret)
 		return ret;
-	return allocate_buffer(gpu, owner, call) ?: bind_buffer(gpu, owner, call);
+	if (!gpu->claim->sampled_by_cpu)
+		return allocate_buffer(gpu, owner, call) ?: bind_buffer(gpu, owner, call);
+
+	/* A polled unit gets no buffer. If it writes after all, that must reach no memory. */
+	pci_clear_master(gpu->claim->pdev);
+	return 0;
 }
 
 static void owner_release(struct intel_gpu *gpu)

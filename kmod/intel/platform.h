@@ -100,6 +100,7 @@ struct intel_counter_run {
  * @timestamp_at: byte of a report where its timestamp begins
  * @unwritten: bytes at the end of a report that hold nothing
  * @per_context: the timer and the flex registers are loaded with each context
+ * @flex_is_steered: they read as whichever subslice the driver last chose, perhaps a missing one
  * @counters: for polling, or NULL
  */
 struct intel_oa {
@@ -114,6 +115,7 @@ struct intel_oa {
 	u32 timestamp_at;
 	u32 unwritten;
 	bool per_context;
+	bool flex_is_steered;
 	const struct intel_counter_run *counters;
 };
 
@@ -126,6 +128,7 @@ struct intel_oa {
  * @size_field: the bits of SNB_GMCH_CTRL that give its size
  * @needs_flush: new entries count only after GFX_FLSH_CNTL_GEN6
  * @needs_pacing: Wa_22019338487: long runs of writes must be broken up
+ * @needs_invalidate: the unit has no TLB register of its own, so the GT's must be used
  */
 struct intel_ggtt {
 	u32 offset;
@@ -135,6 +138,7 @@ struct intel_ggtt {
 	u16 size_field;
 	bool needs_flush;
 	bool needs_pacing;
+	bool needs_invalidate;
 };
 
 /**
@@ -208,6 +212,7 @@ struct intel_fuses {
  * @preparation: what the driver sets for a lease, and owner mode has to itself
  * @drivers: INTEL_DRIVER_* that can give a lease
  * @hangs_when_shared: two CPUs at one line of registers can lock up the machine
+ * @pads_reads: Wa_15015404425: each read must follow some writes
  */
 struct intel_platform {
 	const struct intel_oa *oa;
@@ -219,6 +224,7 @@ struct intel_platform {
 	const struct intel_setting *preparation;
 	unsigned int drivers;
 	bool hangs_when_shared;
+	bool pads_reads;
 };
 
 struct intel_chip {

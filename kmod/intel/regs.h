@@ -27,6 +27,7 @@
 #define GTFIFOCTL				0x120008
 #define   GT_FIFO_FREE_ENTRIES_MASK		GENMASK(6, 0)
 #define   GT_FIFO_NUM_RESERVED_ENTRIES		20
+#define DUMMY_REG_OFFSET			0x130030
 
 /* Clocks */
 #define RING_TIMESTAMP				0x2358
@@ -175,6 +176,10 @@
 /* The GGTT fills the upper half of BAR0, with an entry for each 4 KiB */
 #define GFX_FLSH_CNTL_GEN6			0x101008
 #define   GFX_FLSH_CNTL_EN			BIT(0)
+#define PVC_GUC_TLB_INV_DESC0			0xcf7c
+#define   PVC_GUC_TLB_INV_DESC0_VALID		BIT(0)
+#define PVC_GUC_TLB_INV_DESC1			0xcf80
+#define   PVC_GUC_TLB_INV_DESC1_INVALIDATE	BIT(6)
 #define GMD_ID_GRAPHICS				0x0d8c
 #define GMD_ID_MEDIA				0x380d8c
 

@@ -41,7 +41,8 @@ static const struct report_format formats[] = {
 		.name = "A24u40_A14u32_B8_C8",
 		.report_size = 256,
 		.context_offset = 8,
-		.safe_gap_ns = SAFE_GAP_NS,
+		/* A24-27 count 2x2 pixels in 32 bits: up to 32 a clock, at 2.5 GHz. */
+		.safe_gap_ns = NSEC_PER_SEC / 20,
 		/* A36 and A37 are where the fifth bytes of A0-3 and A24-27 would be. */
 		.runs = {
 			{ "GPU_TIME", 0, 1, 32, 4 },

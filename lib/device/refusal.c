@@ -24,6 +24,7 @@ static const char *const plain_refusals[] = {
 	[GPUTALLY_REFUSED_UNSAFE] =
 		"on Haswell, using registers beside i915 can hang the machine: use --source drm, or accept that with \"insmod gputally.ko unsafe_haswell=1\"",
 	[GPUTALLY_REFUSED_MEDIA_UNIT] = "the set programs the media unit, which is not supported",
+	[GPUTALLY_REFUSED_MODE] = "this GPU does not have that mode",
 };
 
 const char *gputally_end_reason_text(uint32_t reason)
@@ -87,7 +88,7 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 				  call.out_detail);
 	case GPUTALLY_REFUSED_DRIVER:
 		return tally_fail(error, code,
-				  "the GPU is bound to %s, which rules out that mode: a lease needs i915 or xe, owner mode no driver, and polling Gen12.5",
+				  "the GPU is bound to %s, which rules out that mode: a lease needs i915 or xe, and owner mode no driver",
 				  gputally_target_get(target, "driver") ?: "a driver");
 	case GPUTALLY_REFUSED_NO_RESPONSE:
 		return tally_fail(error, code,

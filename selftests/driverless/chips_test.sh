@@ -52,6 +52,15 @@ test_polling_without_a_buffer_stops_if_a_report_is_written()
 	contains err "the capture ended early"
 }
 
+test_haswell_does_not_start_if_writes_may_have_been_dropped()
+{
+	use hsw
+	model stuck 0x120008 20
+	refuses 1 "at register 0x120008" gputally stat $on_gpu --owner -t 1ms
+	model stuck 0 0
+	equal 0 "$(model get enabled)"
+}
+
 # fused CHIP EXPECTED OFFSET VALUE...: EUs, the slice and subslice masks, and the rates.
 fused()
 {

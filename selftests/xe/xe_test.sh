@@ -20,7 +20,7 @@ test_each_generation_measures_the_workload()
 	use acmgt3
 	measures --polled
 	use lnl
-	refuses 1 "rules out that mode" gputally stat $on_gpu --polled -t 1ms
+	refuses 1 "does not have that mode" gputally stat $on_gpu --polled -t 1ms
 }
 
 test_losses_are_counted_and_contexts_add_up()

@@ -73,6 +73,7 @@ enum gputally_refusal {
 	GPUTALLY_REFUSED_LEASE_CONFIG	= 20,	/* EBADF: see lease_fd; detail: register offset */
 	GPUTALLY_REFUSED_UNSAFE		= 21,	/* EBUSY: needs the unsafe_haswell parameter */
 	GPUTALLY_REFUSED_MEDIA_UNIT	= 22,	/* EOPNOTSUPP; detail: index of the entry */
+	GPUTALLY_REFUSED_MODE		= 23,	/* EOPNOTSUPP: this GPU has no such mode */
 };
 
 /**
@@ -212,7 +213,8 @@ enum gputally_config_type {
  * @pad: 0
  * @min_period_ns: shorter periods are rounded up to this one, or just above;
  *	in GPUTALLY_MODE_POLLED, to at least 1 ms
- * @max_period_ns: longer periods are rounded down to this one, or below
+ * @max_period_ns: longer periods are rounded down to this one, or below;
+ *	in GPUTALLY_MODE_POLLED, to 25 ms
  */
 struct gputally_unit {
 	char name[GPUTALLY_NAME_SIZE];
@@ -304,7 +306,8 @@ struct gputally_config {
  *	the unit, the entries and the rounded period are the same
  * @mode: enum gputally_mode
  * @lease_fd: a disabled, sampling OA stream of i915 or xe; close it before START.
- *	On Gen8 to Gen11 it must have the period and the flex values of @config
+ *	On Gen8 to Gen11 it must have the period and the flex values of @config.
+ *	On Gen11, give it GLOBAL_SSEU, or i915 turns half of the subslices off
  * @ring_size: bytes, rounded up to a power of two; 0 asks for a second of samples
  * @wake_bytes: poll() wakes once this much is unread; 0 means a quarter of the
  *	ring, and half is the most

@@ -6,6 +6,8 @@
 
 #define FLUSH			0x101008
 #define IP_VERSION		0xd8c
+#define TLB_REQUEST		0xcf7c
+#define TLB_KIND		0xcf80
 #define MAX_UNPACED_WRITES	63	/* Wa_22019338487 */
 
 #define PRESENT		BIT(0)
@@ -64,15 +66,20 @@ void ggtt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t va
 			  IP_VERSION);
 	oa_check_ggtt_write(gpu, index << 12);
 	ggtt->entry[index] = value;
-	if (has_quirk(gpu, NEEDS_GGTT_FLUSH))
+	if (has_quirk(gpu, NEEDS_GGTT_FLUSH) || generation(gpu) == XE2)
 		ggtt->flush_due[index] = ggtt->flushes + 1;
 }
 
 /* False unless @offset is one of the registers that go with writing entries. */
-bool ggtt_write_register(struct gpu *gpu, uint32_t offset)
+bool ggtt_write_register(struct gpu *gpu, uint32_t offset, uint32_t value)
 {
-	if (offset == FLUSH)
+	if (offset == FLUSH && generation(gpu) != XE2)
 		gpu->ggtt.flushes++;
+	else if (offset == TLB_KIND && generation(gpu) == XE2)
+		REG(gpu, offset) = value;
+	else if (offset == TLB_REQUEST && generation(gpu) == XE2)
+		gpu->ggtt.flushes += value == 1 && REG(gpu, TLB_KIND) == BIT(6) &&
+				     forcewake_holders(gpu);
 	else if (offset == IP_VERSION && generation(gpu) == XE2)
 		gpu->ggtt.unpaced_writes = 0;
 	else

@@ -6,6 +6,7 @@
 
 #define GEN8_RENDER_TLB		0x4260
 #define GEN12_RENDER_TLB	0xced8
+#define PADDING			0x130030
 #define RATIO_1200_MHZ		72
 
 void violation(struct gpu *gpu, const char *format, ...)
@@ -58,6 +59,15 @@ static uint32_t read_register(struct gpu *gpu, uint32_t offset)
 	return REG(gpu, offset);
 }
 
+/* Counted, not ordered, because two CPUs may be at it. */
+static void check_padding(struct gpu *gpu, uint32_t offset)
+{
+	if (gpu->padding_writes >= 4)
+		gpu->padding_writes -= 4;
+	else if (has_quirk(gpu, PADS_READS))
+		violation(gpu, "read of %#x without four writes to %#x", offset, PADDING);
+}
+
 uint64_t gt_read(struct gpu *gpu, uint32_t offset, unsigned int size)
 {
 	uint32_t ggtt_start = gt_bar_size(gpu) / 2, low;
@@ -65,6 +75,7 @@ uint64_t gt_read(struct gpu *gpu, uint32_t offset, unsigned int size)
 	if (offset >= ggtt_start)
 		return ggtt_read(gpu, offset - ggtt_start);
 	clock_follow_host(gpu);
+	check_padding(gpu, offset);
 	low = read_register(gpu, offset & ~3U);
 	if (size == 8)
 		return low | (uint64_t)read_register(gpu, offset + 4) << 32;
@@ -105,7 +116,10 @@ void gt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t valu
 		forcewake_check_fifo(gpu, offset);
 		if (forcewake_check(gpu, offset))
 			oa_write(gpu, offset, value, true);
-	} else if (!forcewake_write(gpu, offset, value) && !ggtt_write_register(gpu, offset)) {
+	} else if (offset == PADDING && has_quirk(gpu, PADS_READS)) {
+		gpu->padding_writes++;
+	} else if (!forcewake_write(gpu, offset, value) &&
+		   !ggtt_write_register(gpu, offset, value)) {
 		write_other(gpu, offset, value);
 	}
 }

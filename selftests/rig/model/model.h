@@ -131,6 +131,7 @@ struct gpu {
 	uint64_t host_time;	/* the host's clock in ticks, when time last followed it */
 
 	uint64_t violations, accesses, perf_writes, other_writes;
+	uint64_t padding_writes;	/* that no read has used up */
 
 	/* Faults */
 	bool dead;
@@ -192,7 +193,7 @@ void forcewake_check_fifo(struct gpu *gpu, uint32_t offset);
 void ggtt_init(struct gpu *gpu);
 uint64_t ggtt_read(struct gpu *gpu, uint32_t offset);
 void ggtt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value);
-bool ggtt_write_register(struct gpu *gpu, uint32_t offset);
+bool ggtt_write_register(struct gpu *gpu, uint32_t offset, uint32_t value);
 bool ggtt_is_flushed(const struct gpu *gpu, struct oa_buffer buffer);
 void *ggtt_translate(struct gpu *gpu, uint32_t address, size_t size);
 void *ggtt_dma(struct gpu *gpu, uint32_t address, size_t size);

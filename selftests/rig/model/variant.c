@@ -112,7 +112,7 @@ static const struct variant variants[] = {
 		},
 	}, {	/* Lunar Lake: 8 cores of 8, and 2 L3 nodes of 4 banks */
 		.ids = "64",
-		.generation = XE2, .quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR,
+		.generation = XE2, .quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR | PADS_READS,
 		.tick_hz = 19200000, .graphics_control = 0x00c0, .forcewake = tile_domains,
 		.at_power_on = {
 			TILE_FREQUENCIES, CRYSTAL_19_2, IP_VERSION(20, 4), { 0x9118, 0x000300f0 },

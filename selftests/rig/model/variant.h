@@ -17,6 +17,7 @@ enum quirk {
 	HAS_NO_GT_DOMAIN = BIT(4),	/* its registers need both render and media instead */
 	FREQUENCY_IN_MIRROR = BIT(5),	/* the actual frequency is at 0xc60 */
 	USES_APERTURE = BIT(6),		/* i915 writes its rings through BAR2 */
+	PADS_READS = BIT(7),		/* Wa_15015404425 */
 };
 
 enum domain { DOMAIN_GT, DOMAIN_RENDER, DOMAIN_MEDIA, DOMAINS };

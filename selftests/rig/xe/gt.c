@@ -14,7 +14,8 @@ int reg_wait(struct standin *xe, u32 offset, u32 mask, u32 wanted)
 	u32 value;
 	int ret;
 
-	ret = readl_poll_timeout(xe->bar + offset, value, (value & mask) == wanted, 10, WAIT_US);
+	ret = read_poll_timeout(reg_read, value, (value & mask) == wanted, 10, WAIT_US, false, xe,
+				offset);
 	/* The rig fails a run that prints this. */
 	if (ret)
 		drm_err(&xe->drm, "register %#x stays at %#x\n", offset, value);

@@ -57,6 +57,16 @@ static void set_entry(struct standin *xe, const struct buffer *buffer, unsigned 
 	       xe->bar + GGTT + (buffer->address / PAGE_SIZE + index) * sizeof(u64));
 }
 
+/* What xe does on Xe2 while its GuC is not running. */
+static void invalidate_tlbs(struct standin *xe)
+{
+	if (!forcewake_get(xe)) {
+		reg_write(xe, TLB_INV_DESC1, BIT(6));
+		reg_write(xe, TLB_INV_DESC0, BIT(0));
+	}
+	forcewake_put(xe);
+}
+
 static int bind_pages(struct standin *xe, struct buffer *buffer)
 {
 	struct sg_dma_page_iter page;
@@ -73,6 +83,8 @@ static int bind_pages(struct standin *xe, struct buffer *buffer)
 
 	for_each_sgtable_dma_page(&buffer->table, &page, 0)
 		set_entry(xe, buffer, index++, sg_page_iter_dma_address(&page));
+	if (is_at_least(xe, XE2))
+		invalidate_tlbs(xe);
 	return 0;
 }
 

@@ -93,6 +93,8 @@
 #define   OABUFFER_SIZE_16M		GENMASK(5, 3)
 #define   OABUFFER_MEMORY_SELECT	BIT(0)
 
+#define TLB_INV_DESC0			0xcf7c
+#define TLB_INV_DESC1			0xcf80
 #define GGTT				0x800000
 #define   GGTT_PTE_PAT			GENMASK_ULL(53, 52)
 #define   GGTT_PAGE_PRESENT		BIT_ULL(0)

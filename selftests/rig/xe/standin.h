@@ -115,6 +115,11 @@ static inline unsigned int gt_count(const struct standin *xe)
 
 static inline u32 reg_read(struct standin *xe, u32 offset)
 {
+	int i;
+
+	/* Wa_15015404425, on Lunar Lake */
+	for (i = 0; i < 4 && xe->platform->generation == XE2 && !xe->platform->discrete; i++)
+		writel(0, xe->bar + 0x130030);
 	return readl(xe->bar + offset);
 }
 
