@@ -172,7 +172,11 @@ int tally_drm_open_oa(const struct drm_gpu *gpu, const struct gputally_oa_write 
 	if (id < 0)
 		return explain(gpu->driver, "the set's registers", error);
 	stream = gpu->driver->open_stream(gpu, id, exponent);
-	if (stream < 0)
+	/* The same sysctl guards configurations, so it is not the cause. */
+	if (stream < 0 && errno == EACCES && gpu->driver == &tally_i915_driver)
+		stream = tally_fail(error, EACCES,
+				    "i915 needs CAP_PERFMON for so short a period: run as root, or raise the sysctl dev.i915.oa_max_sample_rate");
+	else if (stream < 0)
 		stream = explain(gpu->driver, "an OA stream", error);
 	/* The stream has its own reference. */
 	gpu->driver->remove_config(gpu, id);

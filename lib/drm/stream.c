@@ -31,12 +31,15 @@ struct drm_stream {
 	struct packer packer;
 	uint64_t period_ticks, period_ns;
 	uint64_t ticks_per_count;	/* of the timestamp register */
+	uint64_t wrap_ns;		/* in which that goes round */
 	bool started;
 
 	uint64_t timestamp;	/* that register, extended to 64 bits */
+	uint64_t timestamp_ns;	/* when it was read, or 0 */
 	uint64_t next_clock_ns;
 	uint64_t newest_time;	/* of a report since the start, or 0 */
-	uint64_t timer_time;	/* up to which periodic reports are accounted for, or 0 */
+	uint64_t timer_time;	/* up to which periodic reports are accounted for */
+	bool in_phase;		/* that is the time of one, not of the start */
 	uint64_t flagged_at;	/* by when a loss that has shown no gap yet had happened, or 0 */
 	uint16_t gap_cause;
 	uint8_t buffer[READ_SIZE];
@@ -60,6 +63,19 @@ static uint64_t cpu_ns(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+/* Nothing reads the register between the caller's calls, so the CPU's clock counts its wraps. */
+static void extend_timestamp(struct drm_stream *drm, uint64_t raw, uint64_t now_ns)
+{
+	uint64_t growth = (raw - drm->timestamp) & INTEL_TIMESTAMP_MASK;
+	double turns = (double)(now_ns - drm->timestamp_ns) / (double)drm->wrap_ns -
+		       (double)growth / INTEL_TIMESTAMP_MASK;
+
+	if (drm->timestamp_ns && turns > 0)
+		growth += (uint64_t)(turns + 0.5) * (INTEL_TIMESTAMP_MASK + 1);
+	drm->timestamp += growth;
+	drm->timestamp_ns = now_ns;
+}
+
 /* If the driver will not say, time stands still; the next read() will fail too. */
 static struct gputally_clock read_clock(struct drm_stream *drm)
 {
@@ -67,7 +83,7 @@ static struct gputally_clock read_clock(struct drm_stream *drm)
 	uint64_t raw;
 
 	if (!drm->gpu.driver->read_clock(&drm->gpu, &raw))
-		drm->timestamp += (raw - drm->timestamp) & INTEL_TIMESTAMP_MASK;
+		extend_timestamp(drm, raw, clock.cpu_before_ns);
 	clock.gpu_time = drm->timestamp * drm->ticks_per_count;
 	clock.cpu_after_ns = cpu_ns();
 	return clock;
@@ -91,8 +107,19 @@ static void send_loss(struct drm_stream *drm, uint64_t count)
 /* How many periodic reports were due after the last one that is accounted for, up to @time. */
 static uint64_t due_by(const struct drm_stream *drm, uint64_t time)
 {
-	return drm->timer_time && time > drm->timer_time ?
-	       (time - drm->timer_time) / drm->period_ticks : 0;
+	return time > drm->timer_time ? (time - drm->timer_time) / drm->period_ticks : 0;
+}
+
+/* How many are missing before the periodic report at @time. */
+static uint64_t gap_before(const struct drm_stream *drm, uint64_t time)
+{
+	/* Half a period absorbs jitter. */
+	uint64_t slack = drm->in_phase ? drm->period_ticks / 2 : 1;
+
+	/* A timer may be slow to begin, so only the driver's word makes that a loss. */
+	if (time <= slack || !(drm->in_phase || drm->gap_cause || drm->flagged_at))
+		return 0;
+	return due_by(drm, time - slack);
 }
 
 static void take_report(struct oa_sink *sink, const uint8_t *report)
@@ -101,14 +128,13 @@ static void take_report(struct oa_sink *sink, const uint8_t *report)
 	uint64_t time = tally_packer_time_of(&drm->packer, report);
 
 	if (tally_report_reasons(drm->layout, report) & GPUTALLY_REASON_TIMER) {
-		/* Half a period absorbs jitter. */
-		uint64_t slack = drm->period_ticks / 2;
-		uint64_t gap = time > slack ? due_by(drm, time - slack) : 0;
+		uint64_t gap = gap_before(drm, time);
 
 		if (gap || (drm->flagged_at && time >= drm->flagged_at))
 			send_loss(drm, gap);
 		drm->gap_cause = 0;
 		drm->timer_time = time;
+		drm->in_phase = true;
 	}
 	drm->newest_time = time;
 	tally_packer_report(&drm->packer, report);
@@ -195,7 +221,8 @@ static int drm_start(struct gputally_stream *stream, struct gputally_error *erro
 	tally_packer_set_time(&drm->packer, clock.gpu_time);
 	drm->packer.restart_owed = true;
 	drm->newest_time = 0;
-	drm->timer_time = 0;
+	drm->timer_time = clock.gpu_time;
+	drm->in_phase = false;
 	drm->gap_cause = 0;
 	drm->started = true;
 	return 0;
@@ -205,9 +232,15 @@ static int drm_start(struct gputally_stream *stream, struct gputally_error *erro
 static bool await_driver(struct drm_stream *drm)
 {
 	struct pollfd readable = { drm->stream.fd, POLLIN };
+	uint64_t deadline = cpu_ns() + 2 * DRIVER_TIMER_MS * (NSEC_PER_SEC / 1000);
+	int ready;
 
-	return drm->started && !refuse_if_full(drm, NULL) &&
-	       poll(&readable, 1, 2 * DRIVER_TIMER_MS) > 0 && readable.revents == POLLIN;
+	if (!drm->started || refuse_if_full(drm, NULL))
+		return false;
+	do {
+		ready = poll(&readable, 1, 2 * DRIVER_TIMER_MS);
+	} while (ready < 0 && errno == EINTR && cpu_ns() < deadline);
+	return ready > 0 && readable.revents == POLLIN;
 }
 
 /* Reads until the driver has no more, or a report is as new as the call. */
@@ -329,6 +362,7 @@ static int describe(struct drm_stream *drm, uint64_t period_ns, struct gputally_
 	exponent = tally_drm_exponent(&drm->gpu, hz, period_ns);
 	drm->layout = tally_id_layout(drm->stream.target);
 	drm->ticks_per_count = hz / clock_hz;
+	drm->wrap_ns = (INTEL_TIMESTAMP_MASK + 1) / clock_hz * NSEC_PER_SEC;
 	drm->period_ticks = 2ULL << exponent;
 	drm->period_ns = tally_period_ns(hz, exponent);
 	return exponent;

@@ -98,6 +98,7 @@ int gputally_device_open(int index, struct gputally_device **device, struct gput
  * one reader, so attach and release give -EOPNOTSUPP; they have no mode, and ignore
  * the ring's options; gputally_stream_next() makes system calls; and a mark, stop or
  * end first waits as gputally_stream_sync() does, as the drivers hold a report back.
+ * Their fd is the driver's: poll it only while started, after reading every record.
  */
 int gputally_device_next_drm(int index);
 int gputally_device_open_drm(int index, struct gputally_device **device,

@@ -184,4 +184,16 @@ TEST_F(skylake, drm_stream_counts_an_overflow)
 	EXPECT_GE(counts->delivered, 5);
 }
 
+TEST_F(skylake, drm_stream_counts_an_overflow_before_its_first_report)
+{
+	ASSERT_EQ(0, gputally_device_open_drm(0, &self->device, NULL));
+	ASSERT_EQ(0, open_basic(self));
+	ASSERT_EQ(0, gputally_stream_start(self->stream, NULL));
+	run_periods(OA_REPORTS + 100, "");
+	gputally_stream_sync(self->stream, NULL);
+	run_periods(4, "");
+	ASSERT_EQ(0, gputally_stream_end(self->stream, NULL));
+	EXPECT_EQ(OA_REPORTS + 104, gputally_stream_counts(self->stream)->produced);
+}
+
 TEST_HARNESS_MAIN
