@@ -14,6 +14,9 @@
 #include "measure.h"
 #include "output/output.h"
 
+/* Bytes to read at a time, so that a slow disk cannot keep signals and the timer waiting. */
+#define DRAIN_STEP	(256 << 10)
+
 static void tell_rounded_period(const struct gputally_stream *stream, uint64_t asked_ns)
 {
 	uint64_t period_ns = gputally_stream_period_ns(stream);
@@ -129,25 +132,25 @@ bool measurement_start(struct measurement *measurement, struct output_file *outp
 	return false;
 }
 
-static bool drain(struct measurement *measurement, record_fn on_record, void *context)
+/* Returns 1 if there may be more after @budget bytes, 0 if there is none, or -1 after a message. */
+static int drain(struct measurement *measurement, int64_t budget, record_fn on_record,
+		 void *context)
 {
 	const struct gputally_record *record;
 	struct gputally_error error;
 	int ret;
 
-	/* Bounded, so that a slow disk cannot keep signals and the timer waiting for ever. */
-	for (int64_t budget = gputally_stream_counts(measurement->stream)->data_size; budget > 0;
-	     budget -= record->size) {
+	for (; budget > 0; budget -= record->size) {
 		ret = gputally_stream_next(measurement->stream, &record, &error);
 		if (!ret)
-			break;
+			return 0;
 		if (ret < 0 || on_record(record, context, &error)) {
 			warnx("%s", error.message);
 			measurement->failed = true;
-			return false;
+			return -1;
 		}
 	}
-	return true;
+	return 1;
 }
 
 /* Whether the signal ends the measurement. */
@@ -194,20 +197,22 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 	};
 	bool done = false;
 	uint32_t reason;
+	int more;
 
-	while (!done && drain(measurement, on_record, context)) {
-		if (poll(fds, ARRAY_SIZE(fds), -1) < 0 && errno != EINTR)
+	while (!done && (more = drain(measurement, DRAIN_STEP, on_record, context)) >= 0) {
+		if (poll(fds, ARRAY_SIZE(fds), more ? 0 : -1) < 0 && errno != EINTR)
 			err(1, "poll");
 		done = (fds[SIGNALS].revents && handle_signal(measurement)) || fds[TIMER].revents ||
 		       (fds[STREAM].revents & POLLHUP);
 	}
 	close(fds[TIMER].fd);
 
-	if (done)
+	/* The end of a DRM driver's stream does this itself. */
+	if (done && measurement->options->source != &drm_source)
 		gputally_stream_sync(measurement->stream, NULL);
 	gputally_stream_end(measurement->stream, NULL);
 	if (done)
-		drain(measurement, on_record, context);
+		drain(measurement, INT64_MAX, on_record, context);
 
 	reason = gputally_stream_counts(measurement->stream)->end_reason;
 	if (reason != GPUTALLY_END_CLOSED) {

@@ -7,10 +7,16 @@
 
 #include "cli.h"
 
-/* A capital letter stands for an option that has no short form. */
+#define MAX_NAME	16
+
+/*
+ * A capital letter stands for an option that has no short form. An abbreviation means
+ * the first that it fits, so one that is added at the end takes none from the others.
+ */
 static const struct {
 	char letter;
-	const char *name, *argument, *help;
+	char name[MAX_NAME + 1];
+	const char *argument, *help;
 } known[] = {
 	{ 'd', "device", "DEV", "an index, a PCI address or a DRM node (default: the first)" },
 	{ 's', "set", "SET", "the metric set (default: Basic, or the first with all of -m)" },
@@ -224,20 +230,35 @@ static void check_combination(const struct command *command, const struct option
 		bad_usage(command, "--details is for intervals, not for totals");
 }
 
+/* Every name in full, then their prefixes: getopt_long() takes the first exact match. */
+static const struct option *long_options(const struct command *command)
+{
+	static struct option longs[ARRAY_SIZE(known) * MAX_NAME + 1];
+	static char names[ARRAY_SIZE(longs)][MAX_NAME + 1];
+	size_t count = 0;
+
+	for (size_t pass = 0; pass < 2 * ARRAY_SIZE(known); pass++) {
+		size_t i = pass % ARRAY_SIZE(known), full = strlen(known[i].name);
+		size_t length = pass == i ? full : 1, end = pass == i ? full + 1 : full;
+
+		for (; takes(command, known[i].letter) && length < end; length++, count++)
+			longs[count] = (struct option){ memcpy(names[count], known[i].name, length),
+							!!known[i].argument, NULL,
+							known[i].letter };
+	}
+	return longs;
+}
+
 void parse_options(const struct command *command, int argc, char **argv, struct options *options)
 {
-	struct option longs[ARRAY_SIZE(known) + 1] = {}, *next_long = longs;
 	char shorts[2 * ARRAY_SIZE(known) + 3] = "", *next_short = shorts;
+	const struct option *longs = long_options(command);
 	int letter;
 
 	/* The options of a command to run are its own. */
 	next_short = stpcpy(next_short, command->max_operands < 0 ? "+:" : ":");
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
-		if (!takes(command, known[i].letter))
-			continue;
-		*next_long++ = (struct option){ known[i].name, !!known[i].argument, NULL,
-						known[i].letter };
-		if (known[i].letter < 'a')
+		if (!takes(command, known[i].letter) || known[i].letter < 'a')
 			continue;
 		*next_short++ = known[i].letter;
 		if (known[i].argument)

@@ -70,6 +70,12 @@ test_help_names_each_commands_own_options()
 	done
 }
 
+test_an_abbreviation_means_the_oldest_option_that_it_fits()
+{
+	refuses 2 '"soon" is not a time' gputally stat --s Basic --p soon
+	refuses 2 'the sources are module and drm' gputally stat --so x
+}
+
 test_help_goes_to_standard_output()
 {
 	for command in list stat record report import export; do
