@@ -33,7 +33,7 @@ build/module-%/kmod/xe_standin.ko: FORCE | $(CACHE)/linux-% $(XE_UAPI)/xe_drm.h
 	$(call standin,$*,build/standin-$*)
 	@install -D -m 644 build/standin-$*/xe/$(@F) $@
 
-build/selftests/rig/gpu-model: $(call objects,selftests/rig/model/*.c)
+build/selftests/rig/gpu-model: $(call objects,selftests/rig/model/*.c selftests/rig/model/*/*.c)
 build/selftests/rig/modelctl: $(call objects,selftests/rig/modelctl.c selftests/rig/channel.c)
 build/selftests/rig/submit: $(call objects,selftests/rig/submit.c)
 build/selftests/rig/gpu-model build/selftests/rig/modelctl build/selftests/rig/submit:

@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model.h"
+#include "intel/model.h"
 
 #define MAX_GPUS	12
 #define MAX_ARGUMENTS	256

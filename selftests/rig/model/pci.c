@@ -3,7 +3,7 @@
 #include <linux/pci_regs.h>
 #include <string.h>
 
-#include "model.h"
+#include "intel/model.h"
 
 #define APERTURE_SIZE	(64U << 20)	/* small, so that twelve GPUs fit below 4 GiB */
 #define GRAPHICS_CONTROL 0x50
