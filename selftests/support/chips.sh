@@ -103,16 +103,36 @@ expected_for_chip()
 	esac
 }
 
+# Writes "work", which runs the workload for a polled GPU. A sample is taken at the start, so no
+# period need pass first; but one must fall between the phases, or counters could wrap unseen.
+polled_work()
+{
+	scaled_workload | grep -v '^align' | to_script
+	awk '/^@/ { phase++ } { print >("phase" phase) }' script
+	cat >work <<-EOF
+	for phase in phase?; do
+		modelctl -f \$phase
+		two_sweeps_on=\$((\$(modelctl @$gpu get accesses) + 400))
+		until [ \$(modelctl @$gpu get accesses) -gt \$two_sweeps_on ]; do :; done
+	done
+	EOF
+}
+
 # measures [OPTION...]: the built-in set gives what the workload implies, with counters that wrap.
 measures()
 {
-	# Polling takes a sample at the start, and so needs no period to pass before the work.
 	case "$chip $*" in
-	mtl* | *--polled*) scaled_workload | grep -v '^align' ;;
-	*) echo preset 0xffffffff00; scaled_workload ;;
-	esac | to_script
+	mtl* | *--polled*)
+		polled_work
+		set -- -p 20ms "$@" -- sh work
+		;;
+	*)
+		{ echo preset 0xffffffff00; scaled_workload; } | to_script
+		set -- "$@" -- modelctl -f script
+		;;
+	esac
 	# shellcheck disable=SC2086
-	exits 0 gputally stat $on_gpu --format csv "$@" -- modelctl -f script
+	exits 0 gputally stat $on_gpu --format csv "$@"
 	values <out >actual
 	expected_for_chip | same_as actual
 }

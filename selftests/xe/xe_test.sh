@@ -118,11 +118,13 @@ test_intels_sets_run_and_media_sets_are_refused()
 	for name in acmgt3 mtlgt3 lnl; do
 		use $name
 		xml=$VENDOR_DATA/intel/xe/oa-$chip.xml
-		scaled_workload | if [ $name = mtlgt3 ]; then grep -v '^align'; else cat; fi | to_script
+		scaled_workload | to_script
+		echo modelctl -f script >work
+		[ $name != mtlgt3 ] || polled_work
 		metrics=GpuBusy,XveActive,XveStall
 		[ $name != lnl ] || metrics=GPU_BUSY,XVE_ACTIVE,XVE_STALL
 		exits 0 gputally stat $on_gpu --catalog "$xml" -s RenderBasic -m $metrics --format csv \
-			-- modelctl -f script
+			-- sh work
 		equal "75 50 15" "$(values <out | cut -d ' ' -f 2 | xargs)"
 	done
 	refuses 1 "set MediaSet1 is for the media unit" \
