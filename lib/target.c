@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amd/amd.h"
 #include "intel/intel.h"
 #include "target.h"
 
@@ -86,9 +87,13 @@ bool tally_target_number(const struct gputally_target *target, const char *key, 
 	return !errno && !*end;
 }
 
-/* @source may be NULL, for the module. @format is 0 for the chip's usual one. */
+/*
+ * @source may be NULL, for the module. @format is 0 for the chip's usual one.
+ * @events is what an AMD GPU counts, or NULL.
+ */
 int tally_target_from_info(const struct gputally_info *info, uint32_t format, const char *source,
-			   struct gputally_target **target, struct gputally_error *error)
+			   const struct amd_events *events, struct gputally_target **target,
+			   struct gputally_error *error)
 {
 	const struct intel_chip *chip = tally_intel_chip_named(info->out_chip);
 	char *text = NULL;
@@ -101,9 +106,13 @@ int tally_target_from_info(const struct gputally_info *info, uint32_t format, co
 	fprintf(out, "chip %s\nfamily %s\npci_id %04x:%04x\npci_address %s\ndriver %s\nsource %s\n",
 		info->out_chip, info->out_family, info->out_vendor_id, info->out_device_id,
 		info->out_pci_address, info->out_driver, source ?: "module");
-	if (format || chip)
-		fprintf(out, "format %u\n", format ?: chip->format);
-	tally_intel_print_constants(out, chip, info);
+	if (info->out_vendor_id == AMD_VENDOR_ID) {
+		tally_amd_print_target(out, info, events);
+	} else {
+		if (format || chip)
+			fprintf(out, "format %u\n", format ?: chip->format);
+		tally_intel_print_constants(out, chip, info);
+	}
 	ret = fclose(out) ? tally_no_memory(error) : gputally_target_new(text, target, error);
 	free(text);
 	return ret;

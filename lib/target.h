@@ -4,6 +4,8 @@
 
 #include "support.h"
 
+struct amd_events;
+
 struct target_entry {
 	const char *key;
 	const char *value;
@@ -17,7 +19,8 @@ struct gputally_target {
 };
 
 int tally_target_from_info(const struct gputally_info *info, uint32_t format, const char *source,
-			   struct gputally_target **target, struct gputally_error *error);
+			   const struct amd_events *events, struct gputally_target **target,
+			   struct gputally_error *error);
 bool tally_target_number(const struct gputally_target *target, const char *key, int64_t *number);
 
 #endif

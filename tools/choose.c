@@ -8,6 +8,7 @@
 
 #define DEFAULT_SET	"Basic"
 #define NAME_SIZE	128
+#define MAX_NAMES_TOLD	4
 
 /* The closest of the names offered to one that was mistyped. */
 struct guess {
@@ -60,7 +61,7 @@ static void fail_unknown(const char *where, const char *kind, const struct guess
 	if (guess->best)
 		errx(1, "%s has no %s %s: did you mean %s?", where, kind, guess->typed,
 		     guess->best);
-	errx(1, "%s has no %s %s: see \"gputally list\", and add Intel's sets with --catalog",
+	errx(1, "%s has no %s %s: see \"gputally list\", and add the vendor's with --catalog",
 	     where, kind, guess->typed);
 }
 
@@ -76,12 +77,16 @@ static bool next_name(const char **list, char name[NAME_SIZE])
 	return length;
 }
 
-/* If not, @name is the first that is missing. */
+/* If not, @name is the first that is missing. Raw events and instances are the library's to judge. */
 static bool has_all(const struct gputally_set *set, const char *metrics, char name[NAME_SIZE])
 {
-	while (next_name(&metrics, name))
+	while (next_name(&metrics, name)) {
+		if (strchr(name, ':'))
+			continue;
+		name[strcspn(name, "[")] = '\0';
 		if (!gputally_set_find(set, name))
 			return false;
+	}
 	return true;
 }
 
@@ -166,6 +171,40 @@ const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
 	set = set_by_name(catalog, target, options->set ?: DEFAULT_SET);
 	check_metrics(set, options->metrics);
 	return set;
+}
+
+static bool is_calculated(struct gputally_calc *calc, const struct gputally_metric *metric)
+{
+	const struct gputally_result *result;
+
+	for (size_t i = 0; (result = gputally_calc_result(calc, i)); i++)
+		if (result->metric == metric)
+			return true;
+	return false;
+}
+
+/* An AMD set can have more metrics than the GPU can count at once. */
+void tell_left_out(const struct gputally_set *set, const struct gputally_target *target,
+		   struct gputally_calc *calc, const char *remedy)
+{
+	char names[MAX_NAMES_TOLD * (NAME_SIZE + 2)] = "", *end = names;
+	const struct gputally_metric *metric;
+	size_t count = 0;
+
+	for (size_t i = 0; (metric = gputally_set_metric(set, i)); i++)
+		if (!is_calculated(calc, metric) && !gputally_metric_absent(metric, target) &&
+		    count++ < MAX_NAMES_TOLD)
+			end += sprintf(end, "%s%s", *names ? ", " : "",
+				       gputally_metric_get(metric, "name"));
+	if (count > MAX_NAMES_TOLD)
+		warnx("%s and %zu more are left out: %s", names, count - MAX_NAMES_TOLD, remedy);
+	else if (count)
+		warnx("%s %s left out: %s", names, count == 1 ? "is" : "are", remedy);
+}
+
+bool is_amd(const struct gputally_target *target)
+{
+	return !strncasecmp(gputally_target_get(target, "chip"), "gfx", 3);
 }
 
 bool is_from_igt(const struct gputally_target *target)

@@ -37,6 +37,8 @@ struct options {
 	enum format format;
 	enum gputally_mode mode;
 	uint64_t calc_flags;
+	uint64_t stream_flags;
+	uint32_t stages, cu_mask;
 	bool all, summary;
 	const char **catalogs;
 	size_t catalog_count;
@@ -82,6 +84,9 @@ const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
 const struct gputally_set *set_by_name(const struct gputally_catalog *catalog,
 				       const struct gputally_target *target, const char *name);
 void check_metrics(const struct gputally_set *set, const char *metrics);
+void tell_left_out(const struct gputally_set *set, const struct gputally_target *target,
+		   struct gputally_calc *calc, const char *remedy);
+bool is_amd(const struct gputally_target *target);
 bool is_from_igt(const struct gputally_target *target);
 struct gputally_calc *make_calc(const struct gputally_set *set,
 				const struct gputally_target *target, const char *metrics,

@@ -27,6 +27,15 @@ static void tell_rounded_period(const struct gputally_stream *stream, uint64_t a
 		      format_duration(text, period_ns));
 }
 
+static const char *why_left_out(const struct gputally_device *device)
+{
+	struct gputally_info info = { .size = sizeof(info) };
+
+	if (!gputally_device_info(device, &info, NULL) && info.out_mode == GPUTALLY_MODE_GLOBAL)
+		return "most blocks need \"insmod gputally.ko amd_banked=1\"";
+	return "there are not enough counters for all, so choose with -m";
+}
+
 void measurement_open(struct measurement *measurement, const struct options *options)
 {
 	struct gputally_stream_options stream_options = {
@@ -34,6 +43,10 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 		.period_ns = options->period_ns,
 		.ring_size = options->ring_size,
 		.mode = options->mode,
+		.metrics = options->metrics,
+		.stages = options->stages,
+		.cu_mask = options->cu_mask,
+		.flags = options->stream_flags,
 	};
 	struct gputally_catalog *catalog = with_builtin_sets(load_catalogs(options));
 	struct gputally_device *device = open_device(options);
@@ -48,6 +61,9 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 	measurement->calc = make_calc(measurement->set, measurement->target, options->metrics,
 				      options->calc_flags);
 	tell_rounded_period(measurement->stream, options->period_ns);
+	if (!options->metrics && is_amd(measurement->target))
+		tell_left_out(measurement->set, measurement->target, measurement->calc,
+			      why_left_out(device));
 	gputally_device_close(device);
 }
 

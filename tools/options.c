@@ -35,6 +35,10 @@ static const struct {
 	{ 'O', "owner", NULL, "claim a GPU that has no driver bound" },
 	{ 'P', "polled", NULL, "on DG2, read the counters' registers, as on Meteor Lake" },
 	{ 'D', "source", "SOURCE", "module (default), or drm: the driver's own OA stream" },
+	{ 'I', "per-instance", NULL, "on AMD, also each shader engine, CU or L2 slice" },
+	{ 'G', "stages", "A,B", "on AMD, count only these in SQ: ps, vs, gs, es, hs, ls, cs" },
+	{ 'U', "cu-mask", "MASK", "on AMD, count only these CUs of each engine in SQ" },
+	{ 'X', "force", NULL, "on AMD, take counters that were left running" },
 	{ 'h', "help", NULL, "show this" },
 };
 
@@ -127,6 +131,37 @@ static const struct source *parse_source(const struct command *command, const ch
 	return &module_source;
 }
 
+static uint32_t parse_stages(const struct command *command, char *text)
+{
+	/* In the order of GPUTALLY_AMD_STAGE_*. */
+	static const char *const names[] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
+	uint32_t stages = 0;
+
+	for (char *name; (name = strtok_r(text, NAME_SEPARATORS, &text));) {
+		size_t i = 0;
+
+		while (i < ARRAY_SIZE(names) && strcasecmp(name, names[i]) != 0)
+			i++;
+		if (i == ARRAY_SIZE(names))
+			bad_usage(command, "the stages are ps, vs, gs, es, hs, ls and cs, not \"%s\"",
+				  name);
+		stages |= 1U << i;
+	}
+	if (!stages)
+		bad_usage(command, "--stages needs the name of a stage");
+	return stages;
+}
+
+static uint32_t parse_cu_mask(const struct command *command, const char *text)
+{
+	char *end;
+	unsigned long mask = strtoul(text, &end, 16);
+
+	if (strncasecmp(text, "0x", 2) != 0 || *end || !mask || mask > UINT16_MAX)
+		bad_usage(command, "\"%s\" is not a mask from 0x1 to 0xffff", text);
+	return mask;
+}
+
 static void set_mode(const struct command *command, struct options *options,
 		     enum gputally_mode mode)
 {
@@ -204,6 +239,18 @@ static void apply(const struct command *command, struct options *options, int le
 		break;
 	case 'T':
 		options->export_to = optarg;
+		break;
+	case 'I':
+		options->calc_flags |= GPUTALLY_CALC_PER_INSTANCE;
+		break;
+	case 'G':
+		options->stages |= parse_stages(command, optarg);
+		break;
+	case 'U':
+		options->cu_mask = parse_cu_mask(command, optarg);
+		break;
+	case 'X':
+		options->stream_flags |= GPUTALLY_STREAM_FORCE;
 		break;
 	default:
 		print_help(command);

@@ -18,8 +18,9 @@ struct step {
 struct output {
 	const struct gputally_metric *metric;
 	enum gputally_type type;
-	int node;
+	int node, window_node;
 	const struct step *step;
+	const struct step *window;	/* 0 where the counters may not have been counting */
 	uint8_t status[BATCH_ROWS];
 };
 
@@ -45,7 +46,10 @@ struct details {
 
 struct gputally_calc {
 	struct program program;
+	struct report_format layout;	/* on AMD, its size depends on the events */
 	const struct report_format *format;
+	bool takes_rows;	/* instead of records, so there is no format */
+	bool per_instance;
 	int64_t timestamp_hz;
 	uint64_t safe_gap_ticks;
 
@@ -53,6 +57,7 @@ struct gputally_calc {
 	size_t step_count;
 	struct output *outputs;
 	size_t output_count;
+	struct own_metric *own_metrics;
 	struct sums whole;
 	struct share *shares;	/* by context id; none unless asked for */
 	size_t share_count;
@@ -83,7 +88,12 @@ static inline uint64_t tally_ticks_to_ns(const struct gputally_calc *calc, uint6
 	return ticks / hz * NSEC_PER_SEC + ticks % hz * NSEC_PER_SEC / hz;
 }
 
+/* outputs.c */
+int tally_outputs_choose(struct gputally_calc *calc, const char *names);
+void tally_outputs_fini(struct gputally_calc *calc);
+
 /* evaluate.c */
+void tally_evaluate_operations(struct gputally_calc *calc, size_t rows);
 void tally_evaluate_batch(struct gputally_calc *calc, const uint8_t *previous,
 			  const uint8_t *reports, size_t rows);
 void tally_evaluate_lost_row(struct gputally_calc *calc);

@@ -39,23 +39,30 @@ static void run_operation(struct step *step, size_t rows)
 static void judge_rows(struct output *output, size_t rows)
 {
 	for (size_t row = 0; row < rows; row++)
-		output->status[row] = tally_is_na(output->type, output->step->column[row]) ?
+		output->status[row] = tally_is_na(output->type, output->step->column[row]) ||
+				      !output->window->column[row].as_int ?
 				      GPUTALLY_STATUS_NA : GPUTALLY_STATUS_VALID;
+}
+
+/* The counters' columns have been filled in. */
+void tally_evaluate_operations(struct gputally_calc *calc, size_t rows)
+{
+	for (struct step *step = calc->steps; step < calc->steps + calc->step_count; step++)
+		if (step->node->op > OP_COUNTER)
+			run_operation(step, rows);
+	for (size_t i = 0; i < calc->output_count; i++)
+		judge_rows(&calc->outputs[i], rows);
 }
 
 /* The intervals that end at each of @reports. */
 void tally_evaluate_batch(struct gputally_calc *calc, const uint8_t *previous,
 			  const uint8_t *reports, size_t rows)
 {
-	for (struct step *step = calc->steps; step < calc->steps + calc->step_count; step++) {
+	for (struct step *step = calc->steps; step < calc->steps + calc->step_count; step++)
 		if (step->node->op == OP_COUNTER)
 			tally_format_deltas(calc->format, (int)step->node->value.as_int, previous,
 					    reports, rows, step->column);
-		else if (step->node->op > OP_COUNTER)
-			run_operation(step, rows);
-	}
-	for (size_t i = 0; i < calc->output_count; i++)
-		judge_rows(&calc->outputs[i], rows);
+	tally_evaluate_operations(calc, rows);
 }
 
 void tally_evaluate_lost_row(struct gputally_calc *calc)

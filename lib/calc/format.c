@@ -95,6 +95,16 @@ static const struct report_format formats[] = {
 			{ "B", 0, 8, 32, 96 },
 			{ "C", 0, 8, 32, 128 },
 		},
+	}, {
+		.id = GPUTALLY_FORMAT_AMD_PMU,
+		.name = "AMD_PMU",
+		.report_size = sizeof(struct gputally_amd_report),	/* and its values */
+		.runs = {
+			{ "GPU_TIME", 0, 1, 64, offsetof(struct gputally_amd_report, time) },
+			{ "", 0, AMD_RUN_LENGTH, 64, sizeof(struct gputally_amd_report) },
+			{ "", 0, AMD_RUN_LENGTH, 48, sizeof(struct gputally_amd_report) },
+			{ "", 0, AMD_RUN_LENGTH, SATURATING, sizeof(struct gputally_amd_report) },
+		},
 	},
 };
 
@@ -128,21 +138,35 @@ int tally_format_find(const struct report_format *format, const char *bank, unsi
 	return -1;
 }
 
+bool tally_is_bank(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (tally_format_find(&formats[i], name, 0) >= 0)
+			return true;
+	return false;
+}
+
 static uint64_t load(const uint8_t *report, unsigned int low_offset, unsigned int high_offset)
 {
 	return (uint64_t)report[high_offset] << 32 | tally_load32(report + low_offset);
 }
 
-/* These never wrap, so one that falls has been reset, and its growth is not known. */
-static void wide_deltas(const uint8_t *previous, const uint8_t *counter, size_t stride,
-			size_t count, union gputally_value *deltas)
+/*
+ * Of counters in fields of 64 bits. Only those of 48 wrap, and not within a day. So
+ * one that falls has been reset, and its growth is not known.
+ */
+static void wide_deltas(unsigned int bits, const uint8_t *previous, const uint8_t *counter,
+			size_t stride, size_t count, union gputally_value *deltas)
 {
-	uint64_t last = tally_load64(previous);
+	uint64_t mask = bits == 48 ? (1ULL << 48) - 1 : UINT64_MAX, last = tally_load64(previous);
 
 	for (size_t row = 0; row < count; row++) {
-		uint64_t now = tally_load64(counter + row * stride);
+		uint64_t now = tally_load64(counter + row * stride), delta = (now - last) & mask;
 
-		deltas[row].as_int = now - last <= INT64_MAX ? (int64_t)(now - last) : INT_NA;
+		if (delta > mask / 2 || (bits == SATURATING && now >= UINT32_MAX))
+			deltas[row].as_int = INT_NA;
+		else
+			deltas[row].as_int = (int64_t)delta;
 		last = now;
 	}
 }
@@ -157,10 +181,10 @@ void tally_format_deltas(const struct report_format *format, int counter, const 
 
 	for (; index >= run->count; run++)
 		index -= run->count;
-	if (run->bits == 64) {
+	if (run->bits != 32 && run->bits != 40) {
 		low_offset = run->low_offset + 8 * index;
-		wide_deltas(previous + low_offset, reports + low_offset, format->report_size, count,
-			    deltas);
+		wide_deltas(run->bits, previous + low_offset, reports + low_offset,
+			    format->report_size, count, deltas);
 		return;
 	}
 

@@ -8,11 +8,17 @@
 
 #define MEDIA_FORMAT_IN_XML	"128B_MPEC8_NOA16"
 
+/* 32 bits in a field of 64, which stop at their largest value. */
+#define SATURATING	0
+
+/* AMD's reports have a run for each width of counter, and each run covers all their values. */
+#define AMD_RUN_LENGTH	(1 << 16)
+
 /* Counters with consecutive numbers, and the same width. */
 struct counter_run {
 	const char *bank;
 	unsigned int first, count;
-	unsigned int bits;		/* 32, 40 or 64 */
+	unsigned int bits;		/* 32, 40, 48 or 64; or SATURATING */
 	unsigned int low_offset;	/* of the first one's low word */
 	unsigned int high_offset;	/* of its fifth byte */
 };
@@ -46,6 +52,17 @@ static inline uint64_t tally_load64(const void *at)
 	return value;
 }
 
+static inline int tally_amd_counter(size_t position, unsigned int bits)
+{
+	return 1 + (bits == 64 ? 0 : bits == 48 ? 1 : 2) * AMD_RUN_LENGTH + (int)position;
+}
+
+static inline size_t tally_amd_position(int64_t counter)
+{
+	return (counter - 1) % AMD_RUN_LENGTH;
+}
+
+bool tally_is_bank(const char *name);
 const struct report_format *tally_format(int64_t id);
 const struct report_format *tally_format_of(const struct gputally_target *target);
 int tally_format_find(const struct report_format *format, const char *bank, unsigned long index);

@@ -251,6 +251,8 @@ int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record 
 	const struct consumer consumer = { on_batch, context, error };
 	int ret;
 
+	if (calc->takes_rows)
+		return tally_fail(error, EINVAL, "the calc was made for columns, not for records");
 	/* Part of a record is missing, so whatever followed would be wrong. */
 	if (calc->stopped)
 		return tally_fail(error, ECANCELED, "the calc was stopped by an earlier record");

@@ -6,65 +6,6 @@
 #include "calc.h"
 #include "target.h"
 
-static int add_output(struct gputally_calc *calc, const struct gputally_metric *metric,
-		      bool even_if_absent)
-{
-	const struct attribute *when = &metric->attributes[METRIC_WHEN];
-	struct program *program = &calc->program;
-	int condition = tally_compile_condition(program, when);
-	int node = condition < 0 ? condition : tally_compile_metric(program, metric);
-	enum gputally_type type;
-	struct output *output;
-
-	if (node < 0)
-		return node;
-	type = program->nodes[node].type;
-	if (tally_node_is_false(program, condition)) {
-		if (!even_if_absent)
-			return 0;
-		node = tally_node_na(program, type, "absent from this GPU, as it needs %s",
-				     when->text);
-	} else if (program->nodes[condition].op == OP_NA) {
-		node = tally_node_convert(program, type, condition);
-	}
-	if (node < 0)
-		return node;
-
-	for (size_t i = 0; even_if_absent && i < calc->output_count; i++)
-		if (calc->outputs[i].metric == metric)
-			return 0;
-	output = tally_append(&calc->outputs, &calc->output_count, sizeof(*output));
-	if (!output)
-		return tally_no_memory(program->error);
-	output->metric = metric;
-	output->type = type;
-	output->node = node;
-	return 0;
-}
-
-static int choose_metrics(struct gputally_calc *calc, const char *names)
-{
-	const struct gputally_set *set = calc->program.set;
-	int ret = 0;
-
-	for (size_t i = 0; !names && !ret && i < set->metric_count; i++)
-		ret = add_output(calc, &set->metrics[i], false);
-
-	while (names && !ret && *(names += strspn(names, SEPARATORS))) {
-		size_t length = strcspn(names, SEPARATORS);
-		const struct gputally_metric *metric = tally_set_lookup(set, names, length);
-
-		if (!metric)
-			return tally_fail(calc->program.error, ENOENT, "set %s has no metric %.*s",
-					  set->attributes[SET_NAME].text, (int)length, names);
-		ret = add_output(calc, metric, true);
-		names += length;
-	}
-	if (!ret && !calc->output_count)
-		return tally_fail(calc->program.error, ENOENT, "there is no metric to calculate");
-	return ret;
-}
-
 static void init_step(struct step *step, const struct node *node, struct step **step_of)
 {
 	union gputally_value fixed = node->value;
@@ -89,15 +30,13 @@ static int plan_steps(struct gputally_calc *calc, bool *needed, struct step **st
 	const struct program *program = &calc->program;
 	size_t count = 0;
 
-	for (size_t i = 0; i < calc->output_count; i++)
+	for (size_t i = 0; i < calc->output_count; i++) {
 		needed[calc->outputs[i].node] = true;
-	for (size_t i = program->node_count; i--;) {
-		const struct node *node = &program->nodes[i];
-
-		count += needed[i];
-		for (size_t n = 0; needed[i] && node->op > OP_COUNTER && n < 3; n++)
-			needed[node->operands[n]] = true;
+		needed[calc->outputs[i].window_node] = true;
 	}
+	tally_mark_operands(program, needed);
+	for (size_t i = 0; i < program->node_count; i++)
+		count += needed[i];
 
 	calc->steps = reallocarray(NULL, count, sizeof(*calc->steps));
 	if (!calc->steps)
@@ -110,6 +49,7 @@ static int plan_steps(struct gputally_calc *calc, bool *needed, struct step **st
 	}
 	for (size_t i = 0; i < calc->output_count; i++) {
 		calc->outputs[i].step = step_of[calc->outputs[i].node];
+		calc->outputs[i].window = step_of[calc->outputs[i].window_node];
 		calc->batch_values[i] = calc->outputs[i].step->column;
 		calc->batch_status[i] = calc->outputs[i].status;
 	}
@@ -122,7 +62,7 @@ static int allocate(struct gputally_calc *calc)
 	bool *needed = calloc(calc->program.node_count, sizeof(*needed));
 	int ret = -ENOMEM;
 
-	calc->previous = malloc(calc->format->report_size);
+	calc->previous = malloc(calc->layout.report_size + 1);
 	calc->batch_values = calloc(calc->output_count, sizeof(union gputally_value *));
 	calc->batch_status = calloc(calc->output_count, sizeof(*calc->batch_status));
 	if (step_of && needed && calc->previous && calc->batch_values && calc->batch_status)
@@ -143,6 +83,8 @@ static int allocate(struct gputally_calc *calc)
 static int read_target(struct gputally_calc *calc, const struct gputally_target *target,
 		       struct gputally_error *error)
 {
+	const struct amd_gpu *amd = &calc->program.amd;
+
 	calc->format = tally_format_of(target);
 	if (!calc->format && gputally_target_get(target, "format"))
 		return tally_fail(error, ENOTSUP, "report format %s needs a newer libgputally",
@@ -154,16 +96,39 @@ static int read_target(struct gputally_calc *calc, const struct gputally_target 
 				  "the GPU's description lacks its report format or clock: use a stream's");
 	calc->safe_gap_ticks = calc->format->safe_gap_ns * calc->timestamp_hz / NSEC_PER_SEC ?:
 			       UINT64_MAX;
+
+	calc->layout = *calc->format;
+	calc->format = &calc->layout;
+	if (!amd->generation != (calc->layout.id != GPUTALLY_FORMAT_AMD_PMU))
+		return tally_fail(error, EINVAL, "a %s does not write %s reports", amd->chip,
+				  calc->layout.name);
+	for (size_t i = 0; i < amd->events.count; i++)
+		calc->layout.report_size +=
+			tally_amd_value_count(amd, &amd->events.list[i]) * sizeof(uint64_t);
 	return 0;
 }
 
-static int apply_flags(struct gputally_calc *calc, const struct gputally_target *target,
-		       uint64_t flags)
+static int apply_options(struct gputally_calc *calc, const struct gputally_target *target,
+			 const struct gputally_calc_options *options)
 {
-	if (flags & ~(uint64_t)(GPUTALLY_CALC_DETAILS | GPUTALLY_CALC_BY_CONTEXT))
-		return tally_fail(calc->program.error, E2BIG,
-				  "an option needs a newer libgputally");
-	return flags ? tally_details_init(calc, target, flags & GPUTALLY_CALC_BY_CONTEXT) : 0;
+	uint64_t details = options->flags & (GPUTALLY_CALC_DETAILS | GPUTALLY_CALC_BY_CONTEXT);
+	struct gputally_error *error = calc->program.error;
+	int ret;
+
+	if (options->flags & ~(details | GPUTALLY_CALC_PER_INSTANCE))
+		return tally_fail(error, E2BIG, "an option needs a newer libgputally");
+	if (options->columns && details)
+		return tally_fail(error, ENOTSUP, "columns of counts name no context or reason");
+	calc->per_instance = options->flags & GPUTALLY_CALC_PER_INSTANCE;
+	calc->takes_rows = options->columns;
+	calc->program.columns = options->columns;
+
+	ret = calc->takes_rows ? 0 : read_target(calc, target, error);
+	ret = ret ?: tally_set_check_fit(calc->program.set, target, error) ?:
+	      tally_outputs_choose(calc, options->metrics) ?: allocate(calc);
+	if (ret || !details)
+		return ret;
+	return tally_details_init(calc, target, details & GPUTALLY_CALC_BY_CONTEXT);
 }
 
 int gputally_calc_new(const struct gputally_set *set, const struct gputally_target *target,
@@ -178,12 +143,8 @@ int gputally_calc_new(const struct gputally_set *set, const struct gputally_targ
 	if (!new)
 		return tally_no_memory(error);
 	ret = tally_copy_options(&known, sizeof(known), options, error) ?:
-	      read_target(new, target, error) ?:
-	      tally_set_check_fit(set, target, error) ?:
 	      tally_program_init(&new->program, set, target, error) ?:
-	      choose_metrics(new, known.metrics) ?:
-	      allocate(new) ?:
-	      apply_flags(new, target, known.flags);
+	      apply_options(new, target, &known);
 	if (ret)
 		gputally_calc_free(new);
 	else
@@ -200,7 +161,7 @@ void gputally_calc_free(struct gputally_calc *calc)
 	free(calc->batch_status);
 	free(calc->batch_values);
 	free(calc->previous);
-	free(calc->outputs);
+	tally_outputs_fini(calc);
 	free(calc->steps);
 	tally_program_fini(&calc->program);
 	free(calc);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "amd/amd.h"
 #include "report_id.h"
 
 #define REASON_SHIFT	19
@@ -17,11 +18,17 @@ static const struct id_layout layouts[] = {
 	{ "xe3", 0x7f, 1U << 16, true, false, true },
 };
 
+static const struct id_layout amd_layout = {
+	"AMD", GPUTALLY_AMD_REASON_TIMER | GPUTALLY_AMD_REASON_FLUSH
+};
+
 /* NULL for a family that is not known. */
 const struct id_layout *tally_id_layout(const struct gputally_target *target)
 {
 	const char *family = gputally_target_get(target, "family");
 
+	if (tally_is_amd(target))
+		return &amd_layout;
 	for (size_t i = 0; family && i < ARRAY_SIZE(layouts); i++)
 		if (!strcmp(layouts[i].family, family))
 			return &layouts[i];
@@ -32,7 +39,7 @@ uint32_t tally_report_reasons(const struct id_layout *layout, const uint8_t *rep
 {
 	if (!layout->reasons)
 		return GPUTALLY_REASON_TIMER;
-	return tally_load32(report) >> REASON_SHIFT & layout->reasons;
+	return tally_load32(report) >> (layout == &amd_layout ? 0 : REASON_SHIFT) & layout->reasons;
 }
 
 /* The context that runs from this report on. */

@@ -4,6 +4,9 @@
 
 #include "calc.h"
 
+#define WINDOW_CLOSED \
+	"no shader ran with the counting window open: the workload must put the packets of gputally_emit_window() on its queue"
+
 /* Call tally_sums_fini() even after a failure. */
 int tally_sums_init(struct sums *sums, const struct gputally_calc *calc)
 {
@@ -28,11 +31,13 @@ void tally_sums_fini(struct sums *sums)
 	free(sums->results);
 }
 
-static union gputally_value add_column(union gputally_value sum, const union gputally_value *column,
+static union gputally_value add_column(union gputally_value sum, const struct step *step,
 				       size_t first_row, size_t end_row)
 {
 	for (size_t row = first_row; row < end_row; row++)
-		sum = tally_apply(OP_ADD, sum, column[row], sum);
+		sum = step->node->type == GPUTALLY_TYPE_INT ?
+		      tally_apply(OP_ADD, sum, step->column[row], sum) :
+		      tally_apply(OP_FADD, sum, step->column[row], sum);
 	return sum;
 }
 
@@ -65,27 +70,34 @@ void tally_sums_add(struct sums *sums, const struct gputally_calc *calc,
 		sums->ticks += ticks[row].as_int;
 	for (size_t i = 0; i < calc->step_count; i++)
 		if (calc->steps[i].node->op == OP_COUNTER)
-			sums->totals[i] = add_column(sums->totals[i], calc->steps[i].column,
-						     first_row, end_row);
+			sums->totals[i] = add_column(sums->totals[i], &calc->steps[i], first_row,
+						     end_row);
 	for (size_t i = 0; i < calc->output_count; i++)
 		widen_range(&sums->results[i], &calc->outputs[i], first_row, end_row);
 	sums->settled = false;
 }
 
 /* A context that never ran counted 0, provided that anything was measured. */
-static void judge(struct gputally_result *result, const struct node *node,
+static void judge(struct gputally_result *result, const struct node *node, bool window_open,
 		  const struct gputally_calc *calc)
 {
+	bool measured = calc->takes_rows ? calc->totals.intervals : calc->whole.ticks;
+
+	if (node->op == OP_ROWS_OR_TOTAL)
+		node = &calc->program.nodes[node->operands[1]];
 	result->status = GPUTALLY_STATUS_NA;
 	if (node->op == OP_NA) {
 		result->reason = node->reason;
-	} else if (!calc->whole.ticks && calc->totals.losses) {
+	} else if (!measured && calc->totals.losses) {
 		result->status = GPUTALLY_STATUS_LOST;
 		result->reason = "every interval was lost";
-	} else if (!calc->whole.ticks) {
+	} else if (!measured) {
 		result->reason = "no interval was measured";
+	} else if (!window_open) {
+		result->reason = WINDOW_CLOSED;
 	} else if (tally_is_na(result->type, result->value)) {
-		result->reason = "it divides by zero or overflows";
+		result->reason = calc->takes_rows ? "it divides by zero, or a row lacks a value" :
+						    "it divides by zero or overflows";
 	} else {
 		result->status = GPUTALLY_STATUS_VALID;
 		result->reason = NULL;
@@ -99,14 +111,17 @@ static void settle(struct sums *sums, const struct gputally_calc *calc)
 	const struct step *steps = calc->steps;
 
 	for (size_t i = 0; i < calc->step_count; i++)
-		if (steps[i].node->op > OP_COUNTER)
+		if (steps[i].node->op == OP_ROWS_OR_TOTAL)
+			totals[i] = totals[steps[i].operands[1] - steps];
+		else if (steps[i].node->op > OP_COUNTER)
 			totals[i] = tally_apply(steps[i].node->op,
 						totals[steps[i].operands[0] - steps],
 						totals[steps[i].operands[1] - steps],
 						totals[steps[i].operands[2] - steps]);
 	for (size_t i = 0; i < calc->output_count; i++) {
 		sums->results[i].value = totals[calc->outputs[i].step - steps];
-		judge(&sums->results[i], calc->outputs[i].step->node, calc);
+		judge(&sums->results[i], calc->outputs[i].step->node,
+		      totals[calc->outputs[i].window - steps].as_int, calc);
 	}
 	sums->settled = true;
 }

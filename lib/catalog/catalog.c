@@ -72,6 +72,20 @@ int tally_find_key(const char *const *keys, int count, const char *key)
 	return count;
 }
 
+/* Copies the next name of *@list. False at the end. */
+bool tally_next_name(const char **list, char name[MAX_NAME_LENGTH + 1])
+{
+	size_t length;
+
+	*list += strspn(*list, SEPARATORS);
+	length = strcspn(*list, SEPARATORS);
+	/* One that is too long must not pass for its beginning. */
+	snprintf(name, MAX_NAME_LENGTH + 1, length > MAX_NAME_LENGTH ? "%.*s..." : "%.*s",
+		 length > MAX_NAME_LENGTH ? MAX_NAME_LENGTH / 2 : (int)length, *list);
+	*list += length;
+	return length;
+}
+
 const char *gputally_set_get(const struct gputally_set *set, const char *key)
 {
 	int index = tally_find_key(tally_set_keys, SET_KEYS, key);

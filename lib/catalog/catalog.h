@@ -72,6 +72,7 @@ int tally_catalog_add_fixed(struct gputally_catalog *catalog, const struct gputa
 /* catalog.c */
 void tally_catalog_truncate(struct gputally_catalog *catalog, size_t set_count);
 int tally_find_key(const char *const *keys, int count, const char *key);
+bool tally_next_name(const char **list, char name[MAX_NAME_LENGTH + 1]);
 const struct gputally_metric *tally_set_lookup(const struct gputally_set *set, const char *name,
 					       size_t length);
 

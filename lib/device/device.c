@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "amd/amd.h"
 #include "device.h"
 #include "target.h"
 
@@ -47,9 +48,16 @@ static int get_info(int fd, struct gputally_info *info, struct gputally_error *e
 	return 0;
 }
 
-/* @fd is a node or a stream. */
-int tally_read_target(int fd, struct gputally_target **target, struct gputally_error *error)
+/* @fd is a node, unless @is_stream. */
+int tally_read_target(int fd, bool is_stream, struct gputally_target **target,
+		      struct gputally_error *error)
 {
+	struct amd_events events;
+	struct gputally_get_config config = {
+		.size = sizeof(config),
+		.entries = (uintptr_t)events.list,
+		.capacity = AMD_MAX_EVENTS,
+	};
 	struct gputally_info info = { .size = sizeof(info) };
 	struct gputally_unit unit = {};
 	struct gputally_get_units units = {
@@ -64,7 +72,15 @@ int tally_read_target(int fd, struct gputally_target **target, struct gputally_e
 		return ret;
 	if (ioctl(fd, GPUTALLY_IOCTL_GET_UNITS, &units))
 		return tally_fail_errno(error, "asking for the counter units");
-	return tally_target_from_info(&info, unit.format, NULL, target, error);
+	if (!is_stream || unit.config_type != GPUTALLY_CONFIG_AMD_PMU)
+		return tally_target_from_info(&info, unit.format, NULL, NULL, target, error);
+
+	if (ioctl(fd, GPUTALLY_IOCTL_GET_CONFIG, &config))
+		return tally_fail_errno(error, "asking what the stream counts");
+	if (config.out_count > AMD_MAX_EVENTS)
+		return tally_fail(error, E2BIG, "so many events need a newer libgputally");
+	events.count = config.out_count;
+	return tally_target_from_info(&info, unit.format, NULL, &events, target, error);
 }
 
 /* The first word of an attribute, or the last part of a link; empty if there is neither. */
@@ -126,7 +142,7 @@ static int read_sysfs_target(struct gputally_device *device, struct gputally_err
 
 	read_sysfs(device->sysfs, "family", info.out_family);
 	tally_read_pci_identity(device->sysfs, &info);
-	return tally_target_from_info(&info, 0, NULL, &device->target, error);
+	return tally_target_from_info(&info, 0, NULL, NULL, &device->target, error);
 }
 
 int gputally_device_open(int index, struct gputally_device **device, struct gputally_error *error)
@@ -147,7 +163,7 @@ int gputally_device_open(int index, struct gputally_device **device, struct gput
 		new->fd = -errno;
 
 	ret = new->fd < 0 ? read_sysfs_target(new, error) :
-			    tally_read_target(new->fd, &new->target, error);
+			    tally_read_target(new->fd, false, &new->target, error);
 	if (ret)
 		gputally_device_close(new);
 	else

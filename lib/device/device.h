@@ -2,6 +2,8 @@
 #ifndef TALLY_DEVICE_H
 #define TALLY_DEVICE_H
 
+#include <limits.h>
+
 #include "support.h"
 
 #define SYSFS_NODE	"/sys/class/misc/gputally"
@@ -19,7 +21,14 @@ int tally_next_numbered(const char *prefix, int index);
 void tally_read_word(const char *path, char word[GPUTALLY_NAME_SIZE]);
 void tally_read_pci_identity(const char *sysfs, struct gputally_info *info);
 int tally_device_fd(const struct gputally_device *device, struct gputally_error *error);
-int tally_read_target(int fd, struct gputally_target **target, struct gputally_error *error);
+int tally_read_target(int fd, bool is_stream, struct gputally_target **target,
+		      struct gputally_error *error);
+
+/* render.c */
+int tally_drm_ioctl(int fd, unsigned long request, void *argument);
+bool tally_find_in_sysfs(const struct gputally_device *device, const char *pattern,
+			 char path[PATH_MAX]);
+int tally_open_render_node(const struct gputally_device *device, struct gputally_error *error);
 
 /* open.c */
 int tally_open_stream(const struct gputally_device *device, const struct gputally_config *config,

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* STREAM_OPEN, with a lease if the module asks for one. */
+/* STREAM_OPEN, with a lease or a topology if the module asks for one. */
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "amd/amd.h"
 #include "device.h"
 
 #define LEASE_TRIES	5
@@ -55,6 +56,9 @@ static int request_with_lease(const struct gputally_device *device,
 
 		if (request->out_refusal == GPUTALLY_REFUSED_LEASE_MISSING)
 			fd = request_under_hold(device, request, &rival, error);
+		else if (request->out_refusal == GPUTALLY_REFUSED_TOPOLOGY)
+			fd = tally_amdgpu_topology(device, &request->amd_topology, error) ?:
+			     request_stream(device, request, error);
 		/* The rival may be another reader, about to begin a capture that we can join. */
 		if (!rival || tries == LEASE_TRIES)
 			return fd;
@@ -75,7 +79,7 @@ int tally_open_stream(const struct gputally_device *device, const struct gputall
 	ret = tally_copy_options(&known, sizeof(known), options, error);
 	if (ret)
 		return ret;
-	if (known.reserved)
+	if (known.reserved || (known.flags & ~(uint64_t)GPUTALLY_STREAM_FORCE))
 		return tally_fail(error, E2BIG, "an option needs a newer libgputally");
 	ret = tally_device_fd(device, error);
 	if (ret < 0)
@@ -88,6 +92,7 @@ int tally_open_stream(const struct gputally_device *device, const struct gputall
 	if (config) {
 		request.config = *config;
 		request.config.period_ns = known.period_ns;
+		request.flags = known.flags & GPUTALLY_STREAM_FORCE ? GPUTALLY_OPEN_FORCE : 0;
 	} else {
 		request.flags = GPUTALLY_OPEN_ATTACH;
 	}

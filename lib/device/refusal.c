@@ -2,6 +2,7 @@
 /* The module's refusals and end reasons, in words, with the remedy where there is one. */
 #include <string.h>
 
+#include "amd/amd.h"
 #include "device.h"
 
 static const char *const plain_refusals[] = {
@@ -13,7 +14,6 @@ static const char *const plain_refusals[] = {
 		"the GPU's driver is being bound or unbound, or the system is suspending: try again",
 	[GPUTALLY_REFUSED_NO_DRIVER] =
 		"no driver is bound to the GPU: load its DRM driver, or ask for owner mode (--owner)",
-	[GPUTALLY_REFUSED_UNIT_BUSY] = "something else is using the GPU's counters: stop it first",
 	[GPUTALLY_REFUSED_LEASE_MISSING] = "this GPU needs a lease from its DRM driver",
 	[GPUTALLY_REFUSED_LEASE_TYPE] = "the lease is not an OA stream of a DRM driver",
 	[GPUTALLY_REFUSED_LEASE_FOREIGN] = "the lease is not a sampling stream of this GPU",
@@ -25,6 +25,15 @@ static const char *const plain_refusals[] = {
 		"on Haswell, using registers beside i915 can hang the machine: use --source drm, or accept that with \"insmod gputally.ko unsafe_haswell=1\"",
 	[GPUTALLY_REFUSED_MEDIA_UNIT] = "the set programs the media unit, which is not supported",
 	[GPUTALLY_REFUSED_MODE] = "this GPU does not have that mode",
+	[GPUTALLY_REFUSED_GFXOFF] =
+		"this GPU powers its core off when idle, and a register access then can hang the machine: boot with amdgpu.ppfeaturemask=0xfff73fff, then \"insmod gputally.ko amd_gfxoff_disabled=1\"",
+	[GPUTALLY_REFUSED_SRIOV] =
+		"the GPU is shared through SR-IOV, so its counters are not this system's alone",
+	[GPUTALLY_REFUSED_TOPOLOGY] = "the GPU's topology is missing, or has units that this chip cannot have",
+	[GPUTALLY_REFUSED_NOT_COUNTING] =
+		"the GPU's clock counter stands still, so all would read 0: write profile_standard to its power_dpm_force_performance_level in sysfs; if that does not help, the CPU cannot start this chip's counters",
+	[GPUTALLY_REFUSED_INDEX_BUSY] =
+		"the GPU's index register stays pointed at one unit: stop video encoders and GPU debuggers, and try again",
 };
 
 const char *gputally_end_reason_text(uint32_t reason)
@@ -59,6 +68,28 @@ static void explain_entry(const struct gputally_call *call, const struct gputall
 			      config->label, write->offset, write->value);
 }
 
+static void explain_event(const struct gputally_target *target, const struct gputally_call *call,
+			  const struct gputally_config *config, struct gputally_error *error)
+{
+	const struct gputally_amd_event *events = (const void *)(uintptr_t)config->entries;
+	unsigned int generation = tally_amd_generation(gputally_target_get(target, "chip"));
+	const char *block = tally_amd_block(generation, events[call->out_detail].block)->name;
+
+	if (call->out_refusal == GPUTALLY_REFUSED_BANKED)
+		tally_explain(error,
+			      "block %s is reached through an index register that amdgpu uses too: stop video encoders and GPU debuggers, then allow it with \"insmod gputally.ko amd_banked=1\"",
+			      block);
+	else if (call->out_refusal == GPUTALLY_REFUSED_INSTANCE)
+		tally_explain(error, "this GPU has no %s", block);
+	else if (call->out_refusal == GPUTALLY_REFUSED_ENTRY_VALUE)
+		tally_explain(error,
+			      "this GPU cannot count %s by those stages or compute units: gfx11 has no VS, ES or LS, and the mask of 16 units ends with gfx9",
+			      block);
+	else
+		tally_explain(error, "the module refused event %s:%u", block,
+			      events[call->out_detail].event);
+}
+
 /* Explains an ioctl that failed with the errno @code. Only STREAM_OPEN has a @config. */
 int tally_explain_refusal(const struct gputally_target *target, const void *argument,
 			  const struct gputally_config *config, int code,
@@ -74,9 +105,15 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 				  call.out_detail);
 	case GPUTALLY_REFUSED_ENTRY:
 	case GPUTALLY_REFUSED_ENTRY_VALUE:
-		if (!config)
+	case GPUTALLY_REFUSED_SLOTS:
+	case GPUTALLY_REFUSED_BANKED:
+	case GPUTALLY_REFUSED_INSTANCE:
+		if (!config || call.out_detail >= config->count)
 			break;
-		explain_entry(&call, config, error);
+		if (config->type == GPUTALLY_CONFIG_AMD_PMU)
+			explain_event(target, &call, config, error);
+		else
+			explain_entry(&call, config, error);
 		return -code;
 	case GPUTALLY_REFUSED_OTHER_CONFIG:
 		return tally_fail(error, code,
@@ -86,9 +123,14 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 		return tally_fail(error, code,
 				  "the capture already has %u readers, which is the limit",
 				  call.out_detail);
+	case GPUTALLY_REFUSED_UNIT_BUSY:
+		return tally_fail(error, code,
+				  "something else is using the GPU's counters: stop it first%s",
+				  tally_is_amd(target) ?
+				  ", or if it has gone and left them running, use --force" : "");
 	case GPUTALLY_REFUSED_DRIVER:
 		return tally_fail(error, code,
-				  "the GPU is bound to %s, which rules out that mode: a lease needs i915 or xe, and owner mode no driver",
+				  "the GPU is bound to %s, which rules out that mode: owner mode needs no driver, and the others i915, xe or amdgpu",
 				  gputally_target_get(target, "driver") ?: "a driver");
 	case GPUTALLY_REFUSED_NO_RESPONSE:
 		return tally_fail(error, code,

@@ -161,7 +161,7 @@ int gputally_stream_adopt(int fd, struct gputally_stream **stream, struct gputal
 	ring->stream.ops = &ring_ops;
 	ring->stream.fd = fd;
 
-	ret = tally_read_target(fd, &ring->stream.target, error);
+	ret = tally_read_target(fd, true, &ring->stream.target, error);
 	if (!ret && !map_ring(ring, fd))
 		ret = tally_fail_errno(error, "mapping the ring");
 	if (ret) {

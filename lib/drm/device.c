@@ -36,7 +36,7 @@ static int read_target(struct gputally_device *device, struct gputally_error *er
 	struct gputally_info info = {};
 
 	if (identify(device, &info))
-		return tally_target_from_info(&info, 0, "drm", &device->target, error);
+		return tally_target_from_info(&info, 0, "drm", NULL, &device->target, error);
 	if (access(device->sysfs, F_OK))
 		return tally_fail(error, ENODEV, "there is no /dev/dri/renderD%ld: %s",
 				  FIRST_RENDER_MINOR + (long)device->index,

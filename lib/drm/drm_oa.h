@@ -53,7 +53,6 @@ struct drm_driver {
 extern const struct drm_driver tally_i915_driver, tally_xe_driver;
 
 /* gpu.c */
-int tally_drm_ioctl(int fd, unsigned long request, void *argument);
 uint64_t tally_drm_read_mhz(const struct drm_gpu *gpu, const char *pattern);
 int tally_drm_open(struct drm_gpu *gpu, const struct gputally_device *device,
 		   struct gputally_error *error);

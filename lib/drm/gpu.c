@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Opening an OA stream, as far as that is the same under i915 and xe. */
-#include <fcntl.h>
-#include <glob.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -18,36 +15,12 @@
 #define GEN7_OAREPORTTRIG1	0x2740
 #define GEN12_OAG_OAREPORTTRIG1	0xd920
 
-int tally_drm_ioctl(int fd, unsigned long request, void *argument)
-{
-	int ret;
-
-	do {
-		ret = ioctl(fd, request, argument);
-	} while (ret < 0 && (errno == EINTR || errno == EAGAIN));
-	return ret;
-}
-
-/* The first match of @pattern below the GPU's PCI device. */
-static bool find_in_sysfs(const struct gputally_device *device, const char *pattern,
-			  char path[PATH_MAX])
-{
-	glob_t matches;
-
-	snprintf(path, PATH_MAX, "%s/device/%s", device->sysfs, pattern);
-	if (glob(path, 0, NULL, &matches))
-		return false;
-	snprintf(path, PATH_MAX, "%s", matches.gl_pathv[0]);
-	globfree(&matches);
-	return true;
-}
-
 /* In Hz, or 0 if the driver does not say. */
 uint64_t tally_drm_read_mhz(const struct drm_gpu *gpu, const char *pattern)
 {
 	char path[PATH_MAX], word[GPUTALLY_NAME_SIZE] = "";
 
-	if (find_in_sysfs(gpu->device, pattern, path))
+	if (tally_find_in_sysfs(gpu->device, pattern, path))
 		tally_read_word(path, word);
 	return strtoull(word, NULL, 10) * 1000000;
 }
@@ -56,7 +29,7 @@ uint64_t tally_drm_read_mhz(const struct drm_gpu *gpu, const char *pattern)
 int tally_drm_open(struct drm_gpu *gpu, const struct gputally_device *device,
 		   struct gputally_error *error)
 {
-	char path[PATH_MAX], node[PATH_MAX], driver[GPUTALLY_NAME_SIZE];
+	char path[PATH_MAX], driver[GPUTALLY_NAME_SIZE];
 	const char *chip = gputally_target_get(device->target, "chip");
 
 	/* Afresh, because the driver may have changed since the device was opened. */
@@ -70,12 +43,12 @@ int tally_drm_open(struct drm_gpu *gpu, const struct gputally_device *device,
 	};
 	if (!gpu->chip)
 		return tally_fail(error, ENOTSUP, "a %s needs a newer libgputally", chip);
-	if (strcmp(driver, gpu->driver->name) != 0 || !find_in_sysfs(device, "drm/renderD*", path))
+	if (!*driver)
+		return tally_fail(error, ENODEV, "no driver is bound to the GPU any more");
+	if (strcmp(driver, gpu->driver->name) != 0)
 		return tally_fail(error, ENODEV, "the GPU has no render node of i915 or xe");
-
-	snprintf(node, sizeof(node), "/dev/dri/%s", basename(path));
-	gpu->fd = open(node, O_RDWR | O_CLOEXEC);
-	return gpu->fd < 0 ? tally_fail_errno(error, "opening %s", node) : 0;
+	gpu->fd = tally_open_render_node(device, error);
+	return gpu->fd < 0 ? gpu->fd : 0;
 }
 
 int tally_drm_describe(const struct drm_gpu *gpu, struct gputally_info *info, uint64_t *clock_hz,

@@ -354,7 +354,7 @@ static int describe(struct drm_stream *drm, uint64_t period_ns, struct gputally_
 	tally_read_pci_identity(drm->gpu.device->sysfs, &info);
 	tally_intel_identify(&info);
 	ret = tally_drm_describe(&drm->gpu, &info, &clock_hz, error) ?:
-	      tally_target_from_info(&info, 0, "drm", &drm->stream.target, error);
+	      tally_target_from_info(&info, 0, "drm", NULL, &drm->stream.target, error);
 	if (ret)
 		return ret;
 

@@ -17,6 +17,7 @@
 enum op {
 	OP_NA,		/* known at compile time to have no value */
 	OP_CONSTANT,
+	OP_VECTOR,	/* only while compiling */
 	OP_COUNTER,
 	/* integers to integer */
 	OP_ADD, OP_SUB, OP_MUL, OP_DIV, OP_MUL_DIV, OP_MIN, OP_MAX,
@@ -26,6 +27,8 @@ enum op {
 	OP_FADD, OP_FSUB, OP_FMUL, OP_FDIV, OP_FMIN, OP_FMAX,
 	/* floats to integer */
 	OP_FLT, OP_FLE, OP_FEQ, OP_FNE, OP_TO_INT,
+	/* either type: the first operand in an interval, and the second in a total */
+	OP_ROWS_OR_TOTAL,
 };
 
 int64_t tally_wide_mul_div(int64_t a, int64_t b, int64_t c);
@@ -136,7 +139,9 @@ tally_apply(enum op op, union gputally_value a, union gputally_value b, union gp
 {
 	union gputally_value result;
 
-	if (op < OP_TO_FLOAT)
+	if (op == OP_ROWS_OR_TOTAL)
+		result = a;
+	else if (op < OP_TO_FLOAT)
 		result.as_int = apply_to_ints(op, a.as_int, b.as_int, c.as_int);
 	else if (op == OP_TO_FLOAT)
 		result.as_float = a.as_int == INT_NA ? NAN : (double)a.as_int;

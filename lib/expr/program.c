@@ -12,7 +12,9 @@ int tally_program_init(struct program *program, const struct gputally_set *set,
 {
 	*program = (struct program){ .set = set, .target = target, .error = error };
 	program->metric_nodes = calloc(set->metric_count, sizeof(*program->metric_nodes));
-	return program->metric_nodes ? 0 : tally_no_memory(error);
+	if (!program->metric_nodes)
+		return tally_no_memory(error);
+	return tally_amd_read_target(target, &program->amd, error);
 }
 
 void tally_program_fini(struct program *program)
@@ -20,6 +22,8 @@ void tally_program_fini(struct program *program)
 	for (size_t i = 0; i < program->reason_count; i++)
 		free(program->reasons[i]);
 	free(program->reasons);
+	free(program->vectors);
+	free(program->elements);
 	free(program->metric_nodes);
 	free(program->nodes);
 }
@@ -27,7 +31,8 @@ void tally_program_fini(struct program *program)
 static bool same_node(const struct node *a, const struct node *b)
 {
 	return a->op == b->op && a->type == b->type && a->value.as_int == b->value.as_int &&
-	       a->reason == b->reason && !memcmp(a->operands, b->operands, sizeof(a->operands));
+	       a->reason == b->reason && a->uncounted == b->uncounted &&
+	       !memcmp(a->operands, b->operands, sizeof(a->operands));
 }
 
 static int intern(struct program *program, struct node node)
@@ -79,6 +84,32 @@ int tally_node_na(struct program *program, enum gputally_type type, const char *
 	return intern(program, node);
 }
 
+/* With a target, each n/a that was made with a reason is a node of its own. */
+static int mark_uncounted(struct program *program, int node)
+{
+	if (node >= 0 && program->target)
+		program->nodes[node].uncounted = true;
+	return node;
+}
+
+int tally_node_uncounted(struct program *program, const char *block, uint32_t event)
+{
+	return mark_uncounted(program, tally_node_na(program, GPUTALLY_TYPE_INT,
+						     "event %s:%u was not counted", block, event));
+}
+
+int tally_node_no_column(struct program *program, const char *name, bool has_some)
+{
+	return mark_uncounted(program, tally_node_na(program, GPUTALLY_TYPE_INT, "the file has %s %s",
+						     has_some ? "only some instances of" :
+								"no column for", name));
+}
+
+int tally_node_leaf(struct program *program, enum op op, enum gputally_type type, int64_t index)
+{
+	return intern(program, (struct node){ .op = op, .type = type, .value.as_int = index });
+}
+
 static int constant(struct program *program, enum gputally_type type, union gputally_value value)
 {
 	if (tally_is_na(type, value))
@@ -99,12 +130,13 @@ int tally_node_float(struct program *program, double value)
 
 int tally_node_counter(struct program *program, int counter)
 {
-	return intern(program, (struct node){ .op = OP_COUNTER, .value.as_int = counter });
+	return tally_node_leaf(program, OP_COUNTER, GPUTALLY_TYPE_INT, counter);
 }
 
 static int operation(struct program *program, enum op op, int a, int b, int c)
 {
 	struct node node = { .op = op, .type = tally_result_type(op), .operands = { a, b, c } };
+	struct node na = { .op = OP_NA, .type = node.type };
 	const struct node *nodes = program->nodes;
 	union gputally_value folded;
 	bool all_constant = true;
@@ -112,11 +144,12 @@ static int operation(struct program *program, enum op op, int a, int b, int c)
 	for (size_t i = 0; i < ARRAY_SIZE(node.operands); i++) {
 		const struct node *operand = &nodes[node.operands[i]];
 
-		if (operand->op == OP_NA)
-			return intern(program, (struct node){ .op = OP_NA, .type = node.type,
-							      .reason = operand->reason });
+		na.reason = na.reason ?: operand->reason;
+		na.uncounted |= operand->uncounted;
 		all_constant &= operand->op == OP_CONSTANT;
 	}
+	if (na.reason)
+		return intern(program, na);
 	if (!all_constant)
 		return intern(program, node);
 
@@ -131,6 +164,8 @@ int tally_node_convert(struct program *program, enum gputally_type type, int ope
 {
 	if (operand < 0 || program->nodes[operand].type == type)
 		return operand;
+	if (program->nodes[operand].op == OP_VECTOR)
+		return tally_vector_convert(program, type, operand);
 	return operation(program, type == GPUTALLY_TYPE_INT ? OP_TO_INT : OP_TO_FLOAT, operand,
 			 operand, operand);
 }
@@ -145,6 +180,8 @@ int tally_node_binary(struct program *program, enum op op, int left, int right)
 	right = left < 0 ? left : tally_node_convert(program, type, right);
 	if (right < 0)
 		return right;
+	if (program->nodes[left].op == OP_VECTOR || program->nodes[right].op == OP_VECTOR)
+		return tally_vector_binary(program, op, left, right);
 
 	/* ticks * 1000000000 // hz would overflow after eight minutes. */
 	product = &program->nodes[left];
@@ -152,6 +189,39 @@ int tally_node_binary(struct program *program, enum op op, int left, int right)
 		return operation(program, OP_MUL_DIV, product->operands[0], product->operands[1],
 				 right);
 	return operation(program, op, left, right, left);
+}
+
+/*
+ * @int_op is used if both operands are integers, and otherwise @float_op.
+ * Where one of them is OP_NA, the operands are converted to suit the other.
+ */
+int tally_node_combine(struct program *program, enum op int_op, enum op float_op, int left,
+		       int right)
+{
+	bool both_int;
+
+	if (left < 0 || right < 0)
+		return left < 0 ? left : right;
+	both_int = program->nodes[left].type == GPUTALLY_TYPE_INT &&
+		   program->nodes[right].type == GPUTALLY_TYPE_INT;
+	return tally_node_binary(program, float_op == OP_NA || (both_int && int_op != OP_NA) ?
+				 int_op : float_op, left, right);
+}
+
+int tally_node_rows_or_total(struct program *program, int in_rows, int in_total)
+{
+	if (in_rows < 0 || in_total < 0)
+		return in_rows < 0 ? in_rows : in_total;
+	return intern(program, (struct node){ OP_ROWS_OR_TOTAL, program->nodes[in_rows].type,
+					      { in_rows, in_total, in_rows } });
+}
+
+/* Sets the element of @needed for each node that one with its element set is made from. */
+void tally_mark_operands(const struct program *program, bool *needed)
+{
+	for (size_t i = program->node_count; i--;)
+		for (size_t n = 0; needed[i] && program->nodes[i].op > OP_COUNTER && n < 3; n++)
+			needed[program->nodes[i].operands[n]] = true;
 }
 
 bool tally_node_is_false(const struct program *program, int node)

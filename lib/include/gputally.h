@@ -34,6 +34,7 @@ struct gputally_error {
  * Targets describe a GPU, as lines of "key value". The keys are chip, family,
  * format (enum gputally_format), pci_id, pci_address, driver, source ("module",
  * "drm", "i915-perf" or "xe-perf"), and "$Name" for each constant of expressions.
+ * A stream of an AMD GPU also has "events", such as "GRBM:0 SQ:4", and its units.
  */
 struct gputally_target;
 
@@ -86,6 +87,15 @@ bool gputally_metric_absent(const struct gputally_metric *metric,
 int gputally_set_writes(const struct gputally_set *set, const struct gputally_target *target,
 			struct gputally_oa_write **writes, struct gputally_error *error);
 
+/*
+ * The events that an AMD GPU must count for @metrics, as in struct gputally_calc_options,
+ * in an array to free(). Returns their number, or -ENOSPC if a block has too few counters.
+ * Without @metrics, it takes each of the set's in turn that still fits.
+ */
+int gputally_set_events(const struct gputally_set *set, const struct gputally_target *target,
+			const char *metrics, struct gputally_amd_event **events,
+			struct gputally_error *error);
+
 /* Devices. Nothing here needs privilege, touches a register or wakes a GPU. */
 struct gputally_device;
 
@@ -122,7 +132,16 @@ struct gputally_stream_options {
 	uint32_t ring_size;
 	uint32_t mode;
 	uint32_t reserved;
+
+	/* For AMD, where they decide what is counted: see gputally_set_events(). */
+	const char *metrics;
+	/* As in struct gputally_amd_event. */
+	uint32_t stages;
+	uint32_t cu_mask;
+	uint64_t flags;	/* GPUTALLY_STREAM_* */
 };
+
+#define GPUTALLY_STREAM_FORCE	(1U << 0)	/* as GPUTALLY_OPEN_FORCE */
 
 /* Joins a capture of @set, or begins one, with a lease if the GPU needs it. */
 int gputally_stream_open(const struct gputally_device *device, const struct gputally_set *set,
@@ -170,6 +189,21 @@ int gputally_stream_next(struct gputally_stream *stream, const struct gputally_r
 const struct gputally_producer *gputally_stream_counts(struct gputally_stream *stream);
 /* A few words for an enum gputally_end_reason. */
 const char *gputally_end_reason_text(uint32_t reason);
+
+/* Commands for the caller's own command buffers. */
+enum gputally_queue {
+	GPUTALLY_QUEUE_GRAPHICS,
+	GPUTALLY_QUEUE_COMPUTE,
+};
+
+/*
+ * On AMD, most events count only the work of a queue whose counting window is open.
+ * Writes the PM4 packets that open or close it, and returns the number of dwords.
+ * With @dwords NULL it only counts them; if they do not fit, it fails with -ENOSPC.
+ */
+int gputally_emit_window(const struct gputally_target *target, enum gputally_queue queue,
+			 bool open, uint32_t *dwords, size_t capacity,
+			 struct gputally_error *error);
 
 /* A calc turns the records of one configuration into metrics. */
 struct gputally_calc;
@@ -258,12 +292,22 @@ struct gputally_context {
 
 #define GPUTALLY_CALC_DETAILS		(1U << 0)	/* fill in all of each batch */
 #define GPUTALLY_CALC_BY_CONTEXT	(1U << 1)	/* that, and keep each context's totals */
+/* After each metric that has instances, one more for each, named as in "TA_BUSY[se1.3]". */
+#define GPUTALLY_CALC_PER_INSTANCE	(1U << 2)
 
 struct gputally_calc_options {
 	size_t size;
-	/* Names, separated by commas or blanks. The default is all that are not absent. */
+	/*
+	 * Names, separated by commas or blanks; on AMD also "NAME[3]" and "BLOCK:event".
+	 * The default is all that are not absent, and whose events are counted.
+	 */
 	const char *metrics;
 	uint64_t flags;	/* GPUTALLY_CALC_* */
+	/*
+	 * For counts that rocprofiler collected, instead of records: the names of its columns,
+	 * up to a NULL. A column wins over the formula of the metric that has its name.
+	 */
+	const char *const *columns;
 };
 
 /* Return 0 to go on; anything else becomes the result of gputally_calc_feed(). */
@@ -281,6 +325,10 @@ void gputally_calc_free(struct gputally_calc *calc);
  */
 int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record *record,
 		       gputally_batch_fn on_batch, void *context, struct gputally_error *error);
+/* For a calc with columns: one interval, with a value for each, which may be NAN. */
+int gputally_calc_feed_row(struct gputally_calc *calc, uint64_t start_ns, uint64_t end_ns,
+			   const double *values, gputally_batch_fn on_batch, void *context,
+			   struct gputally_error *error);
 /* The metrics in the order of a batch's columns; NULL after the last. */
 const struct gputally_result *gputally_calc_result(struct gputally_calc *calc, size_t index);
 const struct gputally_totals *gputally_calc_totals(const struct gputally_calc *calc);

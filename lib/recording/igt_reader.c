@@ -142,8 +142,8 @@ static int read_target(struct gputally_recording *recording, const struct igt_de
 	recording->half_rate_clock = !strcmp(chip->family, IGT_HALF_RATE_FAMILY);
 	snprintf(info.out_driver, sizeof(info.out_driver), "%s",
 		 recording->type_base == IGT_XE_BASE ? "xe" : "i915");
-	return tally_target_from_info(&info, format->id, recorder(recording), &recording->target,
-				      error);
+	return tally_target_from_info(&info, format->id, recorder(recording), NULL,
+				      &recording->target, error);
 }
 
 static int make_set(struct gputally_recording *recording, struct igt_device *device,

@@ -98,6 +98,12 @@ test_list_shows_sets_without_a_gpu()
 	set,metric,unit,title,absent
 	Sample,Busy,"'=1+1, ""percent""","'=HYPERLINK(""x"")",
 	Basic,GpuBusy,percent,GPU busy,
+	Basic,GPUBusy,percent,GPU busy,
+	Basic,ShaderBusy,percent,Shader engines busy,
+	Basic,MemUnitBusy,percent,Memory unit busy,
+	Basic,VALUBusy,percent,Vector ALUs busy,
+	Basic,SALUBusy,percent,Scalar ALUs busy,
+	Basic,TA_TA_BUSY,,,
 	EOF
 }
 

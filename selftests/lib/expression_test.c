@@ -138,7 +138,7 @@ TEST(mistakes_are_named)
 		{ "1,5 * X", "a decimal point is" },
 		{ "Nope", "the set has no metric Nope" },
 		{ "sqrt(X)", "unknown function sqrt()" },
-		{ "min(X)", "expected \",\"" },
+		{ "min(X 1)", "expected \")\"" },
 		{ "X & 1.5", "needs integers" },
 		{ "A[x]", "a counter's number" },
 		{ "9223372036854775808", "does not fit" },

@@ -42,7 +42,7 @@ const struct command stat_command = {
 	.name = "stat",
 	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-o FILE] [-- COMMAND]",
 	.purpose = "Measure the whole GPU, and print each metric's total and range",
-	.options = "dsmptoBCFROPD",
+	.options = "dsmptoBCFROPDIGUX",
 	.max_operands = -1,
 	.run = run_stat,
 };

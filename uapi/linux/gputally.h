@@ -47,6 +47,7 @@
 #define GPUTALLY_IOCTL_STOP		_IO(GPUTALLY_IOCTL_TYPE, 0x11)
 #define GPUTALLY_IOCTL_MARK		_IO(GPUTALLY_IOCTL_TYPE, 0x12)
 #define GPUTALLY_IOCTL_SET_CONFIG	_IO(GPUTALLY_IOCTL_TYPE, 0x13)
+#define GPUTALLY_IOCTL_GET_CONFIG	_IO(GPUTALLY_IOCTL_TYPE, 0x14)
 
 /* Why a call failed. "Detail" is what out_detail holds; otherwise it is 0. */
 enum gputally_refusal {
@@ -74,6 +75,14 @@ enum gputally_refusal {
 	GPUTALLY_REFUSED_UNSAFE		= 21,	/* EBUSY: needs the unsafe_haswell parameter */
 	GPUTALLY_REFUSED_MEDIA_UNIT	= 22,	/* EOPNOTSUPP; detail: index of the entry */
 	GPUTALLY_REFUSED_MODE		= 23,	/* EOPNOTSUPP: this GPU has no such mode */
+	GPUTALLY_REFUSED_SLOTS		= 24,	/* EINVAL: the block is full; detail: entry */
+	GPUTALLY_REFUSED_BANKED		= 25,	/* EBUSY: needs MODE_BANKED; detail: entry */
+	GPUTALLY_REFUSED_GFXOFF		= 26,	/* EBUSY: needs the amd_gfxoff_disabled parameter */
+	GPUTALLY_REFUSED_SRIOV		= 27,	/* EOPNOTSUPP: a virtual function, or has some */
+	GPUTALLY_REFUSED_TOPOLOGY	= 28,	/* EINVAL: amd_topology is missing or too large */
+	GPUTALLY_REFUSED_NOT_COUNTING	= 29,	/* EIO: the clock counter stands still */
+	GPUTALLY_REFUSED_INDEX_BUSY	= 30,	/* EBUSY: GRBM_GFX_INDEX stays on one unit */
+	GPUTALLY_REFUSED_INSTANCE	= 31,	/* EINVAL: this GPU lacks it; detail: entry */
 };
 
 /**
@@ -106,9 +115,11 @@ enum gputally_mode {
 	GPUTALLY_MODE_LEASE	= 1,	/* Intel, under a disabled OA stream of the DRM driver */
 	GPUTALLY_MODE_OWNER	= 2,	/* no driver bound: the module claims the PCI device */
 	GPUTALLY_MODE_POLLED	= 3,	/* as LEASE, but the CPU reads the counters' registers */
+	GPUTALLY_MODE_BANKED	= 4,	/* beside amdgpu, all blocks; needs amd_banked=1 */
+	GPUTALLY_MODE_GLOBAL	= 5,	/* beside amdgpu, the blocks that need no index */
 };
 
-/* Layout of one raw report, under Intel's name for it. */
+/* Layout of one raw report, for Intel under its name. */
 enum gputally_format {
 	GPUTALLY_FORMAT_A32U40_A4U32_B8_C8	= 1,	/* Gen8 to Gen12 */
 	GPUTALLY_FORMAT_A45_B8_C8		= 2,	/* Gen7.5 */
@@ -116,6 +127,7 @@ enum gputally_format {
 	GPUTALLY_FORMAT_PEC64U64		= 4,	/* Xe2 */
 	GPUTALLY_FORMAT_MPEC8U32_B8_C8		= 5,	/* the media unit; only in files */
 	GPUTALLY_FORMAT_MPEC8U64_B8_C8		= 6,	/* likewise */
+	GPUTALLY_FORMAT_AMD_PMU			= 7,	/* struct gputally_amd_report */
 };
 
 /**
@@ -138,6 +150,29 @@ struct gputally_topology {
 	__u32 subslice_stride;
 	__u32 core_count;
 	__u32 threads_per_core;
+};
+
+#define GPUTALLY_AMD_MAX_ENGINES	8
+#define GPUTALLY_AMD_MAX_ARRAYS		2
+
+/**
+ * struct gputally_amd_topology - which units an AMD GPU has
+ * @engines: shader engines, including any that are harvested
+ * @arrays: shader arrays in each
+ * @rbs_per_array: render backends in each, including any that are harvested
+ * @l2_arbiters: instances of TCA or GL2A; ignored on input
+ * @l2_mask: a bit per L2 slice. The module takes out those that the fuses disable
+ * @rb_mask: bit ((engine * @arrays + array) * @rbs_per_array + backend)
+ * @cu_masks: a bit per compute unit. An array or engine with none counts as absent
+ */
+struct gputally_amd_topology {
+	__u32 engines;
+	__u32 arrays;
+	__u32 rbs_per_array;
+	__u32 l2_arbiters;
+	__aligned_u64 l2_mask;
+	__aligned_u64 rb_mask;
+	__u32 cu_masks[GPUTALLY_AMD_MAX_ENGINES][GPUTALLY_AMD_MAX_ARRAYS];
 };
 
 /**
@@ -168,6 +203,8 @@ struct gputally_topology {
  * @out_label: the label of its configuration
  * @out_topology: clocks and fuses; further facts will be new fields of this struct
  * @out_l3_bank_mask: from Xe2, bit (4 * node + bank); known when @out_topology is
+ * @out_amd_topology: likewise, on AMD, where @out_topology has only the timestamps'
+ *	rate and, as cores, the compute units
  */
 struct gputally_info {
 	__u32 size;
@@ -196,10 +233,26 @@ struct gputally_info {
 	char out_label[GPUTALLY_LABEL_SIZE];
 	struct gputally_topology out_topology;
 	__aligned_u64 out_l3_bank_mask;
+	struct gputally_amd_topology out_amd_topology;
 };
 
 enum gputally_config_type {
 	GPUTALLY_CONFIG_INTEL_OA = 1,	/* entries are struct gputally_oa_write */
+	GPUTALLY_CONFIG_AMD_PMU = 2,	/* entries are struct gputally_amd_event */
+};
+
+/* What an AMD block has one instance for. */
+enum gputally_amd_scope {
+	GPUTALLY_AMD_PER_GPU		= 0,
+	GPUTALLY_AMD_PER_WATCHED_ENGINE	= 1,	/* the first 4 (gfx11: 7); needs no index */
+	GPUTALLY_AMD_PER_ENGINE		= 2,
+	GPUTALLY_AMD_PER_ARRAY		= 3,
+	GPUTALLY_AMD_PER_CU		= 4,
+	GPUTALLY_AMD_PER_WGP		= 5,	/* compute units 2n and 2n + 1 */
+	GPUTALLY_AMD_PER_RB		= 6,
+	GPUTALLY_AMD_PER_L1_SLICE	= 7,	/* 4 in each array */
+	GPUTALLY_AMD_PER_L2_SLICE	= 8,
+	GPUTALLY_AMD_PER_L2_ARBITER	= 9,
 };
 
 /**
@@ -209,12 +262,16 @@ enum gputally_config_type {
  * @format: enum gputally_format of its reports
  * @report_size: bytes in one report, or 0 if that depends on the configuration
  * @counters: counters in one instance
- * @instances: copies of the block
+ * @instances: copies of the block, if none is harvested
  * @pad: 0
  * @min_period_ns: shorter periods are rounded up to this one, or just above;
  *	in GPUTALLY_MODE_POLLED, to at least 1 ms
  * @max_period_ns: longer periods are rounded down to this one, or below;
  *	in GPUTALLY_MODE_POLLED, to 25 ms
+ * @amd_block: enum gputally_amd_block, or 0
+ * @amd_scope: enum gputally_amd_scope
+ * @event_bits: on AMD, the width of an event's number
+ * @value_bits: on AMD, that of a counter; one of 32 bits stops at its largest value
  */
 struct gputally_unit {
 	char name[GPUTALLY_NAME_SIZE];
@@ -226,6 +283,10 @@ struct gputally_unit {
 	__u32 pad;
 	__aligned_u64 min_period_ns;
 	__aligned_u64 max_period_ns;
+	__u32 amd_block;
+	__u32 amd_scope;
+	__u32 event_bits;
+	__u32 value_bits;
 };
 
 /**
@@ -270,6 +331,85 @@ struct gputally_oa_write {
 	__u32 value;
 };
 
+enum gputally_amd_block {
+	GPUTALLY_AMD_GRBM	= 1,
+	GPUTALLY_AMD_GRBMSE	= 2,
+	GPUTALLY_AMD_CPG	= 3,
+	GPUTALLY_AMD_CPC	= 4,
+	GPUTALLY_AMD_CPF	= 5,
+	GPUTALLY_AMD_GDS	= 6,
+	GPUTALLY_AMD_WD		= 7,
+	GPUTALLY_AMD_IA		= 8,
+	GPUTALLY_AMD_VGT	= 9,
+	GPUTALLY_AMD_GE1	= 10,
+	GPUTALLY_AMD_PA_SU	= 11,
+	GPUTALLY_AMD_PA_SC	= 12,
+	GPUTALLY_AMD_SPI	= 13,
+	GPUTALLY_AMD_SQ		= 14,
+	GPUTALLY_AMD_SQG	= 15,
+	GPUTALLY_AMD_SX		= 16,
+	GPUTALLY_AMD_TA		= 17,
+	GPUTALLY_AMD_TD		= 18,
+	GPUTALLY_AMD_TCP	= 19,
+	GPUTALLY_AMD_TCC	= 20,
+	GPUTALLY_AMD_TCA	= 21,
+	GPUTALLY_AMD_GL2C	= 22,
+	GPUTALLY_AMD_GL2A	= 23,
+	GPUTALLY_AMD_GL1C	= 24,
+	GPUTALLY_AMD_GL1A	= 25,
+	GPUTALLY_AMD_CB		= 26,
+	GPUTALLY_AMD_DB		= 27,
+};
+
+#define GPUTALLY_AMD_INSTANCE(engine, array, number)	((engine) << 16 | (array) << 8 | (number))
+#define GPUTALLY_AMD_ALL_INSTANCES			0xffffffffU
+
+#define GPUTALLY_AMD_STAGE_PS	(1U << 0)
+#define GPUTALLY_AMD_STAGE_VS	(1U << 1)	/* this, ES and LS are gone from gfx11 */
+#define GPUTALLY_AMD_STAGE_GS	(1U << 2)
+#define GPUTALLY_AMD_STAGE_ES	(1U << 3)
+#define GPUTALLY_AMD_STAGE_HS	(1U << 4)
+#define GPUTALLY_AMD_STAGE_LS	(1U << 5)
+#define GPUTALLY_AMD_STAGE_CS	(1U << 6)
+
+/**
+ * struct gputally_amd_event - one thing to count; it takes its block's next counter
+ * @block: enum gputally_amd_block
+ * @event: AMD's number for it
+ * @instance: GPUTALLY_AMD_INSTANCE() of the one to read, with 0 for a part that its
+ *	scope lacks; or GPUTALLY_AMD_ALL_INSTANCES
+ * @stages: for SQ and SQG, the GPUTALLY_AMD_STAGE_* to count; 0 means all
+ * @cu_mask: for SQ up to gfx9, the compute units to count in each array; 0 means all.
+ *	The GPU has one of each mask, so all these entries must agree; in others they are 0
+ * @reserved: must be 0
+ */
+struct gputally_amd_event {
+	__u32 block;
+	__u32 event;
+	__u32 instance;
+	__u32 stages;
+	__u32 cu_mask;
+	__u32 reserved;
+};
+
+#define GPUTALLY_AMD_REASON_TIMER	(1U << 0)
+#define GPUTALLY_AMD_REASON_FLUSH	(1U << 1)	/* a START, STOP or MARK */
+
+/**
+ * struct gputally_amd_report - the counters at one instant
+ * @reason: GPUTALLY_AMD_REASON_*
+ * @uncertainty_ns: the instant is within this much of @time
+ * @time: CLOCK_MONOTONIC, which serves as the GPU time, in ns
+ * @values: for each entry of the configuration, one for each of its instances that
+ *	is present, by rising GPUTALLY_AMD_INSTANCE()
+ */
+struct gputally_amd_report {
+	__u32 reason;
+	__u32 uncertainty_ns;
+	__aligned_u64 time;
+	__aligned_u64 values[];
+};
+
 /**
  * struct gputally_config - what to count, and how often
  * @type: enum gputally_config_type
@@ -278,7 +418,7 @@ struct gputally_oa_write {
  * @period_ns: rounded down to what the hardware offers; 0 keeps the period of
  *	the current capture or, without one, means 1 ms
  * @label: zero-terminated text that tells other readers what this is
- * @unit: index, as in GET_UNITS, of the unit that takes the samples
+ * @unit: index, as in GET_UNITS, of the unit that takes the samples; 0 on all GPUs so far
  * @reserved: must be 0
  */
 struct gputally_config {
@@ -295,6 +435,8 @@ struct gputally_config {
 #define GPUTALLY_OPEN_LEASE	(1U << 0)
 /* Join the current capture whatever it counts; config must be all 0. */
 #define GPUTALLY_OPEN_ATTACH	(1U << 1)
+/* AMD: take the counters even if they are running, as after another profiler crashed. */
+#define GPUTALLY_OPEN_FORCE	(1U << 2)
 
 /**
  * struct gputally_stream_open - STREAM_OPEN; returns a stopped, close-on-exec stream fd
@@ -316,6 +458,8 @@ struct gputally_config {
  * @out_period_ns: the period really used, rounded down to whole nanoseconds
  * @out_ring_size: the size really used
  * @out_mode: the mode really used
+ * @amd_topology: from amdgpu's AMDGPU_INFO_DEV_INFO. Only a new capture beside amdgpu
+ *	needs it; in owner mode the fuses are read
  */
 struct gputally_stream_open {
 	__u32 size;
@@ -331,6 +475,7 @@ struct gputally_stream_open {
 	__aligned_u64 out_period_ns;
 	__u32 out_ring_size;
 	__u32 out_mode;
+	struct gputally_amd_topology amd_topology;
 };
 
 /* Deliver and report the times, but queue no record. */
@@ -377,6 +522,30 @@ struct gputally_set_config {
 	__aligned_u64 out_period_ns;
 	__u32 out_generation;
 	__u32 pad;
+};
+
+/**
+ * struct gputally_get_config - GET_CONFIG: what the stream's capture counts
+ * @size: see struct gputally_call
+ * @flags: must be 0
+ * @out_refusal: see struct gputally_call
+ * @out_detail: see struct gputally_call
+ * @entries: address of an array of the GPU's kind of entry
+ * @capacity: elements in the array; may be 0
+ * @out_count: entries in the configuration, which may exceed @capacity
+ * @out_type: enum gputally_config_type
+ * @out_generation: as in the records
+ */
+struct gputally_get_config {
+	__u32 size;
+	__u32 flags;
+	__u32 out_refusal;
+	__u32 out_detail;
+	__aligned_u64 entries;
+	__u32 capacity;
+	__u32 out_count;
+	__u32 out_type;
+	__u32 out_generation;
 };
 
 /*

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: MIT
+/* What a calc puts out: the chosen metrics, and perhaps each of their instances. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "calc.h"
+
+#define LABEL_SIZE	32
+
+/* A metric that is in no set, but is otherwise like @model, which may be NULL. */
+struct own_metric {
+	struct gputally_metric metric;
+	struct own_metric *next;
+	char name[];
+};
+
+static const struct gputally_metric *own_metric(struct gputally_calc *calc,
+						const struct gputally_metric *model,
+						const char *name, const char *suffix)
+{
+	size_t size = strlen(name) + strlen(suffix) + 1;
+	struct own_metric *own = calloc(1, sizeof(*own) + size);
+
+	if (!own)
+		return NULL;
+	snprintf(own->name, size, "%s%s", name, suffix);
+	if (model)
+		own->metric = *model;
+	else if (strchr(name, ':'))
+		own->metric.attributes[METRIC_UNIT].text = "events";
+	own->metric.set = calc->program.set;
+	own->metric.attributes[METRIC_NAME].text = own->name;
+	own->metric.attributes[METRIC_VALUE].text = own->name;
+	own->next = calc->own_metrics;
+	calc->own_metrics = own;
+	return &own->metric;
+}
+
+void tally_outputs_fini(struct gputally_calc *calc)
+{
+	for (struct own_metric *own = calc->own_metrics, *next; own; own = next) {
+		next = own->next;
+		free(own);
+	}
+	free(calc->outputs);
+}
+
+static int append(struct gputally_calc *calc, const struct gputally_metric *metric, int node,
+		  int window)
+{
+	struct output *output = NULL;
+
+	if (metric)
+		output = tally_append(&calc->outputs, &calc->output_count, sizeof(*output));
+	if (!output)
+		return tally_no_memory(calc->program.error);
+	output->metric = metric;
+	output->type = calc->program.nodes[node].type;
+	output->node = node;
+	output->window_node = window;
+	return 0;
+}
+
+/* Such as "[se1.3]". False if it names no axis. */
+static bool label_of(const struct element *element, char label[LABEL_SIZE])
+{
+	static const char *const prefixes[AXES] = { "se", "sa", "" };
+	int length = 0;
+
+	for (size_t axis = 0; axis < AXES; axis++)
+		if (element->at[axis] >= 0)
+			length += sprintf(label + length, "%c%s%d", length ? '.' : '[',
+					  prefixes[axis], element->at[axis]);
+	sprintf(label + length, "]");
+	return length;
+}
+
+static int append_instances(struct gputally_calc *calc, const struct gputally_metric *metric,
+			    const struct vector *vector, int window)
+{
+	const char *name = metric->attributes[METRIC_NAME].text, *event = strchr(name, ':') ?: "";
+	char stem[MAX_NAME_LENGTH + 1], suffix[LABEL_SIZE + MAX_NAME_LENGTH];
+	int ret = 0;
+
+	/* The label takes the place of any selector, so that the name can be asked for. */
+	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "[:"), name);
+	for (size_t i = 0; i < vector->count && !ret; i++) {
+		const struct element *element = &calc->program.elements[vector->first + i];
+
+		if (!label_of(element, suffix))
+			continue;
+		snprintf(suffix + strlen(suffix), MAX_NAME_LENGTH, "%s", event);
+		ret = append(calc, own_metric(calc, metric, stem, suffix), element->node, window);
+	}
+	return ret;
+}
+
+static int add_output(struct gputally_calc *calc, const struct gputally_metric *metric, int node)
+{
+	struct program *program = &calc->program;
+	int whole = tally_node_whole(program, node);
+	int window = node < 0 ? node : tally_node_window_open(program, whole);
+	int ret = window < 0 ? window : append(calc, metric, whole, window);
+
+	if (ret || !calc->per_instance || !tally_vector_of(program, node))
+		return ret;
+	return append_instances(calc, metric, tally_vector_of(program, node), window);
+}
+
+/* @node, unless the metric's "when" rules it out. */
+static int if_present(struct program *program, const struct gputally_metric *metric, int node)
+{
+	const struct attribute *when = &metric->attributes[METRIC_WHEN];
+	int condition = node < 0 ? node : tally_compile_condition(program, when);
+
+	if (condition < 0)
+		return condition;
+	if (tally_node_is_false(program, condition))
+		return tally_node_na(program, program->nodes[node].type,
+				     "absent from this GPU, as it needs %s", when->text);
+	if (program->nodes[condition].op == OP_NA)
+		return tally_node_convert(program, program->nodes[node].type, condition);
+	return node;
+}
+
+static int add_by_default(struct gputally_calc *calc, const struct gputally_metric *metric)
+{
+	struct program *program = &calc->program;
+	int node = tally_compile_metric(program, metric);
+	int condition = tally_compile_condition(program, &metric->attributes[METRIC_WHEN]);
+
+	if (node >= 0 && (tally_node_is_false(program, condition) ||
+			  program->nodes[tally_node_whole(program, node)].uncounted))
+		return 0;
+	return add_output(calc, metric, if_present(program, metric, node));
+}
+
+static int add_by_name(struct gputally_calc *calc, const char *name)
+{
+	struct program *program = &calc->program;
+	size_t stem = strcspn(name, "[");
+	const struct gputally_metric *metric = tally_set_lookup(program->set, name, stem);
+	int node = tally_compile_name(program, name);
+
+	if (metric)
+		node = if_present(program, metric, node);
+	if (node < 0)
+		return node;
+	if (!metric || name[stem])
+		metric = own_metric(calc, metric, name, "");
+
+	for (size_t i = 0; metric && i < calc->output_count; i++)
+		if (!strcmp(calc->outputs[i].metric->attributes[METRIC_NAME].text,
+			    metric->attributes[METRIC_NAME].text))
+			return 0;
+	return add_output(calc, metric, node);
+}
+
+int tally_outputs_choose(struct gputally_calc *calc, const char *names)
+{
+	const struct gputally_set *set = calc->program.set;
+	char name[MAX_NAME_LENGTH + 1];
+	int ret = 0;
+
+	for (size_t i = 0; !names && !ret && i < set->metric_count; i++)
+		ret = add_by_default(calc, &set->metrics[i]);
+	while (names && !ret && tally_next_name(&names, name))
+		ret = add_by_name(calc, name);
+	if (!ret && !calc->output_count)
+		return tally_fail(calc->program.error, ENOENT, "there is no metric to calculate");
+	return ret;
+}

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The instance axis. It exists only while compiling: a vector is a list of
+ * ordinary nodes, and an operation on it is that operation on each of them.
+ */
+#include <string.h>
+
+#include "program.h"
+
+#define MAX_ELEMENTS	(1 << 18)
+#define ALREADY_SUMMED	"it needs each instance of a counter, and they are not all known"
+
+const struct vector *tally_vector_of(const struct program *program, int node)
+{
+	if (node < 0 || program->nodes[node].op != OP_VECTOR)
+		return NULL;
+	return &program->vectors[program->nodes[node].value.as_int];
+}
+
+int tally_node_whole(const struct program *program, int node)
+{
+	const struct vector *vector = tally_vector_of(program, node);
+
+	return vector ? vector->whole : node;
+}
+
+int tally_element_add(struct program *program, struct element element)
+{
+	struct element *slot;
+
+	if (element.node < 0)
+		return element.node;
+	if (program->element_count == MAX_ELEMENTS)
+		return tally_fail(program->error, EINVAL,
+				  "the metrics have more than %d values of single instances",
+				  MAX_ELEMENTS);
+	slot = tally_append(&program->elements, &program->element_count, sizeof(*slot));
+	if (!slot)
+		return tally_no_memory(program->error);
+	*slot = element;
+	return 0;
+}
+
+/* Of the elements from @first on, and otherwise as @like. */
+int tally_node_vector(struct program *program, size_t first, struct vector like)
+{
+	struct vector *vector;
+
+	if (like.whole < 0)
+		return like.whole;
+	vector = tally_append(&program->vectors, &program->vector_count, sizeof(*vector));
+	if (!vector)
+		return tally_no_memory(program->error);
+	*vector = like;
+	vector->first = first;
+	vector->count = program->element_count - first;
+	return tally_node_leaf(program, OP_VECTOR, program->nodes[like.whole].type,
+			       (int64_t)program->vector_count - 1);
+}
+
+/* The sum of the elements from @first on. */
+int tally_elements_sum(struct program *program, size_t first)
+{
+	int sum = program->elements[first].node;
+
+	while (++first < program->element_count)
+		sum = tally_node_combine(program, OP_ADD, OP_FADD, sum,
+					 program->elements[first].node);
+	return sum;
+}
+
+/* Something that has instances, of which only @whole is known. */
+int tally_node_summed(struct program *program, int whole, bool additive)
+{
+	const struct element all = { { AXIS_SUMMED, AXIS_SUMMED, AXIS_SUMMED }, whole };
+
+	return tally_element_add(program, all) ?:
+	       tally_node_vector(program, program->element_count - 1,
+				 (struct vector){ whole, additive });
+}
+
+int tally_vector_convert(struct program *program, enum gputally_type type, int operand)
+{
+	struct vector vector = *tally_vector_of(program, operand);
+	size_t first = program->element_count;
+
+	for (size_t i = 0; i < vector.count; i++) {
+		struct element element = program->elements[vector.first + i];
+		int ret;
+
+		element.node = tally_node_convert(program, type, element.node);
+		ret = tally_element_add(program, element);
+		if (ret)
+			return ret;
+	}
+	vector.whole = tally_node_convert(program, type, vector.whole);
+	vector.additive &= type == GPUTALLY_TYPE_FLOAT;
+	return tally_node_vector(program, first, vector);
+}
+
+static bool same_instances(const struct program *program, const struct vector *a,
+			   const struct vector *b)
+{
+	for (size_t i = 0; i < a->count && a->count == b->count; i++)
+		if (memcmp(program->elements[a->first + i].at, program->elements[b->first + i].at,
+			   sizeof(program->elements->at)) != 0)
+			return false;
+	return a->count == b->count;
+}
+
+static bool stays_additive(enum op op, const struct vector *left, const struct vector *right)
+{
+	if (op == OP_ADD || op == OP_SUB || op == OP_FADD || op == OP_FSUB)
+		return left && right && left->additive && right->additive;
+	if (op == OP_MUL || op == OP_FMUL)
+		return !left != !right && (left ?: right)->additive;
+	return op == OP_FDIV && left && !right && left->additive;
+}
+
+/* At least one operand is a vector. */
+int tally_vector_binary(struct program *program, enum op op, int left, int right)
+{
+	const struct vector *of_left = tally_vector_of(program, left);
+	const struct vector *of_right = tally_vector_of(program, right);
+	const struct vector *shape = of_left ?: of_right;
+	bool additive = stays_additive(op, of_left, of_right);
+	size_t first = program->element_count;
+	/* No vector is made until the end, so those pointers hold. */
+	int whole = tally_node_binary(program, op, tally_node_whole(program, left),
+				      tally_node_whole(program, right));
+
+	if (whole < 0 || program->nodes[whole].op == OP_NA)
+		return whole;
+	if (of_left && of_right && !same_instances(program, of_left, of_right))
+		return tally_node_summed(program, whole, additive);
+
+	for (size_t i = 0; i < shape->count; i++) {
+		struct element element = program->elements[shape->first + i];
+		int a = of_left ? program->elements[of_left->first + i].node : left;
+		int b = of_right ? program->elements[of_right->first + i].node : right;
+		int ret;
+
+		element.node = tally_node_binary(program, op, a, b);
+		ret = tally_element_add(program, element);
+		if (ret)
+			return ret;
+	}
+	return tally_node_vector(program, first, (struct vector){ whole, additive, shape->partial });
+}
+
+static bool is_summed_along(const struct element *element, unsigned int axes)
+{
+	for (size_t axis = 0; axis < AXES; axis++)
+		if ((axes & 1U << axis) && element->at[axis] == AXIS_SUMMED)
+			return true;
+	return false;
+}
+
+static bool matches(const struct element *element, const int16_t wanted[AXES])
+{
+	for (size_t axis = 0; axis < AXES; axis++)
+		if (wanted[axis] != AXIS_NONE && wanted[axis] != element->at[axis] &&
+		    (wanted[axis] || element->at[axis] != AXIS_NONE))
+			return false;
+	return true;
+}
+
+/* The instances of @operand at @wanted, in which AXIS_NONE stands for any. */
+int tally_vector_select(struct program *program, int operand, const int16_t wanted[AXES])
+{
+	static const struct element plain = { { AXIS_NONE, AXIS_NONE, AXIS_NONE } };
+	const struct vector *vector = tally_vector_of(program, operand);
+	size_t first = program->element_count;
+	enum gputally_type type;
+	unsigned int axes = 0;
+	int ret = 0, whole;
+
+	if (operand < 0 || program->nodes[operand].op == OP_NA)
+		return operand;
+	if (!vector && program->amd.generation && matches(&plain, wanted))
+		return operand;
+	type = program->nodes[operand].type;
+	for (size_t axis = 0; axis < AXES; axis++)
+		axes |= (wanted[axis] != AXIS_NONE) << axis;
+	if (vector && is_summed_along(&program->elements[vector->first], axes))
+		return tally_node_na(program, type, ALREADY_SUMMED);
+
+	for (size_t i = 0; vector && i < vector->count && !ret; i++)
+		if (matches(&program->elements[vector->first + i], wanted))
+			ret = tally_element_add(program, program->elements[vector->first + i]);
+	if (ret)
+		return ret;
+	if (!vector || first == program->element_count)
+		return tally_node_na(program, type, "this GPU has no such instance");
+	if (first + 1 == program->element_count &&
+	    !is_summed_along(&program->elements[first], ALL_AXES))
+		return program->elements[first].node;
+	if (vector->additive || first + 1 == program->element_count)
+		whole = tally_elements_sum(program, first);
+	else
+		whole = tally_node_na(program, type, "it is no count, so its instances do not add up");
+	return tally_node_vector(program, first, (struct vector){ whole, vector->additive });
+}
+
+static bool in_same_group(const struct element *a, const struct element *b, unsigned int axes)
+{
+	for (size_t axis = 0; axis < AXES; axis++)
+		if (!(axes & 1U << axis) && a->at[axis] != b->at[axis])
+			return false;
+	return true;
+}
+
+/* @total has been made of @count values. */
+static int finish(struct program *program, enum reduction how, int total, int64_t count)
+{
+	if (how == REDUCE_COUNT)
+		return tally_node_int(program, count);
+	if (how == REDUCE_AVG)
+		return tally_node_binary(program, OP_FDIV, total, tally_node_int(program, count));
+	return total;
+}
+
+/* Of the elements that differ from @member along @axes alone. */
+static int reduce_group(struct program *program, const struct vector *vector,
+			const struct element *member, enum reduction how, unsigned int axes)
+{
+	enum op int_op = how == REDUCE_MIN ? OP_MIN : how == REDUCE_MAX ? OP_MAX : OP_ADD;
+	enum op float_op = how == REDUCE_MIN ? OP_FMIN : how == REDUCE_MAX ? OP_FMAX : OP_FADD;
+	int64_t count = 0;
+	int total = 0;
+
+	if (how == REDUCE_SUM && axes == ALL_AXES && vector->additive)
+		return vector->whole;
+	if ((is_summed_along(member, axes) && (how != REDUCE_SUM || !vector->additive)) ||
+	    (vector->partial && (axes & 1U << AXIS_NUMBER)))
+		return finish(program, how == REDUCE_AVG ? how : REDUCE_SUM,
+			      tally_node_na(program, program->nodes[member->node].type,
+					    ALREADY_SUMMED), 1);
+
+	for (size_t i = 0; i < vector->count; i++) {
+		const struct element *element = &program->elements[vector->first + i];
+
+		if (in_same_group(element, member, axes))
+			total = count++ ? tally_node_combine(program, int_op, float_op, total,
+							     element->node) : element->node;
+	}
+	return finish(program, how, total, count);
+}
+
+static bool has_group(const struct program *program, size_t first, const struct element *member,
+		      unsigned int axes)
+{
+	for (; first < program->element_count; first++)
+		if (in_same_group(&program->elements[first], member, axes))
+			return true;
+	return false;
+}
+
+int tally_vector_reduce(struct program *program, int operand, enum reduction how, unsigned int axes)
+{
+	const struct vector *vector = tally_vector_of(program, operand);
+	size_t first = program->element_count;
+	int whole;
+
+	if (operand < 0)
+		return operand;
+	if (how == REDUCE_COUNT && program->nodes[operand].op == OP_NA)
+		return tally_node_convert(program, GPUTALLY_TYPE_INT, operand);
+	if (!vector)
+		return finish(program, how, operand, 1);
+
+	for (size_t axis = 0; axis < AXES; axis++)
+		if (program->elements[vector->first].at[axis] == AXIS_NONE)
+			axes |= 1U << axis;
+	whole = reduce_group(program, vector, &program->elements[vector->first], how, ALL_AXES);
+	if (axes == ALL_AXES)
+		return whole;
+
+	for (size_t i = 0; i < vector->count; i++) {
+		struct element group = program->elements[vector->first + i];
+		int ret;
+
+		if (has_group(program, first, &group, axes))
+			continue;
+		group.node = reduce_group(program, vector, &group, how, axes);
+		for (size_t axis = 0; axis < AXES; axis++)
+			if (axes & 1U << axis)
+				group.at[axis] = AXIS_NONE;
+		ret = tally_element_add(program, group);
+		if (ret)
+			return ret;
+	}
+	return tally_node_vector(program, first, (struct vector){
+		whole, vector->additive && how == REDUCE_SUM, vector->partial });
+}
