@@ -2,9 +2,10 @@
 /*
  * Usage: gpu-model PCI_ID[,PCI_ID...] QEMU ARGUMENT...
  *
- * Runs QEMU with a modelled GPU for each id, from 00:02.0 on. The guest's
- * memory must be shared, and the control channel is the serial port after
- * those in the arguments. Fails if QEMU does, or if a model saw a violation.
+ * Runs QEMU with a modelled GPU for each id, from 00:02.0 on. An id is
+ * VENDOR:DEVICE, or only DEVICE for Intel. The guest's memory must be shared,
+ * and the control channel is the serial port after those in the arguments.
+ * Fails if QEMU does, or if a model saw a violation.
  */
 #include <err.h>
 #include <errno.h>
@@ -19,18 +20,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "intel/model.h"
+#include "device.h"
 
 #define MAX_GPUS	12
 #define MAX_ARGUMENTS	256
 
 struct rig {
-	struct gpu gpus[MAX_GPUS];
+	struct device *gpus[MAX_GPUS];
 	int count, qtest, control;
 	char *arguments[MAX_ARGUMENTS];
 	int argument_count;
 	int qemu_ends[MAX_GPUS + 2], qemu_end_count;
-	char line[8192];
+	char line[1 << 20];	/* room for a whole command buffer */
 	size_t line_length;
 };
 
@@ -66,8 +67,7 @@ static void add_devices(struct rig *rig, char *ids)
 	add_argument(rig, "qtest,id=qt,chardev=qtest,log=none");
 
 	for (char *id; (id = strsep(&ids, ",")); rig->count++) {
-		struct gpu *gpu = &rig->gpus[rig->count];
-		uint16_t device_id = strtoul(id, NULL, 16);
+		struct device *gpu = device_create(id);
 		char spec[64];
 
 		if (rig->count == MAX_GPUS)
@@ -77,10 +77,7 @@ static void add_devices(struct rig *rig, char *ids)
 		gpu->index = rig->count;
 		gpu->socket = add_socket(rig, "-device", spec);
 		gpu->qtest = rig->qtest;
-		gpu->variant = variant_find(device_id);
-		gpu->layout = layout_find(generation(gpu));
-		pci_init(gpu, device_id);
-		gt_init(gpu);
+		rig->gpus[rig->count] = gpu;
 	}
 }
 
@@ -124,7 +121,7 @@ static void serve(struct rig *rig)
 	char ignored[512];
 
 	for (int i = 0; i < rig->count; i++)
-		fds[2 + i] = (struct pollfd){ rig->gpus[i].socket, POLLIN };
+		fds[2 + i] = (struct pollfd){ rig->gpus[i]->socket, POLLIN };
 
 	while (poll(fds, 2 + rig->count, -1) > 0 || errno == EINTR) {
 		if (fds[0].revents && !serve_control(rig, replies))
@@ -132,7 +129,7 @@ static void serve(struct rig *rig)
 		if (fds[1].revents && read(rig->qtest, ignored, sizeof(ignored)) <= 0)
 			return;
 		for (int i = 0; i < rig->count; i++)
-			if (fds[2 + i].revents && !proxy_serve(&rig->gpus[i]))
+			if (fds[2 + i].revents && !proxy_serve(rig->gpus[i]))
 				return;
 	}
 }
@@ -157,7 +154,7 @@ int main(int argc, char **argv)
 		errx(1, "QEMU failed");
 
 	for (int i = 0; i < rig.count; i++)
-		violations += rig.gpus[i].violations;
+		violations += rig.gpus[i]->violations;
 	if (violations)
 		errx(1, "the model saw %lu violations", violations);
 	return 0;

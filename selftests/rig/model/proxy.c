@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "intel/model.h"
+#include "device.h"
 
 enum command {
 	MEMORY_MAP, REPLY, CONFIG_WRITE, CONFIG_READ, BAR_WRITE, BAR_READ, INTERRUPT_FDS, RESET
@@ -41,43 +41,44 @@ static void map_memory(struct guest_memory *memory, const union body *body, cons
 	}
 }
 
-void *proxy_guest_memory(struct gpu *gpu, uint64_t address, size_t size)
+void *proxy_guest_memory(struct device *device, uint64_t address, size_t size)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(gpu->memory.region); i++) {
-		uint64_t offset = address - gpu->memory.region[i].address;
+	for (size_t i = 0; i < ARRAY_SIZE(device->memory.region); i++) {
+		uint64_t offset = address - device->memory.region[i].address;
 
-		if (offset < gpu->memory.region[i].size &&
-		    offset + size <= gpu->memory.region[i].size)
-			return gpu->memory.region[i].host + offset;
+		if (offset < device->memory.region[i].size &&
+		    offset + size <= device->memory.region[i].size)
+			return device->memory.region[i].host + offset;
 	}
 	return NULL;
 }
 
 /* The proxy's own interrupt needs KVM, so write the MSI into the guest through qtest. */
-void proxy_send_msi(struct gpu *gpu, uint32_t address, uint32_t data)
+void proxy_send_msi(struct device *device, uint32_t address, uint32_t data)
 {
-	dprintf(gpu->qtest, "writel %#x %#x\n", address, data);
+	dprintf(device->qtest, "writel %#x %#x\n", address, data);
 }
 
-static uint64_t execute(struct gpu *gpu, enum command command, const union body *body)
+static uint64_t execute(struct device *device, enum command command, const union body *body)
 {
 	switch (command) {
 	case CONFIG_WRITE:
-		pci_config_write(gpu, body->config.offset, body->config.value, body->config.size);
+		pci_config_write(device, body->config.offset, body->config.value,
+				 body->config.size);
 		return 0;
 	case CONFIG_READ:
-		return pci_config_read(gpu, body->config.offset, body->config.size);
+		return pci_config_read(device, body->config.offset, body->config.size);
 	case BAR_WRITE:
-		return pci_bar_access(gpu, body->bar.address, body->bar.size, &body->bar.value);
+		return pci_bar_access(device, body->bar.address, body->bar.size, &body->bar.value);
 	case BAR_READ:
-		return pci_bar_access(gpu, body->bar.address, body->bar.size, NULL);
+		return pci_bar_access(device, body->bar.address, body->bar.size, NULL);
 	default:
 		return 0;
 	}
 }
 
 /* Serves one message. False once QEMU has gone. */
-bool proxy_serve(struct gpu *gpu)
+bool proxy_serve(struct device *device)
 {
 	struct { struct header header; uint64_t value; } reply = { { REPLY, sizeof(uint64_t) } };
 	union { struct cmsghdr header; char bytes[CMSG_SPACE(8 * sizeof(int))]; } rights;
@@ -89,23 +90,23 @@ bool proxy_serve(struct gpu *gpu)
 	union body body = {};
 	size_t fd_count = 0;
 
-	if (recvmsg(gpu->socket, &message, MSG_WAITALL) != sizeof(header))
+	if (recvmsg(device->socket, &message, MSG_WAITALL) != sizeof(header))
 		return false;
 	if (message.msg_controllen)
 		fd_count = (rights.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
 	if (header.size > sizeof(body))
 		errx(1, "QEMU's proxy protocol has changed: a body of %zu bytes", header.size);
 	if (header.size &&
-	    recv(gpu->socket, &body, header.size, MSG_WAITALL) != (ssize_t)header.size)
+	    recv(device->socket, &body, header.size, MSG_WAITALL) != (ssize_t)header.size)
 		return false;
 
 	if (header.command == MEMORY_MAP)
-		map_memory(&gpu->memory, &body, fds, fd_count);
+		map_memory(&device->memory, &body, fds, fd_count);
 	while (fd_count)
 		close(fds[--fd_count]);
 	if (header.command == MEMORY_MAP || header.command == INTERRUPT_FDS)
 		return true;
 
-	reply.value = execute(gpu, header.command, &body);
-	return write(gpu->socket, &reply, sizeof(reply)) == sizeof(reply);
+	reply.value = execute(device, header.command, &body);
+	return write(device->socket, &reply, sizeof(reply)) == sizeof(reply);
 }

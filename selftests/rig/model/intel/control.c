@@ -1,36 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The commands with which tests run workloads, inject faults and look at the model. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "model.h"
-
-#define BLANKS " \t\r\n"
-
-/* The words of a command. Running out of them, or a bad number, sets @bad. */
-struct words {
-	char *rest;
-	bool bad;
-};
-
-static char *next_word(struct words *words)
-{
-	return strtok_r(NULL, BLANKS, &words->rest);
-}
-
-static uint64_t to_number(struct words *words, const char *text)
-{
-	char *end = NULL;
-	uint64_t value = text ? strtoull(text, &end, 0) : 0;
-
-	words->bad |= !text || end == text || *end;
-	return value;
-}
-
-static uint64_t next_number(struct words *words)
-{
-	return to_number(words, next_word(words));
-}
 
 /* The next NAME=NUMBER, or NULL. */
 static char *next_pair(struct words *words, uint64_t *value)
@@ -100,11 +72,12 @@ static uint64_t query(struct gpu *gpu, struct words *words)
 {
 	const char *name = next_word(words) ?: "";
 	const struct { const char *name; uint64_t value; } known[] = {
-		{ "violations", gpu->violations }, { "accesses", gpu->accesses },
+		{ "violations", gpu->device.violations }, { "accesses", gpu->device.accesses },
 		{ "perf_writes", gpu->perf_writes }, { "other_writes", gpu->other_writes },
 		{ "reports", gpu->oa.reports }, { "time", clock_time(gpu) },
-		{ "forcewake", forcewake_holders(gpu) }, { "power_state", pci_power_state(gpu) },
-		{ "bus_master", pci_is_master(gpu) }, { "ggtt_accesses", gpu->ggtt.accesses },
+		{ "forcewake", forcewake_holders(gpu) }, { "ggtt_accesses", gpu->ggtt.accesses },
+		{ "power_state", pci_power_state(&gpu->device) },
+		{ "bus_master", pci_is_master(&gpu->device) },
 		{ "enabled", oa_enabled(gpu) }, { "timer", oa_timer(gpu) },
 		{ "reloads", gpu->reloads }, { "rpcs", gpu->user_power_state },
 	};
@@ -134,7 +107,7 @@ static void inject_fault(struct gpu *gpu, const char *fault, struct words *words
 	} else if (!strcmp(fault, "reset")) {
 		oa_reset(gpu);
 	} else if (!strcmp(fault, "dead")) {
-		gpu->dead = next_number(words);
+		gpu->device.dead = next_number(words);
 		oa_reset(gpu);
 	} else if (!strcmp(fault, "stuck")) {
 		gpu->stuck_offset = next_number(words);
@@ -150,8 +123,11 @@ static void inject_fault(struct gpu *gpu, const char *fault, struct words *words
 	}
 }
 
-static void dispatch(struct gpu *gpu, const char *command, struct words *words, FILE *out)
+void intel_command(struct device *device, const char *command, struct words *words, FILE *out)
 {
+	struct gpu *gpu = (struct gpu *)device;
+
+	clock_follow_host(gpu);
 	if (!strcmp(command, "run")) {
 		run_workload(gpu, words);
 	} else if (!strcmp(command, "align")) {
@@ -181,25 +157,4 @@ static void dispatch(struct gpu *gpu, const char *command, struct words *words, 
 	} else {
 		inject_fault(gpu, command, words);
 	}
-}
-
-/* "[@GPU] COMMAND ARGUMENT...". The reply is one line: "=" and any result, then "ok" or "bad". */
-void control_execute(struct gpu *gpus, int count, char *line, FILE *out)
-{
-	struct words words = {};
-	const char *command = strtok_r(line, BLANKS, &words.rest);
-	uint64_t index = 0;
-
-	if (command && command[0] == '@') {
-		index = to_number(&words, command + 1);
-		command = next_word(&words);
-	}
-	fputc('=', out);
-	words.bad |= index >= (uint64_t)count;
-	if (command && !words.bad) {
-		clock_follow_host(&gpus[index]);
-		dispatch(&gpus[index], command, &words, out);
-	}
-	fputs(words.bad ? " bad\n" : " ok\n", out);
-	fflush(out);
 }

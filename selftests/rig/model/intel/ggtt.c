@@ -100,14 +100,14 @@ void *ggtt_translate(struct gpu *gpu, uint32_t address, size_t size)
 {
 	uint64_t entry = gpu->ggtt.entry[address >> 12], page = entry & ~0xfffULL;
 
-	if (!(entry & PRESENT) || !pci_is_master(gpu) ||
+	if (!(entry & PRESENT) || !pci_is_master(&gpu->device) ||
 	    (generation(gpu) >= GEN12 && (entry & DEVICE_MEMORY)))
 		return NULL;
 	if (generation(gpu) == GEN7_5)
 		page |= (entry >> 4 & 0x7f) << 32;
 	if (has_quirk(gpu, GGTT_HAS_PAT))
 		page &= ~PAT_INDEX;
-	return proxy_guest_memory(gpu, page | (address & 0xfff), size);
+	return proxy_guest_memory(&gpu->device, page | (address & 0xfff), size);
 }
 
 /* At most a line, within one page. */
@@ -119,7 +119,7 @@ void *ggtt_dma(struct gpu *gpu, uint32_t address, size_t size)
 	if (host)
 		return host;
 	violation(gpu, "DMA at GGTT address %#x: entry %#lx, bus mastering %d", address,
-		  gpu->ggtt.entry[address >> 12], pci_is_master(gpu));
+		  gpu->ggtt.entry[address >> 12], pci_is_master(&gpu->device));
 	return memset(nowhere, 0, sizeof(nowhere));
 }
 

@@ -1,26 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* BAR0: hands each access to its owner. A register that has none is plain memory. */
-#include <stdarg.h>
-
 #include "model.h"
 
 #define GEN8_RENDER_TLB		0x4260
 #define GEN12_RENDER_TLB	0xced8
 #define PADDING			0x130030
 #define RATIO_1200_MHZ		72
-
-void violation(struct gpu *gpu, const char *format, ...)
-{
-	va_list args;
-
-	if (++gpu->violations > 20)
-		return;
-	fprintf(stderr, "# model: GPU %d: VIOLATION: ", gpu->index);
-	va_start(args, format);
-	vfprintf(stderr, format, args);
-	va_end(args);
-	fputc('\n', stderr);
-}
 
 void gt_init(struct gpu *gpu)
 {

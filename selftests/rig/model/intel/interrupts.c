@@ -103,6 +103,6 @@ void interrupts_write(struct gpu *gpu, uint32_t offset, uint32_t value)
 		acknowledge(gpu, id, offset, value);
 	if (show_events(gpu) && (gpu->has_new_events || offset == master) &&
 	    (REG(gpu, master) & MASTER_ENABLE))
-		pci_interrupt(gpu);
+		pci_interrupt(&gpu->device);
 	gpu->has_new_events = false;
 }

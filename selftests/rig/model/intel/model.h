@@ -1,18 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * A register-level model of Intel GPUs from Haswell to Xe2. It shares no header
- * with the module, so that one wrong definition cannot pass on both sides.
- */
+/* A register-level model of Intel GPUs from Haswell to Xe2. */
 #ifndef MODEL_H
 #define MODEL_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
-
 #include "variant.h"
-
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 
 #define MAX_REGISTER_BYTES	(8U << 20)
 #define MAX_GGTT_ENTRIES	(1U << 20)
@@ -52,13 +43,6 @@ enum counter {
 	COUNTER_C = COUNTER_B + 8,
 	COUNTER_CLOCKS = COUNTER_C + 8,
 	COUNTERS
-};
-
-struct guest_memory {
-	struct {
-		uint64_t address, size;
-		uint8_t *host;
-	} region[8];
 };
 
 struct ggtt {
@@ -110,11 +94,9 @@ struct oa_unit {
 };
 
 struct gpu {
+	struct device device;
 	const struct variant *variant;
 	const struct oa_layout *layout;
-	int index, socket, qtest;
-	struct guest_memory memory;
-	uint8_t config[256];
 	uint32_t regs[MAX_REGISTER_BYTES / 4];
 	bool written_by_driver[MAX_REGISTER_BYTES / 4];
 	unsigned int fifo_looks;	/* not yet followed by a write */
@@ -130,11 +112,10 @@ struct gpu {
 	bool free_running;
 	uint64_t host_time;	/* the host's clock in ticks, when time last followed it */
 
-	uint64_t violations, accesses, perf_writes, other_writes;
+	uint64_t perf_writes, other_writes;
 	uint64_t padding_writes;	/* that no read has used up */
 
 	/* Faults */
-	bool dead;
 	uint32_t stuck_offset, stuck_value;
 };
 
@@ -157,27 +138,11 @@ static inline uint32_t masked_write(uint32_t old, uint32_t value)
 	return (old & ~(value >> 16)) | (value & (value >> 16));
 }
 
-/* proxy.c */
-bool proxy_serve(struct gpu *gpu);
-void *proxy_guest_memory(struct gpu *gpu, uint64_t address, size_t size);
-void proxy_send_msi(struct gpu *gpu, uint32_t address, uint32_t data);
-
-/* pci.c */
-void pci_init(struct gpu *gpu, uint16_t device_id);
-uint32_t pci_config_read(struct gpu *gpu, uint32_t offset, int size);
-void pci_config_write(struct gpu *gpu, uint32_t offset, uint32_t value, int size);
-uint64_t pci_bar_access(struct gpu *gpu, uint64_t address, unsigned int size,
-			const uint64_t *value);
-bool pci_is_master(const struct gpu *gpu);
-unsigned int pci_power_state(const struct gpu *gpu);
-void pci_interrupt(struct gpu *gpu);
-
 /* gt.c */
 void gt_init(struct gpu *gpu);
 uint32_t gt_bar_size(const struct gpu *gpu);
 uint64_t gt_read(struct gpu *gpu, uint32_t offset, unsigned int size);
 void gt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value);
-__attribute__((format(printf, 2, 3))) void violation(struct gpu *gpu, const char *format, ...);
 
 /* handshakes.c */
 uint32_t handshakes_answer(uint32_t offset, uint32_t value);
@@ -254,6 +219,6 @@ void selectors_check(struct gpu *gpu);
 void noa_read(const struct gpu *gpu, uint64_t *counter);
 
 /* control.c */
-void control_execute(struct gpu *gpus, int count, char *line, FILE *out);
+void intel_command(struct device *device, const char *command, struct words *words, FILE *out);
 
 #endif

@@ -3,9 +3,7 @@
 #ifndef VARIANT_H
 #define VARIANT_H
 
-#include <stdint.h>
-
-#define BIT(n)	(1U << (n))
+#include "../device.h"
 
 enum generation { GEN7_5, GEN8, GEN9, GEN11, GEN12, GEN12_5, XE2 };
 
