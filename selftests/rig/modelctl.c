@@ -21,7 +21,7 @@ static void send_command(const char *command)
 static void send_script(const char *path)
 {
 	FILE *script = fopen(path, "r");
-	char line[8192];
+	static char line[1 << 20];
 	size_t length = 0;
 
 	if (!script)

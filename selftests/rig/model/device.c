@@ -9,7 +9,7 @@
 
 #define MAX_PRINTED_VIOLATIONS	20
 
-static const struct vendor *const vendors[] = { &intel };
+static const struct vendor *const vendors[] = { &amd, &intel };
 
 static const struct vendor *find_vendor(unsigned long id)
 {

@@ -50,7 +50,7 @@ struct vendor {
 	void (*command)(struct device *device, const char *command, struct words *words, FILE *out);
 };
 
-extern const struct vendor intel;
+extern const struct vendor amd, intel;
 
 /* device.c */
 struct device *device_create(const char *id);

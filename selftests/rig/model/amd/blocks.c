@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+/* The counter blocks, and where their registers are. */
+#include "chip.h"
+
+#define FROM_GFX9	(GFX9 | RDNA)
+#define BEFORE_GFX11	(GCN | GFX10_3)
+
+/* Runs of select registers */
+#define FOUR(first, step)	first, (first) + (step), (first) + 2 * (step), (first) + 3 * (step)
+#define EIGHT(first, step)	FOUR(first, step), FOUR((first) + 4 * (step), step)
+
+#define CYCLE_AND_BUSY	.unwindowed = BIT(1) | BIT(2)
+
+static const struct block blocks[] = {
+	{ "GRBM", ALL, PER_CHIP, 6, { 0xd840, 0xd841 }, 0xd040, 3, NOT_WINDOWED | COUNTS_CLOCKS },
+	{ "GRBMSE", BEFORE_GFX11, PER_CHIP, 6, { FOUR(0xd842, 1) }, 0xd045, 2,
+	  NOT_WINDOWED | SLOT_IS_ENGINE },
+	{ "GRBMSE", GFX11, PER_CHIP, 6, { FOUR(0xd842, 1), 0xd846, 0xd847, 0xd848 }, 0xd045, 2,
+	  NOT_WINDOWED | SLOT_IS_ENGINE },
+	{ "CPG", GFX8, PER_CHIP, 6, { 0xd802, 0xd800 }, 0xd002, -2, NOT_WINDOWED },
+	{ "CPC", GFX8, PER_CHIP, 6, { 0xd809, 0xd803 }, 0xd006, -2, NOT_WINDOWED },
+	{ "CPF", GFX8, PER_CHIP, 6, { 0xd807, 0xd805 }, 0xd00a, -2, NOT_WINDOWED },
+	{ "CPG", FROM_GFX9, PER_CHIP, 10, { 0xd802, 0xd800 }, 0xd002, -2, NOT_WINDOWED },
+	{ "CPC", FROM_GFX9, PER_CHIP, 10, { 0xd809, 0xd803 }, 0xd006, -2, NOT_WINDOWED },
+	{ "CPF", FROM_GFX9, PER_CHIP, 10, { 0xd807, 0xd805 }, 0xd00a, -2, NOT_WINDOWED },
+	{ "GDS", ALL, PER_CHIP, 10, { FOUR(0xda80, 1) }, 0xd280, 2 },
+
+	{ "WD", GCN, PER_CHIP, 8, { FOUR(0xd880, 1) }, 0xd080, 2 },
+	{ "IA", GCN, PER_ENGINE, 10, { FOUR(0xd884, 1) }, 0xd088, 2, .narrow_slots = 0xe },
+	{ "VGT", GCN, PER_ENGINE, 10, { FOUR(0xd88c, 1) }, 0xd090, 2, .narrow_slots = 0xc },
+	{ "GE1", RDNA, PER_CHIP, 10, { FOUR(0xd8a4, 2) }, 0xd0a4, 2 },
+	{ "PA_SU", GCN, PER_ENGINE, 10, { 0xd900, 0xd902, 0xd904, 0xd905 }, 0xd100, 2, IS_48_BITS },
+	{ "PA_SU", RDNA, PER_ENGINE, 10, { FOUR(0xd900, 2) }, 0xd100, 2 },
+	{ "PA_SC", ALL, PER_ARRAY, 10, { 0xd940, 0xd942, 0xd943, 0xd944, FOUR(0xd945, 1) },
+	  0xd140, 2 },
+
+	{ "SPI", GCN, PER_ENGINE, 10, { FOUR(0xd980, 1), 0xd988, 0xd989 }, 0xd181, 2,
+	  HIGH_BELOW_LOW, .narrow_slots = 0x30 },
+	{ "SPI", RDNA, PER_ENGINE, 10, { FOUR(0xd980, 1), 0xd988, 0xd989 }, 0xd181, 2,
+	  HIGH_BELOW_LOW },
+	{ "SQ", BEFORE_GFX11, PER_ENGINE, 9, { EIGHT(0xd9c0, 1), EIGHT(0xd9c8, 1) }, 0xd1c0, 2,
+	  IS_SQ, .unwindowed = BIT(2) | BIT(3) },
+	{ "SQ", GFX11, PER_WGP, 9, { EIGHT(0xd9c0, 2) }, 0xd1c0, 2,
+	  IS_SQ | IS_32_BITS | SOFTWARE_CLEARS, .unwindowed = BIT(2) | BIT(3) },
+	{ "SQG", GFX11, PER_ENGINE, 9, { EIGHT(0xd9d0, 1) }, 0xd1e4, 2, IS_SQG },
+	{ "SX", ALL, PER_ARRAY, 10, { FOUR(0xda40, 1) }, 0xd240, 2, SOFTWARE_CLEARS },
+
+	{ "TA", GCN, PER_CU, 8, { 0xdac0, 0xdac2 }, 0xd2c0, 2, .unwindowed = BIT(15) },
+	{ "TD", GCN, PER_CU, 8, { 0xdb00, 0xdb02 }, 0xd300, 2, .unwindowed = BIT(1) },
+	{ "TA", RDNA, PER_CU, 10, { 0xdac0, 0xdac2 }, 0xd2c0, 2, .unwindowed = BIT(15) },
+	{ "TD", RDNA, PER_CU, 10, { 0xdb00, 0xdb02 }, 0xd300, 2, .unwindowed = BIT(1) },
+	{ "TCP", ALL, PER_CU, 10, { 0xdb40, 0xdb42, 0xdb44, 0xdb45 }, 0xd340, 2,
+	  .unwindowed = BIT(0) | BIT(1) },
+
+	{ "TCC", GCN, PER_SLICE, 10, { 0xdb80, 0xdb82, 0xdb84, 0xdb85 }, 0xd380, 2,
+	  CYCLE_AND_BUSY },
+	{ "TCA", GCN, PER_ARBITER, 10, { 0xdb90, 0xdb92, 0xdb94, 0xdb95 }, 0xd390, 2,
+	  CYCLE_AND_BUSY },
+	{ "GL2C", RDNA, PER_SLICE, 10, { 0xdb80, 0xdb82, 0xdb84, 0xdb85 }, 0xd380, 2,
+	  CYCLE_AND_BUSY },
+	{ "GL2A", RDNA, PER_ARBITER, 10, { 0xdb90, 0xdb92, 0xdb94, 0xdb95 }, 0xd390, 2,
+	  CYCLE_AND_BUSY },
+	{ "GL1C", RDNA, PER_GL1_BANK, 10, { 0xdba0, 0xdba2, 0xdba3, 0xdba4 }, 0xd3a0, 2 },
+	{ "GL1A", RDNA, PER_ARRAY, 10, { 0xddc0, 0xddc2, 0xddc3, 0xddc4 }, 0xd5c0, 2 },
+
+	{ "CB", BEFORE_GFX11, PER_BACKEND, 9, { 0xdc01, 0xdc03, 0xdc04, 0xdc05 }, 0xd406, 2,
+	  SOFTWARE_CLEARS },
+	{ "CB", GFX11, PER_BACKEND, 10, { 0xdc01, 0xdc03, 0xdc04, 0xdc05 }, 0xd406, 2,
+	  SOFTWARE_CLEARS },
+	{ "DB", ALL, PER_BACKEND, 10, { FOUR(0xdc40, 2) }, 0xd440, 2, SOFTWARE_CLEARS },
+};
+
+/* The generation's next block after @block, or its first after NULL. */
+const struct block *block_next(const struct block *block, enum generation generation)
+{
+	for (block = block ? block + 1 : blocks; block < blocks + ARRAY_SIZE(blocks); block++)
+		if (block->generations & generation)
+			return block;
+	return NULL;
+}
+
+unsigned int block_slots(const struct block *block)
+{
+	unsigned int slots = 0;
+
+	while (slots < MAX_SLOTS && block->select[slots])
+		slots++;
+	return slots;
+}
+
+uint32_t block_event_mask(const struct block *block, unsigned int slot)
+{
+	return BIT(block->narrow_slots & BIT(slot) ? 8 : block->event_bits) - 1;
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+/* The commands with which tests run workloads, inject faults and look at the model. */
+#include <string.h>
+
+#include "model.h"
+
+#define MAX_TERMS	256
+#define MAX_DWORDS	(1 << 17)
+#define COMPUTE_STAGE	6
+
+static struct bank *find_bank(struct gpu *gpu, struct words *words, const char *name)
+{
+	for_each_bank(bank, gpu)
+		if (name && !strcmp(bank->block->name, name))
+			return bank;
+	words->bad = true;
+	return NULL;
+}
+
+/* BLOCK:EVENT=AMOUNT[+STEP] */
+static struct work parse_work(struct gpu *gpu, struct words *words, char *term)
+{
+	struct work work = { find_bank(gpu, words, strsep(&term, ":")) };
+	uint64_t event = to_number_in_base(words, strsep(&term, "="), 10);
+
+	words->bad |= work.bank && event > block_event_mask(work.bank->block, 0);
+	work.event = event;
+	work.amount = to_number(words, strsep(&term, "+"));
+	work.step = term ? to_number(words, term) : 0;
+	return work;
+}
+
+static void run_workload(struct gpu *gpu, struct words *words, FILE *out)
+{
+	uint64_t clocks = next_number(words), stage = COMPUTE_STAGE;
+	struct work work[MAX_TERMS];
+	size_t count = 0;
+
+	for (char *term; (term = next_word(words));)
+		if (!strncmp(term, "stage=", strlen("stage=")))
+			stage = to_number(words, term + strlen("stage="));
+		else if (count < MAX_TERMS)
+			work[count++] = parse_work(gpu, words, term);
+		else
+			words->bad = true;
+	words->bad |= stage > COMPUTE_STAGE;
+	if (words->bad)
+		return;
+
+	perfmon_add_clocks(gpu, clocks);
+	for (size_t i = 0; i < count; i++)
+		perfmon_add(gpu, &work[i], stage);
+}
+
+static void submit(struct gpu *gpu, struct words *words, FILE *out)
+{
+	const char *queue = next_word(words) ?: "";
+	bool graphics = !strcmp(queue, "graphics");
+	static uint32_t dwords[MAX_DWORDS];
+	size_t count = 0;
+
+	words->bad |= !graphics && strcmp(queue, "compute");
+	for (const char *word; !words->bad && (word = next_word(words));) {
+		uint64_t dword = to_number_in_base(words, word, 16);
+
+		words->bad |= dword > UINT32_MAX || count == MAX_DWORDS;
+		if (!words->bad)
+			dwords[count++] = dword;
+	}
+	if (!words->bad)
+		packets_execute(gpu, graphics, dwords, count);
+}
+
+static void peek(struct gpu *gpu, struct words *words, FILE *out)
+{
+	fprintf(out, " %u", memory_read(gpu, next_number(words)));
+}
+
+static void poke(struct gpu *gpu, struct words *words, FILE *out)
+{
+	uint32_t offset = next_number(words), value = next_number(words);
+
+	if (!words->bad)
+		registers_write(gpu, TEST, offset, value);
+}
+
+static void query(struct gpu *gpu, struct words *words, FILE *out)
+{
+	const char *name = next_word(words) ?: "";
+	const struct { const char *name; uint64_t value; } known[] = {
+		{ "violations", gpu->device.violations }, { "accesses", gpu->device.accesses },
+		{ "index_writes", gpu->index_writes }, { "harvested_reads", gpu->harvested_reads },
+		{ "latches", gpu->latches }, { "power_state", pci_power_state(&gpu->device) },
+		{ "window", gpu->window },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (!strcmp(known[i].name, name)) {
+			fprintf(out, " %lu", known[i].value);
+			return;
+		}
+	fprintf(out, " %u", registers_read(gpu, TEST, to_number(words, name)));
+}
+
+static void print_state(struct gpu *gpu, struct words *words, FILE *out)
+{
+	registers_print(gpu, out);
+	slots_print(gpu, out);
+}
+
+static void print_instances(struct gpu *gpu, struct words *words, FILE *out)
+{
+	struct bank *bank = find_bank(gpu, words, next_word(words));
+
+	if (!bank)
+		return;
+	for_each_unit(unit, bank)
+		if (topology_has(gpu, bank->block->scope, unit->place))
+			fprintf(out, " %u.%u.%u", unit->place.se, unit->place.sh,
+				unit->place.instance);
+}
+
+static void reset(struct gpu *gpu, struct words *words, FILE *out)
+{
+	registers_reset(gpu);
+}
+
+/* The commands that take one number. A chip ignores a fault that it cannot have. */
+static bool set(struct gpu *gpu, const char *name, uint64_t value)
+{
+	if (!strcmp(name, "window")) {
+		gpu->window = value;
+	} else if (!strcmp(name, "free-run")) {
+		gpu->free_running = value;
+	} else if (!strcmp(name, "preset")) {
+		perfmon_preset(gpu, value);
+	} else if (!strcmp(name, "gfxoff")) {
+		gpu->gfxoff = value && gpu->chip->features & HAS_GFXOFF;
+	} else if (!strcmp(name, "stable-pstate")) {
+		gpu->stable_pstate = value;
+	} else if (!strcmp(name, "cpu-start")) {
+		gpu->cpu_start = value;
+	} else if (!strcmp(name, "vf")) {
+		REG(gpu, FUNCTION_ID) = value && gpu->chip->features & HAS_SRIOV;
+	} else if (!strcmp(name, "firmware-index")) {
+		gpu->firmware_moves = value;
+	} else if (!strcmp(name, "dead")) {
+		if (value)
+			registers_reset(gpu);
+		gpu->device.dead = value;
+	} else {
+		return false;
+	}
+	return true;
+}
+
+void amd_command(struct device *device, const char *command, struct words *words, FILE *out)
+{
+	static const struct {
+		const char *name;
+		void (*execute)(struct gpu *gpu, struct words *words, FILE *out);
+	} commands[] = {
+		{ "run", run_workload }, { "pm4", submit }, { "peek", peek }, { "poke", poke },
+		{ "get", query }, { "state", print_state }, { "instances", print_instances },
+		{ "reset", reset },
+	};
+	struct gpu *gpu = (struct gpu *)device;
+	uint64_t value;
+
+	perfmon_follow_host(gpu);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(commands[i].name, command)) {
+			commands[i].execute(gpu, words, out);
+			return;
+		}
+	value = next_number(words);
+	words->bad = words->bad || !set(gpu, command, value);
+}

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: MIT */
+/* A register-level model of the performance counters of AMD GPUs from gfx8 to gfx11. */
+#ifndef MODEL_H
+#define MODEL_H
+
+#include "chip.h"
+
+#define GRBM_GFX_INDEX		0xc200
+#define   BROADCAST		(BY_SE | BY_SH | BY_INSTANCE)
+#define CP_PERFMON_CNTL		0xd808
+
+/* The registers that are not a block's, whatever their offset is on this generation. */
+enum register_id {
+	INDEX, PERFMON_CONTROL, CLOCK_CONTROL,
+	SQ_CONTROL, SQ_CONTROL2, SQ_CU_MASK, SQG_CONTROL, SQG_CONTROL2,
+	LAST_CONTROL = SQG_CONTROL2,
+
+	/* Each fuse is followed by its twin, which the video BIOS or the driver sets. */
+	CORE_FUSE, CORE_USER, BACKEND_FUSE, BACKEND_USER, SLICE_FUSE, SLICE_USER,
+	ARRAY_FUSE, ARRAY_USER,
+
+	FUNCTION_ID, SCRATCH, ADDRESS_CONFIG,
+	STATUS, STATUS2, STATUS_SE0, STATUS_SE1, STATUS_SE2, STATUS_SE3,
+	REGISTER_IDS
+};
+
+enum perfmon_state { RESET, COUNTING, STOPPED };
+
+/* Who accesses a register. A test may do anything, and leaves no trace in the counts. */
+enum agent { CPU, PACKET, TEST };
+
+struct place {
+	unsigned int se, sh, instance;
+};
+
+struct counter {
+	uint32_t select;
+	uint64_t live, latched;
+};
+
+/* An instance of a block, present or fused off. */
+struct unit {
+	struct place place;
+	struct counter counter[MAX_SLOTS];
+};
+
+/* All instances of a block. */
+struct bank {
+	const struct block *block;
+	uint32_t dimensions;
+	unsigned int slots, count;
+	struct unit *units;
+};
+
+/* Some of a block's work: each instance does @amount, and @step times the number of its place. */
+struct work {
+	struct bank *bank;
+	unsigned int event;
+	uint64_t amount, step;
+};
+
+struct gpu {
+	struct device device;
+	const struct chip *chip;
+	uint32_t regs[REGISTER_IDS][MAX_ENGINES][MAX_ARRAYS];
+	struct bank banks[MAX_BLOCKS + 1];	/* until one has no block */
+	unsigned int instance_limit;		/* of the index, over all blocks */
+
+	enum perfmon_state state;
+	unsigned int early_latches;		/* still to come since the start */
+	bool window;
+	uint64_t clocks;
+	bool free_running;
+	uint64_t host_ns;			/* when the clock last followed the host's */
+
+	struct memory_word {
+		uint64_t address;
+		uint32_t value;
+	} *memory;
+	size_t memory_words;
+
+	uint64_t index_writes, harvested_reads, latches;
+
+	/* Faults */
+	bool gfxoff, stable_pstate, cpu_start;
+	uint64_t firmware_moves;
+	bool index_is_firmwares;
+};
+
+/* An unbanked register */
+#define REG(gpu, id)	((gpu)->regs[id][0][0])
+
+#define for_each_bank(bank, gpu) \
+	for (struct bank *bank = (gpu)->banks; (bank)->block; (bank)++)
+#define for_each_unit(unit, bank) \
+	for (struct unit *unit = (bank)->units; (unit) < (bank)->units + (bank)->count; (unit)++)
+
+static inline bool is_gfx(const struct gpu *gpu, unsigned int generations)
+{
+	return gpu->chip->generation & generations;
+}
+
+/* topology.c */
+void topology_init(struct gpu *gpu);
+uint32_t topology_dimensions(const struct gpu *gpu, enum scope scope);
+uint32_t topology_cores(const struct gpu *gpu, struct place place);
+bool topology_has(const struct gpu *gpu, enum scope scope, struct place place);
+
+/* index.c */
+void index_write(struct gpu *gpu, enum agent agent, uint32_t value);
+bool index_reaches(const struct gpu *gpu, uint32_t dimensions, struct place place);
+struct place index_place(const struct gpu *gpu, uint32_t dimensions);
+bool index_check_read(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t dimensions);
+struct unit *index_find_unit(struct gpu *gpu, enum agent agent, struct bank *bank);
+void index_let_firmware_in(struct gpu *gpu, struct bank *bank);
+
+/* registers.c */
+uint32_t registers_read(struct gpu *gpu, enum agent agent, uint32_t offset);
+void registers_write(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t value);
+void registers_reset(struct gpu *gpu);
+void registers_print(struct gpu *gpu, FILE *out);
+
+/* slots.c */
+bool slots_read(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t *value);
+bool slots_write(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t value);
+bool slots_have_select(struct gpu *gpu, uint32_t offset);
+void slots_print(struct gpu *gpu, FILE *out);
+
+/* perfmon.c */
+uint32_t perfmon_mandatory_bits(const struct gpu *gpu, const struct block *block);
+void perfmon_control(struct gpu *gpu, enum agent agent, uint32_t value);
+void perfmon_add(struct gpu *gpu, const struct work *work, unsigned int stage);
+void perfmon_add_clocks(struct gpu *gpu, uint64_t clocks);
+void perfmon_follow_host(struct gpu *gpu);
+void perfmon_preset(struct gpu *gpu, uint64_t value);
+void perfmon_reset(struct gpu *gpu);
+
+/* packets.c */
+void packets_execute(struct gpu *gpu, bool graphics, const uint32_t *dwords, size_t count);
+
+/* memory.c */
+uint32_t memory_read(const struct gpu *gpu, uint64_t address);
+void memory_write(struct gpu *gpu, uint64_t address, uint32_t value);
+
+/* control.c */
+void amd_command(struct device *device, const char *command, struct words *words, FILE *out);
+
+#endif

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: MIT
+/* The command processor: the PM4 packets that a profiler needs, and no others. */
+#include "model.h"
+
+/* Bits of a header */
+#define COMPUTE_SHADER		BIT(1)
+#define RESET_FILTER_CAM	BIT(2)
+#define ONE_DWORD_NOP		0xffff1000
+
+#define UCONFIG_START		0xc000
+#define UCONFIG_END		0x10000
+#define SH_START		0x2c00
+#define COMPUTE_PERFCOUNT_ENABLE 0x2e0b
+
+/* Each with its index, from bit 8 up. */
+enum event {
+	PERFCOUNTER_START = 0x017, PERFCOUNTER_STOP = 0x018, PERFCOUNTER_SAMPLE = 0x01b,
+	CS_PARTIAL_FLUSH = 0x407, VS_PARTIAL_FLUSH = 0x40f, PS_PARTIAL_FLUSH = 0x410,
+	CACHE_FLUSH_TS = 0x504, CACHE_FLUSH_AND_INV_TS = 0x514, BOTTOM_OF_PIPE_TS = 0x528,
+	CS_DONE = 0x62f,
+};
+
+/* Sources and destinations of COPY_DATA and WRITE_DATA. 5 is immediate data as a source. */
+enum { REGISTER, SOURCE_MEMORY, L2, COUNTER = 4, MEMORY, IMMEDIATE = 5, GPU_CLOCK = 9 };
+
+#define COPY_64_BITS		BIT(16)
+#define COPY_KNOWN_BITS		0x06116f0f	/* also the cache policies, and write confirm */
+#define WRITE_ONE_ADDRESS	BIT(16)
+#define WAIT_ON_MEMORY		BIT(4)
+#define WAIT_OPERATION		0xe0
+
+struct packet {
+	struct gpu *gpu;
+	bool graphics;
+	uint32_t header;
+	const uint32_t *body;
+	size_t length;		/* of the body */
+};
+
+static uint64_t pair(const uint32_t *dwords)
+{
+	return dwords[0] | (uint64_t)dwords[1] << 32;
+}
+
+/* Here and below, the result is what is wrong with the packet, or NULL. */
+static const char *store(struct gpu *gpu, unsigned int destination, uint64_t address,
+			 uint64_t value, unsigned int dwords)
+{
+	bool to_memory = destination == MEMORY || destination == L2;
+
+	if (!to_memory && destination != REGISTER && destination != COUNTER)
+		return "has an unknown destination";
+	if (to_memory && (!address || address % (4ULL * dwords)))
+		return "has a null or misaligned address";
+	for (uint64_t i = 0; i < dwords; i++, value >>= 32)
+		if (to_memory)
+			memory_write(gpu, address + 4 * i, value);
+		else
+			registers_write(gpu, PACKET, address + i, value);
+	return NULL;
+}
+
+static const char *set_uconfig_reg(const struct packet *packet)
+{
+	struct gpu *gpu = packet->gpu;
+
+	if (packet->body[0] + packet->length - 1 > UCONFIG_END - UCONFIG_START)
+		return "is beyond its registers";
+	for (size_t i = 1; i < packet->length; i++) {
+		uint32_t offset = UCONFIG_START + packet->body[0] + i - 1;
+
+		/* The filter would drop a value that was last sent to another instance. */
+		if (packet->graphics && is_gfx(gpu, GFX10_3) && slots_have_select(gpu, offset) &&
+		    !(packet->header & RESET_FILTER_CAM))
+			return "writes a select without resetting the filter";
+		registers_write(gpu, PACKET, offset, packet->body[i]);
+	}
+	return NULL;
+}
+
+static const char *set_sh_reg(const struct packet *packet)
+{
+	if (packet->body[0] != COMPUTE_PERFCOUNT_ENABLE - SH_START || packet->body[1] > 1)
+		return "sets something other than COMPUTE_PERFCOUNT_ENABLE";
+	packet->gpu->window = packet->body[1];
+	return NULL;
+}
+
+static const char *event_write(const struct packet *packet)
+{
+	uint32_t event = packet->body[0];
+
+	switch (event) {
+	case CS_PARTIAL_FLUSH:
+		return NULL;
+	case VS_PARTIAL_FLUSH:
+	case PS_PARTIAL_FLUSH:
+	case PERFCOUNTER_START:
+	case PERFCOUNTER_STOP:
+	case PERFCOUNTER_SAMPLE:
+		break;
+	default:
+		return "has an unknown event";
+	}
+	if (!packet->graphics)
+		return "has a graphics event on a compute queue";
+	if (event == PERFCOUNTER_STOP && is_gfx(packet->gpu, GFX11))
+		return "has PERFCOUNTER_STOP, which hangs gfx11";
+	if (event == PERFCOUNTER_START || event == PERFCOUNTER_STOP)
+		packet->gpu->window = event == PERFCOUNTER_START;
+	return NULL;
+}
+
+static const char *copy_data(const struct packet *packet)
+{
+	uint32_t control = packet->body[0], source = control & 0xf, value[2] = {};
+	unsigned int dwords = control & COPY_64_BITS ? 2 : 1;
+	struct gpu *gpu = packet->gpu;
+
+	if (control & ~COPY_KNOWN_BITS)
+		return "has unknown control bits";
+	for (uint64_t i = 0; i < dwords; i++)
+		if (source == REGISTER || source == COUNTER)
+			value[i] = registers_read(gpu, PACKET, packet->body[1] + i);
+		else if (source == SOURCE_MEMORY || source == L2)
+			value[i] = memory_read(gpu, pair(packet->body + 1) + 4 * i);
+		else if (source == IMMEDIATE)
+			value[i] = packet->body[1 + i];
+		else if (source == GPU_CLOCK)
+			value[i] = gpu->clocks >> 32 * i;
+		else
+			return "has an unknown source";
+	return store(gpu, control >> 8 & 0xf, pair(packet->body + 3), pair(value), dwords);
+}
+
+static const char *write_data(const struct packet *packet)
+{
+	unsigned int destination = packet->body[0] >> 8 & 0xf;
+	unsigned int step = destination == MEMORY || destination == L2 ? 4 : 1;
+	uint64_t address = pair(packet->body + 1);
+	const char *fault = NULL;
+
+	for (size_t i = 3; i < packet->length && !fault; i++) {
+		fault = store(packet->gpu, destination, address, packet->body[i], 1);
+		if (!(packet->body[0] & WRITE_ONE_ADDRESS))
+			address += step;
+	}
+	return fault;
+}
+
+/* All work is done at once, so the end of the pipe is now. */
+static const char *end_of_pipe(const struct packet *packet, unsigned int data_select,
+			       uint64_t address, uint64_t value)
+{
+	enum { NO_DATA, DATA_32, DATA_64, TIMESTAMP };
+	uint32_t event = packet->body[0] & 0xf3f;
+
+	if (event != CACHE_FLUSH_TS && event != CACHE_FLUSH_AND_INV_TS &&
+	    event != BOTTOM_OF_PIPE_TS && event != CS_DONE)
+		return "has an unknown event";
+	if (data_select > TIMESTAMP)
+		return "has an unknown source";
+	if (data_select == NO_DATA)
+		return NULL;
+	if (data_select == TIMESTAMP)
+		value = packet->gpu->clocks;
+	return store(packet->gpu, MEMORY, address, value, data_select == DATA_32 ? 1 : 2);
+}
+
+static const char *event_write_eop(const struct packet *packet)
+{
+	if (!packet->graphics)
+		return "has a graphics event on a compute queue";
+	return end_of_pipe(packet, packet->body[2] >> 29, pair(packet->body + 1) << 16 >> 16,
+			   pair(packet->body + 3));
+}
+
+static const char *release_mem(const struct packet *packet)
+{
+	if (packet->graphics && is_gfx(packet->gpu, GFX8))
+		return "is only for compute queues on gfx8";
+	return end_of_pipe(packet, packet->body[1] >> 29, pair(packet->body + 2),
+			   pair(packet->body + 4));
+}
+
+/* Nothing else runs, so what does not hold now never will. */
+static const char *wait_reg_mem(const struct packet *packet)
+{
+	const uint32_t *body = packet->body;
+	uint32_t value = body[4] & (body[0] & WAIT_ON_MEMORY ?
+				    memory_read(packet->gpu, pair(body + 1)) :
+				    registers_read(packet->gpu, PACKET, body[1]));
+	const bool holds[8] = { true, value < body[3], value <= body[3], value == body[3],
+				value != body[3], value >= body[3], value > body[3] };
+
+	if (body[0] & WAIT_OPERATION)
+		return "has unknown control bits";
+	return holds[body[0] & 7] ? NULL : "would wait for ever";
+}
+
+static const struct opcode {
+	uint8_t code;
+	const char *name;
+	unsigned int generations;
+	size_t shortest, longest;	/* body */
+	const char *(*execute)(const struct packet *packet);
+} opcodes[] = {
+	{ 0x10, "NOP", ALL, 1, SIZE_MAX },
+	{ 0x37, "WRITE_DATA", ALL, 4, SIZE_MAX, write_data },
+	{ 0x3c, "WAIT_REG_MEM", ALL, 6, 6, wait_reg_mem },
+	{ 0x40, "COPY_DATA", ALL, 5, 5, copy_data },
+	{ 0x46, "EVENT_WRITE", ALL, 1, 1, event_write },
+	{ 0x47, "EVENT_WRITE_EOP", GFX8, 5, 5, event_write_eop },
+	{ 0x49, "RELEASE_MEM", GFX8, 6, 6, release_mem },
+	{ 0x49, "RELEASE_MEM", GFX9 | RDNA, 7, 7, release_mem },
+	{ 0x58, "ACQUIRE_MEM", GCN, 6, 6 },
+	{ 0x58, "ACQUIRE_MEM", RDNA, 7, 7 },
+	{ 0x76, "SET_SH_REG", ALL, 2, 2, set_sh_reg },
+	{ 0x79, "SET_UCONFIG_REG", ALL, 2, SIZE_MAX, set_uconfig_reg },
+};
+
+static const struct opcode *find_opcode(const struct gpu *gpu, uint32_t header)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(opcodes); i++)
+		if (header >> 30 == 3 && opcodes[i].code == (header >> 8 & 0xff) &&
+		    is_gfx(gpu, opcodes[i].generations))
+			return &opcodes[i];
+	return NULL;
+}
+
+static const char *execute(const struct opcode *opcode, const struct packet *packet, size_t room)
+{
+	uint32_t flags = COMPUTE_SHADER | (is_gfx(packet->gpu, RDNA) ? RESET_FILTER_CAM : 0);
+
+	if (!opcode)
+		return "is unknown";
+	if (packet->graphics && packet->gpu->chip->features & COMPUTE_ONLY)
+		return "is on a graphics queue, which this chip lacks";
+	if (packet->header & RESET_FILTER_CAM && !packet->graphics)
+		return "resets the filter on a compute queue";
+	if (packet->header & 0xff & ~flags)
+		return "has unknown flags";
+	if (packet->length > room)
+		return "is cut short";
+	if (packet->length < opcode->shortest || packet->length > opcode->longest)
+		return "has the wrong length";
+	return opcode->execute ? opcode->execute(packet) : NULL;
+}
+
+/* A bad packet ends the buffer, as it would hang the queue. */
+void packets_execute(struct gpu *gpu, bool graphics, const uint32_t *dwords, size_t count)
+{
+	for (size_t at = 0; at < count; at++) {
+		uint32_t header = dwords[at];
+		struct packet packet = { gpu, graphics, header, dwords + at + 1,
+					 (header >> 16 & 0x3fff) + 1 };
+		const struct opcode *opcode = find_opcode(gpu, header);
+		const char *fault;
+
+		if (header == ONE_DWORD_NOP)
+			continue;
+		fault = execute(opcode, &packet, count - at - 1);
+		if (fault) {
+			violation(gpu, "%s %#x at dword %zu %s", opcode ? opcode->name : "packet",
+				  header, at, fault);
+			return;
+		}
+		at += packet.length;
+	}
+}
