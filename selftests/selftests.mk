@@ -10,7 +10,7 @@ SUPPORT_OBJECTS := $(call objects,selftests/support/*.c selftests/rig/channel.c)
 RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
 	build/selftests/rig/submit build/gputally
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
-STANDINS := $(KERNELS:%=build/module-%/kmod/xe_standin.ko)
+STANDINS := $(foreach driver,xe amdgpu,$(KERNELS:%=build/module-%/kmod/$(driver)_standin.ko))
 
 .PHONY: demo test test-programs lint FORCE
 
@@ -25,13 +25,17 @@ $(CACHE)/%:
 build/module-%/kmod/gputally.ko: FORCE | $(CACHE)/linux-%
 	$(call kbuild,$(CACHE)/linux-$*/build,build/module-$*)
 
-# standin,SERIES,FOLDER[,FLAGS]
-standin = $(call kbuild,$(CACHE)/linux-$(1)/build,$(2),XE_UAPI=$(XE_UAPI) $(3),selftests/rig/xe)
+# standin,DRIVER,SERIES,FOLDER[,FLAGS]
+standin = $(call kbuild,$(CACHE)/linux-$(2)/build,$(3),XE_UAPI=$(XE_UAPI) $(4),selftests/rig/$(1))
 
-# Beside gputally.ko, where vm.sh looks for it.
+# Beside gputally.ko, where vm.sh looks for them. Each has its own folder to be built in.
 build/module-%/kmod/xe_standin.ko: FORCE | $(CACHE)/linux-% $(XE_UAPI)/xe_drm.h
-	$(call standin,$*,build/standin-$*)
+	$(call standin,xe,$*,build/standin-$*)
 	@install -D -m 644 build/standin-$*/xe/$(@F) $@
+
+build/module-%/kmod/amdgpu_standin.ko: FORCE | $(CACHE)/linux-%
+	$(call standin,amdgpu,$*,build/amdgpu-standin-$*)
+	@install -D -m 644 build/amdgpu-standin-$*/amdgpu/$(@F) $@
 
 build/selftests/rig/gpu-model: $(call objects,selftests/rig/model/*.c selftests/rig/model/*/*.c)
 build/selftests/rig/modelctl: $(call objects,selftests/rig/modelctl.c selftests/rig/channel.c)
@@ -82,7 +86,8 @@ demo: $(RIG) $(GUEST_MODULES)
 STRICT_KBUILD := W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error
 build/lint-%: FORCE | $(CACHE)/linux-% $(XE_UAPI)/xe_drm.h
 	$(call kbuild,$(CACHE)/linux-$*/build,$@,$(STRICT_KBUILD))
-	$(call standin,$*,$@,$(STRICT_KBUILD))
+	$(call standin,xe,$*,$@,$(STRICT_KBUILD))
+	$(call standin,amdgpu,$*,$@,$(STRICT_KBUILD))
 
 lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon $(ALL_CFLAGS)
 lint: $(KERNELS:%=build/lint-%) | $(KERNEL_SOURCE)

@@ -10,9 +10,9 @@ usage()
 	/gputally, where the checkout's files keep their paths. Run it from the checkout.
 	  -k KERNEL   a kernel folder made by "make setup"
 	  -m MODULE   gputally.ko, built for that kernel
-	  -g ID,...   PCI ids of the GPUs (default 9a49, Tiger Lake)
-	  -x          the GPUs' driver is not i915 but xe_standin.ko, from MODULE's folder
-	  -n          do not load the GPUs' driver
+	  -g ID,...   PCI ids of the GPUs (default 9a49, Tiger Lake); AMD's as 1002:7300
+	  -x          the Intel GPUs' driver is not i915 but xe_standin.ko, from MODULE's folder
+	  -n          do not load the GPUs' drivers; AMD's is amdgpu_standin.ko
 	  -a FILE     add a file or folder, with the libraries that it needs; repeatable
 	  -A TEXT     add to the kernel's command line; repeatable
 	  -o FOLDER   keep the console log there, and what COMMAND left in /out
@@ -24,14 +24,14 @@ usage()
 # What a healthy kernel never prints.
 alarms='WARNING:|BUG[: ]|corruption|Oops|Call Trace:|Kernel panic|blocked for more than|\*ERROR\*|wedged'
 
-kernel='' module='' gpus=9a49 driver=i915 load_driver=1 append='' out='' limit=300
+kernel='' module='' gpus=9a49 intel_driver=i915 load_driver=1 append='' out='' limit=300
 files=(build/gputally build/selftests/rig/modelctl)
 while getopts k:m:g:xna:A:o:t: option; do
 	case $option in
 	k) kernel=$OPTARG ;;
 	m) module=$OPTARG ;;
 	g) gpus=$OPTARG ;;
-	x) driver=xe ;;
+	x) intel_driver=xe ;;
 	n) load_driver=0 ;;
 	a) files+=("$OPTARG") ;;
 	A) append+=" $OPTARG" ;;
@@ -77,20 +77,27 @@ add_stock_module()
 		done
 }
 
+drivers()
+{
+	tr , '\n' <<<"$gpus" | sed "s/^1002:.*/amdgpu/; t; s/.*/$intel_driver/" | sort -u
+}
+
 # Prints what to give insmod, a line for each module.
 add_driver()
 {
-	if [[ $driver == i915 ]]; then
+	if [[ $1 == i915 ]]; then
 		add_stock_module i915 | sed '$s/$/ enable_guc=0/'
 	else
 		add_stock_module drm
-		cp "$(dirname "$module")/xe_standin.ko" "$root/modules"
-		echo /modules/xe_standin.ko
+		cp "$(dirname "$module")/$1_standin.ko" "$root/modules"
+		echo "/modules/$1_standin.ko"
 	fi
 }
 
 make_initramfs()
 {
+	local driver
+
 	mkdir -p "$root"/{bin,dev,proc,sys,tmp,out,modules,gputally} "$out"
 	chmod 1777 "$root/tmp"
 	cp /bin/busybox "$root/bin"
@@ -98,9 +105,11 @@ make_initramfs()
 	cp selftests/rig/init "$root"
 	printf '%s\n' "$1" >"$root/command"
 	add_files
-	add_driver >"$root/modules/$driver.order"
+	for driver in $(drivers); do
+		add_driver "$driver" >"$root/modules/$driver.order"
+	done
 	cp "$module" "$root/modules/gputally.ko"
-	((load_driver == 0)) || cp "$root/modules/$driver.order" "$root/modules/order"
+	((load_driver == 0)) || awk '!seen[$1]++' "$root"/modules/*.order >"$root/modules/order"
 	echo /modules/gputally.ko >>"$root/modules/order"
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$scratch/initramfs"
 }
