@@ -19,6 +19,8 @@
 #define   SCRATCH_SE	GENMASK(15, 8)	/* read-only */
 #define   SCRATCH_DATA	GENMASK(31, 16)
 
+#define POLL_US		50
+
 static bool rival;
 static DECLARE_WAIT_QUEUE_HEAD(rival_changed);
 static DECLARE_RWSEM(rival_lock);	/* so that no round outlasts a write of 0 to "rival" */
@@ -75,7 +77,7 @@ static void linger(u32 round)
 	if (round % 3 == 0)
 		usleep_range(200, 400);
 	else if (round % 3 == 1)
-		udelay(50);
+		udelay(POLL_US);
 }
 
 static void play_round(struct standin *gpu, u32 round)

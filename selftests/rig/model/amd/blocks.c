@@ -5,45 +5,48 @@
 #define FROM_GFX9	(GFX9 | RDNA)
 #define BEFORE_GFX11	(GCN | GFX10_3)
 
-/* Runs of select registers */
-#define FOUR(first, step)	first, (first) + (step), (first) + 2 * (step), (first) + 3 * (step)
-#define EIGHT(first, step)	FOUR(first, step), FOUR((first) + 4 * (step), step)
-
-#define CYCLE_AND_BUSY	.unwindowed = BIT(1) | BIT(2)
+#define CYCLE_AND_BUSY	(BIT(1) | BIT(2))
 
 static const struct block blocks[] = {
 	{ "GRBM", ALL, PER_CHIP, 6, { 0xd840, 0xd841 }, 0xd040, 3, NOT_WINDOWED | COUNTS_CLOCKS },
-	{ "GRBMSE", BEFORE_GFX11, PER_CHIP, 6, { FOUR(0xd842, 1) }, 0xd045, 2,
+	{ "GRBMSE", BEFORE_GFX11, PER_CHIP, 6, { 0xd842, 0xd843, 0xd844, 0xd845 }, 0xd045, 2,
 	  NOT_WINDOWED | SLOT_IS_ENGINE },
-	{ "GRBMSE", GFX11, PER_CHIP, 6, { FOUR(0xd842, 1), 0xd846, 0xd847, 0xd848 }, 0xd045, 2,
-	  NOT_WINDOWED | SLOT_IS_ENGINE },
+	{ "GRBMSE", GFX11, PER_CHIP, 6, { 0xd842, 0xd843, 0xd844, 0xd845, 0xd846, 0xd847, 0xd848 },
+	  0xd045, 2, NOT_WINDOWED | SLOT_IS_ENGINE },
 	{ "CPG", GFX8, PER_CHIP, 6, { 0xd802, 0xd800 }, 0xd002, -2, NOT_WINDOWED },
 	{ "CPC", GFX8, PER_CHIP, 6, { 0xd809, 0xd803 }, 0xd006, -2, NOT_WINDOWED },
 	{ "CPF", GFX8, PER_CHIP, 6, { 0xd807, 0xd805 }, 0xd00a, -2, NOT_WINDOWED },
 	{ "CPG", FROM_GFX9, PER_CHIP, 10, { 0xd802, 0xd800 }, 0xd002, -2, NOT_WINDOWED },
 	{ "CPC", FROM_GFX9, PER_CHIP, 10, { 0xd809, 0xd803 }, 0xd006, -2, NOT_WINDOWED },
 	{ "CPF", FROM_GFX9, PER_CHIP, 10, { 0xd807, 0xd805 }, 0xd00a, -2, NOT_WINDOWED },
-	{ "GDS", ALL, PER_CHIP, 10, { FOUR(0xda80, 1) }, 0xd280, 2 },
+	{ "GDS", ALL, PER_CHIP, 10, { 0xda80, 0xda81, 0xda82, 0xda83 }, 0xd280, 2 },
 
-	{ "WD", GCN, PER_CHIP, 8, { FOUR(0xd880, 1) }, 0xd080, 2 },
-	{ "IA", GCN, PER_ENGINE, 10, { FOUR(0xd884, 1) }, 0xd088, 2, .narrow_slots = 0xe },
-	{ "VGT", GCN, PER_ENGINE, 10, { FOUR(0xd88c, 1) }, 0xd090, 2, .narrow_slots = 0xc },
-	{ "GE1", RDNA, PER_CHIP, 10, { FOUR(0xd8a4, 2) }, 0xd0a4, 2 },
+	{ "WD", GCN, PER_CHIP, 8, { 0xd880, 0xd881, 0xd882, 0xd883 }, 0xd080, 2 },
+	{ "IA", GCN, PER_ENGINE, 10, { 0xd884, 0xd885, 0xd886, 0xd887 }, 0xd088, 2,
+	  .narrow_slots = 0xe },
+	{ "VGT", GCN, PER_ENGINE, 10, { 0xd88c, 0xd88d, 0xd88e, 0xd88f }, 0xd090, 2,
+	  .narrow_slots = 0xc },
+	{ "GE1", RDNA, PER_CHIP, 10, { 0xd8a4, 0xd8a6, 0xd8a8, 0xd8aa }, 0xd0a4, 2 },
 	{ "PA_SU", GCN, PER_ENGINE, 10, { 0xd900, 0xd902, 0xd904, 0xd905 }, 0xd100, 2, IS_48_BITS },
-	{ "PA_SU", RDNA, PER_ENGINE, 10, { FOUR(0xd900, 2) }, 0xd100, 2 },
-	{ "PA_SC", ALL, PER_ARRAY, 10, { 0xd940, 0xd942, 0xd943, 0xd944, FOUR(0xd945, 1) },
-	  0xd140, 2 },
+	{ "PA_SU", RDNA, PER_ENGINE, 10, { 0xd900, 0xd902, 0xd904, 0xd906 }, 0xd100, 2 },
+	{ "PA_SC", ALL, PER_ARRAY, 10,
+	  { 0xd940, 0xd942, 0xd943, 0xd944, 0xd945, 0xd946, 0xd947, 0xd948 }, 0xd140, 2 },
 
-	{ "SPI", GCN, PER_ENGINE, 10, { FOUR(0xd980, 1), 0xd988, 0xd989 }, 0xd181, 2,
+	{ "SPI", GCN, PER_ENGINE, 10, { 0xd980, 0xd981, 0xd982, 0xd983, 0xd988, 0xd989 }, 0xd181, 2,
 	  HIGH_BELOW_LOW, .narrow_slots = 0x30 },
-	{ "SPI", RDNA, PER_ENGINE, 10, { FOUR(0xd980, 1), 0xd988, 0xd989 }, 0xd181, 2,
-	  HIGH_BELOW_LOW },
-	{ "SQ", BEFORE_GFX11, PER_ENGINE, 9, { EIGHT(0xd9c0, 1), EIGHT(0xd9c8, 1) }, 0xd1c0, 2,
-	  IS_SQ, .unwindowed = BIT(2) | BIT(3) },
-	{ "SQ", GFX11, PER_WGP, 9, { EIGHT(0xd9c0, 2) }, 0xd1c0, 2,
-	  IS_SQ | IS_32_BITS | SOFTWARE_CLEARS, .unwindowed = BIT(2) | BIT(3) },
-	{ "SQG", GFX11, PER_ENGINE, 9, { EIGHT(0xd9d0, 1) }, 0xd1e4, 2, IS_SQG },
-	{ "SX", ALL, PER_ARRAY, 10, { FOUR(0xda40, 1) }, 0xd240, 2, SOFTWARE_CLEARS },
+	{ "SPI", RDNA, PER_ENGINE, 10, { 0xd980, 0xd981, 0xd982, 0xd983, 0xd988, 0xd989 },
+	  0xd181, 2, HIGH_BELOW_LOW },
+	{ "SQ", BEFORE_GFX11, PER_ENGINE, 9,
+	  { 0xd9c0, 0xd9c1, 0xd9c2, 0xd9c3, 0xd9c4, 0xd9c5, 0xd9c6, 0xd9c7,
+	    0xd9c8, 0xd9c9, 0xd9ca, 0xd9cb, 0xd9cc, 0xd9cd, 0xd9ce, 0xd9cf },
+	  0xd1c0, 2, IS_SQ, .unwindowed = BIT(2) | BIT(3) },
+	{ "SQ", GFX11, PER_WGP, 9,
+	  { 0xd9c0, 0xd9c2, 0xd9c4, 0xd9c6, 0xd9c8, 0xd9ca, 0xd9cc, 0xd9ce },
+	  0xd1c0, 2, IS_SQ | IS_32_BITS | SOFTWARE_CLEARS, .unwindowed = BIT(2) | BIT(3) },
+	{ "SQG", GFX11, PER_ENGINE, 9,
+	  { 0xd9d0, 0xd9d1, 0xd9d2, 0xd9d3, 0xd9d4, 0xd9d5, 0xd9d6, 0xd9d7 }, 0xd1e4, 2, IS_SQG },
+	{ "SX", ALL, PER_ARRAY, 10, { 0xda40, 0xda41, 0xda42, 0xda43 }, 0xd240, 2,
+	  SOFTWARE_CLEARS },
 
 	{ "TA", GCN, PER_CU, 8, { 0xdac0, 0xdac2 }, 0xd2c0, 2, .unwindowed = BIT(15) },
 	{ "TD", GCN, PER_CU, 8, { 0xdb00, 0xdb02 }, 0xd300, 2, .unwindowed = BIT(1) },
@@ -53,13 +56,13 @@ static const struct block blocks[] = {
 	  .unwindowed = BIT(0) | BIT(1) },
 
 	{ "TCC", GCN, PER_SLICE, 10, { 0xdb80, 0xdb82, 0xdb84, 0xdb85 }, 0xd380, 2,
-	  CYCLE_AND_BUSY },
+	  .unwindowed = CYCLE_AND_BUSY },
 	{ "TCA", GCN, PER_ARBITER, 10, { 0xdb90, 0xdb92, 0xdb94, 0xdb95 }, 0xd390, 2,
-	  CYCLE_AND_BUSY },
+	  .unwindowed = CYCLE_AND_BUSY },
 	{ "GL2C", RDNA, PER_SLICE, 10, { 0xdb80, 0xdb82, 0xdb84, 0xdb85 }, 0xd380, 2,
-	  CYCLE_AND_BUSY },
+	  .unwindowed = CYCLE_AND_BUSY },
 	{ "GL2A", RDNA, PER_ARBITER, 10, { 0xdb90, 0xdb92, 0xdb94, 0xdb95 }, 0xd390, 2,
-	  CYCLE_AND_BUSY },
+	  .unwindowed = CYCLE_AND_BUSY },
 	{ "GL1C", RDNA, PER_GL1_BANK, 10, { 0xdba0, 0xdba2, 0xdba3, 0xdba4 }, 0xd3a0, 2 },
 	{ "GL1A", RDNA, PER_ARRAY, 10, { 0xddc0, 0xddc2, 0xddc3, 0xddc4 }, 0xd5c0, 2 },
 
@@ -67,7 +70,8 @@ static const struct block blocks[] = {
 	  SOFTWARE_CLEARS },
 	{ "CB", GFX11, PER_BACKEND, 10, { 0xdc01, 0xdc03, 0xdc04, 0xdc05 }, 0xd406, 2,
 	  SOFTWARE_CLEARS },
-	{ "DB", ALL, PER_BACKEND, 10, { FOUR(0xdc40, 2) }, 0xd440, 2, SOFTWARE_CLEARS },
+	{ "DB", ALL, PER_BACKEND, 10, { 0xdc40, 0xdc42, 0xdc44, 0xdc46 }, 0xd440, 2,
+	  SOFTWARE_CLEARS },
 };
 
 /* The generation's next block after @block, or its first after NULL. */

@@ -59,7 +59,7 @@ static void submit(struct gpu *gpu, struct words *words, FILE *out)
 	static uint32_t dwords[MAX_DWORDS];
 	size_t count = 0;
 
-	words->bad |= !graphics && strcmp(queue, "compute");
+	words->bad |= !graphics && strcmp(queue, "compute") != 0;
 	for (const char *word; !words->bad && (word = next_word(words));) {
 		uint64_t dword = to_number_in_base(words, word, 16);
 

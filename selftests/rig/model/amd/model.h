@@ -90,10 +90,10 @@ struct gpu {
 /* An unbanked register */
 #define REG(gpu, id)	((gpu)->regs[id][0][0])
 
-#define for_each_bank(bank, gpu) \
-	for (struct bank *bank = (gpu)->banks; (bank)->block; (bank)++)
-#define for_each_unit(unit, bank) \
-	for (struct unit *unit = (bank)->units; (unit) < (bank)->units + (bank)->count; (unit)++)
+#define for_each_bank(pos, gpu) \
+	for (__auto_type pos = (gpu)->banks; (pos)->block; (pos)++)
+#define for_each_unit(pos, bank) \
+	for (__auto_type pos = (bank)->units; (pos) < (bank)->units + (bank)->count; (pos)++)
 
 static inline bool is_gfx(const struct gpu *gpu, unsigned int generations)
 {

@@ -199,24 +199,23 @@ static const char *wait_reg_mem(const struct packet *packet)
 }
 
 static const struct opcode {
-	uint8_t code;
 	const char *name;
-	unsigned int generations;
+	unsigned int code, generations;
 	size_t shortest, longest;	/* body */
 	const char *(*execute)(const struct packet *packet);
 } opcodes[] = {
-	{ 0x10, "NOP", ALL, 1, SIZE_MAX },
-	{ 0x37, "WRITE_DATA", ALL, 4, SIZE_MAX, write_data },
-	{ 0x3c, "WAIT_REG_MEM", ALL, 6, 6, wait_reg_mem },
-	{ 0x40, "COPY_DATA", ALL, 5, 5, copy_data },
-	{ 0x46, "EVENT_WRITE", ALL, 1, 1, event_write },
-	{ 0x47, "EVENT_WRITE_EOP", GFX8, 5, 5, event_write_eop },
-	{ 0x49, "RELEASE_MEM", GFX8, 6, 6, release_mem },
-	{ 0x49, "RELEASE_MEM", GFX9 | RDNA, 7, 7, release_mem },
-	{ 0x58, "ACQUIRE_MEM", GCN, 6, 6 },
-	{ 0x58, "ACQUIRE_MEM", RDNA, 7, 7 },
-	{ 0x76, "SET_SH_REG", ALL, 2, 2, set_sh_reg },
-	{ 0x79, "SET_UCONFIG_REG", ALL, 2, SIZE_MAX, set_uconfig_reg },
+	{ "NOP", 0x10, ALL, 1, SIZE_MAX },
+	{ "WRITE_DATA", 0x37, ALL, 4, SIZE_MAX, write_data },
+	{ "WAIT_REG_MEM", 0x3c, ALL, 6, 6, wait_reg_mem },
+	{ "COPY_DATA", 0x40, ALL, 5, 5, copy_data },
+	{ "EVENT_WRITE", 0x46, ALL, 1, 1, event_write },
+	{ "EVENT_WRITE_EOP", 0x47, GFX8, 5, 5, event_write_eop },
+	{ "RELEASE_MEM", 0x49, GFX8, 6, 6, release_mem },
+	{ "RELEASE_MEM", 0x49, GFX9 | RDNA, 7, 7, release_mem },
+	{ "ACQUIRE_MEM", 0x58, GCN, 6, 6 },
+	{ "ACQUIRE_MEM", 0x58, RDNA, 7, 7 },
+	{ "SET_SH_REG", 0x76, ALL, 2, 2, set_sh_reg },
+	{ "SET_UCONFIG_REG", 0x79, ALL, 2, SIZE_MAX, set_uconfig_reg },
 };
 
 static const struct opcode *find_opcode(const struct gpu *gpu, uint32_t header)

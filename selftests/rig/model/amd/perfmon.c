@@ -12,11 +12,6 @@
 #define EARLY_LATCHES		2
 #define EARLY_LATCH_CLOCKS	100
 
-#define for_each_counter(counter, unit, bank) \
-	for_each_unit(unit, bank) \
-		for (struct counter *counter = (unit)->counter; \
-		     (counter) < (unit)->counter + (bank)->slots; (counter)++)
-
 /* SQ's masks of SIMDs, and of the banks and clients of its caches. */
 uint32_t perfmon_mandatory_bits(const struct gpu *gpu, const struct block *block)
 {
@@ -70,6 +65,24 @@ static void advance(const struct block *block, struct counter *counter, uint64_t
 		counter->live = (counter->live + amount) & limit(block);
 }
 
+static void add_to_slot(struct gpu *gpu, const struct work *work, unsigned int stage,
+			struct unit *unit, unsigned int slot)
+{
+	const struct block *block = work->bank->block;
+	struct place place = unit->place;
+	enum scope scope = block->scope;
+	uint64_t amount;
+
+	if (block->flags & SLOT_IS_ENGINE) {
+		place.se = slot;
+		scope = PER_ENGINE;
+	}
+	if (!topology_has(gpu, scope, place))
+		return;
+	amount = work->amount + work->step * (1000 * place.se + 100 * place.sh + place.instance);
+	advance(block, &unit->counter[slot], apply_masks(gpu, block, place, stage, amount));
+}
+
 void perfmon_add(struct gpu *gpu, const struct work *work, unsigned int stage)
 {
 	const struct block *block = work->bank->block;
@@ -77,21 +90,10 @@ void perfmon_add(struct gpu *gpu, const struct work *work, unsigned int stage)
 
 	if (gpu->state != COUNTING || !clock_runs(gpu) || !passes_window(gpu, block, work->event))
 		return;
-	for_each_counter(counter, unit, work->bank) {
-		struct place place = unit->place;
-		enum scope scope = block->scope;
-		uint64_t amount;
-
-		if (block->flags & SLOT_IS_ENGINE) {
-			place.se = counter - unit->counter;
-			scope = PER_ENGINE;
-		}
-		if (counter->select != select || !topology_has(gpu, scope, place))
-			continue;
-		amount = work->amount +
-			 work->step * (1000 * place.se + 100 * place.sh + place.instance);
-		advance(block, counter, apply_masks(gpu, block, place, stage, amount));
-	}
+	for_each_unit(unit, work->bank)
+		for (unsigned int slot = 0; slot < work->bank->slots; slot++)
+			if (unit->counter[slot].select == select)
+				add_to_slot(gpu, work, stage, unit, slot);
 }
 
 void perfmon_add_clocks(struct gpu *gpu, uint64_t clocks)
@@ -122,25 +124,28 @@ static void latch(struct gpu *gpu)
 		perfmon_add_clocks(gpu, EARLY_LATCH_CLOCKS);
 	}
 	for_each_bank(bank, gpu)
-		for_each_counter(counter, unit, bank)
-			counter->latched = counter->live;
+		for_each_unit(unit, bank)
+			for (unsigned int slot = 0; slot < bank->slots; slot++)
+				unit->counter[slot].latched = unit->counter[slot].live;
 }
 
 static void clear(struct gpu *gpu)
 {
 	for_each_bank(bank, gpu)
-		for_each_counter(counter, unit, bank)
-			if (!(bank->block->flags & SOFTWARE_CLEARS))
-				counter->live = 0;
+		for_each_unit(unit, bank)
+			for (unsigned int slot = 0; slot < bank->slots; slot++)
+				if (!(bank->block->flags & SOFTWARE_CLEARS))
+					unit->counter[slot].live = 0;
 }
 
 static bool has_sq_selected(struct gpu *gpu)
 {
 	for_each_bank(bank, gpu)
-		for_each_counter(counter, unit, bank)
-			if (bank->block->flags & IS_SQ &&
-			    counter->select & block_event_mask(bank->block, 0))
-				return true;
+		for_each_unit(unit, bank)
+			for (unsigned int slot = 0; slot < bank->slots; slot++)
+				if (bank->block->flags & IS_SQ &&
+				    unit->counter[slot].select & block_event_mask(bank->block, 0))
+					return true;
 	return false;
 }
 
@@ -179,8 +184,9 @@ void perfmon_control(struct gpu *gpu, enum agent agent, uint32_t value)
 void perfmon_preset(struct gpu *gpu, uint64_t value)
 {
 	for_each_bank(bank, gpu)
-		for_each_counter(counter, unit, bank)
-			counter->live = value & limit(bank->block);
+		for_each_unit(unit, bank)
+			for (unsigned int slot = 0; slot < bank->slots; slot++)
+				unit->counter[slot].live = value & limit(bank->block);
 }
 
 void perfmon_reset(struct gpu *gpu)
