@@ -12,14 +12,10 @@ struct tally_capture;
  * struct tally_chip - start of a backend's row for a chip
  * @name: as in the vendor's metric files
  * @family: chips that share counters and report formats
- * @units: the counter blocks
- * @unit_count: their number
  */
 struct tally_chip {
 	const char *name;
 	const char *family;
-	const struct gputally_unit *units;
-	unsigned int unit_count;
 };
 
 /**
@@ -28,18 +24,28 @@ struct tally_chip {
  * @count: their number
  * @period_ns: as asked, until &tally_backend.round_period has seen it
  * @label: zero-padded
- * @unit: index into the chip's units
  * @format: of the reports; set by &tally_backend.check
- * @report_size: likewise
+ * @report_size: set by that, or by &tally_backend.check_claim
  */
 struct tally_config {
 	void *entries;
 	u32 count;
 	u64 period_ns;
 	char label[GPUTALLY_LABEL_SIZE];
-	u32 unit;
 	u32 format;
 	u32 report_size;
+};
+
+/**
+ * struct tally_facts - what only a claim can learn of a GPU, as in struct gputally_info
+ * @topology: clocks and fuses
+ * @l3_bank_mask: if the backend knows it
+ * @amd_topology: begins as the caller's
+ */
+struct tally_facts {
+	struct gputally_topology topology;
+	u64 l3_bank_mask;
+	struct gputally_amd_topology amd_topology;
 };
 
 /**
@@ -48,9 +54,11 @@ struct tally_config {
  * @pdev: the GPU
  * @chip: its row
  * @mode: how it is held; never GPUTALLY_MODE_AUTO
- * @topology: filled in by &tally_backend.claim
- * @l3_bank_mask: likewise, if the backend knows it
+ * @force: GPUTALLY_OPEN_FORCE
+ * @left_running: lasts from claim to claim: the backend could not stop its own counters
+ * @facts: filled in by &tally_backend.claim
  * @sampled_by_cpu: likewise: each &tally_backend.poll takes a sample, so call it every period
+ * @rest_until_ns: ticks before this are skipped, because sampling has held up other CPUs
  * @priv: the backend's own
  */
 struct tally_claim {
@@ -58,9 +66,11 @@ struct tally_claim {
 	struct pci_dev *pdev;
 	const struct tally_chip *chip;
 	enum gputally_mode mode;
-	struct gputally_topology topology;
-	u64 l3_bank_mask;
+	bool force;
+	bool *left_running;
+	struct tally_facts facts;
 	bool sampled_by_cpu;
+	u64 rest_until_ns;
 	void *priv;
 };
 
@@ -69,13 +79,14 @@ struct tally_claim {
  * @ids: the GPUs; driver_data points to a struct tally_chip
  * @config_type: enum gputally_config_type
  * @entry_size: bytes in one entry of a configuration
+ * @get_unit: describe a block of counters; false after the last. Touches no register
  * @chip_modes: mask of the modes that a chip has at all
  * @modes: those possible beside @driver, which is "" for none. May give a closer
  *	reason for refusing the others that need a driver. Touches no register
  * @check: vet a configuration, and say what its reports will be. Touches no register
  * @claim: take the GPU and read its topology. @lease may be NULL; the backend
  *	takes its own reference
- * @round_period: the period that the hardware would use
+ * @round_period: the period that the hardware would use for a checked configuration
  * @check_claim: whether this claim can run a rounded configuration. Touches no register
  * @start: program the counters and run them. A failure leaves them as they were
  * @poll: hand over what has been sampled; with @flush, all of it, or fail with
@@ -93,14 +104,16 @@ struct tally_backend {
 	u32 config_type;
 	size_t entry_size;
 
+	bool (*get_unit)(const struct tally_chip *chip, unsigned int index,
+			 struct gputally_unit *unit);
 	u32 (*chip_modes)(const struct tally_chip *chip);
 	u32 (*modes)(const struct tally_chip *chip, const char *driver,
 		     enum gputally_refusal *why_no_other);
 	int (*check)(const struct tally_chip *chip, struct tally_config *config,
 		     struct gputally_call *call);
 	int (*claim)(struct tally_claim *claim, struct file *lease, struct gputally_call *call);
-	u64 (*round_period)(const struct tally_claim *claim, u64 period_ns);
-	int (*check_claim)(const struct tally_claim *claim, const struct tally_config *config,
+	u64 (*round_period)(const struct tally_claim *claim, const struct tally_config *config);
+	int (*check_claim)(const struct tally_claim *claim, struct tally_config *config,
 			   struct gputally_call *call);
 	int (*start)(struct tally_claim *claim, const struct tally_config *config,
 		     struct gputally_call *call);
@@ -110,7 +123,7 @@ struct tally_backend {
 	void (*release)(struct tally_claim *claim);
 };
 
-extern const struct tally_backend tally_intel_backend;
+extern const struct tally_backend tally_intel_backend, tally_amd_backend;
 
 /**
  * struct tally_batch - consecutive reports

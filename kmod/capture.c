@@ -126,14 +126,15 @@ static u64 tick_period_ns(struct tally_capture *capture)
 static void tick(struct tally_capture *capture, u64 now)
 {
 	u64 period = tick_period_ns(capture);
-	u64 missed = div64_u64(now - capture->next_tick_ns, period);
 	bool clock_due = now >= capture->next_clock_ns;
 	struct gputally_clock clock = read_clock(capture, clock_due);
 	struct tally_stream *stream;
+	u64 missed;
 
 	/* After the clock, so that a reading from a broken GPU is never sent. */
 	poll_hardware(capture, false);
 
+	missed = div64_u64(max(now, capture->claim.rest_until_ns) - capture->next_tick_ns, period);
 	capture->missed_ticks += missed;
 	capture->next_tick_ns += (missed + 1) * period;
 	if (clock_due)
@@ -152,6 +153,7 @@ static int capture_thread(void *data)
 	mutex_lock(&capture->lock);
 	while (!capture->end_reason) {
 		ktime_t deadline = ns_to_ktime(capture->next_tick_ns);
+		u64 slack = min_t(u64, TICK_SLACK_NS, tick_period_ns(capture) / 8);
 		bool running = capture->running;
 		u64 now = ktime_get_ns();
 
@@ -164,7 +166,7 @@ static int capture_thread(void *data)
 			/* Wakers hold the lock, so none can come before the state is set. */
 			set_current_state(TASK_IDLE);
 			mutex_unlock(&capture->lock);
-			schedule_hrtimeout_range(running ? &deadline : NULL, TICK_SLACK_NS,
+			schedule_hrtimeout_range(running ? &deadline : NULL, slack,
 						 HRTIMER_MODE_ABS);
 		}
 		mutex_lock(&capture->lock);
@@ -196,8 +198,10 @@ void tally_capture_put(struct tally_capture *capture)
 
 /* On success the capture is gpu->capture. It may take @config's entries in any case. */
 int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
-			 enum gputally_mode mode, struct file *lease, struct gputally_call *call)
+			 enum gputally_mode mode, struct file *lease,
+			 struct gputally_stream_open *request)
 {
+	struct gputally_call *call = tally_call(request);
 	struct tally_capture *capture = kzalloc(sizeof(*capture), GFP_KERNEL);
 	int ret;
 
@@ -222,7 +226,10 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 	INIT_LIST_HEAD(&capture->started);
 	capture->claim = (struct tally_claim) {
 		.capture = capture, .pdev = gpu->pdev, .chip = gpu->chip, .mode = mode,
+		.force = request->flags & GPUTALLY_OPEN_FORCE, .left_running = &gpu->left_running,
 	};
+	if (gpu->backend->config_type == GPUTALLY_CONFIG_AMD_PMU)
+		capture->claim.facts.amd_topology = request->amd_topology;
 
 	ret = gpu->backend->claim(&capture->claim, lease, call);
 	if (ret) {
@@ -230,16 +237,14 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 		return ret;
 	}
 
-	config->period_ns = gpu->backend->round_period(&capture->claim,
-						       config->period_ns ?: DEFAULT_PERIOD_NS);
+	config->period_ns = config->period_ns ?: DEFAULT_PERIOD_NS;
+	config->period_ns = gpu->backend->round_period(&capture->claim, config);
+	ret = gpu->backend->check_claim(&capture->claim, config, call);
 	swap(capture->config, *config);
 	capture->generation = 1;
-	gpu->topology = capture->claim.topology;
-	gpu->l3_bank_mask = capture->claim.l3_bank_mask;
+	gpu->facts = capture->claim.facts;
 	gpu->capture = capture;
 	wake_up_process(capture->thread);
-
-	ret = gpu->backend->check_claim(&capture->claim, &capture->config, call);
 	if (ret)
 		tally_capture_end(gpu, GPUTALLY_END_CLOSED);
 	return ret;
@@ -451,11 +456,8 @@ static int switch_locked(struct tally_stream *stream, struct tally_config *confi
 	if (capture->readers > 1)
 		return tally_refuse(call, GPUTALLY_REFUSED_SHARED, 0);
 
-	if (config->period_ns)
-		config->period_ns = backend_of(capture)->round_period(&capture->claim,
-								      config->period_ns);
-	else
-		config->period_ns = capture->config.period_ns;
+	config->period_ns = config->period_ns ?: capture->config.period_ns;
+	config->period_ns = backend_of(capture)->round_period(&capture->claim, config);
 	ret = backend_of(capture)->check_claim(&capture->claim, config, call);
 	if (ret)
 		return ret;

@@ -26,7 +26,7 @@ int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu
 		return refuse_field(call, count);
 	if (!memchr(from->label, 0, sizeof(from->label)))
 		return refuse_field(call, label);
-	if (from->unit >= gpu->chip->unit_count)
+	if (from->unit)
 		return refuse_field(call, unit);
 	if (memchr_inv(from->reserved, 0, sizeof(from->reserved)))
 		return refuse_field(call, reserved);
@@ -38,7 +38,6 @@ int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu
 
 	config->entries = entries;
 	config->count = from->count;
-	config->unit = from->unit;
 	config->period_ns = from->period_ns;
 	strscpy_pad(config->label, from->label, sizeof(config->label));
 	return gpu->backend->check(gpu->chip, config, call);

@@ -39,8 +39,8 @@
  * @rebinding: a driver is being bound or unbound
  * @going_down: the system is on its way into or out of sleep, or shutting down
  * @removed: the function is gone
- * @topology: as the last capture read it
- * @l3_bank_mask: likewise
+ * @facts: as the last capture learned them
+ * @left_running: for whichever claim there is
  * @capture: the one that has the hardware; it may have just ended by itself
  */
 struct tally_gpu {
@@ -60,8 +60,8 @@ struct tally_gpu {
 	bool rebinding;
 	bool going_down;
 	bool removed;
-	struct gputally_topology topology;
-	u64 l3_bank_mask;
+	struct tally_facts facts;
+	bool left_running;
 	struct tally_capture *capture;
 };
 
@@ -152,10 +152,12 @@ bool tally_holds_wait(struct tally_gpu *gpu);
 struct file *tally_stream_open(struct tally_gpu *gpu, struct gputally_stream_open *request);
 int tally_stream_stop(struct tally_stream *stream, struct gputally_call *call);
 int tally_stream_set_config(struct tally_stream *stream, struct gputally_set_config *request);
+int tally_stream_get_config(struct tally_stream *stream, struct gputally_get_config *request);
 
 /* capture.c; the first group needs gpu.lock */
 int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
-			 enum gputally_mode mode, struct file *lease, struct gputally_call *call);
+			 enum gputally_mode mode, struct file *lease,
+			 struct gputally_stream_open *request);
 struct tally_capture *tally_capture_current(struct tally_gpu *gpu);
 void tally_capture_end(struct tally_gpu *gpu, enum gputally_end_reason reason);
 int tally_capture_join(struct tally_capture *capture, struct tally_stream *stream,

@@ -48,15 +48,15 @@ int tally_gpu_get_info(struct tally_gpu *gpu, struct gputally_info *info)
 	mutex_lock(&gpu->lock);
 	memcpy(info->out_driver, gpu->driver, GPUTALLY_NAME_SIZE);
 	info->out_modes = gpu->removed ? 0 : gpu->backend->modes(gpu->chip, gpu->driver, &ignored);
-	info->out_topology = gpu->topology;
-	info->out_l3_bank_mask = gpu->l3_bank_mask;
+	info->out_topology = gpu->facts.topology;
+	info->out_l3_bank_mask = gpu->facts.l3_bank_mask;
+	info->out_amd_topology = gpu->facts.amd_topology;
 	capture = tally_capture_current(gpu);
 	if (capture) {
 		mutex_lock(&capture->lock);
 		info->out_readers = capture->readers;
 		info->out_owner_pid = tally_capture_owner(capture);
 		info->out_mode = capture->claim.mode;
-		info->out_unit = capture->config.unit;
 		info->out_period_ns = capture->config.period_ns;
 		memcpy(info->out_label, capture->config.label, GPUTALLY_LABEL_SIZE);
 		mutex_unlock(&capture->lock);
@@ -69,6 +69,7 @@ int tally_gpu_get_units(struct tally_gpu *gpu, struct gputally_get_units *reques
 {
 	u32 known = min_t(u32, request->unit_size, sizeof(struct gputally_unit));
 	void __user *to = u64_to_user_ptr(request->units);
+	struct gputally_unit unit;
 	u32 i;
 
 	if (request->pad)
@@ -77,13 +78,11 @@ int tally_gpu_get_units(struct tally_gpu *gpu, struct gputally_get_units *reques
 	    request->unit_size > PAGE_SIZE)
 		return tally_refuse_field(request, unit_size);
 
-	request->out_count = gpu->chip->unit_count;
-	for (i = 0; i < min(request->capacity, request->out_count); i++) {
-		if (copy_to_user(to, &gpu->chip->units[i], known) ||
-		    clear_user(to + known, request->unit_size - known))
+	for (i = 0; gpu->backend->get_unit(gpu->chip, i, &unit); i++, to += request->unit_size)
+		if (i < request->capacity && (copy_to_user(to, &unit, known) ||
+					      clear_user(to + known, request->unit_size - known)))
 			return -EFAULT;
-		to += request->unit_size;
-	}
+	request->out_count = i;
 	return 0;
 }
 

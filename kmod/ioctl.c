@@ -12,6 +12,7 @@ union request {
 	struct gputally_stream_open open;
 	struct gputally_mark mark;
 	struct gputally_set_config set_config;
+	struct gputally_get_config get_config;
 };
 
 #define ON_NODE		BIT(0)
@@ -40,13 +41,15 @@ struct command {
 static const struct command commands[] = {
 	COMMAND(GET_INFO, ON_NODE | ON_STREAM, 0, gputally_info, out_topology),
 	COMMAND(GET_UNITS, ON_NODE | ON_STREAM, 0, gputally_get_units, pad),
-	COMMAND(STREAM_OPEN, ON_NODE, GPUTALLY_OPEN_LEASE | GPUTALLY_OPEN_ATTACH,
+	COMMAND(STREAM_OPEN, ON_NODE,
+		GPUTALLY_OPEN_LEASE | GPUTALLY_OPEN_ATTACH | GPUTALLY_OPEN_FORCE,
 		gputally_stream_open, out_mode),
 	COMMAND(HOLD, ON_NODE, 0, gputally_call, out_detail),
 	COMMAND(START, ON_STREAM, 0, gputally_call, out_detail),
 	COMMAND(STOP, ON_STREAM, GPUTALLY_STOP_FINAL, gputally_call, out_detail),
 	COMMAND(MARK, ON_STREAM, GPUTALLY_MARK_FLUSH_ONLY, gputally_mark, out_sample_time),
 	COMMAND(SET_CONFIG, ON_STREAM, 0, gputally_set_config, pad),
+	COMMAND(GET_CONFIG, ON_STREAM, 0, gputally_get_config, out_generation),
 };
 
 static const u8 refusal_errno[] = {
@@ -73,6 +76,14 @@ static const u8 refusal_errno[] = {
 	[GPUTALLY_REFUSED_UNSAFE]		= EBUSY,
 	[GPUTALLY_REFUSED_MEDIA_UNIT]		= EOPNOTSUPP,
 	[GPUTALLY_REFUSED_MODE]			= EOPNOTSUPP,
+	[GPUTALLY_REFUSED_SLOTS]		= EINVAL,
+	[GPUTALLY_REFUSED_BANKED]		= EBUSY,
+	[GPUTALLY_REFUSED_GFXOFF]		= EBUSY,
+	[GPUTALLY_REFUSED_SRIOV]		= EOPNOTSUPP,
+	[GPUTALLY_REFUSED_TOPOLOGY]		= EINVAL,
+	[GPUTALLY_REFUSED_NOT_COUNTING]		= EIO,
+	[GPUTALLY_REFUSED_INDEX_BUSY]		= EBUSY,
+	[GPUTALLY_REFUSED_INSTANCE]		= EINVAL,
 };
 
 int tally_refuse(struct gputally_call *call, enum gputally_refusal refusal, u32 detail)
@@ -188,6 +199,9 @@ long tally_ioctl(struct tally_gpu *gpu, struct tally_stream *stream, unsigned in
 		break;
 	case GPUTALLY_IOCTL_SET_CONFIG:
 		ret = tally_stream_set_config(stream, &request.set_config);
+		break;
+	case GPUTALLY_IOCTL_GET_CONFIG:
+		ret = tally_stream_get_config(stream, &request.get_config);
 		break;
 	}
 	return copy_out(&request, command, user, ret);

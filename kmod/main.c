@@ -13,6 +13,7 @@
 
 static const struct tally_backend *const backends[] = {
 	&tally_intel_backend,
+	&tally_amd_backend,
 };
 
 static DEFINE_MUTEX(gpus_lock);

@@ -5,6 +5,7 @@
 #include <linux/module.h>
 #include <linux/security.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 
 #include "core.h"
 
@@ -57,6 +58,31 @@ int tally_stream_set_config(struct tally_stream *stream, struct gputally_set_con
 	return ret;
 }
 
+int tally_stream_get_config(struct tally_stream *stream, struct gputally_get_config *request)
+{
+	struct tally_capture *capture = stream->capture;
+	const struct tally_backend *backend = capture->gpu->backend;
+	size_t size;
+	void *copy;
+	int ret;
+
+	mutex_lock(&capture->lock);
+	request->out_type = backend->config_type;
+	request->out_count = capture->config.count;
+	request->out_generation = capture->generation;
+	size = min(request->capacity, request->out_count) * backend->entry_size;
+	copy = kvmalloc(size, GFP_KERNEL);
+	if (copy)
+		memcpy(copy, capture->config.entries, size);
+	mutex_unlock(&capture->lock);
+
+	if (!copy)
+		return -ENOMEM;
+	ret = copy_to_user(u64_to_user_ptr(request->entries), copy, size) ? -EFAULT : 0;
+	kvfree(copy);
+	return ret;
+}
+
 static long stream_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	struct tally_stream *stream = file->private_data;
@@ -103,7 +129,7 @@ static int check_request(struct gputally_stream_open *request)
 	if (security_locked_down(LOCKDOWN_PCI_ACCESS))
 		return tally_refuse(call, GPUTALLY_REFUSED_LOCKDOWN, 0);
 
-	if (request->mode > GPUTALLY_MODE_POLLED)
+	if (request->mode > GPUTALLY_MODE_GLOBAL)
 		return -EOPNOTSUPP;
 	if (request->ring_size > TALLY_RING_MAX_SIZE)
 		return tally_refuse_field(request, ring_size);
@@ -121,9 +147,9 @@ static bool wants_same(struct tally_capture *capture, const struct tally_config 
 	const struct tally_backend *backend = capture->gpu->backend;
 
 	if (config->period_ns &&
-	    backend->round_period(&capture->claim, config->period_ns) != capture->config.period_ns)
+	    backend->round_period(&capture->claim, config) != capture->config.period_ns)
 		return false;
-	return config->unit == capture->config.unit && config->count == capture->config.count &&
+	return config->count == capture->config.count &&
 	       !memcmp(config->entries, capture->config.entries,
 		       config->count * backend->entry_size);
 }
@@ -156,7 +182,7 @@ static int begin_capture(struct tally_gpu *gpu, struct gputally_stream_open *req
 	if (request->mode != GPUTALLY_MODE_AUTO &&
 	    !(gpu->backend->chip_modes(gpu->chip) & BIT(request->mode)))
 		return tally_refuse(call, GPUTALLY_REFUSED_MODE, 0);
-	if (request->mode == GPUTALLY_MODE_OWNER)
+	if (request->mode == GPUTALLY_MODE_OWNER && gpu->driver[0])
 		why = GPUTALLY_REFUSED_DRIVER;
 
 	/* Taking over a PCI device is never the automatic choice. */
@@ -164,7 +190,7 @@ static int begin_capture(struct tally_gpu *gpu, struct gputally_stream_open *req
 						       BIT(request->mode);
 	if (!modes)
 		return tally_refuse(call, why, 0);
-	return tally_capture_create(gpu, config, __ffs(modes), lease, call);
+	return tally_capture_create(gpu, config, __ffs(modes), lease, request);
 }
 
 static u32 choose_ring_size(u32 wanted, const struct tally_config *config)

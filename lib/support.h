@@ -8,6 +8,8 @@
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 #define NSEC_PER_SEC		1000000000ULL
+#define NSEC_PER_MSEC		1000000ULL
+#define MSEC_PER_SEC		1000
 #define BLANKS			" \t"
 
 __attribute__((format(printf, 2, 3)))

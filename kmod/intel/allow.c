@@ -128,7 +128,7 @@ int intel_check_config(const struct tally_chip *chip, struct tally_config *confi
 	if (first_media < config->count)
 		return tally_refuse(call, GPUTALLY_REFUSED_MEDIA_UNIT, first_media);
 
-	config->format = chip->units[config->unit].format;
-	config->report_size = chip->units[config->unit].report_size;
+	config->format = intel_unit(chip)->format;
+	config->report_size = intel_unit(chip)->report_size;
 	return 0;
 }

@@ -9,6 +9,13 @@ static bool unsafe_haswell;
 module_param_unsafe(unsafe_haswell, bool, 0644);
 MODULE_PARM_DESC(unsafe_haswell, "Work beside i915 on Haswell, although that can hang the machine");
 
+static bool intel_get_unit(const struct tally_chip *chip, unsigned int index,
+			   struct gputally_unit *unit)
+{
+	*unit = *intel_unit(chip);
+	return !index;
+}
+
 static u32 intel_chip_modes(const struct tally_chip *chip)
 {
 	const struct intel_platform *platform = intel_platform(chip);
@@ -63,7 +70,7 @@ static int intel_claim(struct tally_claim *claim, struct file *lease, struct gpu
 	gpu->sampler = claim->sampled_by_cpu ? &intel_polled_sampler : &intel_buffer_sampler;
 	gpu->provider = claim->mode == GPUTALLY_MODE_OWNER ? &intel_owner_provider :
 							     &intel_lease_provider;
-	gpu->report_size = claim->chip->units[0].report_size;
+	gpu->report_size = intel_unit(claim->chip)->report_size;
 	gpu->stage = kvmalloc_array(OA_STAGE_REPORTS, gpu->report_size, GFP_KERNEL);
 
 	ret = gpu->stage ? gpu->provider->claim(gpu, lease, call) : -ENOMEM;
@@ -74,12 +81,13 @@ static int intel_claim(struct tally_claim *claim, struct file *lease, struct gpu
 
 static u64 exponent_to_ns(const struct tally_claim *claim, u32 exponent)
 {
-	return div64_u64(intel_period_ticks(exponent) * NSEC_PER_SEC, claim->topology.timestamp_hz);
+	return div64_u64(intel_period_ticks(exponent) * NSEC_PER_SEC,
+			 claim->facts.topology.timestamp_hz);
 }
 
 static u32 ns_to_exponent(const struct tally_claim *claim, u64 period_ns)
 {
-	const struct gputally_unit *unit = claim->chip->units;
+	const struct gputally_unit *unit = intel_unit(claim->chip);
 	u32 exponent = 0;
 
 	while (exponent_to_ns(claim, exponent) < unit->min_period_ns ||
@@ -88,21 +96,18 @@ static u32 ns_to_exponent(const struct tally_claim *claim, u64 period_ns)
 	return exponent;
 }
 
-static u64 intel_round_period(const struct tally_claim *claim, u64 period_ns)
+static u64 intel_round_period(const struct tally_claim *claim, const struct tally_config *config)
 {
 	if (claim->sampled_by_cpu)
-		return clamp_t(u64, period_ns, POLLED_MIN_NS, POLLED_MAX_NS);
-	return exponent_to_ns(claim, ns_to_exponent(claim, period_ns));
+		return clamp_t(u64, config->period_ns, POLLED_MIN_NS, POLLED_MAX_NS);
+	return exponent_to_ns(claim, ns_to_exponent(claim, config->period_ns));
 }
 
-static int intel_check_claim(const struct tally_claim *claim, const struct tally_config *config,
+static int intel_check_claim(const struct tally_claim *claim, struct tally_config *config,
 			     struct gputally_call *call)
 {
-	const struct intel_gpu *gpu = claim->priv;
-
-	if (!intel_contexts_decide(gpu))
-		return 0;
-	return intel_contexts_check(gpu, config, ns_to_exponent(claim, config->period_ns), call);
+	return intel_contexts_check(claim->priv, config, ns_to_exponent(claim, config->period_ns),
+				    call);
 }
 
 static int intel_start(struct tally_claim *claim, const struct tally_config *config,
@@ -111,9 +116,10 @@ static int intel_start(struct tally_claim *claim, const struct tally_config *con
 	struct intel_gpu *gpu = claim->priv;
 	int ret;
 
+	gpu->exponent = ns_to_exponent(claim, config->period_ns);
 	ret = gpu->provider->prepare ? gpu->provider->prepare(gpu, call) : 0;
 	/* Again, because until now user space could reconfigure the lease. */
-	ret = ret ?: intel_check_claim(claim, config, call);
+	ret = ret ?: intel_contexts_check(gpu, config, gpu->exponent, call);
 	if (ret)
 		return ret;
 	gpu->fifo_stuck = false;
@@ -126,7 +132,6 @@ static int intel_start(struct tally_claim *claim, const struct tally_config *con
 		ret = tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, gpu->oa->regs->control);
 		goto err_forcewake;
 	}
-	gpu->exponent = ns_to_exponent(claim, config->period_ns);
 	ret = intel_oa_program(gpu, config);
 	if (ret)
 		goto err_forcewake;
@@ -186,6 +191,7 @@ const struct tally_backend tally_intel_backend = {
 	.ids = intel_pci_ids,
 	.config_type = GPUTALLY_CONFIG_INTEL_OA,
 	.entry_size = sizeof(struct gputally_oa_write),
+	.get_unit = intel_get_unit,
 	.chip_modes = intel_chip_modes,
 	.modes = intel_modes,
 	.check = intel_check_config,

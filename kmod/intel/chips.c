@@ -233,7 +233,7 @@ static const struct gputally_unit
 	xe2_unit = UNIT("OAG", PEC64U64, 576, 64, MIN_NS, MAX_NS);
 
 #define CHIP(name, family, unit, platform) \
-	static const struct intel_chip chip_##name = { { #name, family, &(unit), 1 }, &(platform) }
+	static const struct intel_chip chip_##name = { { #name, family }, &(unit), &(platform) }
 
 CHIP(hsw, "gen7.5", gen7_unit, haswell);
 CHIP(bdw, "gen8", gen8_unit, broadwell);

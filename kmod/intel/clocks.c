@@ -92,7 +92,7 @@ static u64 read_limit_hz(const struct intel_gpu *gpu, const struct intel_field *
 int intel_read_rates(struct intel_gpu *gpu, struct gputally_call *call)
 {
 	const struct intel_clocks *clocks = gpu->platform->clocks;
-	struct gputally_topology *topology = &gpu->claim->topology;
+	struct gputally_topology *topology = &gpu->claim->facts.topology;
 
 	if (clocks->oa_ignores_shift)
 		gpu->clock_shift = 3 - FIELD_GET(CTC_SHIFT_PARAMETER, intel_read(gpu, RPM_CONFIG0));

@@ -18,7 +18,7 @@ static u32 all_subslices(const struct intel_gpu *gpu)
 static void add_subslice(struct intel_gpu *gpu, unsigned int slice, unsigned int subslice,
 			 unsigned int cores)
 {
-	struct gputally_topology *topology = &gpu->claim->topology;
+	struct gputally_topology *topology = &gpu->claim->facts.topology;
 
 	topology->subslice_stride = GEN7_SUBSLICE_STRIDE;
 	topology->slice_mask |= BIT(slice);
@@ -87,7 +87,7 @@ u32 chv_read_fuses(struct intel_gpu *gpu)
 /* From Gen11 there is one slice, and all subslices have the same EUs. */
 static u32 set_one_slice(struct intel_gpu *gpu, u32 subslices, unsigned int cores_each)
 {
-	struct gputally_topology *topology = &gpu->claim->topology;
+	struct gputally_topology *topology = &gpu->claim->facts.topology;
 
 	topology->slice_mask = 1;
 	topology->subslice_mask = subslices & all_subslices(gpu);
@@ -139,7 +139,7 @@ u32 xe2_read_fuses(struct intel_gpu *gpu)
 	unsigned int node;
 
 	for_each_set_bit(node, &nodes, BITS_PER_TYPE(banks) / BANKS_PER_NODE)
-		gpu->claim->l3_bank_mask |= banks << node * BANKS_PER_NODE;
+		gpu->claim->facts.l3_bank_mask |= banks << node * BANKS_PER_NODE;
 	return read_xe_cores(gpu, 1);
 }
 
@@ -149,8 +149,8 @@ int intel_read_topology(struct intel_gpu *gpu, struct gputally_call *call)
 	const struct intel_fuses *fuses = &gpu->platform->fuses;
 	u32 suspect = fuses->read(gpu);
 
-	if (!gpu->claim->topology.core_count)
+	if (!gpu->claim->facts.topology.core_count)
 		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, suspect);
-	gpu->claim->topology.threads_per_core = fuses->threads_per_core;
+	gpu->claim->facts.topology.threads_per_core = fuses->threads_per_core;
 	return intel_read_rates(gpu, call);
 }

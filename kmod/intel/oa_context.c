@@ -43,6 +43,8 @@ int intel_contexts_check(const struct intel_gpu *gpu, const struct tally_config 
 {
 	unsigned int i;
 
+	if (!intel_contexts_decide(gpu))
+		return 0;
 	if ((gpu->leased.timer | OA_COUNTER_RESUME) != intel_timer_value(exponent))
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_CONFIG, gpu->oa->regs->timer);
 	for (i = 0; i < OA_FLEX_REGISTERS; i++)

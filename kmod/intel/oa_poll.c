@@ -46,7 +46,8 @@ static void sweep(const struct intel_gpu *gpu, void *report)
 /* Returns the time. */
 static u64 sample(struct intel_gpu *gpu, u32 reason)
 {
-	u64 limit = div_u64(gpu->claim->topology.timestamp_hz * SWEEP_LIMIT_US, USEC_PER_SEC);
+	u64 limit = div_u64(gpu->claim->facts.topology.timestamp_hz * SWEEP_LIMIT_US,
+			    USEC_PER_SEC);
 	unsigned int tries = SWEEP_TRIES;
 	u32 *report = gpu->stage;
 	u64 before, span;

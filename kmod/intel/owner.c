@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Owner mode: with no driver bound, the module powers the GPU and supplies the buffer. */
 #include <linux/dma-mapping.h>
-#include <linux/pm_runtime.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "intel.h"
+#include "pci_owner.h"
 
 /**
  * struct owner - what has been taken, so that release can undo any part of it
- * @resumed: a runtime PM reference
- * @enabled: the PCI device
- * @reserved: BAR0
- * @was_master: bus mastering was on already
+ * @pci: the device
  * @old_dma_mask: if not 0, the mask was changed from this
  * @page_count: pages allocated and mapped for DMA
  * @pages: the buffer
@@ -22,10 +19,7 @@
  * @old_entries: what they held
  */
 struct owner {
-	bool resumed;
-	bool enabled;
-	bool reserved;
-	bool was_master;
+	struct tally_pci_owner pci;
 	u64 old_dma_mask;
 	unsigned int page_count;
 	struct page *pages[OA_BUFFER_PAGES];
@@ -34,28 +28,6 @@ struct owner {
 	u64 new_entries[OA_BUFFER_PAGES];
 	u64 old_entries[OA_BUFFER_PAGES];
 };
-
-static int take_device(struct pci_dev *pdev, struct owner *owner, struct gputally_call *call)
-{
-	u16 command;
-
-	if (pci_request_region(pdev, 0, KBUILD_MODNAME))
-		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
-	owner->reserved = true;
-
-	if (pm_runtime_resume_and_get(&pdev->dev) < 0)
-		return -EIO;
-	owner->resumed = true;
-
-	pci_read_config_word(pdev, PCI_COMMAND, &command);
-	owner->was_master = command & PCI_COMMAND_MASTER;
-	if (pci_enable_device_mem(pdev))
-		return -EIO;
-	owner->enabled = true;
-
-	/* i915 leaves the device enabled when it unbinds, and enabling it again does nothing. */
-	return pci_set_power_state(pdev, PCI_D0) ? -EIO : 0;
-}
 
 static int examine_gpu(struct intel_gpu *gpu, struct gputally_call *call)
 {
@@ -137,7 +109,7 @@ static int owner_claim(struct intel_gpu *gpu, struct file *lease, struct gputall
 		return -ENOMEM;
 	gpu->provider_state = owner;
 
-	ret = take_device(gpu->claim->pdev, owner, call) ?: intel_map_registers(gpu) ?:
+	ret = tally_pci_take(&owner->pci, gpu->claim->pdev, 0, call) ?: intel_map_registers(gpu) ?:
 	      examine_gpu(gpu, call);
 	if (ret)
 		return ret;
@@ -167,14 +139,9 @@ static void owner_release(struct intel_gpu *gpu)
 	}
 	if (owner->old_dma_mask)
 		dma_set_mask(&pdev->dev, owner->old_dma_mask);
-	if (owner->enabled)
-		pci_disable_device(pdev);
-	if (owner->was_master && !gpu->would_not_stop)
-		pci_set_master(pdev);
-	if (owner->resumed)
-		pm_runtime_put(&pdev->dev);
-	if (owner->reserved)
-		pci_release_region(pdev, 0);
+	if (gpu->would_not_stop)
+		owner->pci.was_master = false;
+	tally_pci_give_back(&owner->pci, pdev);
 	kvfree(owner);
 }
 

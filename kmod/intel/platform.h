@@ -229,12 +229,18 @@ struct intel_platform {
 
 struct intel_chip {
 	struct tally_chip base;
+	const struct gputally_unit *unit;
 	const struct intel_platform *platform;
 };
 
 static inline const struct intel_platform *intel_platform(const struct tally_chip *chip)
 {
 	return container_of(chip, struct intel_chip, base)->platform;
+}
+
+static inline const struct gputally_unit *intel_unit(const struct tally_chip *chip)
+{
+	return container_of(chip, struct intel_chip, base)->unit;
 }
 
 /* allow.c */

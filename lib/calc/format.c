@@ -99,6 +99,7 @@ static const struct report_format formats[] = {
 		.id = GPUTALLY_FORMAT_AMD_PMU,
 		.name = "AMD_PMU",
 		.report_size = sizeof(struct gputally_amd_report),	/* and its values */
+		.safe_gap_ns = 3600 * NSEC_PER_SEC,	/* for those of 48 bits */
 		.runs = {
 			{ "GPU_TIME", 0, 1, 64, offsetof(struct gputally_amd_report, time) },
 			{ "", 0, AMD_RUN_LENGTH, 64, sizeof(struct gputally_amd_report) },
@@ -152,8 +153,8 @@ static uint64_t load(const uint8_t *report, unsigned int low_offset, unsigned in
 }
 
 /*
- * Of counters in fields of 64 bits. Only those of 48 wrap, and not within a day. So
- * one that falls has been reset, and its growth is not known.
+ * Of counters in fields of 64 bits. Only those of 48 wrap, and slowly. So one
+ * that falls has been reset, and its growth is not known.
  */
 static void wide_deltas(unsigned int bits, const uint8_t *previous, const uint8_t *counter,
 			size_t stride, size_t count, union gputally_value *deltas)

@@ -94,8 +94,8 @@ static int read_target(struct gputally_calc *calc, const struct gputally_target 
 	    calc->timestamp_hz <= 0 || calc->timestamp_hz > UINT32_MAX)
 		return tally_fail(error, ENODATA,
 				  "the GPU's description lacks its report format or clock: use a stream's");
-	calc->safe_gap_ticks = calc->format->safe_gap_ns * calc->timestamp_hz / NSEC_PER_SEC ?:
-			       UINT64_MAX;
+	calc->safe_gap_ticks = calc->format->safe_gap_ns / NSEC_PER_MSEC * calc->timestamp_hz /
+			       MSEC_PER_SEC ?: UINT64_MAX;
 
 	calc->layout = *calc->format;
 	calc->format = &calc->layout;

@@ -79,14 +79,12 @@ static void explain_event(const struct gputally_target *target, const struct gpu
 		tally_explain(error,
 			      "block %s is reached through an index register that amdgpu uses too: stop video encoders and GPU debuggers, then allow it with \"insmod gputally.ko amd_banked=1\"",
 			      block);
-	else if (call->out_refusal == GPUTALLY_REFUSED_INSTANCE)
-		tally_explain(error, "this GPU has no %s", block);
 	else if (call->out_refusal == GPUTALLY_REFUSED_ENTRY_VALUE)
 		tally_explain(error,
 			      "this GPU cannot count %s by those stages or compute units: gfx11 has no VS, ES or LS, and the mask of 16 units ends with gfx9",
 			      block);
 	else
-		tally_explain(error, "the module refused event %s:%u", block,
+		tally_explain(error, "this GPU has no %s to count event %u in", block,
 			      events[call->out_detail].event);
 }
 

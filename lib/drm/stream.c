@@ -232,7 +232,7 @@ static int drm_start(struct gputally_stream *stream, struct gputally_error *erro
 static bool await_driver(struct drm_stream *drm)
 {
 	struct pollfd readable = { drm->stream.fd, POLLIN };
-	uint64_t deadline = cpu_ns() + 2 * DRIVER_TIMER_MS * (NSEC_PER_SEC / 1000);
+	uint64_t deadline = cpu_ns() + 2 * DRIVER_TIMER_MS * NSEC_PER_MSEC;
 	int ready;
 
 	if (!drm->started || refuse_if_full(drm, NULL))

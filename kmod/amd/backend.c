@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The AMD backend's operations: when the registers may be touched at all, and power. */
+#include <linux/delay.h>
+#include <linux/moduleparam.h>
+#include <linux/pm_runtime.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "amd.h"
+
+#define REGISTER_BAR	5
+#define REGISTERS_SIZE	SZ_256K
+
+static bool amd_banked;
+module_param(amd_banked, bool, 0644);
+MODULE_PARM_DESC(amd_banked,
+		 "Read all of AMD's blocks beside amdgpu, by stopping the other CPUs for moments");
+
+static bool amd_gfxoff_disabled;
+module_param(amd_gfxoff_disabled, bool, 0644);
+MODULE_PARM_DESC(amd_gfxoff_disabled,
+		 "Vouch that GFXOFF is off in amdgpu.ppfeaturemask; if it is not, the machine can hang");
+
+static u32 amd_chip_modes(const struct tally_chip *chip)
+{
+	return BIT(GPUTALLY_MODE_OWNER) | BIT(GPUTALLY_MODE_BANKED) | BIT(GPUTALLY_MODE_GLOBAL);
+}
+
+static u32 amd_modes(const struct tally_chip *chip, const char *driver,
+		     enum gputally_refusal *why_no_other)
+{
+	if (driver[0] && strcmp(driver, "amdgpu"))
+		return 0;
+	/* No check that the core has power could still hold at the next access. */
+	if (to_amd_chip(chip)->has_gfxoff && !READ_ONCE(amd_gfxoff_disabled)) {
+		*why_no_other = GPUTALLY_REFUSED_GFXOFF;
+		return 0;
+	}
+	if (!driver[0])
+		return BIT(GPUTALLY_MODE_OWNER);
+	if (READ_ONCE(amd_banked))
+		return BIT(GPUTALLY_MODE_BANKED) | BIT(GPUTALLY_MODE_GLOBAL);
+	*why_no_other = GPUTALLY_REFUSED_BANKED;
+	return BIT(GPUTALLY_MODE_GLOBAL);
+}
+
+static int take_power(struct amd_gpu *gpu, struct gputally_call *call)
+{
+	struct pci_dev *pdev = gpu->claim->pdev;
+	int ret;
+
+	if (gpu->claim->mode == GPUTALLY_MODE_OWNER)
+		return tally_pci_take(&gpu->owner, pdev, REGISTER_BAR, call);
+
+	ret = amd_check_topology(gpu, call);
+	if (ret)
+		return ret;
+	gpu->resumed = pm_runtime_resume_and_get(&pdev->dev) >= 0;
+	return gpu->resumed && pdev->current_state == PCI_D0 ? 0 : -EIO;
+}
+
+static int map_registers(struct amd_gpu *gpu)
+{
+	if (pci_resource_len(gpu->claim->pdev, REGISTER_BAR) < REGISTERS_SIZE)
+		return -EIO;
+	gpu->regs = pci_iomap(gpu->claim->pdev, REGISTER_BAR, REGISTERS_SIZE);
+	return gpu->regs ? 0 : -ENOMEM;
+}
+
+/* In a guest, a virtual function looks like a whole device. */
+static int check_not_shared(const struct amd_gpu *gpu, struct gputally_call *call)
+{
+	u32 offset = gpu->chip->iov_register, function = offset ? amd_read(gpu, offset) : 0;
+
+	if (function == U32_MAX)
+		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, offset * sizeof(u32));
+	if ((function & FUNC_IDENTIFIER) || pci_num_vf(gpu->claim->pdev))
+		return tally_refuse(call, GPUTALLY_REFUSED_SRIOV, 0);
+	return 0;
+}
+
+static void amd_release(struct tally_claim *claim)
+{
+	struct amd_gpu *gpu = claim->priv;
+
+	if (gpu->regs)
+		pci_iounmap(claim->pdev, gpu->regs);
+	tally_pci_give_back(&gpu->owner, claim->pdev);
+	if (gpu->resumed) {
+		pm_runtime_mark_last_busy(&claim->pdev->dev);
+		pm_runtime_put_autosuspend(&claim->pdev->dev);
+	}
+	kfree(gpu);
+}
+
+static int amd_claim(struct tally_claim *claim, struct file *lease, struct gputally_call *call)
+{
+	struct amd_gpu *gpu;
+	int ret;
+
+	if (lease)
+		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_FOREIGN, 0);
+	gpu = kzalloc(sizeof(*gpu), GFP_KERNEL);
+	if (!gpu)
+		return -ENOMEM;
+
+	claim->priv = gpu;
+	claim->sampled_by_cpu = true;
+	gpu->claim = claim;
+	gpu->chip = to_amd_chip(claim->chip);
+	ret = take_power(gpu, call) ?: map_registers(gpu) ?: check_not_shared(gpu, call) ?:
+	      amd_pmu_check_idle(gpu, call) ?: amd_read_topology(gpu, call);
+	if (ret)
+		amd_release(claim);
+	return ret;
+}
+
+/* Whoever has a stream can ask for these at any rate, and must not stall the machine with them. */
+static void await_rest(const struct tally_claim *claim)
+{
+	u64 now = ktime_get_ns();
+
+	if (claim->rest_until_ns > now)
+		fsleep(div_u64(claim->rest_until_ns - now, NSEC_PER_USEC) + 1);
+}
+
+static int amd_start(struct tally_claim *claim, const struct tally_config *config,
+		     struct gputally_call *call)
+{
+	await_rest(claim);
+	return amd_pmu_start(claim->priv, config, call);
+}
+
+static int amd_poll(struct tally_claim *claim, bool flush)
+{
+	if (flush)
+		await_rest(claim);
+	return amd_pmu_sample(claim->priv, flush);
+}
+
+/* The GPU's own clock is latched under a lock of amdgpu's, so samples have the CPU's. */
+static u64 amd_read_clock(struct tally_claim *claim)
+{
+	return ktime_get_ns();
+}
+
+static void amd_stop(struct tally_claim *claim, bool healthy)
+{
+	amd_pmu_stop(claim->priv);
+}
+
+const struct tally_backend tally_amd_backend = {
+	.ids = amd_pci_ids,
+	.config_type = GPUTALLY_CONFIG_AMD_PMU,
+	.entry_size = sizeof(struct gputally_amd_event),
+	.get_unit = amd_get_unit,
+	.chip_modes = amd_chip_modes,
+	.modes = amd_modes,
+	.check = amd_check_config,
+	.claim = amd_claim,
+	.round_period = amd_round_period,
+	.check_claim = amd_check_claim,
+	.start = amd_start,
+	.poll = amd_poll,
+	.read_clock = amd_read_clock,
+	.stop = amd_stop,
+	.release = amd_release,
+};

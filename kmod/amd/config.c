@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The checks that stand between a user's events and the hardware. None touches a register. */
+#include "amd.h"
+
+#define MAX_CU_MASK		GENMASK(15, 0)
+#define BANKED_MIN_NS		NSEC_PER_MSEC
+/* Several times what a read takes, so that a sweep fills only a part of the period. */
+#define PERIOD_NS_PER_VALUE	(10 * NSEC_PER_USEC)
+
+static bool has_valid_masks(const struct amd_chip *chip, const struct amd_block *block,
+			    const struct gputally_amd_event *event,
+			    const struct gputally_amd_event **first_with_masks)
+{
+	if (!amd_has_stages(block))
+		return !event->stages && !event->cu_mask;
+	if (!*first_with_masks)
+		*first_with_masks = event;
+	return event->stages == (*first_with_masks)->stages &&
+	       event->cu_mask == (*first_with_masks)->cu_mask &&
+	       !(event->stages & ~amd_all_stages(chip->generation)) &&
+	       event->cu_mask <= (chip->generation < GFX10 ? MAX_CU_MASK : 0);
+}
+
+int amd_check_config(const struct tally_chip *base, struct tally_config *config,
+		     struct gputally_call *call)
+{
+	const struct gputally_amd_event *events = config->entries, *first_with_masks = NULL;
+	const struct amd_chip *chip = to_amd_chip(base);
+	u8 used[GPUTALLY_AMD_DB + 1] = {};
+	u32 i;
+
+	for (i = 0; i < config->count; i++) {
+		const struct amd_block *block = amd_find_block(chip, events[i].block);
+
+		if (!block || events[i].event >> block->event_bits || events[i].reserved)
+			return tally_refuse(call, GPUTALLY_REFUSED_ENTRY, i);
+		if (!has_valid_masks(chip, block, &events[i], &first_with_masks))
+			return tally_refuse(call, GPUTALLY_REFUSED_ENTRY_VALUE, i);
+		if (used[block->id]++ == block->slots || i == AMD_MAX_EVENTS)
+			return tally_refuse(call, GPUTALLY_REFUSED_SLOTS, i);
+	}
+	config->format = GPUTALLY_FORMAT_AMD_PMU;
+	return 0;
+}
+
+static const struct amd_block *block_of(const struct tally_claim *claim,
+					const struct gputally_amd_event *event)
+{
+	return amd_find_block(to_amd_chip(claim->chip), event->block);
+}
+
+static u32 values_of(const struct tally_claim *claim, const struct gputally_amd_event *event)
+{
+	return amd_instance_count(block_of(claim, event), &claim->facts.amd_topology,
+				  event->instance);
+}
+
+u32 amd_value_count(const struct tally_claim *claim, const struct tally_config *config)
+{
+	const struct gputally_amd_event *events = config->entries;
+	u32 i, count = 0;
+
+	for (i = 0; i < config->count; i++)
+		count += values_of(claim, &events[i]);
+	return count;
+}
+
+/* The index of the first that needs GRBM_GFX_INDEX, or else their number. */
+static u32 first_banked(const struct tally_claim *claim, const struct tally_config *config)
+{
+	const struct gputally_amd_event *events = config->entries;
+	u32 i = 0;
+
+	while (i < config->count && !amd_is_banked(block_of(claim, &events[i])))
+		i++;
+	return i;
+}
+
+int amd_check_claim(const struct tally_claim *claim, struct tally_config *config,
+		    struct gputally_call *call)
+{
+	const struct gputally_amd_event *events = config->entries;
+	u32 i = first_banked(claim, config);
+
+	if (claim->mode == GPUTALLY_MODE_GLOBAL && i < config->count)
+		return tally_refuse(call, GPUTALLY_REFUSED_BANKED, i);
+	for (i = 0; i < config->count; i++)
+		if (!values_of(claim, &events[i]))
+			return tally_refuse(call, GPUTALLY_REFUSED_INSTANCE, i);
+
+	config->report_size = sizeof(struct gputally_amd_report) +
+			      amd_value_count(claim, config) * sizeof(u64);
+	return 0;
+}
+
+u64 amd_round_period(const struct tally_claim *claim, const struct tally_config *config)
+{
+	u64 least = first_banked(claim, config) < config->count ? BANKED_MIN_NS : AMD_MIN_PERIOD_NS;
+
+	least = max_t(u64, least, amd_value_count(claim, config) * PERIOD_NS_PER_VALUE);
+	return clamp(config->period_ns, least, amd_max_period_ns(to_amd_chip(claim->chip)));
+}
