@@ -18,24 +18,11 @@ static bool is_xml(const char *bytes, size_t size)
 	return size && *bytes == '<';
 }
 
-static char *read_file(const char *path, size_t *size)
-{
-	char *bytes = must(malloc(GPUTALLY_CATALOG_MAX_SIZE + 1));
-	FILE *file = open_input(path);
-
-	*size = fread(bytes, 1, GPUTALLY_CATALOG_MAX_SIZE + 1, file);
-	if (ferror(file))
-		err(1, "%s", path);
-	fclose(file);
-	if (*size > GPUTALLY_CATALOG_MAX_SIZE)
-		errx(1, "%s: a catalog has at most %d MiB", path, GPUTALLY_CATALOG_MAX_SIZE >> 20);
-	return bytes;
-}
-
 /* Adds a file's sets. Returns it as catalog text, to free(). */
 char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *size)
 {
-	char *text = read_file(path, size), *xml = is_xml(text, *size) ? text : NULL;
+	char *text = read_file(path, "a catalog", GPUTALLY_CATALOG_MAX_SIZE >> 20, size);
+	char *xml = is_xml(text, *size) ? text : NULL;
 	struct gputally_error error;
 
 	if (xml)

@@ -5,6 +5,20 @@
 
 #include "cli.h"
 
+#define NAME_CHARACTERS	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
+/* text.c; these exit on a bad file. @kind is for the message, as in "a catalog". */
+char *read_file(const char *path, const char *kind, size_t max_mib, size_t *size);
+void check_text(const char *path, const char *bytes, size_t size);
+size_t byte_order_mark_size(const char *text);
+bool ends_line(const char *at);
+
+/*
+ * For each pmc line, its names joined by commas; then NULL. The strings and the
+ * array are to free(). Exits on a bad file.
+ */
+char **read_pmc_input(const char *path);
+
 /* Returns text to free(), and replaces *@size by its length. Exits on a bad file. */
 char *import_intel_xml(const char *path, const char *xml, size_t *size);
 
