@@ -18,19 +18,31 @@ static bool is_xml(const char *bytes, size_t size)
 	return size && *bytes == '<';
 }
 
-/* Adds a file's sets. Returns it as catalog text, to free(). */
-char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *size)
+static char *add_file(struct gputally_catalog *catalog, const char *path, size_t *size,
+		      bool lists_problems)
 {
 	char *text = read_file(path, "a catalog", GPUTALLY_CATALOG_MAX_SIZE >> 20, size);
-	char *xml = is_xml(text, *size) ? text : NULL;
+	char *translation = NULL;
 	struct gputally_error error;
 
-	if (xml)
-		text = import_intel_xml(path, xml, size);
-	if (gputally_catalog_add(catalog, xml ? "its translation" : path, text, *size, &error))
-		errx(1, "%s%s%s", xml ? path : "", xml ? ": " : "", error.message);
-	free(xml);
+	if (is_from_rocprofiler(text))
+		translation = import_rocprofiler(path, text, size, lists_problems);
+	else if (is_xml(text, *size))
+		translation = import_intel_xml(path, text, size);
+	if (translation) {
+		free(text);
+		text = translation;
+	}
+	if (gputally_catalog_add(catalog, translation ? "its translation" : path, text, *size,
+				 &error))
+		errx(1, "%s%s%s", translation ? path : "", translation ? ": " : "", error.message);
 	return text;
+}
+
+/* Adds a file's sets, and lists what they leave out. Returns it as catalog text, to free(). */
+char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *size)
+{
+	return add_file(catalog, path, size, true);
 }
 
 struct gputally_catalog *load_catalogs(const struct options *options)
@@ -39,7 +51,7 @@ struct gputally_catalog *load_catalogs(const struct options *options)
 	size_t size;
 
 	for (size_t i = 0; i < options->catalog_count; i++)
-		free(load_catalog(catalog, options->catalogs[i], &size));
+		free(add_file(catalog, options->catalogs[i], &size, false));
 	return catalog;
 }
 

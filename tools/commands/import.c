@@ -49,7 +49,7 @@ static int run_import(const struct options *options)
 const struct command import_command = {
 	.name = "import",
 	.synopsis = "VENDOR_FILE -o CATALOG",
-	.purpose = "Translate one of Intel's oa-*.xml files into a catalog",
+	.purpose = "Translate Intel's oa-*.xml, or rocprofiler's XML or YAML, into a catalog",
 	.options = "o",
 	.operand = "the vendor's file",
 	.needs_output = true,

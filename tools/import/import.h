@@ -22,6 +22,15 @@ char **read_pmc_input(const char *path);
 /* Returns text to free(), and replaces *@size by its length. Exits on a bad file. */
 char *import_intel_xml(const char *path, const char *xml, size_t *size);
 
+/*
+ * The same for rocprofiler's XML and YAML, whose sets all have one name. What cannot
+ * be translated is told on stderr: each definition, or only their number.
+ */
+#define ROCPROFILER_SET	"rocprofiler"
+
+bool is_from_rocprofiler(const char *text);
+char *import_rocprofiler(const char *path, const char *text, size_t *size, bool lists_problems);
+
 /* The counters that an equation may name: the earlier ones of its set. */
 struct symbols {
 	struct symbol {

@@ -182,7 +182,7 @@ static void start_element(void *data, const char *name, const char **attributes)
 
 	if (!importer->depth && strcmp(name, "metrics") != 0)
 		fail(importer,
-		     "not one of Intel's metric files: it starts with <%.30s>, not <metrics>",
+		     "not one of Intel's metric files: it starts with <%.30s>, not <metrics>; if it is rocprofiler's, save it as UTF-8",
 		     name);
 	if (importer->depth == MAX_DEPTH)
 		fail(importer, "elements nest more than %d deep", MAX_DEPTH);

@@ -10,6 +10,9 @@
 #define MAX_PASSES	1024
 #define BLANKS		" \t"
 
+#define FILTER_IGNORED \
+	"%s:%u: \"%s:\" is ignored, because gputally measures the whole GPU, chosen with -d"
+
 struct input {
 	const char *path;
 	unsigned int line;
@@ -84,8 +87,7 @@ static void parse_line(struct input *input, char *line)
 		 strcasecmp(key, "kernel") != 0)
 		fail(input, "the keys are pmc, range, gpu and kernel, not \"%.60s\"", key);
 	else if (values[strspn(values, NAME_SEPARATORS)])	/* an empty one filters nothing */
-		warnx("%s:%u: \"%s:\" is ignored, because gputally measures the whole GPU, chosen with -d",
-		      input->path, input->line, key);
+		warnx(FILTER_IGNORED, input->path, input->line, key);
 }
 
 char **read_pmc_input(const char *path)
