@@ -31,6 +31,7 @@ struct options {
 	char *metrics;
 	const char *output;
 	const char *export_to;
+	const char *sysinfo;
 	uint64_t period_ns;
 	uint64_t duration_ns;
 	uint64_t ring_size;

@@ -39,6 +39,7 @@ static const struct {
 	{ 'G', "stages", "A,B", "on AMD, count only these in SQ: ps, vs, gs, es, hs, ls, cs" },
 	{ 'U', "cu-mask", "MASK", "on AMD, count only these CUs of each engine in SQ" },
 	{ 'X', "force", NULL, "on AMD, take counters that were left running" },
+	{ 'Y', "sysinfo", "FILE", "the GPU of a CSV file of rocprofiler's counters" },
 	{ 'h', "help", NULL, "show this" },
 };
 
@@ -236,6 +237,9 @@ static void apply(const struct command *command, struct options *options, int le
 		break;
 	case 'E':
 		options->calc_flags |= GPUTALLY_CALC_DETAILS;
+		break;
+	case 'Y':
+		options->sysinfo = optarg;
 		break;
 	case 'T':
 		options->export_to = optarg;

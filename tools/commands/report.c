@@ -4,10 +4,13 @@
 #include <string.h>
 
 #include "cli.h"
+#include "dispatches/dispatches.h"
 #include "output/output.h"
 
 #define NO_FORMULAS \
 	"the file has no formulas, so only the metrics that all sets share are known: for the rest of %s, add --catalog oa-%s.xml"
+#define NO_SYSINFO \
+	"this looks like rocprofiler's counters, which do not say what GPU they are of: add --sysinfo sysinfo.csv"
 #define OTHER_VERSION \
 	"the recording has another version of set %s (guid %s) than the catalog: if Intel changed its registers, values may be wrong"
 
@@ -114,7 +117,7 @@ static int report(const char *path, struct gputally_recording *recording, struct
 	return ret && ret != -ENODATA ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int run_report(const struct options *options)
+static int report_recording(const struct options *options)
 {
 	struct gputally_catalog *catalog = load_catalogs(options);
 	struct results results = {
@@ -128,7 +131,7 @@ static int run_report(const struct options *options)
 	int status;
 
 	if (gputally_recording_open(file, &recording, &error))
-		errx(1, "%s: %s", path, error.message);
+		errx(1, "%s: %s", path, is_counter_file(file) ? NO_SYSINFO : error.message);
 	results.target = gputally_recording_target(recording);
 	results.set = is_from_igt(results.target) ? set_named_by_igt(catalog, recording, options) :
 						    set_to_report(catalog, recording, options);
@@ -145,11 +148,19 @@ static int run_report(const struct options *options)
 	return status;
 }
 
+static int run_report(const struct options *options)
+{
+	if (options->sysinfo && (options->calc_flags & ~GPUTALLY_CALC_PER_INSTANCE))
+		bad_usage(&report_command,
+			  "--by and --details are for recordings, not for --sysinfo");
+	return options->sysinfo ? report_dispatches(options) : report_recording(options);
+}
+
 const struct command report_command = {
 	.name = "report",
-	.synopsis = "FILE [-m A,B] [--summary | --by context | --details]",
-	.purpose = "Print the metrics of a recording, ours or IGT's, by interval or in total",
-	.options = "smSBECFI",
+	.synopsis = "FILE [-m A,B] [--summary | --by context | --details] [--sysinfo FILE]",
+	.purpose = "Print the metrics of a recording, ours or IGT's, or of rocprofiler's counters",
+	.options = "YsmSBECFI",
 	.operand = "the recording",
 	.max_operands = 1,
 	.run = run_report,

@@ -16,6 +16,13 @@ struct column {
 	int width;
 };
 
+static void end_line(const struct results *results)
+{
+	if (results->dispatch && results->format == FORMAT_TABLE)
+		print_dispatch(results->dispatch);
+	putchar('\n');
+}
+
 static void print_header(const struct results *results)
 {
 	bool csv = results->format == FORMAT_CSV;
@@ -30,7 +37,7 @@ static void print_header(const struct results *results)
 	for (size_t i = 0; i < results->column_count; i++)
 		printf("%c%*s", csv ? ',' : ' ', results->columns[i].width,
 		       results->columns[i].name);
-	putchar('\n');
+	end_line(results);
 }
 
 /* The object is left open, so that a recording of any length needs little memory. */
@@ -92,6 +99,8 @@ static void print_json_row(const struct results *results, const struct gputally_
 				"end_ns", (json_int_t)batch->end_ns[row], "flags", flags));
 	if (results->details)
 		json_object_update_new(object, details_to_json(batch, row));
+	if (results->dispatch)
+		json_object_update_new(object, dispatch_to_json(results->dispatch));
 	json_object_set_new(object, "values", values);
 	print_json(object, 0);
 }
@@ -106,7 +115,11 @@ static void print_text_row(const struct results *results, const struct gputally_
 	/* A table says so in the cells. */
 	if (csv && (batch->flags[row] & GPUTALLY_INTERVAL_UNMEASURED))
 		flags = "lost unmeasured";
-	if (csv)
+	if (results->dispatch && !results->dispatch->end_ns && csv)
+		printf(",,%s", flags);
+	else if (results->dispatch && !results->dispatch->end_ns)
+		printf("%*s %*s %*s", TIME_WIDTH, "n/a", TIME_WIDTH, "n/a", FLAGS_WIDTH, flags);
+	else if (csv)
 		printf("%" PRIu64 ",%" PRIu64 ",%s", batch->start_ns[row], batch->end_ns[row],
 		       flags);
 	else
@@ -118,7 +131,7 @@ static void print_text_row(const struct results *results, const struct gputally_
 		printf("%c%*s", csv ? ',' : ' ', results->columns[i].width,
 		       format_value(text, results->format, results->columns[i].type,
 				    batch->status[i][row], batch->values[i][row]));
-	putchar('\n');
+	end_line(results);
 }
 
 /* A gputally_batch_fn, whose context is the results. */

@@ -33,12 +33,19 @@ void table_print_csv(const struct table *table);
 json_t *table_to_json(const struct table *table);
 void table_free(struct table *table);
 
+/* A row of one of rocprofiler's files. Without usable times, both are 0. */
+struct dispatch {
+	const char *id, *kernel, *gpu;
+	uint64_t start_ns, end_ns;
+};
+
 struct results {
 	enum format format;
 	const struct gputally_target *target;
 	const struct gputally_set *set;
 	struct gputally_calc *calc;
 	bool details;	/* of each interval */
+	const struct dispatch *dispatch;	/* being printed, if the rows are dispatches */
 
 	/* intervals.c's own */
 	struct column *columns;
@@ -56,6 +63,10 @@ void warn_of_gaps(const struct results *results);
 void print_detail_header(enum format format);
 void print_details(enum format format, const struct gputally_batch *batch, size_t row);
 json_t *details_to_json(const struct gputally_batch *batch, size_t row);
+
+/* dispatch.c */
+void print_dispatch(const struct dispatch *dispatch);
+json_t *dispatch_to_json(const struct dispatch *dispatch);
 
 /* intervals.c */
 void begin_intervals(struct results *results);

@@ -20,7 +20,7 @@ json_t *totals_to_json(const struct results *results)
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
 
 	return json_pack("{s:b, s:i, s:I, s:I, s:I, s:I, s:I, s:I}",
-			 "complete", totals->end_reason == GPUTALLY_END_CLOSED,
+			 "complete", results->dispatch || totals->end_reason == GPUTALLY_END_CLOSED,
 			 "end_reason", (int)totals->end_reason,
 			 "period_ns", (json_int_t)totals->period_ns,
 			 "intervals", (json_int_t)totals->intervals,
@@ -106,6 +106,12 @@ static void print_heading(const struct results *results)
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
 	char time[CELL_SIZE];
 
+	if (results->dispatch) {
+		printf("%s on %s: %" PRIu64 " dispatches\n\n",
+		       gputally_set_get(results->set, "name"),
+		       gputally_target_get(results->target, "chip"), totals->intervals);
+		return;
+	}
 	printf("%s on %s: %s in %" PRIu64 " intervals", gputally_set_get(results->set, "name"),
 	       gputally_target_get(results->target, "chip"),
 	       format_duration(time, totals->measured_ns), totals->intervals);
@@ -168,6 +174,14 @@ void print_summary(const struct results *results)
 	table_free(&table);
 }
 
+/* A file's own column can have a value in every row, and no total. */
+static bool needs_reason(const struct results *results, const struct gputally_result *result)
+{
+	if (results->dispatch)
+		return !results->has_rows || !result->valid_intervals;
+	return gputally_calc_totals(results->calc)->measured_ns;
+}
+
 /* On stderr, so that it is seen whatever the format. */
 void warn_of_gaps(const struct results *results)
 {
@@ -195,7 +209,7 @@ void warn_of_gaps(const struct results *results)
 		      format_duration(time, totals->unmeasured_ns));
 
 	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++)
-		if (result->status == GPUTALLY_STATUS_NA && totals->measured_ns)
+		if (result->status == GPUTALLY_STATUS_NA && needs_reason(results, result))
 			warnx("%s is n/a: %s", gputally_metric_get(result->metric, "name"),
 			      result->reason);
 }
