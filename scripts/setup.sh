@@ -13,7 +13,7 @@ packages=(
 	gcc gcc-12 libc6-dev make pkgconf libelf1 libdrm-dev libexpat1-dev libjansson-dev libcsv-dev
 	libyaml-dev
 	# rig and tests
-	qemu-system-x86 busybox-static cpio kmod xz-utils intel-gpu-tools jq
+	qemu-system-x86 busybox-static cpio kmod xz-utils intel-gpu-tools jq python3-yaml
 	# linters
 	sparse clang-tidy shellcheck perl python3-docutils
 )
