@@ -6,7 +6,8 @@
 # A suite is a folder of *_test.c and *_test.sh. If it has a file named "guest",
 # that holds options for vm.sh, and the tests run in a guest of each kernel;
 # its *_host.sh then run on the host, with what the guest left in $OUT. A file
-# named "vendor-files" lists what the guest needs of $VENDOR_DATA.
+# named "vendor-files" lists what the guest needs of $VENDOR_DATA. A suite with a
+# file named "one-kernel" runs only on the last of $KERNELS.
 set -uo pipefail
 shopt -s nullglob
 
@@ -59,9 +60,18 @@ run_in_guest()
 	done
 }
 
+# As many at a time as there are CPUs.
+in_background()
+{
+	while (($(jobs -pr | wc -l) >= $(nproc))); do
+		wait -n
+	done
+	"$@" &
+}
+
 run_suite()
 {
-	local suite=$1 tests=() file kernel
+	local suite=$1 tests=() file kernel kernels=$KERNELS
 
 	for file in "selftests/$suite"/*_test.c; do
 		tests+=("build/${file%.c}")
@@ -72,15 +82,14 @@ run_suite()
 		exit 2
 	fi
 
+	[[ ! -e selftests/$suite/one-kernel ]] || kernels=${KERNELS##* }
 	if [[ -e selftests/$suite/guest ]]; then
-		for kernel in $KERNELS; do
-			run_in_guest "$suite" "$kernel" "${tests[@]}" &
-			(($(nproc) > 1)) || wait
+		for kernel in $kernels; do
+			in_background run_in_guest "$suite" "$kernel" "${tests[@]}"
 		done
-		wait
 	else
 		for file in "${tests[@]}"; do
-			run_logged "${file#build/}" "$file"
+			in_background run_logged "${file#build/}" "$file"
 		done
 	fi
 }
@@ -97,6 +106,7 @@ mkdir -p "$results"
 for suite; do
 	run_suite "$suite"
 done
+wait
 skipped=$(count '^ok .*# SKIP')
 failed=$(count '^not ok ')
 echo "$(($(count '^ok ') - skipped)) passed, $failed failed, $skipped skipped"

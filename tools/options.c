@@ -29,7 +29,7 @@ static const struct {
 	{ 'B', "by", "context", "totals for each GPU context, and for the rest" },
 	{ 'E', "details", NULL, "each interval's context, report reason and clock rates" },
 	{ 'T', "to", "FORMAT", "i915-perf" },
-	{ 'C', "catalog", "FILE", "more sets: a catalog or Intel's oa-*.xml; repeatable" },
+	{ 'C', "catalog", "FILE", "more sets: a catalog, or Intel's or AMD's file; repeatable" },
 	{ 'F', "format", "FORMAT", "table, csv or json" },
 	{ 'R', "ring-size", "SIZE", "such as 16M (default: a second of samples)" },
 	{ 'O', "owner", NULL, "claim a GPU that has no driver bound" },

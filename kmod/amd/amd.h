@@ -76,7 +76,6 @@ struct amd_setting {
 
 /**
  * struct amd_plan - a configuration, as accesses
- * @banked: some need the index
  * @settings: in the order of writing
  * @setting_count: their number
  * @witness: a setting that a reset would change, or NULL
@@ -92,7 +91,6 @@ struct amd_setting {
  * @narrow: a bit for each value that has only 32 bits
  */
 struct amd_plan {
-	bool banked;
 	struct amd_setting settings[AMD_MAX_SETTINGS];
 	unsigned int setting_count;
 	const struct amd_setting *witness;
@@ -115,7 +113,8 @@ struct amd_plan {
  * @owner: in owner mode
  * @resumed: otherwise: a runtime PM reference is held
  * @regs: the registers
- * @plan: what is running
+ * @uses_index: for the configuration that is running
+ * @plan: that, as accesses
  * @saved_control: CP_PERFMON_CNTL, as it was found
  */
 struct amd_gpu {
@@ -124,6 +123,7 @@ struct amd_gpu {
 	struct tally_pci_owner owner;
 	bool resumed;
 	void __iomem *regs;
+	bool uses_index;
 	struct amd_plan *plan;
 	u32 saved_control;
 };
@@ -154,6 +154,7 @@ int amd_check_config(const struct tally_chip *chip, struct tally_config *config,
 int amd_check_claim(const struct tally_claim *claim, struct tally_config *config,
 		    struct gputally_call *call);
 u64 amd_round_period(const struct tally_claim *claim, const struct tally_config *config);
+bool amd_has_banked(const struct tally_claim *claim, const struct tally_config *config);
 u32 amd_value_count(const struct tally_claim *claim, const struct tally_config *config);
 
 /* topology.c */
@@ -162,8 +163,7 @@ int amd_check_topology(struct amd_gpu *gpu, struct gputally_call *call);
 int amd_read_topology(struct amd_gpu *gpu, struct gputally_call *call);
 
 /* index.c */
-int amd_run(struct amd_gpu *gpu, const struct amd_access *accesses, unsigned int count,
-	    bool banked);
+int amd_run(struct amd_gpu *gpu, const struct amd_access *accesses, unsigned int count);
 
 /* plan.c */
 struct amd_plan *amd_plan_create(const struct amd_gpu *gpu, const struct tally_config *config);

@@ -76,6 +76,11 @@ static u32 first_banked(const struct tally_claim *claim, const struct tally_conf
 	return i;
 }
 
+bool amd_has_banked(const struct tally_claim *claim, const struct tally_config *config)
+{
+	return first_banked(claim, config) < config->count;
+}
+
 int amd_check_claim(const struct tally_claim *claim, struct tally_config *config,
 		    struct gputally_call *call)
 {
@@ -95,7 +100,7 @@ int amd_check_claim(const struct tally_claim *claim, struct tally_config *config
 
 u64 amd_round_period(const struct tally_claim *claim, const struct tally_config *config)
 {
-	u64 least = first_banked(claim, config) < config->count ? BANKED_MIN_NS : AMD_MIN_PERIOD_NS;
+	u64 least = amd_has_banked(claim, config) ? BANKED_MIN_NS : AMD_MIN_PERIOD_NS;
 
 	least = max_t(u64, least, amd_value_count(claim, config) * PERIOD_NS_PER_VALUE);
 	return clamp(config->period_ns, least, amd_max_period_ns(to_amd_chip(claim->chip)));

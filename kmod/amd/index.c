@@ -136,14 +136,14 @@ static int run_global(struct amd_gpu *gpu, const struct amd_access *access)
 }
 
 /*
- * Makes the accesses in order, some perhaps more than once. Unless @banked, the index is never
- * written. Fails with -EBUSY if others keep disturbing it, and with -EIO if the GPU is dead.
+ * Makes the accesses in order, some perhaps more than once. Fails with -EBUSY if others keep
+ * disturbing the index, and with -EIO if the GPU is dead.
  */
-int amd_run(struct amd_gpu *gpu, const struct amd_access *accesses, unsigned int count, bool banked)
+int amd_run(struct amd_gpu *gpu, const struct amd_access *accesses, unsigned int count)
 {
 	int ret = 0;
 
-	if (banked)
+	if (gpu->uses_index)
 		return run_banked(gpu, accesses, count);
 	while (!ret && count--)
 		ret = run_global(gpu, accesses++);

@@ -48,7 +48,6 @@ static void add_controls(struct amd_plan *plan, const struct amd_gpu *gpu,
 	u32 i, stages = 0, cu_mask = 0;
 
 	for (i = 0; i < config->count; i++) {
-		plan->banked |= amd_is_banked(amd_find_block(gpu->chip, events[i].block));
 		stages |= events[i].stages;
 		cu_mask |= events[i].cu_mask;
 	}
@@ -56,7 +55,7 @@ static void add_controls(struct amd_plan *plan, const struct amd_gpu *gpu,
 		add_setting(plan,
 			    generation < GFX10 ? RLC_PERFMON_CLK_CNTL : RLC_PERFMON_CLK_CNTL_GFX10,
 			    PERFMON_CLOCK_STATE, INDEX_BROADCAST);
-	if (plan->banked)
+	if (amd_has_banked(gpu->claim, config))
 		add_sq_controls(plan, gpu, stages, cu_mask);
 }
 

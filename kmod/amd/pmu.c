@@ -43,7 +43,7 @@ static int save_settings(struct amd_gpu *gpu)
 		plan->steps[i] = (struct amd_access){ plan->settings[i].read_index,
 						      plan->settings[i].offset,
 						      .result = &plan->settings[i].saved };
-	return amd_run(gpu, plan->steps, plan->setting_count, plan->banked);
+	return amd_run(gpu, plan->steps, plan->setting_count);
 }
 
 /* Putting them back goes backwards, so that the counters' clock is stopped last. */
@@ -58,7 +58,7 @@ static int write_settings(struct amd_gpu *gpu, bool put_back)
 		plan->steps[i] = (struct amd_access){ INDEX_BROADCAST, setting->offset,
 						      put_back ? setting->saved : setting->value };
 	}
-	return amd_run(gpu, plan->steps, count, plan->banked);
+	return amd_run(gpu, plan->steps, count);
 }
 
 /* Nothing announces a GPU reset, or another profiler, so look for their traces. */
@@ -109,7 +109,7 @@ static int begin_counting(struct amd_gpu *gpu, struct gputally_call *call)
 	int ret;
 
 	amd_write(gpu, CP_PERFMON_CNTL, PERFMON_STATE_RESET);
-	ret = amd_run(gpu, plan->clearings, plan->clearing_count, plan->banked);
+	ret = amd_run(gpu, plan->clearings, plan->clearing_count);
 	if (ret)
 		return refuse_for(ret, call);
 	amd_write(gpu, CP_PERFMON_CNTL, PERFMON_STATE_COUNT);
@@ -181,6 +181,9 @@ int amd_pmu_start(struct amd_gpu *gpu, const struct tally_config *config,
 	const struct tally_config trial = { &clock, 1 };
 	int ret = amd_pmu_check_idle(gpu, call);
 
+	gpu->uses_index = gpu->claim->mode == GPUTALLY_MODE_OWNER ||
+			  amd_has_banked(gpu->claim, config);
+
 	/* The check of the clock needs a counter, and the caller may want them all. */
 	if (!ret && !counts_clocks(config)) {
 		ret = run_plan(gpu, &trial, call);
@@ -217,7 +220,7 @@ static int take_sample(struct amd_gpu *gpu, u32 reason)
 	if (ret)
 		return ret;
 	latch(gpu, plan->report);
-	ret = amd_run(gpu, plan->sweep, plan->sweep_count, plan->banked);
+	ret = amd_run(gpu, plan->sweep, plan->sweep_count);
 	if (ret == -EBUSY) {
 		tally_capture_lost(gpu->claim->capture, 1, GPUTALLY_LOST_HARDWARE);
 		return -ETIMEDOUT;

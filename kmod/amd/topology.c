@@ -58,7 +58,7 @@ static int read_array_fuses(struct amd_gpu *gpu, struct gputally_amd_topology *t
 		{ index, is_gfx11 ? GC_USER_RB_BACKEND_DISABLE_GFX11 : GC_USER_RB_BACKEND_DISABLE,
 		  .result = &fuses[3] },
 	};
-	int ret = amd_run(gpu, reads, topology->rbs_per_array ? 4 : 2, true);
+	int ret = amd_run(gpu, reads, topology->rbs_per_array ? 4 : 2);
 
 	cus_off = FIELD_GET(INACTIVE_CUS, fuses[0] | fuses[1]);
 	if (gpu->chip->generation >= GFX10)
@@ -91,6 +91,7 @@ static int read_banked_fuses(struct amd_gpu *gpu, struct gputally_amd_topology *
 	u32 engine, array, off = disabled_arrays(gpu);
 	int ret = 0;
 
+	gpu->uses_index = true;
 	amd_full_topology(gpu->chip, topology);
 	for (engine = 0; engine < topology->engines; engine++) {
 		for (array = 0; !ret && array < topology->arrays; array++, off >>= 1) {

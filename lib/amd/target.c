@@ -65,7 +65,7 @@ void tally_amd_print_target(FILE *out, const struct gputally_info *info,
 
 	fprintf(out, "format %u\n$GpuTimestampFrequency %llu\n", GPUTALLY_FORMAT_AMD_PMU,
 		NSEC_PER_SEC);
-	fprintf(out, "$MAX_WAVE_SIZE %d\n$XCC_NUM 1\n$LDS_BANKS 32\n",
+	fprintf(out, "$MAX_WAVE_SIZE %d\n$XCC_NUM 1\n$LDS_BANKS 32\n$QueryMode 0\n",
 		generation < GFX10 ? 64 : 32);
 	if (info->out_amd_topology.engines)
 		print_units(out, generation, &info->out_amd_topology);

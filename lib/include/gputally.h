@@ -342,6 +342,29 @@ const struct gputally_context *gputally_calc_context(const struct gputally_calc 
 const struct gputally_result *gputally_calc_context_result(struct gputally_calc *calc,
 							   size_t context, size_t index);
 
+/* Samples were lost inside it. The values hold, unless their status says otherwise. */
+#define GPUTALLY_SPAN_LOST		(1U << 0)
+#define GPUTALLY_SPAN_FREQUENCY_CHANGED	(1U << 1)
+/* The stream ended or was reconfigured first, and the values cover the time until then. */
+#define GPUTALLY_SPAN_CUT		(1U << 2)
+/* The stream was stopped for a while inside it, and the values leave that out. */
+#define GPUTALLY_SPAN_PAUSED		(1U << 3)
+
+/* What one piece of work cost. */
+struct gputally_span {
+	uint64_t id;
+	uint32_t flags;		/* GPUTALLY_SPAN_* */
+	uint32_t reports;	/* in it, counting that at its end and not that at its start */
+	uint64_t start_ns;
+	uint64_t end_ns;
+	/* How far each of those reports is from the call that asked for that edge. */
+	uint64_t start_uncertainty_ns;
+	uint64_t end_uncertainty_ns;
+	uint64_t frequency_hz;	/* the core's average; 0 if no clock is counted */
+	const union gputally_value *values;	/* in the order of gputally_calc_result() */
+	const uint8_t *status;			/* likewise, of enum gputally_status */
+};
+
 /* Recordings hold a target, a set and a stream's records. Files may be pipes. */
 struct gputally_recording;
 

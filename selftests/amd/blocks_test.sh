@@ -29,9 +29,11 @@ plan_all_counters()
 {
 	blocks | tr , '\n' >all_blocks
 	awk -v gpu="$gpu" '{ print "@" gpu, "instances", $1 }' all_blocks >script
-	modelctl -f script | paste -d ' ' all_blocks - | awk -v generation="$generation" '{
+	watched=$(seq 0 $((engines > 4 && generation < 11 ? 3 : engines - 1)) | sed 's/$/.0.0/' |
+		  xargs)
+	modelctl -f script | sed "2s/.*/$watched/" | paste -d ' ' all_blocks - | awk -v generation="$generation" '{
 		for (event = 8; event < 8 + $2; event++) {
-			amount = NR * 1000000 + event * 10000 + ($3 == "eaw" ? 0 : 2 ^ 33)
+			amount = NR * 1000000 + event * 10000 + ($3 == "eaw" ? 0 : 8589934592)
 			printf "%s:%d=%.0f+1 ", $1, event, amount >"work"
 			printf "%s:%d,", $1, event >"names"
 			total = 0

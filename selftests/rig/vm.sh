@@ -123,13 +123,14 @@ fail()
 
 make_initramfs "$1"
 
-# With a thread for each CPU, QEMU drops concurrent accesses to the proxy device.
+# With a thread for each CPU, QEMU drops concurrent accesses to the proxy device. It translates
+# code anew for each address, so random mappings would make each program three times as slow.
 timeout --foreground "$limit" build/selftests/rig/gpu-model "$gpus" qemu-system-x86_64 \
-	-accel tcg,thread=single -cpu max -smp 2 -m 1024 -machine q35,memory-backend=ram \
+	-accel tcg,thread=single -cpu qemu64 -smp 2 -m 1024 -machine q35,memory-backend=ram \
 	-object memory-backend-memfd,id=ram,size=1024M,share=on \
 	-nodefaults -display none -no-reboot -kernel "$kernel/vmlinuz" -initrd "$scratch/initramfs" \
 	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check \
-		 cryptomgr.notests no_console_suspend $append" \
+		 cryptomgr.notests norandmaps no_console_suspend $append" \
 	-serial "file:$out/console.log" -chardev stdio,id=out,signal=off -serial chardev:out \
 	</dev/null || fail "the rig failed, or took more than $limit s"
 

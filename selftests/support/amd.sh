@@ -52,6 +52,10 @@ is_counting()
 after_test()
 {
 	echo 0 >$standin/rival
+	for device in /sys/class/misc/gputally*/device; do
+		[ -e "$device/driver" ] ||
+			basename "$(readlink "$device")" >/sys/bus/pci/drivers/amdgpu/bind
+	done
 	echo 0 >$ours/amd_banked
 	echo 0 >$ours/amd_gfxoff_disabled
 	for index in 0 1 2 3 4 5 6 7 8; do

@@ -103,6 +103,7 @@ static void write_target(FILE *out, const struct gpu *gpu)
 
 	fprintf(out, "chip %s\nfamily %.*s%s\nsource rocprofiler\n", gpu->chip,
 		(int)strlen(gpu->chip) - 2, gpu->chip, strncmp(gpu->chip, "gfx103", 6) ? "" : ".3");
+	write_constant(out, "QueryMode", 1);
 	write_constant(out, "SE_NUM", counts[ENGINES]);
 	write_constant(out, "ARRAY_NUM", counts[ENGINES] * counts[ARRAYS_PER_SE]);
 	write_constant(out, "CU_NUM", counts[CUS]);
