@@ -37,6 +37,8 @@
 #define   SQC_CLIENT_MASK			0x000f0000
 #define   SIMD_MASK				0x0f000000
 
+#define GRBM_PERF_SEL_COUNT			0	/* the event that counts clocks */
+
 #define COMPUTE_PERFCOUNT_ENABLE		0x2e0b	/* of each queue */
 
 /* Harvesting. A unit is off if its bit is set in either register of a pair. */

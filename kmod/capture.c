@@ -432,13 +432,39 @@ int tally_capture_mark(struct tally_stream *stream, struct gputally_mark *reques
 		if (incomplete)
 			ret = -EIO;
 		else if (!(request->flags & GPUTALLY_MARK_FLUSH_ONLY))
-			ret = tally_feed_mark(&stream->feed, request->cookie, &clock);
+			ret = tally_feed_mark(&stream->feed, request, &clock);
 		request->out_gpu_time = clock.gpu_time;
 		request->out_sample_time = stream->feed.newest_time;
 		tally_feed_flush(&stream->feed);
 	}
 	mutex_unlock(&capture->lock);
 	return ret;
+}
+
+/* Fails if any reader has no room; the others get it all the same. */
+int tally_capture_mark_all(struct tally_stream *stream, struct gputally_mark *request)
+{
+	struct tally_capture *capture = stream->capture;
+	struct gputally_clock clock;
+	struct tally_stream *reader;
+	int ret, no_room = 0;
+
+	mutex_lock(&capture->lock);
+	ret = refuse_if_ended(stream, tally_call(request)) ?: capture->running ? 0 : -ENOENT;
+	if (!ret) {
+		clock = read_clock(capture, true);
+		request->out_gpu_time = clock.gpu_time;
+		ret = poll_hardware(capture, true) ? -EIO :
+		      refuse_if_ended(stream, tally_call(request));
+	}
+	if (!ret) {
+		for_each_started(reader, capture) {
+			no_room = tally_feed_mark(&reader->feed, request, &clock) ?: no_room;
+			tally_feed_flush(&reader->feed);
+		}
+	}
+	mutex_unlock(&capture->lock);
+	return ret ?: no_room;
 }
 
 static int switch_locked(struct tally_stream *stream, struct tally_config *config,

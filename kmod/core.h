@@ -151,6 +151,7 @@ bool tally_holds_wait(struct tally_gpu *gpu);
 /* stream.c */
 struct file *tally_stream_open(struct tally_gpu *gpu, struct gputally_stream_open *request);
 int tally_stream_stop(struct tally_stream *stream, struct gputally_call *call);
+int tally_stream_mark(struct tally_stream *stream, struct gputally_mark *request);
 int tally_stream_set_config(struct tally_stream *stream, struct gputally_set_config *request);
 int tally_stream_get_config(struct tally_stream *stream, struct gputally_get_config *request);
 
@@ -169,6 +170,7 @@ u32 tally_capture_owner(struct tally_capture *capture);
 int tally_capture_start(struct tally_stream *stream, struct gputally_call *call);
 void tally_capture_stop(struct tally_stream *stream);
 int tally_capture_mark(struct tally_stream *stream, struct gputally_mark *request);
+int tally_capture_mark_all(struct tally_stream *stream, struct gputally_mark *request);
 int tally_capture_switch(struct tally_stream *stream, struct tally_config *config,
 			 struct gputally_set_config *request);
 

@@ -166,13 +166,26 @@ void tally_feed_clock(struct tally_feed *feed, const struct gputally_clock *cloc
 		write_record(feed, &record);
 }
 
-int tally_feed_mark(struct tally_feed *feed, u64 cookie, const struct gputally_clock *clock)
+int tally_feed_mark(struct tally_feed *feed, const struct gputally_mark *request,
+		    const struct gputally_clock *clock)
 {
-	struct gputally_record_mark record = { HEADER(MARK, record), cookie, *clock };
+	struct gputally_record_mark mark = { HEADER(MARK, mark), request->cookie, *clock };
+	struct gputally_record_edge edge = {
+		{ GPUTALLY_RECORD_EDGE, request->flags, offsetof(typeof(edge), name) },
+		*clock, request->cookie, request->ended,
+	};
+	const struct gputally_record *record = request->flags ? &edge.header : &mark.header;
+	u32 keep = KEEP_FOR_END;
 
-	if (!make_way(feed, sizeof(record), KEEP_FOR_END))
+	/* Any reader can send these, and must leave this one room for its own. */
+	if (request->flags & GPUTALLY_MARK_NAMED) {
+		strscpy_pad(edge.name, request->name, sizeof(edge.name));
+		edge.header.size = sizeof(edge);
+		keep = KEEP_FOR_MARKS / 2;
+	}
+	if (!make_way(feed, record->size, keep))
 		return -ENOSPC;
-	write_record(feed, &record);
+	write_record(feed, record);
 	return 0;
 }
 

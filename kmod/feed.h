@@ -54,7 +54,8 @@ void tally_feed_config(struct tally_feed *feed, const struct tally_config *confi
 void tally_feed_samples(struct tally_feed *feed, const struct tally_batch *batch);
 void tally_feed_lost(struct tally_feed *feed, u64 count, u16 cause);
 void tally_feed_clock(struct tally_feed *feed, const struct gputally_clock *clock);
-int tally_feed_mark(struct tally_feed *feed, u64 cookie, const struct gputally_clock *clock);
+int tally_feed_mark(struct tally_feed *feed, const struct gputally_mark *request,
+		    const struct gputally_clock *clock);
 void tally_feed_end(struct tally_feed *feed, enum gputally_end_reason reason);
 void tally_feed_flush(struct tally_feed *feed);
 void tally_feed_tick(struct tally_feed *feed, u64 next_tick_ns, u64 missed_ticks);

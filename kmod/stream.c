@@ -38,6 +38,19 @@ int tally_stream_stop(struct tally_stream *stream, struct gputally_call *call)
 	return 0;
 }
 
+int tally_stream_mark(struct tally_stream *stream, struct gputally_mark *request)
+{
+	u32 alone = request->flags & (GPUTALLY_MARK_FLUSH_ONLY | GPUTALLY_MARK_NAMED);
+
+	if (alone && hweight32(request->flags) > 1)
+		return tally_refuse_field(request, flags);
+	if (request->flags != GPUTALLY_MARK_NAMED)
+		return tally_capture_mark(stream, request);
+	if (!memchr(request->name, 0, sizeof(request->name)))
+		return tally_refuse_field(request, name);
+	return tally_capture_mark_all(stream, request);
+}
+
 int tally_stream_set_config(struct tally_stream *stream, struct gputally_set_config *request)
 {
 	struct tally_gpu *gpu = stream->capture->gpu;

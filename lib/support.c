@@ -93,6 +93,16 @@ int tally_copy_text(const char *text, size_t size, char **copy, size_t *bad_offs
 	return -EILSEQ;
 }
 
+bool tally_is_line(const char *text)
+{
+	size_t bad_offset;
+	char *copy;
+	int ret = tally_copy_text(text, strlen(text), &copy, &bad_offset);
+
+	free(copy);
+	return !ret && !strpbrk(text, "\t\r\n");
+}
+
 /* Cuts the next line off *@rest, at LF, CRLF or CR, and trims it. NULL at the end. */
 char *tally_next_line(char **rest)
 {

@@ -26,6 +26,7 @@ void tally_explain(struct gputally_error *error, const char *format, ...);
 int tally_copy_options(void *to, size_t size, const void *from, struct gputally_error *error);
 void *tally_append(void *array_pointer, size_t *count, size_t element_size);
 int tally_copy_text(const char *text, size_t size, char **copy, size_t *bad_offset);
+bool tally_is_line(const char *text);
 char *tally_next_line(char **rest);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The description of a GPU: text, so that recordings can carry facts that are added later. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,4 +117,24 @@ int tally_target_from_info(const struct gputally_info *info, uint32_t format, co
 	ret = fclose(out) ? tally_no_memory(error) : gputally_target_new(text, target, error);
 	free(text);
 	return ret;
+}
+
+int gputally_target_of_chip(const char *chip, struct gputally_target **target,
+			    struct gputally_error *error)
+{
+	struct gputally_info info = {};
+	const struct intel_chip *intel;
+	const char *family;
+
+	for (size_t i = 0; chip[i] && i + 1 < sizeof(info.out_chip); i++)
+		info.out_chip[i] = (char)tolower((unsigned char)chip[i]);
+	intel = tally_intel_chip_named(info.out_chip);
+	family = intel ? intel->family : tally_amd_family(info.out_chip);
+	*target = NULL;
+	if (!family)
+		return tally_fail(error, ENOENT,
+				  "\"%.30s\" is not a chip such as tglgt2, lnl or gfx90a", chip);
+	snprintf(info.out_family, sizeof(info.out_family), "%s", family);
+	info.out_vendor_id = intel ? INTEL_VENDOR_ID : AMD_VENDOR_ID;
+	return tally_target_from_info(&info, 0, "name", NULL, target, error);
 }

@@ -9,7 +9,6 @@
 
 #define AMD_MIN_PERIOD_NS	(100 * NSEC_PER_USEC)
 
-#define GRBM_PERF_SEL_COUNT	0		/* the event that counts clocks */
 #define EVENT_FIELD		GENMASK(9, 0)	/* of a select, at its widest */
 
 /**

@@ -25,6 +25,21 @@ unsigned int tally_amd_generation(const char *chip)
 	return chip[4] == '0' ? GFX10 : GFX11;
 }
 
+/* NULL unless @chip has the form of a name in one of the module's families. */
+const char *tally_amd_family(const char *chip)
+{
+	static const char *const families[][2] = {
+		{ "gfx8", "gfx8" }, { "gfx9", "gfx9" }, { "gfx103", "gfx10.3" }, { "gfx11", "gfx11" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
+		if (!strncmp(chip, families[i][0], strlen(families[i][0])) &&
+		    strlen(chip) == strcspn(families[i][1], ".") + 2 &&
+		    !chip[3 + strspn(chip + 3, "0123456789abcdef")])
+			return families[i][1];
+	return NULL;
+}
+
 const struct amd_block *tally_amd_block(unsigned int generation, uint32_t id)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
@@ -51,6 +66,15 @@ size_t tally_amd_value_count(const struct amd_gpu *gpu, const struct gputally_am
 	amd_for_each_instance(instance, block, &gpu->topology, event->instance)
 		count++;
 	return count;
+}
+
+size_t tally_amd_report_size(const struct amd_gpu *gpu)
+{
+	size_t size = sizeof(struct gputally_amd_report);
+
+	for (size_t i = 0; i < gpu->events.count; i++)
+		size += tally_amd_value_count(gpu, &gpu->events.list[i]) * sizeof(uint64_t);
+	return size;
 }
 
 /* Whatever AMD does not describe as counting all the time. */

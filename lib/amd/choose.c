@@ -108,54 +108,68 @@ static int take_named(const struct choice *choice, const char *metrics)
 	return 0;
 }
 
-/* With it, a windowed event that stays at 0 can be told from a window that was never open. */
-static void add_witness(const struct choice *choice)
+static void add_if_room(const struct choice *choice, struct gputally_amd_event event)
 {
-	struct gputally_amd_event witness = tally_amd_witness(choice->generation);
 	struct amd_events *events = choice->events;
-	bool windowed = false;
 
-	for (size_t i = 0; i < events->count; i++) {
-		if (!memcmp(&events->list[i], &witness, sizeof(witness)))
+	for (size_t i = 0; i < events->count; i++)
+		if (!memcmp(&events->list[i], &event, sizeof(event)))
 			return;
-		windowed |= tally_amd_is_windowed(&events->list[i]);
-	}
-	if (windowed && slots_used(events, witness.block) <
-			tally_amd_block(choice->generation, witness.block)->slots)
-		events->list[events->count++] = witness;
+	if (slots_used(events, event.block) < tally_amd_block(choice->generation, event.block)->slots)
+		events->list[events->count++] = event;
 }
 
-/* Unless @banked, nothing is added of its own accord that needs the index register. */
+/* The clock gives spans their frequency. The witness tells a true 0 from a closed window. */
+static void add_extras(const struct choice *choice, enum amd_additions additions)
+{
+	const struct amd_events *events = choice->events;
+
+	if (additions != AMD_ADD_NOTHING)
+		add_if_room(choice, (struct gputally_amd_event){
+			GPUTALLY_AMD_GRBM, GRBM_PERF_SEL_COUNT, GPUTALLY_AMD_ALL_INSTANCES });
+	for (size_t i = 0; additions == AMD_ADD_ANY && i < events->count; i++)
+		if (tally_amd_is_windowed(&events->list[i]))
+			add_if_room(choice, tally_amd_witness(choice->generation));
+}
+
 int tally_amd_choose_events(const struct gputally_set *set, const struct gputally_target *target,
-			    const char *metrics, bool banked, struct amd_events *events,
-			    struct gputally_error *error)
+			    const char *metrics, enum amd_additions additions,
+			    struct amd_events *events, struct gputally_error *error)
 {
 	const char *chip = gputally_target_get(target, "chip");
 	const struct choice choice = { set, target, tally_amd_generation(chip), events, error };
 	int ret = tally_set_check_fit(set, target, error);
 
-	events->count = 0;
+	memset(events, 0, sizeof(*events));
 	if (!ret && !choice.generation)
 		ret = tally_fail(error, ENOTSUP, "a %s is not an AMD GPU", chip);
 	if (!ret && metrics)
 		ret = take_named(&choice, metrics);
 	else if (!ret)
-		take_what_fits(&choice, banked);
-	if (!ret && banked)
-		add_witness(&choice);
+		take_what_fits(&choice, additions == AMD_ADD_ANY);
+	if (!ret)
+		add_extras(&choice, additions);
 	return ret;
 }
 
-int gputally_set_events(const struct gputally_set *set, const struct gputally_target *target,
-			const char *metrics, struct gputally_amd_event **events,
-			struct gputally_error *error)
+/* The same, in an array to free(). Returns their number. */
+int tally_amd_event_array(const struct gputally_set *set, const struct gputally_target *target,
+			  const char *metrics, enum amd_additions additions,
+			  struct gputally_amd_event **events, struct gputally_error *error)
 {
 	struct amd_events chosen;
-	int ret = tally_amd_choose_events(set, target, metrics, true, &chosen, error);
+	int ret = tally_amd_choose_events(set, target, metrics, additions, &chosen, error);
 
 	*events = ret ? NULL : calloc(chosen.count + 1, sizeof(**events));
 	if (!*events)
 		return ret ?: tally_no_memory(error);
 	memcpy(*events, chosen.list, chosen.count * sizeof(**events));
 	return (int)chosen.count;
+}
+
+int gputally_set_events(const struct gputally_set *set, const struct gputally_target *target,
+			const char *metrics, struct gputally_amd_event **events,
+			struct gputally_error *error)
+{
+	return tally_amd_event_array(set, target, metrics, AMD_ADD_ANY, events, error);
 }

@@ -141,11 +141,11 @@ int tally_amd_read_target(const struct gputally_target *target, struct amd_gpu *
 	memset(gpu, 0, sizeof(*gpu));
 	gpu->chip = gputally_target_get(target, "chip");
 	gpu->generation = tally_amd_generation(gpu->chip);
-	if (!gpu->generation || !events)
+	if (!gpu->generation || (!events && !gputally_target_get(target, "engines")))
 		return 0;
 	if (!read_units(target, &gpu->topology))
 		return tally_fail(error, EINVAL, "the GPU's description has impossible units");
-	if (!read_events(events, gpu))
+	if (events && !read_events(events, gpu))
 		return tally_fail(error, EINVAL, "the GPU's description has unknown events: %.100s",
 				  events);
 	return 0;

@@ -38,8 +38,7 @@ struct share {
 };
 
 struct details {
-	const struct id_layout *layout;
-	uint32_t context;	/* running since the last report */
+	uint32_t context;	/* running since the last report; or the marker */
 	uint32_t contexts[BATCH_ROWS], reasons[BATCH_ROWS];
 	uint64_t slice_hz[BATCH_ROWS], unslice_hz[BATCH_ROWS];
 };
@@ -49,7 +48,8 @@ struct gputally_calc {
 	struct report_format layout;	/* on AMD, its size depends on the events */
 	const struct report_format *format;
 	bool takes_rows;	/* instead of records, so there is no format */
-	bool per_instance;
+	bool per_instance, maxima, by_marker, in_turns;
+	const struct id_layout *id_layout;	/* may be NULL */
 	int64_t timestamp_hz;
 	uint64_t safe_gap_ticks;
 
@@ -62,10 +62,16 @@ struct gputally_calc {
 	struct share *shares;	/* by context id; none unless asked for */
 	size_t share_count;
 	struct details *details;	/* likewise */
+	struct spans *spans;		/* likewise */
+	int clocks_node;
+	const struct step *clocks;	/* of the core, for spans */
+	struct gputally_record_edge *edges;	/* that wait for a report */
+	size_t edge_count;
 
 	uint8_t *previous;	/* the last report */
 	bool has_previous;
 	bool stopped;
+	bool superseded;	/* by another configuration */
 	bool loss_pending;	/* since that report */
 	uint64_t pending_lost;
 	uint32_t generation;
@@ -90,6 +96,7 @@ static inline uint64_t tally_ticks_to_ns(const struct gputally_calc *calc, uint6
 
 /* outputs.c */
 int tally_outputs_choose(struct gputally_calc *calc, const char *names);
+int tally_outputs_add_clocks(struct gputally_calc *calc, bool wanted);
 void tally_outputs_fini(struct gputally_calc *calc);
 
 /* evaluate.c */
@@ -107,13 +114,31 @@ const struct gputally_result *tally_sums_result(struct sums *sums, const struct 
 						size_t index);
 
 /* contexts.c */
-int tally_details_init(struct gputally_calc *calc, const struct gputally_target *target,
-		       bool by_context);
+int tally_details_init(struct gputally_calc *calc, bool by_context);
+int tally_marker_set(struct gputally_calc *calc, const char *name, struct gputally_error *error);
 void tally_details_fini(struct gputally_calc *calc);
 void tally_details_begin_at(struct gputally_calc *calc, const uint8_t *report);
 void tally_details_lost_row(struct gputally_calc *calc);
 int tally_details_batch(struct gputally_calc *calc, const uint8_t *reports, size_t rows,
 			struct gputally_error *error);
 void tally_shares_add(struct gputally_calc *calc, const union gputally_value *ticks, size_t rows);
+
+/* edges.c */
+int tally_edges_add(struct gputally_calc *calc, const struct gputally_record_edge *record,
+		    struct gputally_error *error);
+int tally_edges_settle(struct gputally_calc *calc, uint64_t until, struct gputally_error *error);
+
+/* spans.c */
+int tally_spans_init(struct gputally_calc *calc);
+void tally_spans_fini(struct gputally_calc *calc);
+void tally_spans_add(struct gputally_calc *calc, const uint8_t *reports,
+		     const union gputally_value *ticks, size_t rows);
+void tally_spans_gap(struct gputally_calc *calc, bool lost);
+int tally_span_begin(struct gputally_calc *calc, uint64_t id, uint64_t uncertainty_ns,
+		     struct gputally_error *error);
+int tally_span_end(struct gputally_calc *calc, uint64_t id, uint64_t uncertainty_ns,
+		   struct gputally_error *error);
+void tally_spans_cut(struct gputally_calc *calc);
+const struct gputally_span *tally_spans_take(struct gputally_calc *calc);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What the reports' ids say of each interval, and each context's share of the totals. */
+/* What the reports' ids say of each interval, and each context's or marker's share of the totals. */
 #include <stdlib.h>
 
 #include "calc.h"
@@ -28,8 +28,8 @@ static int ensure_share(struct gputally_calc *calc, uint32_t id, struct gputally
 	if (at < calc->share_count && calc->shares[at].context.id == id)
 		return 0;
 	if (calc->share_count > GPUTALLY_MAX_CONTEXTS)
-		return tally_fail(error, E2BIG, "the reports name more than %d contexts",
-				  GPUTALLY_MAX_CONTEXTS);
+		return tally_fail(error, E2BIG, "the records name more than %d %s",
+				  GPUTALLY_MAX_CONTEXTS, calc->by_marker ? "markers" : "contexts");
 	if (tally_sums_init(&share.sums, calc) ||
 	    !tally_append(&calc->shares, &calc->share_count, sizeof(share))) {
 		tally_sums_fini(&share.sums);
@@ -41,10 +41,9 @@ static int ensure_share(struct gputally_calc *calc, uint32_t id, struct gputally
 	return 0;
 }
 
-int tally_details_init(struct gputally_calc *calc, const struct gputally_target *target,
-		       bool by_context)
+int tally_details_init(struct gputally_calc *calc, bool by_context)
 {
-	const struct id_layout *layout = tally_id_layout(target);
+	const struct id_layout *layout = calc->id_layout;
 	struct gputally_error *error = calc->program.error;
 	struct details *details;
 
@@ -57,19 +56,41 @@ int tally_details_init(struct gputally_calc *calc, const struct gputally_target 
 	if (!details)
 		return tally_no_memory(error);
 
-	details->layout = layout;
+	details->context = GPUTALLY_NO_CONTEXT;
 	calc->details = details;
 	calc->batch.contexts = details->contexts;
 	calc->batch.reasons = details->reasons;
 	calc->batch.slice_hz = details->slice_hz;
 	calc->batch.unslice_hz = details->unslice_hz;
-	return by_context ? ensure_share(calc, GPUTALLY_NO_CONTEXT, error) : 0;
+	return by_context || calc->by_marker ? ensure_share(calc, GPUTALLY_NO_CONTEXT, error) : 0;
+}
+
+/* Markers are numbered as they first appear. Any reader can set one, to any bytes. */
+int tally_marker_set(struct gputally_calc *calc, const char *name, struct gputally_error *error)
+{
+	uint32_t id = 0;
+	int ret;
+
+	name = tally_is_line(name) ? name : "(not text)";
+	while (id + 1 < calc->share_count && strcmp(calc->shares[id].context.name, name) != 0)
+		id++;
+	calc->details->context = *name ? id : GPUTALLY_NO_CONTEXT;
+	if (!*name || id + 1 < calc->share_count)
+		return 0;
+
+	ret = ensure_share(calc, id, error);
+	if (ret)
+		return ret;
+	calc->shares[id].context.name = strdup(name);
+	return calc->shares[id].context.name ? 0 : tally_no_memory(error);
 }
 
 void tally_details_fini(struct gputally_calc *calc)
 {
-	for (size_t i = 0; i < calc->share_count; i++)
+	for (size_t i = 0; i < calc->share_count; i++) {
 		tally_sums_fini(&calc->shares[i].sums);
+		free((char *)calc->shares[i].context.name);
+	}
 	free(calc->shares);
 	free(calc->details);
 }
@@ -79,8 +100,8 @@ void tally_details_begin_at(struct gputally_calc *calc, const uint8_t *report)
 {
 	struct details *details = calc->details;
 
-	if (details)
-		details->context = tally_report_context(details->layout, calc->format, report,
+	if (details && !calc->by_marker)
+		details->context = tally_report_context(calc->id_layout, calc->format, report,
 							GPUTALLY_NO_CONTEXT);
 }
 
@@ -106,7 +127,7 @@ int tally_details_batch(struct gputally_calc *calc, const uint8_t *reports, size
 	if (!details)
 		return 0;
 	/* What was lost may have been a switch. */
-	if (calc->loss_pending)
+	if (calc->loss_pending && !calc->by_marker)
 		details->context = GPUTALLY_NO_CONTEXT;
 
 	for (size_t row = 0; row < rows && !ret; row++) {
@@ -115,11 +136,12 @@ int tally_details_batch(struct gputally_calc *calc, const uint8_t *reports, size
 		if (calc->shares && (!row || details->context != details->contexts[row - 1]))
 			ret = ensure_share(calc, details->context, error);
 		details->contexts[row] = details->context;
-		details->reasons[row] = tally_report_reasons(details->layout, report);
-		details->slice_hz[row] = tally_report_slice_hz(details->layout, report);
-		details->unslice_hz[row] = tally_report_unslice_hz(details->layout, report);
-		details->context = tally_report_context(details->layout, calc->format, report,
-							details->context);
+		details->reasons[row] = tally_report_reasons(calc->id_layout, report);
+		details->slice_hz[row] = tally_report_slice_hz(calc->id_layout, report);
+		details->unslice_hz[row] = tally_report_unslice_hz(calc->id_layout, report);
+		if (!calc->by_marker)
+			details->context = tally_report_context(calc->id_layout, calc->format,
+								report, details->context);
 	}
 	return ret;
 }

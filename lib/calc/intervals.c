@@ -44,6 +44,7 @@ static int deliver_unmeasured(struct gputally_calc *calc, uint64_t ticks,
 	calc->unmeasured_ticks += ticks;
 	tally_evaluate_lost_row(calc);
 	tally_details_lost_row(calc);
+	tally_spans_gap(calc, true);
 	return deliver(calc, 1, GPUTALLY_INTERVAL_LOST | GPUTALLY_INTERVAL_UNMEASURED, consumer);
 }
 
@@ -62,6 +63,7 @@ static int deliver_measured(struct gputally_calc *calc, const uint8_t *reports, 
 	tally_evaluate_batch(calc, calc->previous, reports, rows);
 	tally_sums_add(&calc->whole, calc, ticks, 0, rows);
 	tally_shares_add(calc, ticks, rows);
+	tally_spans_add(calc, reports, ticks, rows);
 	memcpy(calc->previous, reports + (rows - 1) * size, size);
 	return deliver(calc, rows, calc->loss_pending ? GPUTALLY_INTERVAL_LOST : 0, consumer);
 }
@@ -103,15 +105,27 @@ static bool hides_wrap(const struct gputally_calc *calc, uint64_t ticks, bool af
 	return ticks > calc->safe_gap_ticks && (after_loss || calc->totals.period_ns);
 }
 
+/* Settles the edges that are no nearer to the next report, which comes after @ticks. */
+static int settle_edges(struct gputally_calc *calc, uint64_t ticks, const struct consumer *consumer)
+{
+	if (!calc->edge_count || !calc->has_previous)
+		return 0;
+	return tally_edges_settle(calc, calc->previous_time + ticks / 2, consumer->error);
+}
+
 /* Takes up to @count reports that continue the last. Sets *@taken, unless it fails. */
 static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t count, size_t *taken,
 		   const struct consumer *consumer)
 {
 	size_t size = calc->format->report_size, good = 0;
 	union gputally_value ticks[BATCH_ROWS];
+	int ret;
 
-	count = count < BATCH_ROWS ? count : BATCH_ROWS;
+	count = calc->edge_count ? 1 : count < BATCH_ROWS ? count : BATCH_ROWS;
 	tally_format_deltas(calc->format, TIMESTAMP_COUNTER, calc->previous, reports, count, ticks);
+	ret = settle_edges(calc, ticks[0].as_int, consumer);
+	if (ret)
+		return ret;
 	while (good < count && !runs_backwards(calc, ticks[good].as_int) &&
 	       !is_blank(calc, reports + good * size) &&
 	       !hides_wrap(calc, ticks[good].as_int, false))
@@ -144,15 +158,21 @@ static int deliver_outer_loss(struct gputally_calc *calc, const struct consumer 
 static int begin_at(struct gputally_calc *calc, const uint8_t *report, uint64_t time,
 		    const struct consumer *consumer)
 {
-	int ret = 0;
+	int ret;
 
 	if (is_blank(calc, report))
 		return fail_damaged(calc, "a report is blank", consumer);
+	ret = settle_edges(calc, time - calc->previous_time, consumer);
+	if (ret)
+		return ret;
+
 	if (!calc->has_previous) {
 		ret = deliver_outer_loss(calc, consumer);
 		calc->first_time = time - calc->previous_time;
 	} else if (calc->loss_pending) {
 		ret = deliver_unmeasured(calc, time - calc->previous_time, consumer);
+	} else {
+		tally_spans_gap(calc, false);
 	}
 	calc->previous_time = time;
 	calc->has_previous = true;
@@ -179,30 +199,64 @@ static int check_samples(const struct gputally_calc *calc,
 	return 0;
 }
 
+/* With @restart, the first cannot be subtracted from the last, and is at @time. */
+static int feed_reports(struct gputally_calc *calc, const uint8_t *reports, size_t count,
+			bool restart, uint64_t time, const struct consumer *consumer)
+{
+	int ret = restart ? begin_at(calc, reports, time, consumer) : 0;
+
+	for (size_t done = restart, taken; !ret && done < count; done += taken)
+		ret = measure(calc, reports + done * calc->format->report_size, count - done, &taken,
+			      consumer);
+	return ret ?: settle_edges(calc, 0, consumer);
+}
+
 static int feed_samples(struct gputally_calc *calc, const struct gputally_record_samples *samples,
 			const struct consumer *consumer)
 {
-	size_t size = calc->format->report_size, done = 0, taken;
+	/* Across a restart, the counters stood still. */
+	bool restart = !calc->has_previous || (samples->header.flags & GPUTALLY_SAMPLES_RESTART);
 	int ret = check_samples(calc, samples, consumer);
-	const uint8_t *reports;
 
 	if (ret)
 		return ret;
 	calc->generation = samples->generation;
 	calc->next_sequence = samples->sequence + samples->count;
-	reports = (const uint8_t *)samples + samples->reports_offset;
-
-	/* Across a restart, the counters stood still. */
-	if (!calc->has_previous || (samples->header.flags & GPUTALLY_SAMPLES_RESTART)) {
-		ret = begin_at(calc, reports, samples->gpu_time, consumer);
-		done = 1;
-	} else if (hides_wrap(calc, samples->gpu_time - calc->previous_time, calc->loss_pending)) {
+	if (!restart && hides_wrap(calc, samples->gpu_time - calc->previous_time, calc->loss_pending)) {
 		calc->loss_pending = true;
-		ret = begin_at(calc, reports, samples->gpu_time, consumer);
-		done = 1;
+		restart = true;
 	}
-	for (; !ret && done < samples->count; done += taken)
-		ret = measure(calc, reports + done * size, samples->count - done, &taken, consumer);
+	return feed_reports(calc, (const uint8_t *)samples + samples->reports_offset, samples->count,
+			    restart, samples->gpu_time, consumer);
+}
+
+/* No report will follow the last. */
+static int wind_up(struct gputally_calc *calc, const struct consumer *consumer)
+{
+	int ret = deliver_outer_loss(calc, consumer) ?:
+		  tally_edges_settle(calc, UINT64_MAX, consumer->error);
+
+	tally_spans_cut(calc);
+	return ret;
+}
+
+static int feed_config(struct gputally_calc *calc, const struct gputally_record_config *config,
+		       const struct consumer *consumer)
+{
+	int ret = 0;
+
+	if (calc->has_previous && (calc->in_turns || config->generation != calc->generation)) {
+		ret = wind_up(calc, consumer);
+		calc->superseded = !calc->in_turns;
+	}
+	/* The next turn goes on where this one stopped. */
+	if (calc->has_previous && calc->in_turns) {
+		calc->previous_time -= calc->first_time;
+		calc->first_time = 0;
+		calc->has_previous = false;
+	}
+	if (!calc->superseded)
+		calc->totals.period_ns = config->period_ns;
 	return ret;
 }
 
@@ -236,12 +290,24 @@ static int feed(struct gputally_calc *calc, const struct gputally_record *record
 		feed_loss(calc, (const void *)record);
 		break;
 	case GPUTALLY_RECORD_CONFIG:
-		calc->totals.period_ns = ((const struct gputally_record_config *)record)->period_ns;
-		break;
+		return feed_config(calc, (const void *)record, consumer);
+	case GPUTALLY_RECORD_EDGE:
+		return tally_edges_add(calc, (const void *)record, consumer->error) ?:
+		       settle_edges(calc, 0, consumer);
 	case GPUTALLY_RECORD_END:
 		calc->totals.end_reason = ((const struct gputally_record_end *)record)->reason;
-		return deliver_outer_loss(calc, consumer);
+		return wind_up(calc, consumer);
 	}
+	return 0;
+}
+
+static int check_ready(const struct gputally_calc *calc, struct gputally_error *error)
+{
+	if (calc->takes_rows)
+		return tally_fail(error, EINVAL, "the calc was made for columns, not for reports");
+	/* Part of a record is missing, so whatever followed would be wrong. */
+	if (calc->stopped)
+		return tally_fail(error, ECANCELED, "the calc was stopped by an earlier record");
 	return 0;
 }
 
@@ -249,14 +315,29 @@ int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record 
 		       gputally_batch_fn on_batch, void *context, struct gputally_error *error)
 {
 	const struct consumer consumer = { on_batch, context, error };
-	int ret;
+	int ret = check_ready(calc, error);
 
-	if (calc->takes_rows)
-		return tally_fail(error, EINVAL, "the calc was made for columns, not for records");
-	/* Part of a record is missing, so whatever followed would be wrong. */
-	if (calc->stopped)
-		return tally_fail(error, ECANCELED, "the calc was stopped by an earlier record");
+	if (ret)
+		return ret;
 	ret = feed(calc, record, &consumer);
+	calc->stopped = ret;
+	return ret;
+}
+
+int gputally_calc_feed_raw(struct gputally_calc *calc, const void *reports, size_t size,
+			   bool continues, gputally_batch_fn on_batch, void *context,
+			   struct gputally_error *error)
+{
+	const struct consumer consumer = { on_batch, context, error };
+	int ret = check_ready(calc, error);
+
+	if (ret || !size)
+		return ret;
+	if (size % calc->format->report_size)
+		return tally_fail(error, EINVAL, "%zu bytes are not whole reports of %u", size,
+				  calc->format->report_size);
+	ret = feed_reports(calc, reports, size / calc->format->report_size,
+			   !continues || !calc->has_previous, calc->previous_time, &consumer);
 	calc->stopped = ret;
 	return ret;
 }

@@ -26,7 +26,7 @@ static const struct gputally_metric *own_metric(struct gputally_calc *calc,
 	snprintf(own->name, size, "%s%s", name, suffix);
 	if (model)
 		own->metric = *model;
-	else if (strchr(name, ':'))
+	else if (strpbrk(name, ":["))
 		own->metric.attributes[METRIC_UNIT].text = "events";
 	own->metric.set = calc->program.set;
 	own->metric.attributes[METRIC_NAME].text = own->name;
@@ -95,13 +95,30 @@ static int append_instances(struct gputally_calc *calc, const struct gputally_me
 	return ret;
 }
 
+/* Of the type of @node, the value; and there only if that is. */
+static int maximum_of(struct program *program, const struct gputally_metric *metric, int node)
+{
+	const struct attribute *max = &metric->attributes[METRIC_MAX];
+	enum gputally_type type;
+
+	if (node < 0 || program->nodes[node].op == OP_NA)
+		return node;
+	type = program->nodes[node].type;
+	if (!max->text)
+		return tally_node_na(program, type, "it has no upper bound");
+	return tally_node_convert(program, type, tally_compile(program, max));
+}
+
 static int add_output(struct gputally_calc *calc, const struct gputally_metric *metric, int node)
 {
 	struct program *program = &calc->program;
-	int whole = tally_node_whole(program, node);
-	int window = node < 0 ? node : tally_node_window_open(program, whole);
-	int ret = window < 0 ? window : append(calc, metric, whole, window);
+	int whole, window, ret;
 
+	if (calc->maxima && metric)
+		node = maximum_of(program, metric, node);
+	whole = tally_node_whole(program, node);
+	window = node < 0 ? node : tally_node_window_open(program, whole);
+	ret = window < 0 ? window : append(calc, metric, whole, window);
 	if (ret || !calc->per_instance || !tally_vector_of(program, node))
 		return ret;
 	return append_instances(calc, metric, tally_vector_of(program, node), window);
@@ -154,6 +171,25 @@ static int add_by_name(struct gputally_calc *calc, const char *name)
 			    metric->attributes[METRIC_NAME].text))
 			return 0;
 	return add_output(calc, metric, node);
+}
+
+/* Haswell's reports have no clocks, but its sets count them. */
+static int clocks_of(struct program *program)
+{
+	static const struct attribute intel = { "GPU_CLOCK[0]" }, amd = { "GRBM:0" };
+	const struct gputally_metric *metric = gputally_set_find(program->set, "GpuCoreClocks");
+	int node = tally_compile(program, program->amd.generation ? &amd : &intel);
+
+	if (node >= 0 && program->nodes[node].op == OP_NA && metric)
+		node = tally_node_whole(program, tally_compile_metric(program, metric));
+	return tally_node_convert(program, GPUTALLY_TYPE_INT, node);
+}
+
+/* Apart from the outputs, as only spans need it. */
+int tally_outputs_add_clocks(struct gputally_calc *calc, bool wanted)
+{
+	calc->clocks_node = wanted ? clocks_of(&calc->program) : calc->outputs[0].node;
+	return calc->clocks_node < 0 ? calc->clocks_node : 0;
 }
 
 int tally_outputs_choose(struct gputally_calc *calc, const char *names)

@@ -34,6 +34,7 @@ static int plan_steps(struct gputally_calc *calc, bool *needed, struct step **st
 		needed[calc->outputs[i].node] = true;
 		needed[calc->outputs[i].window_node] = true;
 	}
+	needed[calc->clocks_node] = true;
 	tally_mark_operands(program, needed);
 	for (size_t i = 0; i < program->node_count; i++)
 		count += needed[i];
@@ -53,6 +54,7 @@ static int plan_steps(struct gputally_calc *calc, bool *needed, struct step **st
 		calc->batch_values[i] = calc->outputs[i].step->column;
 		calc->batch_status[i] = calc->outputs[i].status;
 	}
+	calc->clocks = step_of[calc->clocks_node];
 	return 0;
 }
 
@@ -102,33 +104,49 @@ static int read_target(struct gputally_calc *calc, const struct gputally_target 
 	if (!amd->generation != (calc->layout.id != GPUTALLY_FORMAT_AMD_PMU))
 		return tally_fail(error, EINVAL, "a %s does not write %s reports", amd->chip,
 				  calc->layout.name);
-	for (size_t i = 0; i < amd->events.count; i++)
-		calc->layout.report_size +=
-			tally_amd_value_count(amd, &amd->events.list[i]) * sizeof(uint64_t);
+	if (amd->generation)
+		calc->layout.report_size = tally_amd_report_size(amd);
+	calc->id_layout = tally_id_layout(target);
+	return 0;
+}
+
+static int apply_flags(struct gputally_calc *calc, uint64_t flags)
+{
+	struct gputally_error *error = calc->program.error;
+
+	if (flags >= GPUTALLY_CALC_IN_TURNS << 1)
+		return tally_fail(error, E2BIG, "an option needs a newer libgputally");
+	if (calc->takes_rows && (flags & ~(GPUTALLY_CALC_PER_INSTANCE | GPUTALLY_CALC_MAXIMA)))
+		return tally_fail(error, ENOTSUP, "columns of counts have no context, marker or span");
+	if ((flags & GPUTALLY_CALC_BY_CONTEXT) && (flags & GPUTALLY_CALC_BY_MARKER))
+		return tally_fail(error, EINVAL, "totals go by context or by marker, not by both");
+	calc->per_instance = flags & GPUTALLY_CALC_PER_INSTANCE;
+	calc->maxima = flags & GPUTALLY_CALC_MAXIMA;
+	calc->by_marker = flags & GPUTALLY_CALC_BY_MARKER;
+	calc->in_turns = flags & GPUTALLY_CALC_IN_TURNS;
 	return 0;
 }
 
 static int apply_options(struct gputally_calc *calc, const struct gputally_target *target,
 			 const struct gputally_calc_options *options)
 {
-	uint64_t details = options->flags & (GPUTALLY_CALC_DETAILS | GPUTALLY_CALC_BY_CONTEXT);
 	struct gputally_error *error = calc->program.error;
+	uint64_t flags = options->flags;
 	int ret;
 
-	if (options->flags & ~(details | GPUTALLY_CALC_PER_INSTANCE))
-		return tally_fail(error, E2BIG, "an option needs a newer libgputally");
-	if (options->columns && details)
-		return tally_fail(error, ENOTSUP, "columns of counts name no context or reason");
-	calc->per_instance = options->flags & GPUTALLY_CALC_PER_INSTANCE;
 	calc->takes_rows = options->columns;
 	calc->program.columns = options->columns;
-
-	ret = calc->takes_rows ? 0 : read_target(calc, target, error);
-	ret = ret ?: tally_set_check_fit(calc->program.set, target, error) ?:
-	      tally_outputs_choose(calc, options->metrics) ?: allocate(calc);
-	if (ret || !details)
-		return ret;
-	return tally_details_init(calc, target, details & GPUTALLY_CALC_BY_CONTEXT);
+	ret = apply_flags(calc, flags) ?:
+	      (calc->takes_rows ? 0 : read_target(calc, target, error)) ?:
+	      tally_set_check_fit(calc->program.set, target, error) ?:
+	      tally_outputs_choose(calc, options->metrics) ?:
+	      tally_outputs_add_clocks(calc, flags & GPUTALLY_CALC_SPANS) ?:
+	      allocate(calc);
+	if (!ret && (flags & GPUTALLY_CALC_SPANS))
+		ret = tally_spans_init(calc);
+	if (!ret && (calc->by_marker || (flags & (GPUTALLY_CALC_DETAILS | GPUTALLY_CALC_BY_CONTEXT))))
+		ret = tally_details_init(calc, flags & GPUTALLY_CALC_BY_CONTEXT);
+	return ret;
 }
 
 int gputally_calc_new(const struct gputally_set *set, const struct gputally_target *target,
@@ -156,6 +174,8 @@ void gputally_calc_free(struct gputally_calc *calc)
 {
 	if (!calc)
 		return;
+	free(calc->edges);
+	tally_spans_fini(calc);
 	tally_details_fini(calc);
 	tally_sums_fini(&calc->whole);
 	free(calc->batch_status);

@@ -77,18 +77,19 @@ void tally_sums_add(struct sums *sums, const struct gputally_calc *calc,
 	sums->settled = false;
 }
 
-/* A context that never ran counted 0, provided that anything was measured. */
+/* A context that never ran counted 0, if anything was measured. A marker was just too short. */
 static void judge(struct gputally_result *result, const struct node *node, bool window_open,
-		  const struct gputally_calc *calc)
+		  const struct sums *sums, const struct gputally_calc *calc)
 {
-	bool measured = calc->takes_rows ? calc->totals.intervals : calc->whole.ticks;
+	bool measured = calc->takes_rows ? calc->totals.intervals :
+			calc->by_marker ? sums->ticks : calc->whole.ticks;
 
 	if (node->op == OP_ROWS_OR_TOTAL)
 		node = &calc->program.nodes[node->operands[1]];
 	result->status = GPUTALLY_STATUS_NA;
 	if (node->op == OP_NA) {
 		result->reason = node->reason;
-	} else if (!measured && calc->totals.losses) {
+	} else if (!measured && !calc->whole.ticks && calc->totals.losses) {
 		result->status = GPUTALLY_STATUS_LOST;
 		result->reason = "every interval was lost";
 	} else if (!measured) {
@@ -121,7 +122,7 @@ static void settle(struct sums *sums, const struct gputally_calc *calc)
 	for (size_t i = 0; i < calc->output_count; i++) {
 		sums->results[i].value = totals[calc->outputs[i].step - steps];
 		judge(&sums->results[i], calc->outputs[i].step->node,
-		      totals[calc->outputs[i].window - steps].as_int, calc);
+		      totals[calc->outputs[i].window - steps].as_int, sums, calc);
 	}
 	sums->settled = true;
 }

@@ -88,7 +88,7 @@ static void explain_event(const struct gputally_target *target, const struct gpu
 			      events[call->out_detail].event);
 }
 
-/* Explains an ioctl that failed with the errno @code. Only STREAM_OPEN has a @config. */
+/* Explains an ioctl that failed with the errno @code. @config is NULL if it had none. */
 int tally_explain_refusal(const struct gputally_target *target, const void *argument,
 			  const struct gputally_config *config, int code,
 			  struct gputally_error *error)

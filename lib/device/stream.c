@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The calls on a stream, whatever its source. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "stream.h"
@@ -78,6 +79,50 @@ int gputally_stream_mark(struct gputally_stream *stream, uint64_t cookie,
 	return stream->ops->mark(stream, &mark, error);
 }
 
+static int set_edge(struct gputally_stream *stream, uint32_t flags, uint64_t ended, uint64_t begun,
+		    struct gputally_error *error)
+{
+	struct gputally_mark mark = { sizeof(mark), flags, .cookie = begun, .ended = ended };
+
+	return stream->ops->mark(stream, &mark, error);
+}
+
+int gputally_span_begin(struct gputally_stream *stream, uint64_t id, struct gputally_error *error)
+{
+	return set_edge(stream, GPUTALLY_MARK_BEGIN, 0, id, error);
+}
+
+int gputally_span_end(struct gputally_stream *stream, uint64_t id, struct gputally_error *error)
+{
+	return set_edge(stream, GPUTALLY_MARK_END, id, 0, error);
+}
+
+int gputally_span_switch(struct gputally_stream *stream, uint64_t ended, uint64_t begun,
+			 struct gputally_error *error)
+{
+	return set_edge(stream, GPUTALLY_MARK_END | GPUTALLY_MARK_BEGIN, ended, begun, error);
+}
+
+int gputally_stream_set_marker(struct gputally_stream *stream, const char *name,
+			       struct gputally_error *error)
+{
+	struct gputally_mark mark = { sizeof(mark), GPUTALLY_MARK_NAMED };
+	int ret;
+
+	if (strlen(name) >= sizeof(mark.name) || !tally_is_line(name))
+		return tally_fail(error, EINVAL,
+				  "a marker's name is one line of UTF-8 text, of up to %zu bytes",
+				  sizeof(mark.name) - 1);
+	memcpy(mark.name, name, strlen(name));
+	ret = stream->ops->mark(stream, &mark, error);
+	if (ret == -ENOENT)
+		return tally_fail(error, ENOENT, "no reader of the capture is started");
+	if (ret == -ENOSPC)
+		return tally_fail(error, ENOSPC,
+				  "a reader of the capture has missed the marker, as its ring is full");
+	return ret;
+}
+
 /* Bounded by the GPU's clock, not the CPU's, so that a busy machine cannot make it give up. */
 int gputally_stream_sync(struct gputally_stream *stream, struct gputally_error *error)
 {
@@ -105,7 +150,9 @@ int gputally_stream_sync(struct gputally_stream *stream, struct gputally_error *
 int gputally_stream_next(struct gputally_stream *stream, const struct gputally_record **record,
 			 struct gputally_error *error)
 {
-	return stream->ops->next(stream, record, error);
+	*record = stream->unread;
+	stream->unread = NULL;
+	return *record ? 1 : stream->ops->next(stream, record, error);
 }
 
 const struct gputally_producer *gputally_stream_counts(struct gputally_stream *stream)

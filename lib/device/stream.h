@@ -13,6 +13,7 @@ struct gputally_stream {
 	pid_t process;
 	struct gputally_target *target;
 	struct gputally_producer counts;
+	const struct gputally_record *unread;	/* the last one, if it is to come again */
 };
 
 /* As the public calls and the ioctls of the same names. */

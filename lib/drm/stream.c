@@ -255,22 +255,35 @@ static int flush(struct drm_stream *drm, struct gputally_mark *mark, struct gput
 	return refuse_if_ended(&drm->stream, error) ?: refuse_if_full(drm, error);
 }
 
+static void send_mark(struct drm_stream *drm, const struct gputally_mark *mark,
+		      struct gputally_clock clock)
+{
+	struct gputally_record_mark plain = { RECORD_HEADER(MARK, plain), mark->cookie, clock };
+	struct gputally_record_edge edge = {
+		RECORD_HEADER(EDGE, edge), clock, mark->cookie, mark->ended,
+	};
+
+	edge.header.flags = mark->flags;
+	memcpy(edge.name, mark->name, sizeof(edge.name));
+	tally_packer_record(&drm->packer, mark->flags ? &edge.header : &plain.header);
+}
+
 static int drm_mark(struct gputally_stream *stream, struct gputally_mark *mark,
 		    struct gputally_error *error)
 {
-	struct gputally_record_mark record = { RECORD_HEADER(MARK, record), mark->cookie };
 	struct drm_stream *drm = drm_of(stream);
+	struct gputally_clock clock;
 	int ret;
 
 	if (mark->flags & GPUTALLY_MARK_FLUSH_ONLY)
 		return flush(drm, mark, error);
 
-	record.clock = read_clock(drm);
+	clock = read_clock(drm);
 	if (!drm->started)
-		record.clock.gpu_time = 0;
+		clock.gpu_time = 0;
 	ret = drm->started ? gputally_stream_sync(stream, error) : flush(drm, mark, error);
 	if (!ret)
-		tally_packer_record(&drm->packer, &record.header);
+		send_mark(drm, mark, clock);
 	return ret;
 }
 

@@ -36,6 +36,7 @@ static int note_need(struct program *program, uint32_t block, uint32_t number, u
 	    (!needs->count || !is_event(&needs->list[needs->count - 1], block, after)))
 		needs->list[needs->count++] = event;
 	event.event = number;
+	needs->follows[needs->count] = after != NO_EVENT;
 	needs->list[needs->count++] = event;
 	return 0;
 }

@@ -204,15 +204,19 @@ int tally_parse_name(struct parser *parser)
 	return tally_compile_metric(program, metric);
 }
 
-/* Whether @name is "BLOCK:event", or picks instances of that or of a metric. */
+/* Whether @name is a counter, or picks instances of one or of a metric. */
 static bool is_raw_or_selection(const struct program *program, const char *name)
 {
+	char stem[MAX_NAME_LENGTH + 1];
 	size_t length = strspn(name, NAME_CHARACTERS);
 
-	if (!program->amd.generation || name[strspn(name, NAME_CHARACTERS "[].:")])
+	if (name[strspn(name, NAME_CHARACTERS "[].:")])
 		return false;
-	return strchr(name, ':') ||
-	       (name[length] == '[' && tally_set_lookup(program->set, name, length));
+	snprintf(stem, sizeof(stem), "%.*s", (int)length, name);
+	if (name[length] == '[' && tally_is_bank(stem))
+		return true;
+	return program->amd.generation &&
+	       (strchr(name, ':') || (name[length] == '[' && gputally_set_find(program->set, stem)));
 }
 
 /* One of the names that a user asks for. */

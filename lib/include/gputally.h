@@ -41,6 +41,9 @@ struct gputally_target;
 /* Makes a target from its text, to calculate without a GPU or a recording. */
 int gputally_target_new(const char *text, struct gputally_target **target,
 			struct gputally_error *error);
+/* A chip such as "gfx90a" or "tglgt2", with no constants: enough to list and to plan. */
+int gputally_target_of_chip(const char *chip, struct gputally_target **target,
+			    struct gputally_error *error);
 void gputally_target_free(struct gputally_target *target);
 /* The value of @key, or NULL. */
 const char *gputally_target_get(const struct gputally_target *target, const char *key);
@@ -95,6 +98,66 @@ int gputally_set_writes(const struct gputally_set *set, const struct gputally_ta
 int gputally_set_events(const struct gputally_set *set, const struct gputally_target *target,
 			const char *metrics, struct gputally_amd_event **events,
 			struct gputally_error *error);
+
+/* What the hardware can count at once. */
+struct gputally_pass {
+	const struct gputally_set *set;
+	const char *metrics;
+};
+
+/*
+ * Divides @metrics into the fewest passes, in an array to free(), and returns their number.
+ * All the inputs of a metric are in its pass. It chooses from @catalog's sets, unless it is
+ * given a @set; then @metrics may be NULL for all.
+ */
+int gputally_plan_passes(const struct gputally_catalog *catalog, const struct gputally_set *set,
+			 const struct gputally_target *target, const char *metrics,
+			 struct gputally_pass **passes, struct gputally_error *error);
+
+enum gputally_type {
+	GPUTALLY_TYPE_INT,
+	GPUTALLY_TYPE_FLOAT,
+};
+
+enum gputally_kind {
+	GPUTALLY_KIND_RAW,
+	GPUTALLY_KIND_EVENT,
+	GPUTALLY_KIND_DURATION,
+	GPUTALLY_KIND_THROUGHPUT,
+	GPUTALLY_KIND_RATIO,
+	GPUTALLY_KIND_TIMESTAMP,
+	GPUTALLY_KIND_FLAG,
+};
+
+/* Sets of one domain share counters, so only one of them can be active. */
+#define GPUTALLY_DOMAIN_GPU	1
+#define GPUTALLY_DOMAIN_MEDIA	2	/* only in IGT's files */
+
+#define GPUTALLY_SAMPLING_TIME	(1U << 0)	/* streams and spans */
+#define GPUTALLY_SAMPLING_QUERY	(1U << 1)
+
+struct gputally_set_info {
+	size_t size;
+	const char *name, *description;
+	uint32_t domain;	/* GPUTALLY_DOMAIN_* */
+	uint32_t sampling;	/* GPUTALLY_SAMPLING_* */
+	uint32_t report_size;	/* on AMD, 0 until the target has its units */
+	uint32_t metric_count;
+};
+
+struct gputally_metric_info {
+	size_t size;
+	const char *name, *description, *group, *unit;
+	uint32_t tier;		/* from 1, the most general */
+	enum gputally_kind kind;
+	enum gputally_type type;
+};
+
+/* Set @info->size first. No string is NULL. */
+int gputally_set_describe(const struct gputally_set *set, const struct gputally_target *target,
+			  struct gputally_set_info *info, struct gputally_error *error);
+int gputally_metric_describe(const struct gputally_metric *metric,
+			     struct gputally_metric_info *info, struct gputally_error *error);
 
 /* Devices. Nothing here needs privilege, touches a register or wakes a GPU. */
 struct gputally_device;
@@ -170,9 +233,24 @@ int gputally_stream_start(struct gputally_stream *stream, struct gputally_error 
 int gputally_stream_stop(struct gputally_stream *stream, struct gputally_error *error);
 /* Stops for good and gives up the GPU. The records stay readable, up to an END. */
 int gputally_stream_end(struct gputally_stream *stream, struct gputally_error *error);
+/*
+ * Has its only reader count another set, or nothing for NULL, without giving up the GPU.
+ * It takes the period, metrics and masks of @options. Later records need a new calc, and
+ * strings of the stream's target are stale. If it fails, the old set carries on. On Gen8
+ * to Gen11, other flex registers or another period give -EBADF: open a new stream.
+ */
+int gputally_stream_configure(struct gputally_stream *stream, const struct gputally_set *set,
+			      const struct gputally_stream_options *options,
+			      struct gputally_error *error);
 /* Delivers every earlier sample, then queues a MARK record. */
 int gputally_stream_mark(struct gputally_stream *stream, uint64_t cookie,
 			 struct gputally_error *error);
+/*
+ * Names the time from now until the next marker, for every started reader of the capture.
+ * @name is text of up to 63 bytes; an empty one just ends the last.
+ */
+int gputally_stream_set_marker(struct gputally_stream *stream, const char *name,
+			       struct gputally_error *error);
 /*
  * Waits, about a period at most, for a sample no older than this call. Call it
  * before and after a workload, so that intervals cover all of it. Fails with
@@ -207,11 +285,6 @@ int gputally_emit_window(const struct gputally_target *target, enum gputally_que
 
 /* A calc turns the records of one configuration into metrics. */
 struct gputally_calc;
-
-enum gputally_type {
-	GPUTALLY_TYPE_INT,
-	GPUTALLY_TYPE_FLOAT,
-};
 
 enum gputally_status {
 	GPUTALLY_STATUS_VALID,
@@ -288,17 +361,23 @@ struct gputally_context {
 	uint32_t id;
 	uint64_t intervals;
 	uint64_t measured_ns;
+	const char *name;	/* of a marker; otherwise NULL */
 };
 
 #define GPUTALLY_CALC_DETAILS		(1U << 0)	/* fill in all of each batch */
 #define GPUTALLY_CALC_BY_CONTEXT	(1U << 1)	/* that, and keep each context's totals */
 /* After each metric that has instances, one more for each, named as in "TA_BUSY[se1.3]". */
 #define GPUTALLY_CALC_PER_INSTANCE	(1U << 2)
+#define GPUTALLY_CALC_BY_MARKER		(1U << 3)	/* markers take the place of contexts */
+#define GPUTALLY_CALC_SPANS		(1U << 4)	/* see gputally_span_next() */
+#define GPUTALLY_CALC_MAXIMA		(1U << 5)	/* each metric's upper bound, not its value */
+/* The set is rotated with others, and the calc is fed only its own turns. They add up. */
+#define GPUTALLY_CALC_IN_TURNS		(1U << 6)
 
 struct gputally_calc_options {
 	size_t size;
 	/*
-	 * Names, separated by commas or blanks; on AMD also "NAME[3]" and "BLOCK:event".
+	 * Names, separated by commas or blanks; also counters, as in "A[7]", "SQ:4" or "NAME[3]".
 	 * The default is all that are not absent, and whose events are counted.
 	 */
 	const char *metrics;
@@ -325,6 +404,13 @@ void gputally_calc_free(struct gputally_calc *calc);
  */
 int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record *record,
 		       gputally_batch_fn on_batch, void *context, struct gputally_error *error);
+/*
+ * Takes bare reports, one after another, instead of records. They continue those of the
+ * last call if @continues. Nothing tells of a loss among them.
+ */
+int gputally_calc_feed_raw(struct gputally_calc *calc, const void *reports, size_t size,
+			   bool continues, gputally_batch_fn on_batch, void *context,
+			   struct gputally_error *error);
 /* For a calc with columns: one interval, with a value for each, which may be NAN. */
 int gputally_calc_feed_row(struct gputally_calc *calc, uint64_t start_ns, uint64_t end_ns,
 			   const double *values, gputally_batch_fn on_batch, void *context,
@@ -345,7 +431,7 @@ const struct gputally_result *gputally_calc_context_result(struct gputally_calc 
 /* Samples were lost inside it. The values hold, unless their status says otherwise. */
 #define GPUTALLY_SPAN_LOST		(1U << 0)
 #define GPUTALLY_SPAN_FREQUENCY_CHANGED	(1U << 1)
-/* The stream ended or was reconfigured first, and the values cover the time until then. */
+/* The stream ended or was reconfigured inside it. The values cover its first part, or are n/a. */
 #define GPUTALLY_SPAN_CUT		(1U << 2)
 /* The stream was stopped for a while inside it, and the values leave that out. */
 #define GPUTALLY_SPAN_PAUSED		(1U << 3)
@@ -364,6 +450,27 @@ struct gputally_span {
 	const union gputally_value *values;	/* in the order of gputally_calc_result() */
 	const uint8_t *status;			/* likewise, of enum gputally_status */
 };
+
+#define GPUTALLY_MAX_SPANS	(1 << 20)	/* that are open, or finished and unread */
+
+/*
+ * A span is the whole GPU between two calls. Spans may nest and overlap. Each edge is put at
+ * the nearest report; on AMD and when polling, the call takes one. Otherwise, call
+ * gputally_stream_sync() before the end if no work may be missed. Read the stream often
+ * enough to leave room in its ring, or these fail with -ENOSPC.
+ */
+int gputally_span_begin(struct gputally_stream *stream, uint64_t id, struct gputally_error *error);
+int gputally_span_end(struct gputally_stream *stream, uint64_t id, struct gputally_error *error);
+/* Both at one instant, so that no count falls between the two. */
+int gputally_span_switch(struct gputally_stream *stream, uint64_t ended, uint64_t begun,
+			 struct gputally_error *error);
+/*
+ * For a calc with GPUTALLY_CALC_SPANS: returns 1 and the next finished span, which stays valid
+ * until the next call, or 0. It first feeds the calc from @stream, unless that is NULL. With
+ * @wait, it waits about a period for a span that has ended and lacks only its last report.
+ */
+int gputally_span_next(struct gputally_calc *calc, struct gputally_stream *stream, bool wait,
+		       const struct gputally_span **span, struct gputally_error *error);
 
 /* Recordings hold a target, a set and a stream's records. Files may be pipes. */
 struct gputally_recording;

@@ -480,6 +480,11 @@ struct gputally_stream_open {
 
 /* Deliver and report the times, but queue no record. */
 #define GPUTALLY_MARK_FLUSH_ONLY	(1U << 0)
+/* Queue an EDGE record instead, at which the span "cookie" begins, or "ended" ends, or both. */
+#define GPUTALLY_MARK_BEGIN		(1U << 1)
+#define GPUTALLY_MARK_END		(1U << 2)
+/* Or queue one with "name", for every reader that is started; ENOENT if none is. */
+#define GPUTALLY_MARK_NAMED		(1U << 3)
 
 /**
  * struct gputally_mark - MARK: deliver every earlier sample, then queue a cookie
@@ -490,6 +495,8 @@ struct gputally_stream_open {
  * @cookie: any value
  * @out_gpu_time: GPU time of the mark; 0 on a stopped stream
  * @out_sample_time: GPU time of the newest sample since START, or 0
+ * @ended: any value
+ * @name: zero-terminated text
  */
 struct gputally_mark {
 	__u32 size;
@@ -499,6 +506,8 @@ struct gputally_mark {
 	__aligned_u64 cookie;
 	__aligned_u64 out_gpu_time;
 	__aligned_u64 out_sample_time;
+	__aligned_u64 ended;
+	char name[GPUTALLY_LABEL_SIZE];
 };
 
 /**
@@ -611,6 +620,7 @@ enum gputally_record_type {
 	GPUTALLY_RECORD_CONFIG	= 4,
 	GPUTALLY_RECORD_CLOCK	= 5,
 	GPUTALLY_RECORD_END	= 6,
+	GPUTALLY_RECORD_EDGE	= 7,
 };
 
 /**
@@ -686,6 +696,22 @@ struct gputally_record_mark {
 	struct gputally_record header;
 	__aligned_u64 cookie;
 	struct gputally_clock clock;
+};
+
+/**
+ * struct gputally_record_edge - the result of MARK, for a span or a named marker
+ * @header: flags are GPUTALLY_MARK_BEGIN and GPUTALLY_MARK_END, or GPUTALLY_MARK_NAMED
+ * @clock: when; its gpu_time is 0 on a stopped stream
+ * @begun: the cookie
+ * @ended: as given
+ * @name: as given; without GPUTALLY_MARK_NAMED, the record ends before it
+ */
+struct gputally_record_edge {
+	struct gputally_record header;
+	struct gputally_clock clock;
+	__aligned_u64 begun;
+	__aligned_u64 ended;
+	char name[GPUTALLY_LABEL_SIZE];
 };
 
 /**

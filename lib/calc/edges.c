@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The edges of spans and markers. Counters are known only at reports, so an edge
+ * waits until it is clear which report is nearest, and takes effect there.
+ */
+#include <stdlib.h>
+
+#include "calc.h"
+
+#define NAMELESS_SIZE	offsetof(struct gputally_record_edge, name)
+
+int tally_edges_add(struct gputally_calc *calc, const struct gputally_record_edge *record,
+		    struct gputally_error *error)
+{
+	bool is_named = record->header.flags & GPUTALLY_MARK_NAMED;
+	size_t size = is_named ? sizeof(*record) : NAMELESS_SIZE;
+	struct gputally_record_edge *edge;
+
+	if (is_named ? !calc->by_marker : !calc->spans)
+		return 0;
+	if (record->header.size < size)
+		return tally_fail(error, EBADMSG, "the record of an edge is too short");
+	if (calc->edge_count == GPUTALLY_MAX_SPANS)
+		return tally_fail(error, E2BIG, "more than %d edges lie between two samples",
+				  GPUTALLY_MAX_SPANS);
+	edge = tally_append(&calc->edges, &calc->edge_count, sizeof(*edge));
+	if (!edge)
+		return tally_no_memory(error);
+	memcpy(edge, record, size);
+	edge->name[sizeof(edge->name) - 1] = '\0';
+	return 0;
+}
+
+static int apply(struct gputally_calc *calc, const struct gputally_record_edge *edge,
+		 struct gputally_error *error)
+{
+	uint64_t time = edge->clock.gpu_time, report = calc->previous_time, uncertainty_ns = 0;
+	int ret = 0;
+
+	if (edge->header.flags & GPUTALLY_MARK_NAMED)
+		return tally_marker_set(calc, edge->name, error);
+
+	/* On a stopped stream, nothing was counted in between. */
+	if (time)
+		uncertainty_ns = tally_ticks_to_ns(calc, time > report ? time - report :
+									 report - time);
+	if (edge->header.flags & GPUTALLY_MARK_END)
+		ret = tally_span_end(calc, edge->ended, uncertainty_ns, error);
+	if (!ret && (edge->header.flags & GPUTALLY_MARK_BEGIN))
+		ret = tally_span_begin(calc, edge->begun, uncertainty_ns, error);
+	return ret;
+}
+
+/* Puts the edges up to the GPU time @until at the last report. */
+int tally_edges_settle(struct gputally_calc *calc, uint64_t until, struct gputally_error *error)
+{
+	size_t done = 0;
+	int ret = 0;
+
+	while (!ret && done < calc->edge_count && calc->edges[done].clock.gpu_time <= until)
+		ret = apply(calc, &calc->edges[done++], error);
+	if (done) {
+		calc->edge_count -= done;
+		memmove(calc->edges, calc->edges + done, calc->edge_count * sizeof(*calc->edges));
+	}
+	return ret;
+}
