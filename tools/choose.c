@@ -6,8 +6,6 @@
 
 #include "cli.h"
 
-#define DEFAULT_SET	"Basic"
-#define NAME_SIZE	128
 #define MAX_NAMES_TOLD	4
 
 /* The closest of the names offered to one that was mistyped. */
@@ -66,7 +64,7 @@ static void fail_unknown(const char *where, const char *kind, const struct guess
 }
 
 /* Copies the next name of *@list to @name. False at the end. */
-static bool next_name(const char **list, char name[NAME_SIZE])
+bool next_name(const char **list, char name[NAME_SIZE])
 {
 	size_t length;
 
@@ -77,16 +75,33 @@ static bool next_name(const char **list, char name[NAME_SIZE])
 	return length;
 }
 
-/* If not, @name is the first that is missing. Raw events and instances are the library's to judge. */
+/* Such as A[7] or SQ:4. Whether the GPU has it is for the library to say. */
+bool is_raw_counter(const char *name)
+{
+	static const char *const banks[] = { "A[", "B[", "C[", "PEC[", "PERFCNT[", "GPU_TIME[",
+					     "GPU_CLOCK[" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(banks); i++)
+		if (!strncasecmp(name, banks[i], strlen(banks[i])))
+			return true;
+	return strchr(name, ':');
+}
+
+/* @name may pick some of its instances. */
+const struct gputally_metric *find_metric(const struct gputally_set *set, const char *name)
+{
+	char stem[NAME_SIZE];
+
+	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "["), name);
+	return gputally_set_find(set, stem);
+}
+
+/* If not, @name is the first that is missing. */
 static bool has_all(const struct gputally_set *set, const char *metrics, char name[NAME_SIZE])
 {
-	while (next_name(&metrics, name)) {
-		if (strchr(name, ':'))
-			continue;
-		name[strcspn(name, "[")] = '\0';
-		if (!gputally_set_find(set, name))
+	while (next_name(&metrics, name))
+		if (!is_raw_counter(name) && !find_metric(set, name))
 			return false;
-	}
 	return true;
 }
 
@@ -132,45 +147,32 @@ static const struct gputally_set *first_with(const struct gputally_catalog *cata
 			continue;
 		if (has_all(set, metrics, missing))
 			break;
-		if (guess)
-			offer_metrics(guess, set);
+		offer_metrics(guess, set);
 	}
 	return set;
 }
 
-static const struct gputally_set *set_by_metrics(const struct gputally_catalog *catalog,
-						 const struct gputally_target *target,
-						 const char *metrics)
+/* The set of that name, or without one the first that has @metric. */
+const struct gputally_set *set_with(const struct gputally_catalog *catalog,
+				    const struct gputally_target *target, const char *set_name,
+				    const char *metric)
 {
-	const struct gputally_set *set = first_with(catalog, target, metrics, NULL);
+	struct guess guess = { metric };
+	const struct gputally_set *set = set_name ? set_by_name(catalog, target, set_name) :
+						    first_with(catalog, target, metric, &guess);
+
+	if (!set)
+		fail_unknown("this GPU", "metric", &guess);
+	return set;
+}
+
+void check_metrics_anywhere(const struct gputally_catalog *catalog,
+			    const struct gputally_target *target, const char *metrics)
+{
 	char name[NAME_SIZE];
 
-	if (set)
-		return set;
-	for (const char *rest = metrics; next_name(&rest, name);) {
-		struct guess guess = { name };
-
-		if (!first_with(catalog, target, name, &guess))
-			fail_unknown("this GPU", "metric", &guess);
-	}
-	warnx("no one set has all these metrics, so measure them in separate runs:");
-	for (const char *rest = metrics; next_name(&rest, name);)
-		fprintf(stderr, "  %s is in %s\n", name,
-			gputally_set_get(first_with(catalog, target, name, NULL), "name"));
-	exit(EXIT_FAILURE);
-}
-
-const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
-				      const struct gputally_target *target,
-				      const struct options *options)
-{
-	const struct gputally_set *set;
-
-	if (options->metrics && !options->set)
-		return set_by_metrics(catalog, target, options->metrics);
-	set = set_by_name(catalog, target, options->set ?: DEFAULT_SET);
-	check_metrics(set, options->metrics);
-	return set;
+	while (next_name(&metrics, name))
+		set_with(catalog, target, NULL, name);
 }
 
 static bool is_calculated(struct gputally_calc *calc, const struct gputally_metric *metric)

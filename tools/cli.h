@@ -13,6 +13,9 @@
 #define EXIT_USAGE		2
 #define NSEC_PER_SEC		1000000000ULL
 #define NAME_SEPARATORS		" \t,;"
+#define NAME_SIZE		128
+#define DEFAULT_SET		"Basic"
+#define CALC_GROUPS		(GPUTALLY_CALC_BY_CONTEXT | GPUTALLY_CALC_BY_MARKER)
 
 enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
 
@@ -27,13 +30,16 @@ extern const struct source module_source, drm_source;
 struct options {
 	const struct source *source;
 	const char *device;
+	const char *chip;
 	const char *set;
+	const char *input;
 	char *metrics;
 	const char *output;
 	const char *export_to;
 	const char *sysinfo;
 	uint64_t period_ns;
 	uint64_t duration_ns;
+	uint64_t turn_ns;
 	uint64_t ring_size;
 	enum format format;
 	enum gputally_mode mode;
@@ -54,12 +60,13 @@ struct command {
 	const char *options;
 	const char *operand;	/* what it needs, if it needs one */
 	bool needs_output;
+	enum format format;	/* its default */
 	int max_operands;	/* -1: they are a command to run */
 	int (*run)(const struct options *options);
 };
 
 extern const struct command list_command, stat_command, record_command, report_command,
-	import_command, export_command;
+	import_command, export_command, mark_command, plan_command, explain_command;
 
 /* options.c */
 void parse_options(const struct command *command, int argc, char **argv, struct options *options);
@@ -69,7 +76,16 @@ void bad_usage(const struct command *command, const char *format, ...);
 /* devices.c */
 typedef void (*gpu_visitor)(const char *address, const char *pci_id, void *context);
 
+/* What to answer for without measuring: --chip, or else a device. */
+struct subject {
+	const struct gputally_target *target;
+	struct gputally_target *chip;
+	struct gputally_device *device;
+};
+
 struct gputally_device *open_device(const struct options *options);
+void subject_open(struct subject *subject, const struct options *options);
+void subject_close(struct subject *subject);
 void visit_unsupported_gpus(const struct source *source, gpu_visitor visit, void *context);
 void drm_nodes_of(const char *address, char *names, size_t size);
 
@@ -79,12 +95,17 @@ struct gputally_catalog *load_catalogs(const struct options *options);
 struct gputally_catalog *with_builtin_sets(struct gputally_catalog *catalog);
 
 /* choose.c */
-const struct gputally_set *choose_set(const struct gputally_catalog *catalog,
-				      const struct gputally_target *target,
-				      const struct options *options);
+bool next_name(const char **list, char name[NAME_SIZE]);
+bool is_raw_counter(const char *name);
+const struct gputally_metric *find_metric(const struct gputally_set *set, const char *name);
+const struct gputally_set *set_with(const struct gputally_catalog *catalog,
+				    const struct gputally_target *target, const char *set_name,
+				    const char *metric);
 const struct gputally_set *set_by_name(const struct gputally_catalog *catalog,
 				       const struct gputally_target *target, const char *name);
 void check_metrics(const struct gputally_set *set, const char *metrics);
+void check_metrics_anywhere(const struct gputally_catalog *catalog,
+			    const struct gputally_target *target, const char *metrics);
 void tell_left_out(const struct gputally_set *set, const struct gputally_target *target,
 		   struct gputally_calc *calc, const char *remedy);
 bool is_amd(const struct gputally_target *target);
@@ -92,6 +113,19 @@ bool is_from_igt(const struct gputally_target *target);
 struct gputally_calc *make_calc(const struct gputally_set *set,
 				const struct gputally_target *target, const char *metrics,
 				uint64_t flags);
+
+/* passes.c */
+size_t choose_passes(const struct gputally_catalog *catalog, const struct gputally_target *target,
+		     const struct options *options, struct gputally_pass **passes);
+__attribute__((noreturn))
+void refuse_passes(const struct gputally_pass *passes, size_t count,
+		   const struct gputally_target *target);
+
+/* recordings.c */
+struct gputally_recording *open_recording(const char *path);
+const struct gputally_set *set_of_recording(struct gputally_catalog *catalog,
+					    const struct gputally_recording *recording,
+					    const struct options *options);
 
 /* files.c */
 struct output_file {

@@ -103,6 +103,26 @@ struct gputally_device *open_device(const struct options *options)
 	return device;
 }
 
+void subject_open(struct subject *subject, const struct options *options)
+{
+	struct gputally_error error;
+
+	*subject = (struct subject){};
+	if (options->chip && gputally_target_of_chip(options->chip, &subject->chip, &error))
+		errx(EXIT_USAGE, "%s", error.message);
+	if (!options->chip && !options->device && options->source->next(-1) < 0)
+		errx(1, "there is no GPU to ask: load the module, or name one with --chip");
+	if (!options->chip)
+		subject->device = open_device(options);
+	subject->target = subject->chip ?: gputally_device_target(subject->device);
+}
+
+void subject_close(struct subject *subject)
+{
+	gputally_target_free(subject->chip);
+	gputally_device_close(subject->device);
+}
+
 /* The GPUs that DRM knows and @source does not. */
 void visit_unsupported_gpus(const struct source *source, gpu_visitor visit, void *context)
 {

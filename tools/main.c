@@ -6,8 +6,8 @@
 #include "cli.h"
 
 static const struct command *const commands[] = {
-	&list_command, &stat_command, &record_command, &report_command, &import_command,
-	&export_command,
+	&list_command, &stat_command, &record_command, &mark_command, &report_command,
+	&explain_command, &plan_command, &import_command, &export_command,
 };
 
 static void print_help(FILE *out)

@@ -19,15 +19,15 @@ static const struct {
 	const char *argument, *help;
 } known[] = {
 	{ 'd', "device", "DEV", "an index, a PCI address or a DRM node (default: the first)" },
-	{ 's', "set", "SET", "the metric set (default: Basic, or the first with all of -m)" },
-	{ 'm', "metrics", "A,B", "only these metrics, which must share a set" },
+	{ 's', "set", "SET", "the metric set (default: Basic, or those that -m needs)" },
+	{ 'm', "metrics", "A,B", "only these metrics" },
 	{ 'p', "period", "TIME", "sampling period, such as 100us (default: 1ms, rounded down)" },
 	{ 't', "time", "TIME", "stop after this long, such as 2s, and end COMMAND" },
 	{ 'o', "output", "FILE", "where to write; - is standard output" },
-	{ 'A', "all", NULL, "also show what this GPU lacks, and why" },
+	{ 'A', "all", NULL, "list: also what the GPU lacks; stat: the whole set, in passes" },
 	{ 'S', "summary", NULL, "totals, instead of a row for each interval" },
-	{ 'B', "by", "context", "totals for each GPU context, and for the rest" },
-	{ 'E', "details", NULL, "each interval's context, report reason and clock rates" },
+	{ 'B', "by", "WHAT", "totals for each marker or context, and for the rest" },
+	{ 'E', "details", NULL, "each interval's context, reason and clocks; all about a metric" },
 	{ 'T', "to", "FORMAT", "i915-perf" },
 	{ 'C', "catalog", "FILE", "more sets: a catalog, or Intel's or AMD's file; repeatable" },
 	{ 'F', "format", "FORMAT", "table, csv or json" },
@@ -40,6 +40,9 @@ static const struct {
 	{ 'U', "cu-mask", "MASK", "on AMD, count only these CUs of each engine in SQ" },
 	{ 'X', "force", NULL, "on AMD, take counters that were left running" },
 	{ 'Y', "sysinfo", "FILE", "the GPU of a CSV file of rocprofiler's counters" },
+	{ 'i', "input", "FILE", "rocprofiler's input file: each pmc line is a pass" },
+	{ 'W', "rotate", "TIME", "passes take turns of this length, and COMMAND runs once" },
+	{ 'K', "chip", "CHIP", "such as gfx90a or tglgt2, in place of a GPU" },
 	{ 'h', "help", NULL, "show this" },
 };
 
@@ -132,6 +135,15 @@ static const struct source *parse_source(const struct command *command, const ch
 	return &module_source;
 }
 
+static uint64_t parse_grouping(const struct command *command, const char *text)
+{
+	if (!strcasecmp(text, "marker"))
+		return GPUTALLY_CALC_BY_MARKER;
+	if (strcasecmp(text, "context") != 0)
+		bad_usage(command, "--by takes context or marker, not \"%s\"", text);
+	return GPUTALLY_CALC_BY_CONTEXT;
+}
+
 static uint32_t parse_stages(const struct command *command, char *text)
 {
 	/* In the order of GPUTALLY_AMD_STAGE_*. */
@@ -144,8 +156,8 @@ static uint32_t parse_stages(const struct command *command, char *text)
 		while (i < ARRAY_SIZE(names) && strcasecmp(name, names[i]) != 0)
 			i++;
 		if (i == ARRAY_SIZE(names))
-			bad_usage(command, "the stages are ps, vs, gs, es, hs, ls and cs, not \"%s\"",
-				  name);
+			bad_usage(command,
+				  "the stages are ps, vs, gs, es, hs, ls and cs, not \"%s\"", name);
 		stages |= 1U << i;
 	}
 	if (!stages)
@@ -230,9 +242,8 @@ static void apply(const struct command *command, struct options *options, int le
 		options->source = parse_source(command, optarg);
 		break;
 	case 'B':
-		if (strcasecmp(optarg, "context") != 0)
-			bad_usage(command, "--by takes context, not \"%s\"", optarg);
-		options->calc_flags |= GPUTALLY_CALC_BY_CONTEXT;
+		options->calc_flags = (options->calc_flags & ~CALC_GROUPS) |
+				      parse_grouping(command, optarg);
 		options->summary = true;
 		break;
 	case 'E':
@@ -243,6 +254,15 @@ static void apply(const struct command *command, struct options *options, int le
 		break;
 	case 'T':
 		options->export_to = optarg;
+		break;
+	case 'i':
+		options->input = optarg;
+		break;
+	case 'W':
+		options->turn_ns = parse_time(command, optarg);
+		break;
+	case 'K':
+		options->chip = optarg;
 		break;
 	case 'I':
 		options->calc_flags |= GPUTALLY_CALC_PER_INSTANCE;
@@ -277,6 +297,10 @@ static void check_combination(const struct command *command, const struct option
 {
 	if (options->source == &drm_source && (options->mode || options->ring_size))
 		bad_usage(command, "--owner, --polled and --ring-size are for the module alone");
+	if (options->input && options->metrics)
+		bad_usage(command, "give -m or --input, not both");
+	if (options->chip && options->device)
+		bad_usage(command, "give -d or --chip, not both");
 	if (options->summary && (options->calc_flags & GPUTALLY_CALC_DETAILS))
 		bad_usage(command, "--details is for intervals, not for totals");
 }
@@ -317,6 +341,7 @@ void parse_options(const struct command *command, int argc, char **argv, struct 
 	}
 
 	options->source = &module_source;
+	options->format = command->format;
 	options->catalogs = must(calloc(argc, sizeof(*options->catalogs)));
 	while ((letter = getopt_long(argc, argv, shorts, longs, NULL)) != -1) {
 		if (letter == ':')

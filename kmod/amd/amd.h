@@ -115,6 +115,7 @@ struct amd_plan {
  * @uses_index: for the configuration that is running
  * @plan: that, as accesses
  * @saved_control: CP_PERFMON_CNTL, as it was found
+ * @taken_away: the GPU was reset, or someone else has programmed the counters
  */
 struct amd_gpu {
 	struct tally_claim *claim;
@@ -125,6 +126,7 @@ struct amd_gpu {
 	bool uses_index;
 	struct amd_plan *plan;
 	u32 saved_control;
+	bool taken_away;
 };
 
 static inline u32 amd_read(const struct amd_gpu *gpu, u32 offset)
@@ -174,5 +176,6 @@ int amd_pmu_start(struct amd_gpu *gpu, const struct tally_config *config,
 		  struct gputally_call *call);
 int amd_pmu_sample(struct amd_gpu *gpu, bool flush);
 void amd_pmu_stop(struct amd_gpu *gpu);
+void amd_pmu_abandon(struct amd_gpu *gpu);
 
 #endif

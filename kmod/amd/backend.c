@@ -133,9 +133,14 @@ static int amd_start(struct tally_claim *claim, const struct tally_config *confi
 
 static int amd_poll(struct tally_claim *claim, bool flush)
 {
+	struct amd_gpu *gpu = claim->priv;
+	int ret;
+
 	if (flush)
 		await_rest(claim);
-	return amd_pmu_sample(claim->priv, flush);
+	ret = amd_pmu_sample(gpu, flush);
+	gpu->taken_away = ret == GPUTALLY_END_RESET;
+	return ret;
 }
 
 /* The GPU's own clock is latched under a lock of amdgpu's, so samples have the CPU's. */
@@ -144,9 +149,15 @@ static u64 amd_read_clock(struct tally_claim *claim)
 	return ktime_get_ns();
 }
 
+/* Registers that were taken away are amdgpu's to initialize, or another profiler's. */
 static void amd_stop(struct tally_claim *claim, bool healthy)
 {
-	amd_pmu_stop(claim->priv);
+	struct amd_gpu *gpu = claim->priv;
+
+	if (gpu->taken_away)
+		amd_pmu_abandon(gpu);
+	else
+		amd_pmu_stop(gpu);
 }
 
 const struct tally_backend tally_amd_backend = {

@@ -2,10 +2,10 @@
 /*
  * Sharing GRBM_GFX_INDEX with amdgpu, whose lock for it no module can take.
  *
- * amdgpu sets the index, uses it and restores it, and may be preempted at any
- * point. So the index is borrowed only while every other CPU is stopped, and is
- * put back as it was found before they go on. Nothing stops the GPU's firmware;
- * what it disturbs is noticed, and done again.
+ * amdgpu sets the index, uses it and restores broadcast. So the index is borrowed
+ * only while it is at broadcast and every other CPU is stopped, and is put back
+ * before they go on. Nothing stops the GPU's firmware; what it disturbs is
+ * noticed, and done again.
  */
 #include <linux/delay.h>
 #include <linux/stop_machine.h>
@@ -21,8 +21,8 @@
 #define REST_FACTOR	3
 #define MAX_REST_NS	(NSEC_PER_SEC / 4)
 
-#define BROADCAST_TRIES		50
-#define BROADCAST_WAIT_US	1000
+#define BROADCAST_TRIES		500
+#define BROADCAST_WAIT_US	100
 
 /**
  * struct burst - accesses that are made without letting go of the index
@@ -55,6 +55,9 @@ static int run_burst(void *data)
 
 	if (found == U32_MAX)
 		return -EIO;
+	/* It may be the firmware's, which would not take it away again if we put it back. */
+	if (found != INDEX_BROADCAST && gpu->claim->mode != GPUTALLY_MODE_OWNER)
+		return -EAGAIN;
 
 	while (undisturbed && access < burst->end && made + BURST_OVERHEAD <= BURST_ACCESSES) {
 		if (access->index != index) {
@@ -80,15 +83,25 @@ static int run_burst(void *data)
 	return 0;
 }
 
+/* Fails with -EAGAIN, after a pause, if somebody is using the index. */
+static int check_broadcast(const struct amd_gpu *gpu)
+{
+	u32 index = amd_read(gpu, GRBM_GFX_INDEX);
+
+	if (index == INDEX_BROADCAST || index == U32_MAX)
+		return index == U32_MAX ? -EIO : 0;
+	fsleep(BROADCAST_WAIT_US);
+	return -EAGAIN;
+}
+
 static int run_burst_alone(struct burst *burst)
 {
 	struct tally_claim *claim = burst->gpu->claim;
+	int ret = check_broadcast(burst->gpu);
 	u64 start = ktime_get_ns(), held;
-	int ret;
 
-	if (claim->mode == GPUTALLY_MODE_OWNER)
-		return run_burst(burst);
-
+	if (ret)
+		return ret;
 	ret = stop_machine(run_burst, burst, NULL);
 	held = ktime_get_ns() - start;
 	claim->rest_until_ns = min(max(claim->rest_until_ns, start) + (REST_FACTOR + 1) * held,
@@ -97,42 +110,18 @@ static int run_burst_alone(struct burst *burst)
 	return ret;
 }
 
-static int run_banked(struct amd_gpu *gpu, const struct amd_access *accesses, unsigned int count)
+/* The global blocks need no index. Even so, a write counts only if nobody was using that. */
+static int run_global(struct burst *burst)
 {
-	struct burst burst = { gpu, accesses, accesses + count };
-	unsigned int failures = 0;
+	const struct amd_access *access = burst->next;
+	int ret = access->result ? 0 : check_broadcast(burst->gpu);
 
-	while (burst.next < burst.end) {
-		int ret = run_burst_alone(&burst);
-
-		failures = ret ? failures + 1 : 0;
-		if (ret == -EIO || failures == BURST_TRIES)
-			return ret;
-	}
-	return 0;
-}
-
-/* Reads of a global block need no index. A write is made only while nobody is using that. */
-static int run_global(struct amd_gpu *gpu, const struct amd_access *access)
-{
-	unsigned int tries;
-	u32 index;
-
-	if (access->result) {
-		make_access(gpu, access);
-		return 0;
-	}
-	for (tries = 0; tries < BROADCAST_TRIES; tries++) {
-		index = amd_read(gpu, GRBM_GFX_INDEX);
-		if (index == INDEX_BROADCAST) {
-			make_access(gpu, access);
-			index = amd_read(gpu, GRBM_GFX_INDEX);
-		}
-		if (index == INDEX_BROADCAST || index == U32_MAX)
-			return index == U32_MAX ? -EIO : 0;
-		fsleep(BROADCAST_WAIT_US);
-	}
-	return -EBUSY;
+	if (ret)
+		return ret;
+	make_access(burst->gpu, access);
+	ret = access->result ? 0 : check_broadcast(burst->gpu);
+	burst->next += !ret;
+	return ret;
 }
 
 /*
@@ -141,11 +130,24 @@ static int run_global(struct amd_gpu *gpu, const struct amd_access *access)
  */
 int amd_run(struct amd_gpu *gpu, const struct amd_access *accesses, unsigned int count)
 {
-	int ret = 0;
+	struct burst burst = { gpu, accesses, accesses + count };
+	unsigned int waits = 0, disturbances = 0;
+	int ret;
 
-	if (gpu->uses_index)
-		return run_banked(gpu, accesses, count);
-	while (!ret && count--)
-		ret = run_global(gpu, accesses++);
-	return ret;
+	while (burst.next < burst.end) {
+		if (!gpu->uses_index)
+			ret = run_global(&burst);
+		else if (gpu->claim->mode == GPUTALLY_MODE_OWNER)
+			ret = run_burst(&burst);
+		else
+			ret = run_burst_alone(&burst);
+		if (ret == -EIO)
+			return ret;
+
+		waits = ret ? waits + (ret == -EAGAIN) : 0;
+		disturbances = ret ? disturbances + (ret == -EBUSY) : 0;
+		if (waits == BROADCAST_TRIES || disturbances == BURST_TRIES)
+			return -EBUSY;
+	}
+	return 0;
 }

@@ -5,6 +5,7 @@
  * They are never put into the state that holds them, in which gfx10's SQ is known
  * to misbehave: the last sample is latched like any other, and then they are reset.
  */
+#include <linux/bitfield.h>
 #include <linux/delay.h>
 
 #include "amd.h"
@@ -27,8 +28,9 @@ int amd_pmu_check_idle(struct amd_gpu *gpu, struct gputally_call *call)
 
 	if (control == U32_MAX)
 		return refuse_for(-EIO, call);
-	if ((control & PERFMON_STATE) == PERFMON_STATE_COUNT && !gpu->claim->force &&
-	    !*gpu->claim->left_running)
+	if (!gpu->claim->force &&
+	    (FIELD_GET(SPM_PERFMON_STATE, control) == PERFMON_STATE_COUNT ||
+	     ((control & PERFMON_STATE) == PERFMON_STATE_COUNT && !*gpu->claim->left_running)))
 		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
 	gpu->saved_control = control;
 	return 0;
@@ -120,7 +122,8 @@ static int begin_counting(struct amd_gpu *gpu, struct gputally_call *call)
 	return 0;
 }
 
-static void drop_plan(struct amd_gpu *gpu)
+/* Touches no register. */
+void amd_pmu_abandon(struct amd_gpu *gpu)
 {
 	amd_plan_free(gpu->plan);
 	gpu->plan = NULL;
@@ -134,11 +137,11 @@ void amd_pmu_stop(struct amd_gpu *gpu)
 	amd_write(gpu, CP_PERFMON_CNTL, PERFMON_STATE_RESET);
 	ret = write_settings(gpu, true);
 	amd_write(gpu, CP_PERFMON_CNTL,
-		  gpu->saved_control & ~(PERFMON_STATE | PERFMON_SAMPLE_ENABLE));
+		  gpu->saved_control & ~(PERFMON_STATE | SPM_PERFMON_STATE | PERFMON_SAMPLE_ENABLE));
 	*gpu->claim->left_running = amd_read(gpu, CP_PERFMON_CNTL) & PERFMON_STATE;
 	if (ret)
 		pci_notice(gpu->claim->pdev, "gputally: the counters' selects were not put back\n");
-	drop_plan(gpu);
+	amd_pmu_abandon(gpu);
 }
 
 static int run_plan(struct amd_gpu *gpu, const struct tally_config *config,
@@ -151,7 +154,7 @@ static int run_plan(struct amd_gpu *gpu, const struct tally_config *config,
 		return -ENOMEM;
 	ret = save_settings(gpu);
 	if (ret) {
-		drop_plan(gpu);
+		amd_pmu_abandon(gpu);
 		return refuse_for(ret, call);
 	}
 
@@ -190,7 +193,9 @@ int amd_pmu_start(struct amd_gpu *gpu, const struct tally_config *config,
 		if (!ret)
 			amd_pmu_stop(gpu);
 	}
-	return ret ?: run_plan(gpu, config, call);
+	ret = ret ?: run_plan(gpu, config, call);
+	*gpu->claim->left_running &= !!ret;
+	return ret;
 }
 
 static enum gputally_end_reason verify_sweep(const struct amd_gpu *gpu)
@@ -256,6 +261,8 @@ int amd_pmu_sample(struct amd_gpu *gpu, bool flush)
 	if (!ret && nears_saturation(gpu->plan)) {
 		if (begin_counting(gpu, &ignored))
 			return GPUTALLY_END_FAULT;
+		/* What happened since the latch is gone. */
+		tally_capture_lost(gpu->claim->capture, 0, GPUTALLY_LOST_OVERFLOW);
 		tally_capture_restarted(gpu->claim->capture);
 		ret = take_sample(gpu, reason);
 	}

@@ -48,6 +48,13 @@ const struct amd_block *tally_amd_block(unsigned int generation, uint32_t id)
 	return NULL;
 }
 
+const char *gputally_block_name(uint32_t block)
+{
+	const struct amd_block *row = tally_amd_block(~0U, block);
+
+	return row ? row->name : NULL;
+}
+
 const struct amd_block *tally_amd_block_named(unsigned int generation, const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)

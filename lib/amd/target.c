@@ -126,6 +126,8 @@ static bool read_events(const char *text, struct amd_gpu *gpu)
 		event.event = strtoul(text + length + 1, &end, 10);
 		if (*end == '@')
 			event.instance = strtoul(end + 1, &end, 16);
+		if (!tally_amd_value_count(gpu, &event))
+			return false;
 		gpu->events.list[gpu->events.count++] = event;
 		text = end;
 	}

@@ -112,16 +112,20 @@ static int maximum_of(struct program *program, const struct gputally_metric *met
 static int add_output(struct gputally_calc *calc, const struct gputally_metric *metric, int node)
 {
 	struct program *program = &calc->program;
+	const struct vector *vector;
 	int whole, window, ret;
 
 	if (calc->maxima && metric)
 		node = maximum_of(program, metric, node);
 	whole = tally_node_whole(program, node);
-	window = node < 0 ? node : tally_node_window_open(program, whole);
+	vector = tally_vector_of(program, node);
+	/* Each instance has the same events, even where they do not add up. */
+	window = node < 0 ? node : tally_node_window_open(program, vector ?
+		program->elements[vector->first].node : node);
 	ret = window < 0 ? window : append(calc, metric, whole, window);
-	if (ret || !calc->per_instance || !tally_vector_of(program, node))
+	if (ret || !calc->per_instance || !vector)
 		return ret;
-	return append_instances(calc, metric, tally_vector_of(program, node), window);
+	return append_instances(calc, metric, vector, window);
 }
 
 /* @node, unless the metric's "when" rules it out. */

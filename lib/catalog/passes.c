@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "amd/amd.h"
+#include "calc/format.h"
 #include "catalog.h"
 #include "packing.h"
 
@@ -81,9 +82,13 @@ static int add_names(struct planner *planner, const struct gputally_set *set, co
 static int merit(const struct planner *planner, const struct gputally_set *set, const char *name)
 {
 	const struct gputally_metric *metric = tally_set_lookup(set, name, strcspn(name, "["));
+	char stem[MAX_NAME_LENGTH + 1];
 
+	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "["), name);
 	if (strchr(name, ':'))
 		return tally_is_amd(planner->target) ? 2 : 0;
+	if (strchr(name, '[') && tally_is_bank(stem))
+		return 2;
 	return !metric ? 0 : gputally_metric_absent(metric, planner->target) ? 1 : 2;
 }
 

@@ -42,7 +42,9 @@ static int64_t least_instances(const struct program *program, const struct amd_b
 		return constant(program, "$L2_NUM");
 	if (block->scope == GPUTALLY_AMD_PER_CU)
 		return constant(program, "$CU_NUM") / constant(program, "$SE_NUM");
-	return 1;
+	if (block->scope == GPUTALLY_AMD_PER_L1_SLICE)
+		return AMD_L1_SLICES;
+	return block->scope == GPUTALLY_AMD_PER_L2_ARBITER ? 2 : 1;
 }
 
 /* Returns whether they run from 0 without a gap, and are enough. */
@@ -132,12 +134,15 @@ int tally_columns_prefer(struct program *program, const struct gputally_metric *
 	const char *value = metric->attributes[METRIC_VALUE].text;
 	long column = find(program, metric->attributes[METRIC_NAME].text, "");
 	bool is_event = strchr(value, ':') && !value[strspn(value, NAME_CHARACTERS ":")];
+	const struct vector *vector = tally_vector_of(program, formula);
+	int whole;
 
 	if (formula < 0 || column < 0 || is_event)
 		return formula;
-	return tally_node_rows_or_total(program,
-					node_of(program, column, program->nodes[formula].type),
-					tally_node_whole(program, formula));
+	whole = tally_node_rows_or_total(program,
+					 node_of(program, column, program->nodes[formula].type),
+					 tally_node_whole(program, formula));
+	return vector ? tally_vector_with_whole(program, *vector, whole) : whole;
 }
 
 /* A column that no metric describes, or -ENOENT. */

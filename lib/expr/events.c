@@ -55,6 +55,9 @@ static int instances_of(struct program *program, const struct amd_block *block, 
 	const struct amd_gpu *gpu = &program->amd;
 	size_t position = first_value_of(gpu, index), first = program->element_count;
 	uint32_t wanted = gpu->events.list[index].instance, instance;
+	bool partial = wanted != GPUTALLY_AMD_ALL_INSTANCES ||
+		       (block->scope == GPUTALLY_AMD_PER_WATCHED_ENGINE &&
+			!block->select[gpu->topology.engines - 1]);
 	int whole;
 
 	if (block->scope == GPUTALLY_AMD_PER_GPU)
@@ -78,11 +81,10 @@ static int instances_of(struct program *program, const struct amd_block *block, 
 	}
 	if (first == program->element_count)
 		return tally_node_na(program, GPUTALLY_TYPE_INT, "this GPU has no %s", block->name);
-	whole = wanted == GPUTALLY_AMD_ALL_INSTANCES ? tally_elements_sum(program, first) :
-		tally_node_na(program, GPUTALLY_TYPE_INT, "only one instance of %s was read",
+	whole = !partial ? tally_elements_sum(program, first) :
+		tally_node_na(program, GPUTALLY_TYPE_INT, "only some of the GPU's %s are read",
 			      block->name);
-	return tally_node_vector(program, first, (struct vector){
-		whole, .additive = true, .partial = wanted != GPUTALLY_AMD_ALL_INSTANCES });
+	return tally_node_vector(program, first, (struct vector){ whole, true, partial });
 }
 
 /* @after is the event that the counter before it must have, or NO_EVENT. */
@@ -108,7 +110,7 @@ int tally_node_event(struct program *program, const char *block_name, uint32_t n
 		return tally_columns_event(program, block, number);
 
 	index = find(&program->amd.events, block->id, number, after);
-	if (index == NOT_FOUND)
+	if (index == NOT_FOUND || program->columns)
 		return tally_node_uncounted(program, block->name, number);
 	return instances_of(program, block, index);
 }
@@ -174,7 +176,9 @@ int tally_node_window_open(struct program *program, int node)
 	int always = tally_node_int(program, 1), all_moved = always, ret;
 	bool used[AMD_MAX_EVENTS] = {};
 
-	ret = events->count ? mark_events(program, node, used) : 0;
+	if (!events->count || program->columns)
+		return always;
+	ret = mark_events(program, node, used);
 	if (ret)
 		return ret;
 	for (size_t i = 0; i < events->count; i++)

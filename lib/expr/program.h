@@ -99,6 +99,7 @@ int tally_node_whole(const struct program *program, int node);
 int tally_element_add(struct program *program, struct element element);
 int tally_elements_sum(struct program *program, size_t first);
 int tally_node_vector(struct program *program, size_t first, struct vector like);
+int tally_vector_with_whole(struct program *program, struct vector vector, int whole);
 int tally_node_summed(struct program *program, int whole, bool additive);
 int tally_vector_convert(struct program *program, enum gputally_type type, int operand);
 int tally_vector_binary(struct program *program, enum op op, int left, int right);

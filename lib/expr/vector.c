@@ -58,6 +58,18 @@ int tally_node_vector(struct program *program, size_t first, struct vector like)
 			       (int64_t)program->vector_count - 1);
 }
 
+/* The same elements. */
+int tally_vector_with_whole(struct program *program, struct vector vector, int whole)
+{
+	int node;
+
+	vector.whole = whole;
+	node = tally_node_vector(program, vector.first, vector);
+	if (node >= 0)
+		program->vectors[program->vector_count - 1].count = vector.count;
+	return node;
+}
+
 /* The sum of the elements from @first on. */
 int tally_elements_sum(struct program *program, size_t first)
 {
@@ -129,7 +141,7 @@ int tally_vector_binary(struct program *program, enum op op, int left, int right
 	int whole = tally_node_binary(program, op, tally_node_whole(program, left),
 				      tally_node_whole(program, right));
 
-	if (whole < 0 || program->nodes[whole].op == OP_NA)
+	if (whole < 0 || program->nodes[of_left ? right : left].op == OP_NA)
 		return whole;
 	if (of_left && of_right && !same_instances(program, of_left, of_right))
 		return tally_node_summed(program, whole, additive);
@@ -145,7 +157,8 @@ int tally_vector_binary(struct program *program, enum op op, int left, int right
 		if (ret)
 			return ret;
 	}
-	return tally_node_vector(program, first, (struct vector){ whole, additive, shape->partial });
+	return tally_node_vector(program, first, (struct vector){
+		whole, additive, shape->partial || (of_right && of_right->partial) });
 }
 
 static bool is_summed_along(const struct element *element, unsigned int axes)
@@ -156,19 +169,40 @@ static bool is_summed_along(const struct element *element, unsigned int axes)
 	return false;
 }
 
-static bool matches(const struct element *element, const int16_t wanted[AXES])
+static bool has_other_axis(const struct element *element, unsigned int axes)
 {
 	for (size_t axis = 0; axis < AXES; axis++)
-		if (wanted[axis] != AXIS_NONE && wanted[axis] != element->at[axis] &&
-		    (wanted[axis] || element->at[axis] != AXIS_NONE))
+		if (!(axes & 1U << axis) && element->at[axis] >= 0)
+			return true;
+	return false;
+}
+
+/* An engine with one array has array 0, and a block with one instance there has number 0. */
+static bool matches(const struct element *element, const int16_t wanted[AXES])
+{
+	for (size_t axis = 0; axis < AXES; axis++) {
+		bool is_only = element->at[axis] == AXIS_NONE && axis != AXIS_ENGINE &&
+			       element->at[AXIS_ENGINE] != AXIS_NONE;
+
+		if (wanted[axis] != AXIS_NONE && wanted[axis] != (is_only ? 0 : element->at[axis]))
 			return false;
+	}
 	return true;
+}
+
+/* rocprofiler calls the counter of a global block X[0] as well. */
+static bool is_whole_counter(const struct program *program, int node, const int16_t wanted[AXES])
+{
+	if (program->nodes[node].op == OP_TO_INT)
+		node = program->nodes[node].operands[0];
+	return program->amd.generation && program->nodes[node].op == OP_COUNTER &&
+	       wanted[AXIS_ENGINE] == AXIS_NONE && wanted[AXIS_ARRAY] == AXIS_NONE &&
+	       !wanted[AXIS_NUMBER];
 }
 
 /* The instances of @operand at @wanted, in which AXIS_NONE stands for any. */
 int tally_vector_select(struct program *program, int operand, const int16_t wanted[AXES])
 {
-	static const struct element plain = { { AXIS_NONE, AXIS_NONE, AXIS_NONE } };
 	const struct vector *vector = tally_vector_of(program, operand);
 	size_t first = program->element_count;
 	enum gputally_type type;
@@ -177,12 +211,13 @@ int tally_vector_select(struct program *program, int operand, const int16_t want
 
 	if (operand < 0 || program->nodes[operand].op == OP_NA)
 		return operand;
-	if (!vector && program->amd.generation && matches(&plain, wanted))
+	if (is_whole_counter(program, operand, wanted))
 		return operand;
 	type = program->nodes[operand].type;
 	for (size_t axis = 0; axis < AXES; axis++)
 		axes |= (wanted[axis] != AXIS_NONE) << axis;
-	if (vector && is_summed_along(&program->elements[vector->first], axes))
+	if (vector && (is_summed_along(&program->elements[vector->first], axes) ||
+		       (vector->partial && has_other_axis(&program->elements[vector->first], axes))))
 		return tally_node_na(program, type, ALREADY_SUMMED);
 
 	for (size_t i = 0; vector && i < vector->count && !ret; i++)
@@ -232,7 +267,7 @@ static int reduce_group(struct program *program, const struct vector *vector,
 	if (how == REDUCE_SUM && axes == ALL_AXES && vector->additive)
 		return vector->whole;
 	if ((is_summed_along(member, axes) && (how != REDUCE_SUM || !vector->additive)) ||
-	    (vector->partial && (axes & 1U << AXIS_NUMBER)))
+	    (vector->partial && has_other_axis(member, ~axes)))
 		return finish(program, how == REDUCE_AVG ? how : REDUCE_SUM,
 			      tally_node_na(program, program->nodes[member->node].type,
 					    ALREADY_SUMMED), 1);

@@ -98,6 +98,8 @@ int gputally_set_writes(const struct gputally_set *set, const struct gputally_ta
 int gputally_set_events(const struct gputally_set *set, const struct gputally_target *target,
 			const char *metrics, struct gputally_amd_event **events,
 			struct gputally_error *error);
+/* AMD's name for an enum gputally_amd_block, or NULL. */
+const char *gputally_block_name(uint32_t block);
 
 /* What the hardware can count at once. */
 struct gputally_pass {

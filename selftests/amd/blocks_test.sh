@@ -31,7 +31,8 @@ plan_all_counters()
 	awk -v gpu="$gpu" '{ print "@" gpu, "instances", $1 }' all_blocks >script
 	watched=$(seq 0 $((engines > 4 && generation < 11 ? 3 : engines - 1)) | sed 's/$/.0.0/' |
 		  xargs)
-	modelctl -f script | sed "2s/.*/$watched/" | paste -d ' ' all_blocks - | awk -v generation="$generation" '{
+	modelctl -f script | sed "2s/.*/$watched/" | paste -d ' ' all_blocks - |
+	awk -v generation="$generation" -v engines="$engines" '{
 		for (event = 8; event < 8 + $2; event++) {
 			amount = NR * 1000000 + event * 10000 + ($3 == "eaw" ? 0 : 8589934592)
 			printf "%s:%d=%.0f+1 ", $1, event, amount >"work"
@@ -52,7 +53,9 @@ plan_all_counters()
 					lines = lines sprintf("%s[%s]:%d %.0f\n", $1, substr(label, 2),
 							      event, value)
 			}
-			printf "%s:%d %.0f\n%s", $1, event, total, lines
+			# Only four of eight engines can be watched, so there is no total.
+			total = $1 == "GRBMSE" && engines == 8 ? "" : sprintf("%.0f", total)
+			printf "%s:%d %s\n%s", $1, event, total, lines
 		}
 	}' >wanted
 }
@@ -146,8 +149,10 @@ test_built_in_set_of_each_chip()
 		measure "800000 $(events_of_basic) $work"
 		values <out | grep -E '^[A-Za-z2]*(Busy|Insts|Hit|fronts) ' >actual
 		{
-			printf '%s\n' "GPUBusy 75" "ShaderBusy 25" "MemUnitBusy 25" \
-				"Wavefronts $((100 * sqs))" "VALUInsts 70" "SALUInsts 3"
+			echo "GPUBusy 75"
+			[ $engines = 8 ] || echo "ShaderBusy 25"
+			printf '%s\n' "MemUnitBusy 25" "Wavefronts $((100 * sqs))" "VALUInsts 70" \
+				"SALUInsts 3"
 			[ $generation -ge 10 ] || printf '%s\n' "VALUBusy 50" "SALUBusy 10"
 			echo "L2CacheHit 75"
 		} | same_as actual

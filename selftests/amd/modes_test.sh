@@ -36,12 +36,14 @@ test_global_mode_never_writes_the_index()
 	model state | same_as before
 }
 
-test_global_mode_programs_only_while_the_index_is_idle()
+test_it_programs_only_while_the_index_is_idle()
 {
 	use vega10
 	model poke 0xc200 0x60010000
 	model state >before
 	stat_fails "index register stays pointed at one unit" -m GRBM:2
+	allow_all
+	stat_fails "index register stays pointed at one unit" -m SQ:4
 	model state | same_as before
 	model poke 0xc200 0xe0000000
 
@@ -87,8 +89,9 @@ test_refusals_name_their_cause()
 	stat_fails "this GPU has no CB to count event 1 in" -m CB:1
 	stat_fails "a gfx908 has no block GL2C" -m GL2C:1
 	stat_fails "the events of block GRBM end at 63" -m GRBM:64
-	stat_fails "block TCC has 4 counters, and with WRITE_SIZE the metrics need 5: measure WRITE_SIZE in a separate run" \
-		-m L2CacheHit,TCC:1,WRITE_SIZE
+	refuses 1 "block TCC has 4 counters, and with TCC:1 the metrics need 5" \
+		gputally record -d "$address" -o rec -m L2CacheHit,TCC:1,WRITE_SIZE
+	contains err "so measure them in separate runs"
 	stat_fails "bound to amdgpu" --owner
 
 	use navi31
@@ -98,6 +101,8 @@ test_refusals_name_their_cause()
 test_running_counters_are_taken_only_by_force()
 {
 	use vega10
+	model poke 0xd808 0x10
+	stat_fails "use --force"
 	model poke 0xd808 1
 	stat_fails "use --force"
 	is_counting || fail "a refusal stopped the other profiler"
@@ -191,6 +196,7 @@ test_narrow_counters_wrap_or_are_restarted()
 	work="run 0 SQ:62=0xc0000000"
 	in_turn "-m SQ[se0.sa0.0]:62" "$work" "$work"
 	contains out "SQ[se0.sa0.0]:62,$((2 * 0xc0000000)),"
+	contains err "the totals leave out"
 	in_turn "-m SQ[se0.sa0.0]:62" "run 0 SQ:62=0x100000000"
 	contains out "SQ[se0.sa0.0]:62,,"
 }
@@ -243,6 +249,8 @@ test_losing_the_gpu_ends_the_capture_and_the_next_one_works()
 	use polaris11
 	ends_with "the GPU was reset" model reset
 	ends_with "the GPU was reset" model poke 0xdb85 1
+	is_counting || fail "the counters of whoever took over were stopped"
+	model reset
 	ends_with "stopped responding" model dead 1
 	model dead 0
 	ends_with suspended suspend_devices

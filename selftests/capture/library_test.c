@@ -198,4 +198,67 @@ TEST_F(gpu, sync_waits_for_a_sample_but_not_for_ever)
 	gputally_stream_close(session.stream);
 }
 
+static int count_spans(struct session *session)
+{
+	struct gputally_calc_options options = { sizeof(options), .flags = GPUTALLY_CALC_SPANS };
+
+	gputally_calc_free(session->calc);
+	return gputally_calc_new(session->set, gputally_stream_target(session->stream), &options,
+				 &session->calc, &session->error);
+}
+
+TEST_F(gpu, spans_on_a_live_stream_add_up_and_end_at_a_new_configuration)
+{
+	const struct gputally_span *span;
+	struct session session = {};
+	int64_t sum = 0;
+	char work[32];
+
+	ASSERT_EQ(0, begin(&session, 0, "Raw", 0) ?: count_spans(&session));
+	run_periods(1, "");
+	ASSERT_EQ(0, gputally_span_begin(session.stream, 0, NULL));
+	ASSERT_EQ(0, gputally_span_begin(session.stream, 1000, NULL));
+	for (uint64_t id = 0; id < 20; id++) {
+		sprintf(work, "vs=%lu", 600 * id);
+		run_periods(1 + id % 3, work);
+		ASSERT_EQ(0, gputally_span_switch(session.stream, id, id + 1, NULL));
+		ASSERT_EQ(1, gputally_span_next(session.calc, session.stream, id % 2, &span, NULL));
+		EXPECT_EQ(id, span->id);
+		EXPECT_EQ(600 * id, span->values[0].as_int);
+		EXPECT_EQ(1 + id % 3, span->reports);
+		EXPECT_EQ(1200000000, span->frequency_hz);
+		sum += span->values[0].as_int;
+	}
+	EXPECT_EQ(gputally_calc_result(session.calc, 0)->value.as_int, sum);
+
+	/* A third of a period on, it is not yet clear which report is nearest. */
+	model("run %llu", PERIOD / 3);
+	ASSERT_EQ(0, gputally_span_end(session.stream, 20, NULL));
+	EXPECT_EQ(0, gputally_span_next(session.calc, session.stream, false, &span, NULL));
+	model("free-run 1");
+	ASSERT_EQ(1, gputally_span_next(session.calc, session.stream, true, &span, NULL));
+	model("free-run 0");
+	model("align %llu", PERIOD);
+	EXPECT_EQ(284427, span->end_uncertainty_ns);
+
+	session.set = gputally_catalog_set(session.catalog, 1);
+	ASSERT_EQ(0, gputally_stream_configure(session.stream, session.set, NULL, NULL));
+	EXPECT_EQ(0x96, model_get("0xe458"));
+	run_periods(3, "vs=3000");
+	ASSERT_EQ(0, gputally_span_end(session.stream, 1000, NULL));
+	ASSERT_EQ(1, gputally_span_next(session.calc, session.stream, true, &span, NULL));
+	EXPECT_EQ(GPUTALLY_SPAN_CUT, span->flags);
+	EXPECT_EQ(sum, span->values[0].as_int);
+
+	ASSERT_EQ(0, count_spans(&session));
+	ASSERT_EQ(1, gputally_span_next(session.calc, session.stream, true, &span, NULL));
+	EXPECT_EQ(GPUTALLY_STATUS_NA, span->status[0]);
+	EXPECT_EQ(PERIOD_NS, gputally_calc_totals(session.calc)->period_ns);
+	EXPECT_EQ(2 * PERIOD, gputally_calc_result(session.calc, 0)->value.as_int);
+
+	ASSERT_EQ(0, gputally_stream_configure(session.stream, NULL, NULL, NULL));
+	EXPECT_EQ(0, model_get("0xe458"));
+	gputally_stream_close(session.stream);
+}
+
 TEST_HARNESS_MAIN

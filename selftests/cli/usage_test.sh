@@ -40,8 +40,8 @@ test_source_and_mode_options()
 
 test_context_options()
 {
-	refuses 2 '--by takes context, not "process"' gputally report file --by process
-	refuses 2 '--by takes context, not ""' gputally stat --by=
+	refuses 2 '--by takes context or marker, not "process"' gputally report file --by process
+	refuses 2 '--by takes context or marker, not ""' gputally stat --by=
 	refuses 2 "--by needs a value" gputally report file --by
 	refuses 2 "record has no option --by" gputally record -o file --by context
 	refuses 2 "stat has no option --details" gputally stat --details
@@ -61,8 +61,8 @@ test_export_options()
 
 test_help_names_each_commands_own_options()
 {
-	for usage in "list --source" "stat --source --polled --by" "record --source --polled" \
-		     "report --by --details" "export --to"; do
+	for usage in "list --source --details" "stat --source --polled --by" \
+		     "record --source --polled" "report --by --details" "export --to"; do
 		command=${usage%% *}
 		exits 0 gputally "$command" --help
 		equal "$(echo "${usage#* }" | xargs -n 1 | sort)" \

@@ -129,6 +129,24 @@ state_under()
 		sh -c "modelctl @$gpu state | tr ' ' '\n'; modelctl @$gpu run 65536"
 }
 
+# Under a lease, these need a new stream for each turn.
+test_sets_with_other_flex_values_take_turns()
+{
+	use sklgt2
+	printf '%s\n' "gputally-catalog 1" "set Stall" "chips gen9" "metric Stalled" "value A[7]" \
+		"registers flex" "0xe458 0x4" >catalog
+	cat >work <<-EOF
+	for flex in $((0x4)) $((0x5004)) $((0x4)); do
+		until [ \$(modelctl get enabled)\$(modelctl get 0xe458) = 1\$flex ]; do :; done
+	done
+	EOF
+	model free-run 1
+	exits 0 gputally stat $on_gpu --catalog catalog -m Stalled,EuActive --rotate 300ms \
+		--format json -- sh work
+	equal 2 "$(grep -c '"status": "valid"' out)"
+	equal 2 "$(grep -c '"coverage": [1-9]' out)"
+}
+
 test_we_program_what_i915_programs()
 {
 	need_vendor_data

@@ -19,6 +19,33 @@ test_stat_gives_the_workloads_values()
 	equal "" "$(cat err)"
 }
 
+test_a_script_sets_markers_in_a_running_record()
+{
+	refuses 1 "there is no capture to attach to" gputally mark early
+	cat >phases <<-'EOF'
+	modelctl align 16384
+	modelctl run 16384 vs=1
+	gputally mark '=load, "x"'
+	modelctl run 32768 vs=20
+	gputally mark draw
+	modelctl run 16384 vs=300
+	gputally mark '=load, "x"'
+	modelctl run 16384 vs=4000
+	! gputally mark "$(printf 'a\tb')"
+	EOF
+	exits 0 gputally record -o rec -- sh -e phases
+	contains err "one line of UTF-8 text"
+	exits 0 gputally report rec --by marker -m VsThreads --format csv
+	same_as out <<-'EOF'
+	marker,metric,value,unit,min,max
+	"'=load, ""x""",VsThreads,4020,threads,10,4000
+	draw,VsThreads,300,threads,300,300
+	unmarked,VsThreads,1,threads,1,1
+	EOF
+	exits 0 gputally explain VsThreads rec --format csv
+	contains out "counter,A[1],4321,"
+}
+
 test_rocket_lake_and_alder_lake_under_a_lease()
 {
 	measures_basic 1

@@ -155,12 +155,21 @@ test_igt_agrees_with_the_built_in_set()
 	igt_intervals | awk 'NR == FNR { known[$2]; next } $2 in known' ours - | same_as ours
 }
 
+test_metrics_of_two_sets_take_two_runs()
+{
+	need_vendor_data
+	exits 0 gputally stat --catalog "$xml" -m VsThreads,Counter1 --format csv -- \
+		sh -c "modelctl align 16384; modelctl run 16384 vs=7"
+	equal "VsThreads 7 Counter1 1024000" "$(values <out | xargs)"
+	contains err "these metrics take 2 passes"
+}
+
 test_sets_that_do_not_fit_or_do_not_combine()
 {
 	need_vendor_data
 	refuses 1 "set RenderBasic is for tglgt2, and this GPU is a rkl" \
 		gputally stat -d 1 --catalog "$xml" -s RenderBasic
-	refuses 1 "Counter3 is in TestOa" gputally stat --catalog "$xml" -m GpuBusy,Counter3
+	refuses 1 "-s TestOa -m Counter3" gputally record -o rec --catalog "$xml" -m GpuBusy,Counter3
 }
 
 run_tests

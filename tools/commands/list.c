@@ -14,7 +14,12 @@ static const char *const device_columns[] = {
 	"index", "pci_address", "pci_id", "chip", "driver", "drm_nodes", "state", NULL
 };
 
-static const char *const metric_columns[] = { "set", "metric", "unit", "title", "absent", NULL };
+#define METRIC_COLUMNS	"set", "metric", "unit", "title", "absent"
+
+static const char *const metric_columns[] = { METRIC_COLUMNS, NULL };
+static const char *const detail_columns[] = {
+	METRIC_COLUMNS, "group", "tier", "kind", "type", "description", NULL
+};
 
 static void describe_state(const struct gputally_device *device, char state[NOTE_SIZE])
 {
@@ -93,7 +98,8 @@ static void add_devices(struct device_list *list, const struct source *source)
 
 static bool has_row(const struct table *table, size_t first_row, const char *metric)
 {
-	size_t width = ARRAY_SIZE(metric_columns) - 1;
+	size_t width = table->columns == metric_columns ? ARRAY_SIZE(metric_columns) - 1 :
+							  ARRAY_SIZE(detail_columns) - 1;
 
 	for (size_t row = first_row; row < table->rows; row++)
 		if (!strcmp(table->cells[row * width + 1], metric))
@@ -104,6 +110,24 @@ static bool has_row(const struct table *table, size_t first_row, const char *met
 static bool matches(const char *pattern, const char *name)
 {
 	return !pattern || strcasestr(name, pattern) || !fnmatch(pattern, name, FNM_CASEFOLD);
+}
+
+static void add_row(struct table *table, const struct gputally_set *set,
+		    const struct gputally_metric *metric, const char *absent)
+{
+	static const char *const kinds[] = {
+		"raw", "event", "duration", "throughput", "ratio", "timestamp", "flag",
+	};
+	struct gputally_metric_info info = { sizeof(info) };
+	char tier[CELL_SIZE];
+
+	if (table->columns == detail_columns && gputally_metric_describe(metric, &info, NULL))
+		must(NULL);
+	snprintf(tier, sizeof(tier), "%u", info.tier);
+	table_add(table, gputally_set_get(set, "name"), gputally_metric_get(metric, "name"),
+		  gputally_metric_get(metric, "unit"), gputally_metric_get(metric, "title"), absent,
+		  info.group, tier, kinds[info.kind], info.type == GPUTALLY_TYPE_INT ? "int" : "float",
+		  info.description);
 }
 
 /* With no GPU, @target is NULL and nothing is absent. No name from @first_row on is repeated. */
@@ -132,8 +156,7 @@ static void add_metrics(struct table *table, size_t first_row, const struct gput
 			must(NULL);
 
 		if (!absent || options->all)
-			table_add(table, set_name, name, gputally_metric_get(metric, "unit"),
-				  gputally_metric_get(metric, "title"), absent);
+			add_row(table, set, metric, absent);
 		free(absent);
 	}
 }
@@ -174,20 +197,20 @@ static void add_sets(struct table *table, struct gputally_catalog *catalog,
 static int run_list(const struct options *options)
 {
 	struct device_list devices = { .table.columns = device_columns };
-	struct table metrics = { .columns = metric_columns };
+	struct table metrics = { .columns = options->calc_flags ? detail_columns : metric_columns };
 	struct gputally_catalog *catalog = load_catalogs(options);
-	struct gputally_device *device = NULL;
+	struct subject subject = {};
 
 	add_devices(&devices, options->source);
-	if (options->source->next(-1) >= 0 || options->device)
-		device = open_device(options);
+	if (options->source->next(-1) >= 0 || options->device || options->chip)
+		subject_open(&subject, options);
 	else
 		warnx("%s, so these are the metrics of every chip",
 		      options->source == &drm_source ? "no known GPU is bound to i915 or xe" :
 		      module_loaded() ? "the module supports no GPU of this machine" :
 					"the gputally module is not loaded");
 
-	add_sets(&metrics, catalog, device ? gputally_device_target(device) : NULL, options);
+	add_sets(&metrics, catalog, subject.target, options);
 	print_lists(&devices.table, &metrics, options);
 	if (!metrics.rows)
 		warnx("no metric matches%s",
@@ -195,16 +218,16 @@ static int run_list(const struct options *options)
 
 	table_free(&metrics);
 	table_free(&devices.table);
-	gputally_device_close(device);
+	subject_close(&subject);
 	gputally_catalog_free(catalog);
 	return EXIT_SUCCESS;
 }
 
 const struct command list_command = {
 	.name = "list",
-	.synopsis = "[PATTERN] [-d DEV] [--all]",
+	.synopsis = "[PATTERN] [-d DEV | --chip gfx90a] [--all] [--details]",
 	.purpose = "Show the GPUs, sets and metrics, without waking a GPU",
-	.options = "dACFD",
+	.options = "dACFDEK",
 	.max_operands = 1,
 	.run = run_list,
 };

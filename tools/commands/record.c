@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "measure.h"
+#include "measure/measure.h"
 
 static int append(const struct gputally_record *record, void *file, struct gputally_error *error)
 {
@@ -15,8 +15,8 @@ static void write_recording(struct measurement *measurement, struct output_file 
 	const struct gputally_producer *counts;
 	struct gputally_error error;
 
-	if (gputally_recording_begin(output->file, measurement->target, measurement->set,
-				     measurement->options->metrics, &error)) {
+	if (gputally_recording_begin(output->file, measurement->target, measurement->passes->set,
+				     measurement->passes->metrics, &error)) {
 		warnx("%s", error.message);
 		measurement->failed = true;
 		return;
@@ -37,7 +37,7 @@ static int run_record(const struct options *options)
 
 	if (!strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		errx(EXIT_USAGE, "a recording is binary: send it to a file or a pipe");
-	measurement_open(&measurement, options);
+	measurement_open(&measurement, options, true);
 	if (measurement_start(&measurement, &output)) {
 		write_recording(&measurement, &output);
 		/* A failed write has been reported already. */
@@ -53,7 +53,7 @@ const struct command record_command = {
 	.name = "record",
 	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] -o FILE [-- COMMAND]",
 	.purpose = "Save raw samples, with all that is needed to decode them anywhere",
-	.options = "dsmptoCROPDGUX",
+	.options = "dsmptoiCROPDGUX",
 	.needs_output = true,
 	.max_operands = -1,
 	.run = run_record,

@@ -1,48 +1,104 @@
 // SPDX-License-Identifier: MIT
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "measure.h"
+#include "measure/measure.h"
 #include "output/output.h"
 
-static int feed(const struct gputally_record *record, void *calc, struct gputally_error *error)
+struct stat_run {
+	struct measurement measurement;
+	uint64_t last_time, elapsed_ticks;	/* by the GPU's clock */
+};
+
+/* The time between two turns counts too, even if they are of different streams. */
+static void note_clock(struct stat_run *run, const struct gputally_record_clock *record)
 {
-	return gputally_calc_feed(calc, record, NULL, NULL, error);
+	if (run->last_time && record->clock.gpu_time > run->last_time)
+		run->elapsed_ticks += record->clock.gpu_time - run->last_time;
+	run->last_time = record->clock.gpu_time;
 }
 
-static void print_results(const struct measurement *measurement)
+static int feed(const struct gputally_record *record, void *context, struct gputally_error *error)
 {
-	const struct results results = {
-		.format = measurement->options->format,
-		.target = measurement->target,
-		.set = measurement->set,
-		.calc = measurement->calc,
-	};
+	struct stat_run *run = context;
 
-	print_summary(&results);
-	warn_of_gaps(&results);
+	if (record->type == GPUTALLY_RECORD_CLOCK)
+		note_clock(run, (const void *)record);
+	return gputally_calc_feed(run->measurement.calcs[run->measurement.pass], record, NULL, NULL,
+				  error);
+}
+
+/* Another run's counts are of use only if the command did all its work again. */
+static bool start_next_pass(struct measurement *measurement)
+{
+	if (measurement->turn_ns || measurement->pass + 1 == measurement->pass_count ||
+	    measurement->failed || measurement->child.interrupted)
+		return false;
+	child_await(&measurement->child, false);
+	return !measurement->child.interrupted && !child_exit_status(&measurement->child) &&
+	       measurement_reopen(measurement, measurement->pass + 1) &&
+	       measurement_start(measurement, NULL);
+}
+
+static void print_results(const struct stat_run *run)
+{
+	const struct measurement *measurement = &run->measurement;
+	double hz = strtod(gputally_target_get(measurement->target, "$GpuTimestampFrequency"), NULL);
+	struct results *all = must(calloc(measurement->pass_count, sizeof(*all)));
+	size_t count = 0;
+
+	for (; count < measurement->pass_count && measurement->calcs[count]; count++)
+		all[count] = (struct results){
+			.format = measurement->options->format,
+			.target = measurement->target,
+			.set = measurement->passes[count].set,
+			.calc = measurement->calcs[count],
+			.by_marker = measurement->options->calc_flags & GPUTALLY_CALC_BY_MARKER,
+			.in_turns = measurement->turn_ns,
+			.elapsed_ns = (double)run->elapsed_ticks / hz * NSEC_PER_SEC,
+			.is_complete = measurement->turn_ns && !measurement->failed,
+		};
+	if (measurement->pass_count == 1)
+		print_summary(all);
+	else
+		print_pass_summary(all, count);
+
+	for (size_t i = 0; i < count; i++)
+		warn_of_gaps(&all[i]);
+	for (size_t i = count; i < measurement->pass_count; i++)
+		warnx("it ended before the pass for %s", measurement->passes[i].metrics);
+	free(all);
 }
 
 static int run_stat(const struct options *options)
 {
-	struct measurement measurement;
+	struct stat_run run = {};
+	struct measurement *measurement = &run.measurement;
 	struct output_file output;
 
-	measurement_open(&measurement, options);
-	if (measurement_start(&measurement, &output)) {
+	measurement_open(measurement, options, false);
+	if (measurement->pass_count > 1 && !measurement->turn_ns)
+		warnx("these metrics take %zu passes, so %s runs that often",
+		      measurement->pass_count, options->operands[0]);
+	if (measurement_start(measurement, &output)) {
+		do {
+			measurement_run(measurement, feed, &run);
+		} while (start_next_pass(measurement));
+
 		/* Only now, so that the command keeps the real standard output. */
 		dup2(fileno(output.file), STDOUT_FILENO);
 		fclose(output.file);
-		measurement_run(&measurement, feed, measurement.calc);
-		print_results(&measurement);
+		print_results(&run);
+		measurement->failed |= !measurement->calcs[measurement->pass_count - 1];
 	}
-	return measurement_close(&measurement);
+	return measurement_close(measurement);
 }
 
 const struct command stat_command = {
 	.name = "stat",
 	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-o FILE] [-- COMMAND]",
 	.purpose = "Measure the whole GPU, and print each metric's total and range",
-	.options = "dsmptoBCFROPDIGUX",
+	.options = "dsmptoiABCFROPDIGUXW",
 	.max_operands = -1,
 	.run = run_stat,
 };

@@ -46,6 +46,10 @@ struct results {
 	struct gputally_calc *calc;
 	bool details;	/* of each interval */
 	const struct dispatch *dispatch;	/* being printed, if the rows are dispatches */
+	bool by_marker;
+	/* Of one among several passes: */
+	bool in_turns, is_complete;
+	double elapsed_ns;
 
 	/* intervals.c's own */
 	struct column *columns;
@@ -53,11 +57,21 @@ struct results {
 	bool has_rows;
 };
 
-/* summary.c */
+/* summary.c; a context is an index, or this. */
+#define WHOLE_RUN	SIZE_MAX
+
 json_t *source_to_json(const struct results *results);
 json_t *totals_to_json(const struct results *results);
+json_t *metrics_to_json(const struct results *results, size_t context);
+void print_heading(const struct results *results);
+void add_summary_rows(struct table *table, const struct results *results, size_t context,
+		      const char *first_cell, const char *last_cell);
+void print_summary_table(struct table *table, enum format format);
 void print_summary(const struct results *results);
 void warn_of_gaps(const struct results *results);
+
+/* passes.c */
+void print_pass_summary(const struct results *all, size_t count);
 
 /* details.c */
 void print_detail_header(enum format format);

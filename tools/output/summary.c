@@ -4,8 +4,6 @@
 
 #include "output.h"
 
-#define WHOLE	SIZE_MAX
-
 json_t *source_to_json(const struct results *results)
 {
 	return json_pack("{s:s, s:s?, s:s?, s:s}",
@@ -20,7 +18,8 @@ json_t *totals_to_json(const struct results *results)
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
 
 	return json_pack("{s:b, s:i, s:I, s:I, s:I, s:I, s:I, s:I}",
-			 "complete", results->dispatch || totals->end_reason == GPUTALLY_END_CLOSED,
+			 "complete", results->dispatch || results->is_complete ||
+				     totals->end_reason == GPUTALLY_END_CLOSED,
 			 "end_reason", (int)totals->end_reason,
 			 "period_ns", (json_int_t)totals->period_ns,
 			 "intervals", (json_int_t)totals->intervals,
@@ -55,15 +54,14 @@ static json_t *result_to_json(const struct gputally_result *result)
 			 "reason", result->reason);
 }
 
-/* @context is an index, or WHOLE. */
 static const struct gputally_result *result_of(const struct results *results, size_t context,
 					       size_t index)
 {
-	return context == WHOLE ? gputally_calc_result(results->calc, index) :
-				  gputally_calc_context_result(results->calc, context, index);
+	return context == WHOLE_RUN ? gputally_calc_result(results->calc, index) :
+				      gputally_calc_context_result(results->calc, context, index);
 }
 
-static json_t *metrics_to_json(const struct results *results, size_t context)
+json_t *metrics_to_json(const struct results *results, size_t context)
 {
 	const struct gputally_result *result;
 	json_t *metrics = json_array();
@@ -81,7 +79,9 @@ static json_t *contexts_to_json(const struct results *results)
 
 	for (size_t i = 0; (context = gputally_calc_context(results->calc, i)); i++) {
 		json_t *object = json_pack("{s:o, s:I, s:I, s:o}",
-					   "context", context_to_json(context->id),
+					   results->by_marker ? "marker" : "context",
+					   context->name ? json_string(context->name) :
+							   context_to_json(context->id),
 					   "intervals", (json_int_t)context->intervals,
 					   "measured_ns", (json_int_t)context->measured_ns,
 					   "metrics", metrics_to_json(results, i));
@@ -94,20 +94,20 @@ static json_t *contexts_to_json(const struct results *results)
 static void print_as_json(const struct results *results)
 {
 	print_json(json_pack("{s:o, s:o, s:o*, s:o}", "source", source_to_json(results),
-			     "metrics", metrics_to_json(results, WHOLE),
-			     "contexts", contexts_to_json(results),
+			     "metrics", metrics_to_json(results, WHOLE_RUN),
+			     results->by_marker ? "markers" : "contexts", contexts_to_json(results),
 			     "totals", totals_to_json(results)),
 		   JSON_INDENT(2));
 	putchar('\n');
 }
 
-static void print_heading(const struct results *results)
+void print_heading(const struct results *results)
 {
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
 	char time[CELL_SIZE];
 
 	if (results->dispatch) {
-		printf("%s on %s: %" PRIu64 " dispatches\n\n",
+		printf("%s on %s: %" PRIu64 " dispatches\n",
 		       gputally_set_get(results->set, "name"),
 		       gputally_target_get(results->target, "chip"), totals->intervals);
 		return;
@@ -116,14 +116,15 @@ static void print_heading(const struct results *results)
 	       gputally_target_get(results->target, "chip"),
 	       format_duration(time, totals->measured_ns), totals->intervals);
 	if (totals->period_ns)
-		printf(" of %s, %" PRIu64 " samples lost\n\n",
+		printf(" of %s, %" PRIu64 " samples lost\n",
 		       format_duration(time, totals->period_ns), totals->lost_samples);
 	else
-		printf(", %" PRIu64 " losses\n\n", totals->losses);
+		printf(", %" PRIu64 " losses\n", totals->losses);
 }
 
-static void add_rows(struct table *table, const struct results *results, size_t context,
-		     const char *label)
+/* A table may have a column before the usual ones, or one after them. */
+void add_summary_rows(struct table *table, const struct results *results, size_t context,
+		      const char *first_cell, const char *last_cell)
 {
 	char value[CELL_SIZE], min[CELL_SIZE], max[CELL_SIZE];
 	const struct gputally_result *result;
@@ -135,17 +136,31 @@ static void add_rows(struct table *table, const struct results *results, size_t 
 		format_value(value, results->format, result->type, result->status, result->value);
 		format_value(min, results->format, result->type, range_status(result), result->min);
 		format_value(max, results->format, result->type, range_status(result), result->max);
-		if (label)
-			table_add(table, label, name, value, unit, min, max);
+		if (first_cell)
+			table_add(table, first_cell, name, value, unit, min, max);
 		else
-			table_add(table, name, value, unit, min, max);
+			table_add(table, name, value, unit, min, max, last_cell);
 	}
+}
+
+/* And frees it. */
+void print_summary_table(struct table *table, enum format format)
+{
+	if (format == FORMAT_CSV) {
+		table_print_csv(table);
+	} else {
+		putchar('\n');
+		table_print(table);
+	}
+	table_free(table);
 }
 
 void print_summary(const struct results *results)
 {
-	static const char *const columns[] = {
-		"context", "metric", "value", "unit", "min", "max", NULL
+	const char *rest = results->by_marker ? "unmarked" : "unattributed";
+	const char *const columns[] = {
+		results->by_marker ? "marker" : "context", "metric", "value", "unit", "min", "max",
+		NULL
 	};
 	const struct gputally_context *context = gputally_calc_context(results->calc, 0);
 	struct table table = {
@@ -159,19 +174,16 @@ void print_summary(const struct results *results)
 		return;
 	}
 	if (!context)
-		add_rows(&table, results, WHOLE, NULL);
+		add_summary_rows(&table, results, WHOLE_RUN, NULL, NULL);
 	for (size_t i = 0; (context = gputally_calc_context(results->calc, i)); i++) {
 		snprintf(label, sizeof(label), "%u", context->id);
-		add_rows(&table, results, i,
-			 context->id == GPUTALLY_NO_CONTEXT ? "unattributed" : label);
+		if (context->intervals || context->name || !results->by_marker)
+			add_summary_rows(&table, results, i, context->id == GPUTALLY_NO_CONTEXT ?
+					 rest : context->name ?: label, NULL);
 	}
-	if (results->format == FORMAT_CSV) {
-		table_print_csv(&table);
-	} else {
+	if (results->format == FORMAT_TABLE)
 		print_heading(results);
-		table_print(&table);
-	}
-	table_free(&table);
+	print_summary_table(&table, results->format);
 }
 
 /* A file's own column can have a value in every row, and no total. */
@@ -203,7 +215,8 @@ void warn_of_gaps(const struct results *results)
 		      totals->long_intervals);
 	if (totals->measured_ns && gputally_calc_context(results->calc, 0) &&
 	    !gputally_calc_context(results->calc, 1))
-		warnx("no sample names a context: the GPU was idle, or was polled");
+		warnx(results->by_marker ? "no marker was set: use \"gputally mark\" while measuring" :
+		      "no sample names a context: the GPU was idle, or was polled");
 	if (totals->unmeasured_ns)
 		warnx("the totals leave out %s, across which the counters cannot be followed",
 		      format_duration(time, totals->unmeasured_ns));

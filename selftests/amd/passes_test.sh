@@ -1,0 +1,59 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# More metrics than the GPU has counters for.
+# shellcheck source=selftests/support/tap.sh
+. selftests/support/tap.sh
+# shellcheck source=selftests/support/amd.sh
+. selftests/support/amd.sh
+
+prepare()
+{
+	allow_all
+	use vega10
+	model window 1
+	cat >work <<-EOF
+	echo ran >>runs
+	modelctl @$gpu run 0 SQ:26=1 TCC:20=3 TCC:22=1 TCC:41=32 TCC:29=32 TCC:30=32
+	EOF
+	on_gpu="-d $address -p 20ms --format csv"
+}
+
+# shellcheck disable=SC2086 # $on_gpu is several options
+test_the_command_runs_once_for_each_pass()
+{
+	prepare
+	exits 0 gputally stat $on_gpu -m L2CacheHit,FETCH_SIZE,WRITE_SIZE -- sh work
+	equal "L2CacheHit 75 FETCH_SIZE 32 WRITE_SIZE 32 ran ran" "$(values <out | cat - runs | xargs)"
+	equal metric,value,unit,min,max "$(head -n 1 out)"
+
+	printf '# counters\r\npmc: TCC_HIT[3] TCC:22\r\ngpu: 0\r\npmc : WRITE_SIZE\r\n' >input
+	exits 0 gputally stat $on_gpu -i input -- sh work
+	equal "TCC_HIT[3] 3 TCC:22 16 WRITE_SIZE 32" "$(values <out | xargs)"
+
+	# What a failed command did is kept, but it is not run again.
+	exits 3 gputally stat $on_gpu -i input -- sh -c 'sh work; exit 3'
+	equal "TCC_HIT[3] 3 TCC:22 16" "$(values <out | xargs)"
+	contains err "it ended before the pass for WRITE_SIZE"
+}
+
+# shellcheck disable=SC2086
+test_passes_take_turns_and_say_what_they_cover()
+{
+	prepare
+	# The work is done early in a turn of each, which its first event tells.
+	cat >turns <<-EOF
+	for event in 20 29; do
+		until [ \$(modelctl @$gpu get 0xdb80) = \$event ]; do :; done
+		sampled=\$((\$(modelctl @$gpu get latches) + 3))
+		until [ \$(modelctl @$gpu get latches) -gt \$sampled ]; do :; done
+		sh work
+	done
+	EOF
+	exits 0 gputally stat $on_gpu -m L2CacheHit,FETCH_SIZE,WRITE_SIZE --rotate 3s -- sh turns
+	equal "L2CacheHit 75 FETCH_SIZE 32 WRITE_SIZE 32" "$(values <out | xargs)"
+	equal metric,value,unit,min,max,coverage "$(head -n 1 out)"
+	awk -F, 'NR == 3 { a = $6 } NR == 4 { b = $6 } END { exit !(a > 0 && b > 0 && a + b <= 100) }' \
+		out || fail "$(cat out)"
+}
+
+run_tests

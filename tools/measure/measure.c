@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: MIT
+/* Measuring until a command ends, the time is up, a signal comes or the GPU goes away. */
+#include <errno.h>
+#include <poll.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "measure.h"
+
+/* Bytes to read at a time, so that a slow disk cannot keep signals and the timer waiting. */
+#define DRAIN_STEP	(256 << 10)
+
+struct run {
+	struct measurement *measurement;
+	record_fn on_record;
+	void *context;
+};
+
+static bool start_counters(struct measurement *measurement)
+{
+	struct gputally_error error;
+
+	if (!gputally_stream_start(measurement->stream, &error))
+		return true;
+	warnx("%s", error.message);
+	measurement->failed = true;
+	return false;
+}
+
+static bool start_counters_and_command(struct measurement *measurement)
+{
+	if (!start_counters(measurement))
+		return false;
+	/* If no sample ever comes, that is reported at the end. */
+	gputally_stream_sync(measurement->stream, NULL);
+
+	if (measurement->options->operands[0])
+		return child_spawn(&measurement->child);
+	if (!measurement->options->duration_ns && isatty(STDERR_FILENO))
+		warnx("measuring until Ctrl-C");
+	return true;
+}
+
+/*
+ * Starts the counters and the command, and only then empties the output file, which
+ * is NULL after the first pass. False, after a message, if any of that fails.
+ */
+bool measurement_start(struct measurement *measurement, struct output_file *output)
+{
+	if (!output) {
+		measurement->failed |= !start_counters_and_command(measurement);
+		return !measurement->failed;
+	}
+	output_reserve(output, measurement->options->output ?: "-");
+	if (child_watch_signals(&measurement->child) && start_counters_and_command(measurement) &&
+	    output_truncate(output))
+		return true;
+	output_abandon(output);
+	measurement->failed = true;
+	return false;
+}
+
+/* Returns 1 if there may be more after @budget bytes, 0 if there is none, or -1 after a message. */
+static int drain(const struct run *run, int64_t budget)
+{
+	const struct gputally_record *record;
+	struct gputally_error error;
+	int ret;
+
+	for (; budget > 0; budget -= record->size) {
+		ret = gputally_stream_next(run->measurement->stream, &record, &error);
+		if (!ret)
+			return 0;
+		if (ret < 0 || run->on_record(record, run->context, &error)) {
+			warnx("%s", error.message);
+			run->measurement->failed = true;
+			return -1;
+		}
+	}
+	return 1;
+}
+
+/* False if the stream had ended of itself, or its records could not be handed over. */
+static bool end_stream(const struct run *run, bool with_records)
+{
+	struct measurement *measurement = run->measurement;
+	const struct gputally_producer *counts;
+
+	gputally_stream_end(measurement->stream, NULL);
+	with_records = with_records && !drain(run, INT64_MAX);
+	counts = gputally_stream_counts(measurement->stream);
+	measurement->samples += counts->produced;
+	if (counts->end_reason == GPUTALLY_END_CLOSED)
+		return with_records;
+	warnx("the capture ended early, because %s", gputally_end_reason_text(counts->end_reason));
+	measurement->failed = true;
+	return false;
+}
+
+enum outcome { GOING, DONE, BROKEN, ENDED };
+
+/* Stopping first leaves no doubt about which pass a record is of. */
+static enum outcome next_turn(const struct run *run)
+{
+	struct measurement *measurement = run->measurement;
+	size_t next = (measurement->pass + 1) % measurement->pass_count;
+	int ret;
+
+	gputally_stream_stop(measurement->stream, NULL);
+	if (drain(run, INT64_MAX))
+		return BROKEN;
+	if (gputally_stream_counts(measurement->stream)->end_reason)
+		return DONE;
+	ret = measurement_configure(measurement, next);
+	if (ret > 0 && !(end_stream(run, true) && measurement_reopen(measurement, next)))
+		return ENDED;
+	return ret >= 0 && start_counters(measurement) ? GOING : DONE;
+}
+
+/* With @ns 0, it never fires. */
+static void set_timer(int fd, uint64_t ns)
+{
+	struct itimerspec timer = { .it_value = { (time_t)(ns / NSEC_PER_SEC),
+						  (long)(ns % NSEC_PER_SEC) } };
+
+	if (timerfd_settime(fd, 0, &timer, NULL))
+		err(1, "timerfd");
+}
+
+static enum outcome follow(const struct run *run)
+{
+	struct measurement *measurement = run->measurement;
+	enum { STREAM, SIGNALS, TIME, TURN };
+	struct pollfd fds[] = {
+		[STREAM] = { -1, POLLIN },
+		[SIGNALS] = { measurement->child.signals, POLLIN },
+		[TIME] = { timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), POLLIN },
+		[TURN] = { timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), POLLIN },
+	};
+	enum outcome outcome = GOING;
+
+	set_timer(fds[TIME].fd, measurement->options->duration_ns);
+	set_timer(fds[TURN].fd, measurement->turn_ns);
+	while (outcome == GOING) {
+		int more = drain(run, DRAIN_STEP);
+
+		fds[STREAM].fd = gputally_stream_fd(measurement->stream);
+		if (more >= 0 && poll(fds, ARRAY_SIZE(fds), more ? 0 : -1) < 0 && errno != EINTR)
+			err(1, "poll");
+		if (more < 0) {
+			outcome = BROKEN;
+		} else if ((fds[SIGNALS].revents && child_handle_signal(&measurement->child)) ||
+			   fds[TIME].revents || (fds[STREAM].revents & POLLHUP)) {
+			outcome = DONE;
+		} else if (fds[TURN].revents) {
+			outcome = next_turn(run);
+			set_timer(fds[TURN].fd, measurement->turn_ns);
+		}
+	}
+	close(fds[TIME].fd);
+	close(fds[TURN].fd);
+	return outcome;
+}
+
+/* Hands over every record, up to and including END. */
+void measurement_run(struct measurement *measurement, record_fn on_record, void *context)
+{
+	const struct run run = { measurement, on_record, context };
+	enum outcome outcome;
+
+	measurement->samples = 0;
+	outcome = follow(&run);
+	/* The end of a DRM driver's stream does this itself. */
+	if (outcome == DONE && measurement->options->source != &drm_source)
+		gputally_stream_sync(measurement->stream, NULL);
+	if (outcome != ENDED && end_stream(&run, outcome == DONE) && measurement->samples < 2) {
+		warnx("the GPU took fewer than two samples, so nothing was measured");
+		measurement->failed = true;
+	}
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/* A live measurement, for stat and record: open, start, run, then close. */
+#ifndef MEASURE_H
+#define MEASURE_H
+
+#include <signal.h>
+#include <sys/types.h>
+
+#include "cli.h"
+
+/* The command that is measured, and the signals that end a measurement. */
+struct child {
+	const struct options *options;
+	int signals;	/* a signalfd */
+	sigset_t original_mask;
+	pid_t pid;	/* until it has been waited for */
+	int status;
+	bool interrupted;
+};
+
+/* child.c */
+bool child_watch_signals(struct child *child);
+bool child_spawn(struct child *child);
+bool child_handle_signal(struct child *child);
+void child_await(struct child *child, bool is_last);
+int child_exit_status(const struct child *child);
+
+struct measurement {
+	const struct options *options;
+	struct gputally_catalog *catalog;
+	struct gputally_device *device;
+	struct gputally_pass *passes;
+	size_t pass_count, pass;
+	/* For each pass that has been reached. For record, only proof that its file will decode. */
+	struct gputally_calc **calcs;
+	uint64_t turn_ns;	/* if the passes are rotated */
+
+	struct gputally_stream *stream;
+	const struct gputally_target *target;
+	struct child child;
+	uint64_t samples;
+	bool failed;
+};
+
+/* Returns a negative errno, and a message, to end the measurement. */
+typedef int (*record_fn)(const struct gputally_record *record, void *context,
+			 struct gputally_error *error);
+
+/* streams.c */
+void measurement_open(struct measurement *measurement, const struct options *options,
+		      bool one_pass);
+bool measurement_reopen(struct measurement *measurement, size_t pass);
+int measurement_configure(struct measurement *measurement, size_t pass);
+int measurement_close(struct measurement *measurement);
+
+/* measure.c */
+bool measurement_start(struct measurement *measurement, struct output_file *output);
+void measurement_run(struct measurement *measurement, record_fn on_record, void *context);
+
+#endif

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT
+/* The stream and the calc of each pass. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "measure.h"
+#include "output/output.h"
+
+#define DEFAULT_TURN_NS		(NSEC_PER_SEC / 10)
+#define DEFAULT_TURN_PERIODS	10
+
+static struct gputally_stream_options stream_options(const struct measurement *measurement,
+						     size_t pass)
+{
+	const struct options *options = measurement->options;
+
+	return (struct gputally_stream_options){
+		.size = sizeof(struct gputally_stream_options),
+		.period_ns = options->period_ns,
+		.ring_size = options->ring_size,
+		.mode = options->mode,
+		.metrics = measurement->passes[pass].metrics,
+		.stages = options->stages,
+		.cu_mask = options->cu_mask,
+		.flags = options->stream_flags,
+	};
+}
+
+static void enter_pass(struct measurement *measurement, size_t pass)
+{
+	uint64_t flags = measurement->options->calc_flags |
+			 (measurement->turn_ns ? GPUTALLY_CALC_IN_TURNS : 0);
+
+	measurement->pass = pass;
+	measurement->target = gputally_stream_target(measurement->stream);
+	if (!measurement->calcs[pass])
+		measurement->calcs[pass] = make_calc(measurement->passes[pass].set,
+						     measurement->target,
+						     measurement->passes[pass].metrics, flags);
+}
+
+/* The last stream has ended. False after a message, and then that stream stays. */
+bool measurement_reopen(struct measurement *measurement, size_t pass)
+{
+	struct gputally_stream_options options = stream_options(measurement, pass);
+	struct gputally_stream *stream;
+	struct gputally_error error;
+
+	if (gputally_stream_open(measurement->device, measurement->passes[pass].set, &options,
+				 &stream, &error)) {
+		warnx("%s", error.message);
+		measurement->failed = true;
+		return false;
+	}
+	gputally_stream_close(measurement->stream);
+	measurement->stream = stream;
+	enter_pass(measurement, pass);
+	return true;
+}
+
+/* The stream is stopped. Returns 0, 1 if this takes a new stream, or -1 after a message. */
+int measurement_configure(struct measurement *measurement, size_t pass)
+{
+	struct gputally_stream_options options = stream_options(measurement, pass);
+	struct gputally_error error;
+	int ret = gputally_stream_configure(measurement->stream, measurement->passes[pass].set,
+					    &options, &error);
+
+	if (ret == -EBADF || ret == -EOPNOTSUPP)
+		return 1;
+	if (ret) {
+		warnx("%s", error.message);
+		measurement->failed = true;
+		return -1;
+	}
+	enter_pass(measurement, pass);
+	return 0;
+}
+
+static void tell_rounded_period(const struct gputally_stream *stream, uint64_t asked_ns)
+{
+	uint64_t period_ns = gputally_stream_period_ns(stream);
+	char text[CELL_SIZE];
+
+	if (asked_ns && period_ns && period_ns != asked_ns)
+		warnx("sampling every %s, as the hardware offers only certain periods",
+		      format_duration(text, period_ns));
+}
+
+static const char *why_left_out(const struct gputally_device *device)
+{
+	struct gputally_info info = { .size = sizeof(info) };
+
+	if (!gputally_device_info(device, &info, NULL) && info.out_mode == GPUTALLY_MODE_GLOBAL)
+		return "most blocks need \"insmod gputally.ko amd_banked=1\"";
+	return "there are not enough counters for all, so choose with -m, or give stat --all";
+}
+
+/* With no command to repeat, the passes take turns. */
+static uint64_t choose_turn(const struct options *options)
+{
+	uint64_t least = DEFAULT_TURN_PERIODS * options->period_ns;
+
+	if (options->turn_ns || options->operands[0])
+		return options->turn_ns;
+	return least > DEFAULT_TURN_NS ? least : DEFAULT_TURN_NS;
+}
+
+void measurement_open(struct measurement *measurement, const struct options *options, bool one_pass)
+{
+	*measurement = (struct measurement){
+		.options = options,
+		.catalog = with_builtin_sets(load_catalogs(options)),
+		.child.options = options,
+	};
+	measurement->device = open_device(options);
+	measurement->pass_count = choose_passes(measurement->catalog,
+						gputally_device_target(measurement->device), options,
+						&measurement->passes);
+	if (measurement->pass_count > 1 && (one_pass || (options->calc_flags & CALC_GROUPS)))
+		refuse_passes(measurement->passes, measurement->pass_count,
+			      gputally_device_target(measurement->device));
+	if (measurement->pass_count > 1)
+		measurement->turn_ns = choose_turn(options);
+
+	measurement->calcs = must(calloc(measurement->pass_count, sizeof(struct gputally_calc *)));
+	if (!measurement_reopen(measurement, 0))
+		exit(EXIT_FAILURE);
+	tell_rounded_period(measurement->stream, options->period_ns);
+	if (!measurement->passes->metrics && is_amd(measurement->target))
+		tell_left_out(measurement->passes->set, measurement->target, *measurement->calcs,
+			      why_left_out(measurement->device));
+}
+
+/* Waits for the command, and returns the exit status. */
+int measurement_close(struct measurement *measurement)
+{
+	for (size_t i = 0; i < measurement->pass_count; i++)
+		gputally_calc_free(measurement->calcs[i]);
+	free(measurement->calcs);
+	free(measurement->passes);
+	gputally_stream_close(measurement->stream);
+	gputally_device_close(measurement->device);
+	gputally_catalog_free(measurement->catalog);
+	child_await(&measurement->child, true);
+	return child_exit_status(&measurement->child) ?: measurement->failed;
+}
