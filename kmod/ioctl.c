@@ -47,8 +47,8 @@ static const struct command commands[] = {
 	COMMAND(HOLD, ON_NODE, 0, gputally_call, out_detail),
 	COMMAND(START, ON_STREAM, 0, gputally_call, out_detail),
 	COMMAND(STOP, ON_STREAM, GPUTALLY_STOP_FINAL, gputally_call, out_detail),
-	COMMAND(MARK, ON_STREAM, GPUTALLY_MARK_FLUSH_ONLY | GPUTALLY_MARK_BEGIN | GPUTALLY_MARK_END |
-		GPUTALLY_MARK_NAMED, gputally_mark, out_sample_time),
+	COMMAND(MARK, ON_STREAM, GPUTALLY_MARK_FLUSH_ONLY | GPUTALLY_MARK_BEGIN |
+		GPUTALLY_MARK_END | GPUTALLY_MARK_NAMED, gputally_mark, out_sample_time),
 	COMMAND(SET_CONFIG, ON_STREAM, 0, gputally_set_config, pad),
 	COMMAND(GET_CONFIG, ON_STREAM, 0, gputally_get_config, out_generation),
 };

@@ -71,7 +71,7 @@ in_background()
 
 run_suite()
 {
-	local suite=$1 tests=() file kernel kernels=$KERNELS
+	local suite=$1 tests=() file kernel series=$KERNELS
 
 	for file in "selftests/$suite"/*_test.c; do
 		tests+=("build/${file%.c}")
@@ -82,9 +82,9 @@ run_suite()
 		exit 2
 	fi
 
-	[[ ! -e selftests/$suite/one-kernel ]] || kernels=${KERNELS##* }
+	[[ ! -e selftests/$suite/one-kernel ]] || series=${KERNELS##* }
 	if [[ -e selftests/$suite/guest ]]; then
-		for kernel in $kernels; do
+		for kernel in $series; do
 			in_background run_in_guest "$suite" "$kernel" "${tests[@]}"
 		done
 	else

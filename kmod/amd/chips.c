@@ -12,7 +12,9 @@
 #define FAMILY_GFX11	"gfx11"
 
 #define CHIP(asic, name, generation, ...) \
-	static const struct amd_chip asic = { { name, FAMILY_##generation }, generation, __VA_ARGS__ }
+	static const struct amd_chip asic = { \
+		{ name, FAMILY_##generation }, generation, __VA_ARGS__ \
+	}
 
 /* Engines; arrays in each; CUs and RBs in each of those; L2 slices and arbiters. */
 CHIP(topaz, "gfx802", GFX8, 1, 1, 6, 2, 2, 2);

@@ -28,7 +28,8 @@ static void add_sq_controls(struct amd_plan *plan, const struct amd_gpu *gpu, u3
 
 	stages = stages ?: amd_all_stages(generation);
 	cu_mask = cu_mask ?: U16_MAX;
-	add_setting(plan, SQ_PERFCOUNTER_CTRL, stages | (generation == GFX9 ? VMID_MASK : 0), index);
+	add_setting(plan, SQ_PERFCOUNTER_CTRL, stages | (generation == GFX9 ? VMID_MASK : 0),
+		    index);
 	if (generation < GFX10)
 		add_setting(plan, SQ_PERFCOUNTER_MASK, cu_mask << 16 | cu_mask, index);
 	if (generation < GFX11)

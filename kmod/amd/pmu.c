@@ -137,7 +137,8 @@ void amd_pmu_stop(struct amd_gpu *gpu)
 	amd_write(gpu, CP_PERFMON_CNTL, PERFMON_STATE_RESET);
 	ret = write_settings(gpu, true);
 	amd_write(gpu, CP_PERFMON_CNTL,
-		  gpu->saved_control & ~(PERFMON_STATE | SPM_PERFMON_STATE | PERFMON_SAMPLE_ENABLE));
+		  gpu->saved_control &
+			  ~(PERFMON_STATE | SPM_PERFMON_STATE | PERFMON_SAMPLE_ENABLE));
 	*gpu->claim->left_running = amd_read(gpu, CP_PERFMON_CNTL) & PERFMON_STATE;
 	if (ret)
 		pci_notice(gpu->claim->pdev, "gputally: the counters' selects were not put back\n");

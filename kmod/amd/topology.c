@@ -131,7 +131,8 @@ static bool fits_chip(const struct amd_chip *chip, const struct gputally_amd_top
 	for (engine = 0; engine < GPUTALLY_AMD_MAX_ENGINES; engine++)
 		for (array = 0; array < GPUTALLY_AMD_MAX_ARRAYS; array++)
 			if (topology->cu_masks[engine][array] >>
-			    (engine < topology->engines && array < topology->arrays ? chip->cus : 0))
+			    (engine < topology->engines && array < topology->arrays ? chip->cus :
+										      0))
 				return false;
 	return amd_cu_count(topology);
 }

@@ -29,7 +29,10 @@ unsigned int tally_amd_generation(const char *chip)
 const char *tally_amd_family(const char *chip)
 {
 	static const char *const families[][2] = {
-		{ "gfx8", "gfx8" }, { "gfx9", "gfx9" }, { "gfx103", "gfx10.3" }, { "gfx11", "gfx11" },
+		{ "gfx8", "gfx8" },
+		{ "gfx9", "gfx9" },
+		{ "gfx103", "gfx10.3" },
+		{ "gfx11", "gfx11" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)

@@ -115,7 +115,8 @@ static void add_if_room(const struct choice *choice, struct gputally_amd_event e
 	for (size_t i = 0; i < events->count; i++)
 		if (!memcmp(&events->list[i], &event, sizeof(event)))
 			return;
-	if (slots_used(events, event.block) < tally_amd_block(choice->generation, event.block)->slots)
+	if (slots_used(events, event.block) <
+	    tally_amd_block(choice->generation, event.block)->slots)
 		events->list[events->count++] = event;
 }
 

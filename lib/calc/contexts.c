@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What the reports' ids say of each interval, and each context's or marker's share of the totals. */
+/* What the reports' ids say of each interval, and each context's or marker's totals. */
 #include <stdlib.h>
 
 #include "calc.h"

@@ -206,8 +206,8 @@ static int feed_reports(struct gputally_calc *calc, const uint8_t *reports, size
 	int ret = restart ? begin_at(calc, reports, time, consumer) : 0;
 
 	for (size_t done = restart, taken; !ret && done < count; done += taken)
-		ret = measure(calc, reports + done * calc->format->report_size, count - done, &taken,
-			      consumer);
+		ret = measure(calc, reports + done * calc->format->report_size, count - done,
+			      &taken, consumer);
 	return ret ?: settle_edges(calc, 0, consumer);
 }
 
@@ -222,12 +222,13 @@ static int feed_samples(struct gputally_calc *calc, const struct gputally_record
 		return ret;
 	calc->generation = samples->generation;
 	calc->next_sequence = samples->sequence + samples->count;
-	if (!restart && hides_wrap(calc, samples->gpu_time - calc->previous_time, calc->loss_pending)) {
+	if (!restart &&
+	    hides_wrap(calc, samples->gpu_time - calc->previous_time, calc->loss_pending)) {
 		calc->loss_pending = true;
 		restart = true;
 	}
-	return feed_reports(calc, (const uint8_t *)samples + samples->reports_offset, samples->count,
-			    restart, samples->gpu_time, consumer);
+	return feed_reports(calc, (const uint8_t *)samples + samples->reports_offset,
+			    samples->count, restart, samples->gpu_time, consumer);
 }
 
 /* No report will follow the last. */

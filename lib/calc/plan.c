@@ -101,7 +101,8 @@ static int read_target(struct gputally_calc *calc, const struct gputally_target 
 
 	calc->layout = *calc->format;
 	calc->format = &calc->layout;
-	if (!amd->generation != (calc->layout.id != GPUTALLY_FORMAT_AMD_PMU))
+	if (amd->generation ? calc->layout.id != GPUTALLY_FORMAT_AMD_PMU :
+			      calc->layout.id == GPUTALLY_FORMAT_AMD_PMU)
 		return tally_fail(error, EINVAL, "a %s does not write %s reports", amd->chip,
 				  calc->layout.name);
 	if (amd->generation)
@@ -117,7 +118,8 @@ static int apply_flags(struct gputally_calc *calc, uint64_t flags)
 	if (flags >= GPUTALLY_CALC_IN_TURNS << 1)
 		return tally_fail(error, E2BIG, "an option needs a newer libgputally");
 	if (calc->takes_rows && (flags & ~(GPUTALLY_CALC_PER_INSTANCE | GPUTALLY_CALC_MAXIMA)))
-		return tally_fail(error, ENOTSUP, "columns of counts have no context, marker or span");
+		return tally_fail(error, ENOTSUP,
+				  "columns of counts have no context, marker or span");
 	if ((flags & GPUTALLY_CALC_BY_CONTEXT) && (flags & GPUTALLY_CALC_BY_MARKER))
 		return tally_fail(error, EINVAL, "totals go by context or by marker, not by both");
 	calc->per_instance = flags & GPUTALLY_CALC_PER_INSTANCE;
@@ -144,7 +146,8 @@ static int apply_options(struct gputally_calc *calc, const struct gputally_targe
 	      allocate(calc);
 	if (!ret && (flags & GPUTALLY_CALC_SPANS))
 		ret = tally_spans_init(calc);
-	if (!ret && (calc->by_marker || (flags & (GPUTALLY_CALC_DETAILS | GPUTALLY_CALC_BY_CONTEXT))))
+	if (!ret &&
+	    (calc->by_marker || (flags & (GPUTALLY_CALC_DETAILS | GPUTALLY_CALC_BY_CONTEXT))))
 		ret = tally_details_init(calc, flags & GPUTALLY_CALC_BY_CONTEXT);
 	return ret;
 }

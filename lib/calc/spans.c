@@ -100,7 +100,8 @@ static bool frequency_changed(struct gputally_calc *calc, const uint8_t *before,
 	if (clocks <= 0 || tally_ticks_to_ns(calc, ticks) < MIN_RATE_NS)
 		return false;
 	calc->spans->last_rate = rate;
-	return last > 0 && (rate > last * (1 + RATE_TOLERANCE) || rate < last * (1 - RATE_TOLERANCE));
+	return last > 0 &&
+	       (rate > last * (1 + RATE_TOLERANCE) || rate < last * (1 - RATE_TOLERANCE));
 }
 
 /* The batch that has just been evaluated. */

@@ -5,7 +5,7 @@
 
 #include "packing.h"
 
-/* Of looking at one set or resource: some tenths of a second, after which the best so far stands. */
+/* Of looking at one set or resource: tenths of a second. Then the best so far stands. */
 #define MAX_STEPS	100000000
 
 struct bin {

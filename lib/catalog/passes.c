@@ -55,7 +55,8 @@ static int add_name(struct planner *planner, const char *name)
 		if (!strcmp(planner->names[i], name))
 			return 0;
 	if (*count == MAX_NAMES)
-		return tally_fail(planner->error, E2BIG, "a plan has at most %d metrics", MAX_NAMES);
+		return tally_fail(planner->error, E2BIG, "a plan has at most %d metrics",
+				  MAX_NAMES);
 	slot = tally_append(&planner->names, count, sizeof(*planner->names));
 	if (!slot)
 		return tally_no_memory(planner->error);
@@ -146,7 +147,8 @@ static int add_need(struct planner *planner, struct item *item, struct resource 
 /* Sets may give one name different events, so an item keeps to one: @set, if that is any. */
 static int find_events(struct planner *planner, struct item *item, const char *name, size_t set)
 {
-	unsigned int generation = tally_amd_generation(gputally_target_get(planner->target, "chip"));
+	unsigned int generation =
+		tally_amd_generation(gputally_target_get(planner->target, "chip"));
 	struct packing *packing = &planner->packing;
 	struct amd_events events;
 	int ret;
@@ -214,7 +216,8 @@ static struct gputally_pass *write_passes(const struct planner *planner, size_t 
 		*pass++ = (struct gputally_pass){ planner->sets[common_set(packing, bin)], text };
 		for (size_t i = first; i < packing->item_count; i++)
 			if (packing->items[i].bin == bin)
-				text += sprintf(text, "%s%s", i > first ? "," : "", planner->names[i]);
+				text += sprintf(text, "%s%s", i > first ? "," : "",
+						planner->names[i]);
 		text++;
 	}
 	return passes;

@@ -135,7 +135,8 @@ int gputally_stream_configure(struct gputally_stream *stream, const struct gputa
 	      make_config(stream->fd, stream->target, set, &known, &request.config, error);
 	request.config.period_ns = known.period_ns;
 	if (!ret && ioctl(stream->fd, GPUTALLY_IOCTL_SET_CONFIG, &request))
-		ret = tally_explain_refusal(stream->target, &request, &request.config, errno, error);
+		ret = tally_explain_refusal(stream->target, &request, &request.config, errno,
+					    error);
 	free((void *)(uintptr_t)request.config.entries);
 	return ret ?: renew_target(stream, error);
 }

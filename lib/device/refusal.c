@@ -29,7 +29,8 @@ static const char *const plain_refusals[] = {
 		"this GPU powers its core off when idle, and a register access then can hang the machine: boot with amdgpu.ppfeaturemask=0xfff73fff, then \"insmod gputally.ko amd_gfxoff_disabled=1\"",
 	[GPUTALLY_REFUSED_SRIOV] =
 		"the GPU is shared through SR-IOV, so its counters are not this system's alone",
-	[GPUTALLY_REFUSED_TOPOLOGY] = "the GPU's topology is missing, or has units that this chip cannot have",
+	[GPUTALLY_REFUSED_TOPOLOGY] =
+		"the GPU's topology is missing, or has units that this chip cannot have",
 	[GPUTALLY_REFUSED_NOT_COUNTING] =
 		"the GPU's clock counter stands still, so all would read 0: write profile_standard to its power_dpm_force_performance_level in sysfs; if that does not help, the CPU cannot start this chip's counters",
 	[GPUTALLY_REFUSED_INDEX_BUSY] =

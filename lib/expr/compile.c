@@ -92,7 +92,8 @@ static int parse_operand(struct parser *parser)
 		node = expect(parser, ')', tally_parse_expression(parser, 0));
 	} else if (accept(parser, '-')) {
 		node = parse_operand(parser);
-		node = tally_node_combine(program, OP_SUB, OP_FSUB, tally_node_int(program, 0), node);
+		node = tally_node_combine(program, OP_SUB, OP_FSUB, tally_node_int(program, 0),
+					  node);
 	} else if (accept(parser, '!')) {
 		node = parse_operand(parser);
 		node = tally_node_combine(program, OP_EQ, OP_FEQ, tally_node_int(program, 0), node);

@@ -98,8 +98,9 @@ int tally_node_event(struct program *program, const char *block_name, uint32_t n
 		return tally_fail(program->error, ENOENT, "a %s has no block %s", program->amd.chip,
 				  block_name);
 	if (program->needs && number >> block->event_bits)
-		return tally_fail(program->error, EINVAL, "the events of block %s end at %u, not %u",
-				  block->name, (1U << block->event_bits) - 1, number);
+		return tally_fail(program->error, EINVAL,
+				  "the events of block %s end at %u, not %u", block->name,
+				  (1U << block->event_bits) - 1, number);
 	if (program->needs)
 		return note_need(program, block->id, number, after) ?:
 		       tally_node_uncounted(program, block_name, number);
@@ -154,7 +155,8 @@ static int mark_events(const struct program *program, int node, bool used[AMD_MA
 		int64_t counter = program->nodes[i].value.as_int;
 		size_t event = 0;
 
-		if (!needed[i] || program->nodes[i].op != OP_COUNTER || counter == TIMESTAMP_COUNTER)
+		if (!needed[i] || program->nodes[i].op != OP_COUNTER ||
+		    counter == TIMESTAMP_COUNTER)
 			continue;
 		while (event + 1 < gpu->events.count && tally_amd_position(counter) >= ends[event])
 			event++;

@@ -216,7 +216,8 @@ static bool is_raw_or_selection(const struct program *program, const char *name)
 	if (name[length] == '[' && tally_is_bank(stem))
 		return true;
 	return program->amd.generation &&
-	       (strchr(name, ':') || (name[length] == '[' && gputally_set_find(program->set, stem)));
+	       (strchr(name, ':') ||
+		(name[length] == '[' && gputally_set_find(program->set, stem)));
 }
 
 /* One of the names that a user asks for. */

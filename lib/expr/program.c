@@ -100,9 +100,10 @@ int tally_node_uncounted(struct program *program, const char *block, uint32_t ev
 
 int tally_node_no_column(struct program *program, const char *name, bool has_some)
 {
-	return mark_uncounted(program, tally_node_na(program, GPUTALLY_TYPE_INT, "the file has %s %s",
-						     has_some ? "only some instances of" :
-								"no column for", name));
+	return mark_uncounted(program,
+			      tally_node_na(program, GPUTALLY_TYPE_INT, "the file has %s %s",
+					    has_some ? "only some instances of" : "no column for",
+					    name));
 }
 
 int tally_node_leaf(struct program *program, enum op op, enum gputally_type type, int64_t index)

@@ -216,8 +216,9 @@ int tally_vector_select(struct program *program, int operand, const int16_t want
 	type = program->nodes[operand].type;
 	for (size_t axis = 0; axis < AXES; axis++)
 		axes |= (wanted[axis] != AXIS_NONE) << axis;
-	if (vector && (is_summed_along(&program->elements[vector->first], axes) ||
-		       (vector->partial && has_other_axis(&program->elements[vector->first], axes))))
+	if (vector &&
+	    (is_summed_along(&program->elements[vector->first], axes) ||
+	     (vector->partial && has_other_axis(&program->elements[vector->first], axes))))
 		return tally_node_na(program, type, ALREADY_SUMMED);
 
 	for (size_t i = 0; vector && i < vector->count && !ret; i++)
@@ -233,7 +234,8 @@ int tally_vector_select(struct program *program, int operand, const int16_t want
 	if (vector->additive || first + 1 == program->element_count)
 		whole = tally_elements_sum(program, first);
 	else
-		whole = tally_node_na(program, type, "it is no count, so its instances do not add up");
+		whole = tally_node_na(program, type,
+				      "it is no count, so its instances do not add up");
 	return tally_node_vector(program, first, (struct vector){ whole, vector->additive });
 }
 

@@ -150,10 +150,10 @@ test_built_in_set_of_each_chip()
 		values <out | grep -E '^[A-Za-z2]*(Busy|Insts|Hit|fronts) ' >actual
 		{
 			echo "GPUBusy 75"
-			[ $engines = 8 ] || echo "ShaderBusy 25"
+			[ "$engines" = 8 ] || echo "ShaderBusy 25"
 			printf '%s\n' "MemUnitBusy 25" "Wavefronts $((100 * sqs))" "VALUInsts 70" \
 				"SALUInsts 3"
-			[ $generation -ge 10 ] || printf '%s\n' "VALUBusy 50" "SALUBusy 10"
+			[ "$generation" -ge 10 ] || printf '%s\n' "VALUBusy 50" "SALUBusy 10"
 			echo "L2CacheHit 75"
 		} | same_as actual
 

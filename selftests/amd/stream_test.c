@@ -7,6 +7,7 @@
 #include "support/fixture.h"
 
 #define ALL		GPUTALLY_AMD_ALL_INSTANCES
+#define AT		GPUTALLY_AMD_INSTANCE
 #define POLARIS11	1
 #define NAVI21		7
 #define NAVI31		8
@@ -71,8 +72,8 @@ TEST_F(amd, bad_events_are_refused_by_index)
 		{ { GPUTALLY_AMD_TA, 1, ALL, .reserved = 1 }, GPUTALLY_REFUSED_ENTRY },
 		{ { GPUTALLY_AMD_TA, 1, ALL, .stages = 1 }, GPUTALLY_REFUSED_ENTRY_VALUE },
 		{ { GPUTALLY_AMD_SQ, 5, ALL, .stages = 1 }, GPUTALLY_REFUSED_ENTRY_VALUE },
-		{ { GPUTALLY_AMD_TA, 1, GPUTALLY_AMD_INSTANCE(0, 0, 2) }, GPUTALLY_REFUSED_INSTANCE },
-		{ { GPUTALLY_AMD_TA, 1, GPUTALLY_AMD_INSTANCE(2, 0, 0) }, GPUTALLY_REFUSED_INSTANCE },
+		{ { GPUTALLY_AMD_TA, 1, AT(0, 0, 2) }, GPUTALLY_REFUSED_INSTANCE },
+		{ { GPUTALLY_AMD_TA, 1, AT(2, 0, 0) }, GPUTALLY_REFUSED_INSTANCE },
 		{ { GPUTALLY_AMD_TCC, 1, ALL - 1 }, GPUTALLY_REFUSED_INSTANCE },
 	};
 	struct gputally_amd_event events[3] = { { GPUTALLY_AMD_SQ, 4, ALL } };
@@ -116,6 +117,8 @@ TEST_F(amd, a_topology_beyond_the_chip_is_refused)
 
 TEST_F(amd, units_describe_the_blocks)
 {
+	static const char expected[] =
+		"GRBM 1x2,GRBMSE 2x1,CPG 1x2,CPC 1x2,CPF 1x2,GDS 1x4,WD 1x4,IA 2x4,VGT 2x4,PA_SU 2x4,PA_SC 2x8,SPI 2x6,SQ 2x16,SX 2x4,TA 16x2,TD 16x2,TCP 16x4,TCC 4x4,TCA 2x4,CB 4x4,DB 4x4,";
 	struct gputally_unit units[32];
 	struct gputally_get_units request = {
 		sizeof(request), .units = (uintptr_t)units, sizeof(*units), ARRAY_SIZE(units),
@@ -126,8 +129,7 @@ TEST_F(amd, units_describe_the_blocks)
 	for (size_t i = 0; i < request.out_count; i++)
 		end += sprintf(end, "%s %ux%u,", units[i].name, units[i].instances,
 			       units[i].counters);
-	EXPECT_STREQ("GRBM 1x2,GRBMSE 2x1,CPG 1x2,CPC 1x2,CPF 1x2,GDS 1x4,WD 1x4,IA 2x4,VGT 2x4,PA_SU 2x4,PA_SC 2x8,SPI 2x6,SQ 2x16,SX 2x4,TA 16x2,TD 16x2,TCP 16x4,TCC 4x4,TCA 2x4,CB 4x4,DB 4x4,",
-		     text);
+	EXPECT_STREQ(expected, text);
 }
 
 static const struct gputally_amd_report *last_report(struct gputally_stream *stream, size_t *size)
@@ -149,7 +151,7 @@ static const struct gputally_amd_report *last_report(struct gputally_stream *str
 TEST_F(amd, reports_hold_the_chosen_instances_and_follow_a_new_configuration)
 {
 	struct gputally_amd_event events[] = {
-		{ GPUTALLY_AMD_TA, 15, GPUTALLY_AMD_INSTANCE(1, 0, 6) }, { GPUTALLY_AMD_SQ, 2, ALL },
+		{ GPUTALLY_AMD_TA, 15, AT(1, 0, 6) }, { GPUTALLY_AMD_SQ, 2, ALL },
 	}, told[2];
 	struct gputally_stream_open request = request_for(events, 2);
 	struct gputally_set_config change = { sizeof(change), .config = request.config };
@@ -224,6 +226,7 @@ TEST_F(amd, the_librarys_packets_open_and_close_the_window)
 		const struct gputally_set *set;
 		struct gputally_device *device;
 		int gpu = gpus[i].gpu;
+		uint32_t too_small[2];
 
 		ASSERT_EQ(0, gputally_device_open(gpu, &device, NULL));
 		target = gputally_device_target(device);
@@ -231,7 +234,8 @@ TEST_F(amd, the_librarys_packets_open_and_close_the_window)
 		ASSERT_EQ(0, gputally_stream_open(device, set, &options, &stream, NULL));
 		ASSERT_EQ(0, gputally_stream_attach(device, NULL, &attached, NULL));
 		ASSERT_EQ(0, gputally_stream_start(attached, NULL));
-		for (int queue = GPUTALLY_QUEUE_GRAPHICS; queue <= GPUTALLY_QUEUE_COMPUTE; queue++) {
+		for (int queue = GPUTALLY_QUEUE_GRAPHICS; queue <= GPUTALLY_QUEUE_COMPUTE;
+		     queue++) {
 			model("@%d run 0 SQ:4=1000", gpu);
 			send_window(gpu, target, queue, true);
 			model("@%d run 0 SQ:4=%d", gpu, 1 + queue);
@@ -243,7 +247,7 @@ TEST_F(amd, the_librarys_packets_open_and_close_the_window)
 		/* A reader that has attached learns from the module what is counted. */
 		EXPECT_EQ(3 * gpus[i].sqs, total(attached, set));
 		EXPECT_STREQ("0", model("@%d get violations", gpu));
-		EXPECT_EQ(-ENOSPC, gputally_emit_window(target, 0, true, (uint32_t[2]){}, 2, NULL));
+		EXPECT_EQ(-ENOSPC, gputally_emit_window(target, 0, true, too_small, 2, NULL));
 		gputally_stream_close(attached);
 		gputally_stream_close(stream);
 	}

@@ -149,7 +149,7 @@ chips()
 to_rows()
 {
 	cpp -P -I"$kernel/include" -I"$top/common" '-DID(id, ...)=@id __VA_ARGS__' - | tr '@' '\n' |
-		tr -d , | tr A-Z a-z | awk 'NF { print $1, $2 }' | sort -u
+		tr -d , | tr '[:upper:]' '[:lower:]' | awk 'NF { print $1, $2 }' | sort -u
 }
 
 test_pci_ids_are_i915s()

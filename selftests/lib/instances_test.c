@@ -53,12 +53,17 @@ static const char *evaluate(const char *gpu, const char *formula, const char *co
 	return describe(calc);
 }
 
+/* A number must be the same; a message need only have those words. */
+static bool is_like(const char *got, const char *expected)
+{
+	return *expected <= '9' ? !strcmp(got, expected) : !!strstr(got, expected);
+}
+
 #define EXPECT_CASES(cases, gpu, columns, row)						\
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {				\
 		const char *got = evaluate(gpu, cases[i][0], columns, row);		\
 											\
-		EXPECT_TRUE(cases[i][1][0] <= '9' ? !strcmp(got, cases[i][1]) :		\
-						    !!strstr(got, cases[i][1]))		\
+		EXPECT_TRUE(is_like(got, cases[i][1]))					\
 			TH_LOG("%s gave: %s", cases[i][0], got);			\
 	}
 

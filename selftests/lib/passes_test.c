@@ -139,7 +139,8 @@ TEST(sets_and_metrics_describe_themselves)
 {
 	static const char text[] =
 		"gputally-catalog 1\nset S\nchips xe2\ndescription About it\n"
-		"metric M\nvalue PEC[0] / 2\nusage Tier3 Draw\nkind throughput\ngroup G\nunit bytes\n";
+		"metric M\nvalue PEC[0] / 2\nusage Tier3 Draw\nkind throughput\n"
+		"group G\nunit bytes\n";
 	struct gputally_catalog *catalog = gputally_catalog_new();
 	struct gputally_metric_info metric = { sizeof(metric) };
 	struct gputally_set_info set = { sizeof(set) };

@@ -49,7 +49,7 @@ static int edge(uint16_t flags, uint64_t ended, uint64_t begun, uint64_t after, 
 		{ .gpu_time = bench.now.time + after }, begun, ended,
 	};
 
-	strcpy(record.name, name ?: "");
+	snprintf(record.name, sizeof(record.name), "%s", name ?: "");
 	return bench_feed(&bench, &record.header);
 }
 
@@ -225,7 +225,8 @@ TEST(markers_of_one_name_add_up)
 		threads *= 10;
 	}
 	for (size_t i = 0; (marker = gputally_calc_context(bench.calc, i)); i++) {
-		const struct gputally_result *result = gputally_calc_context_result(bench.calc, i, 0);
+		const struct gputally_result *result = gputally_calc_context_result(bench.calc, i,
+										    0);
 
 		end += sprintf(end, "%s=%ld,", marker->name ?: "-",
 			       result->status ? -1 : result->value.as_int);
@@ -239,8 +240,8 @@ TEST(raw_bytes_give_values_or_maxima)
 	struct gputally_calc *maxima;
 
 	ASSERT_EQ(0, bench_load(&bench, catalog, NULL));
-	ASSERT_EQ(0, gputally_calc_new(gputally_catalog_set(bench.catalog, 0), bench.target, &options,
-				       &maxima, NULL));
+	ASSERT_EQ(0, gputally_calc_new(gputally_catalog_set(bench.catalog, 0), bench.target,
+				       &options, &maxima, NULL));
 	for (uint64_t threads = 1; threads <= 10000; threads *= 10)
 		pass(threads);
 	EXPECT_EQ(-EINVAL, gputally_calc_feed_raw(bench.calc, bench.samples.reports, 300, false,
@@ -253,8 +254,8 @@ TEST(raw_bytes_give_values_or_maxima)
 					    NULL, NULL));
 	EXPECT_EQ(10110, bench_total(&bench, 0)->value.as_int);
 
-	ASSERT_EQ(0, gputally_calc_feed_raw(maxima, bench.samples.reports, 5 * 256, false, NULL, NULL,
-					    NULL));
+	ASSERT_EQ(0, gputally_calc_feed_raw(maxima, bench.samples.reports, 5 * 256, false, NULL,
+					    NULL, NULL));
 	EXPECT_EQ(80000, gputally_calc_result(maxima, 0)->value.as_int);
 	EXPECT_STREQ("it has no upper bound", gputally_calc_result(maxima, 1)->reason);
 	gputally_calc_free(maxima);

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # The module and --source drm beside the stand-in for xe.
-# shellcheck disable=SC2086 # $on_gpu is several options
+# shellcheck disable=SC2086,SC2119 # $on_gpu is several options; others are optional
 # shellcheck source=selftests/support/tap.sh
 . selftests/support/tap.sh
 # shellcheck source=selftests/support/workload.sh

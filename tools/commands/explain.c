@@ -118,8 +118,8 @@ static const char *value_of(const struct explanation *explanation, const struct 
 	if (part->role == CONSTANT)
 		return gputally_target_get(explanation->target, part->name) ?:
 		       format == FORMAT_TABLE ? "not known" : NULL;
-	for (size_t i = 0; explanation->calc && (result = gputally_calc_result(explanation->calc, i));
-	     i++)
+	for (size_t i = 0;
+	     explanation->calc && (result = gputally_calc_result(explanation->calc, i)); i++)
 		if (!strcmp(gputally_metric_get(result->metric, "name"), part->name))
 			return format_value(text, format, result->type, result->status,
 					    result->value);

@@ -126,8 +126,8 @@ static void add_row(struct table *table, const struct gputally_set *set,
 	snprintf(tier, sizeof(tier), "%u", info.tier);
 	table_add(table, gputally_set_get(set, "name"), gputally_metric_get(metric, "name"),
 		  gputally_metric_get(metric, "unit"), gputally_metric_get(metric, "title"), absent,
-		  info.group, tier, kinds[info.kind], info.type == GPUTALLY_TYPE_INT ? "int" : "float",
-		  info.description);
+		  info.group, tier, kinds[info.kind],
+		  info.type == GPUTALLY_TYPE_INT ? "int" : "float", info.description);
 }
 
 /* With no GPU, @target is NULL and nothing is absent. No name from @first_row on is repeated. */

@@ -43,7 +43,8 @@ static bool start_next_pass(struct measurement *measurement)
 static void print_results(const struct stat_run *run)
 {
 	const struct measurement *measurement = &run->measurement;
-	double hz = strtod(gputally_target_get(measurement->target, "$GpuTimestampFrequency"), NULL);
+	double hz = strtod(gputally_target_get(measurement->target, "$GpuTimestampFrequency"),
+			   NULL);
 	struct results *all = must(calloc(measurement->pass_count, sizeof(*all)));
 	size_t count = 0;
 

@@ -97,7 +97,7 @@ static bool end_stream(const struct run *run, bool with_records)
 	return false;
 }
 
-enum outcome { GOING, DONE, BROKEN, ENDED };
+enum outcome { GOING, DONE, BROKEN, CLOSED };
 
 /* Stopping first leaves no doubt about which pass a record is of. */
 static enum outcome next_turn(const struct run *run)
@@ -113,7 +113,7 @@ static enum outcome next_turn(const struct run *run)
 		return DONE;
 	ret = measurement_configure(measurement, next);
 	if (ret > 0 && !(end_stream(run, true) && measurement_reopen(measurement, next)))
-		return ENDED;
+		return CLOSED;
 	return ret >= 0 && start_counters(measurement) ? GOING : DONE;
 }
 
@@ -173,7 +173,7 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 	/* The end of a DRM driver's stream does this itself. */
 	if (outcome == DONE && measurement->options->source != &drm_source)
 		gputally_stream_sync(measurement->stream, NULL);
-	if (outcome != ENDED && end_stream(&run, outcome == DONE) && measurement->samples < 2) {
+	if (outcome != CLOSED && end_stream(&run, outcome == DONE) && measurement->samples < 2) {
 		warnx("the GPU took fewer than two samples, so nothing was measured");
 		measurement->failed = true;
 	}

@@ -115,8 +115,8 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 	};
 	measurement->device = open_device(options);
 	measurement->pass_count = choose_passes(measurement->catalog,
-						gputally_device_target(measurement->device), options,
-						&measurement->passes);
+						gputally_device_target(measurement->device),
+						options, &measurement->passes);
 	if (measurement->pass_count > 1 && (one_pass || (options->calc_flags & CALC_GROUPS)))
 		refuse_passes(measurement->passes, measurement->pass_count,
 			      gputally_device_target(measurement->device));

@@ -25,10 +25,11 @@ static void print_as_json(const struct results *all, size_t count)
 			json_array_append(metrics, metric);
 		}
 		json_decref(own);
-		json_array_append_new(passes, must(json_pack("{s:s, s:o*, s:o}",
-			"set", gputally_set_get(pass->set, "name"),
-			"coverage", pass->in_turns ? json_real(coverage(pass).as_float) : NULL,
-			"totals", totals_to_json(pass))));
+		own = json_pack("{s:s, s:o*, s:o}", "set", gputally_set_get(pass->set, "name"),
+				"coverage",
+				pass->in_turns ? json_real(coverage(pass).as_float) : NULL,
+				"totals", totals_to_json(pass));
+		json_array_append_new(passes, must(own));
 	}
 	print_json(json_pack("{s:o, s:o, s:o, s:o}", "source", source_to_json(all), "metrics",
 			     metrics, "passes", passes, "totals", totals_to_json(all)),

@@ -215,8 +215,9 @@ void warn_of_gaps(const struct results *results)
 		      totals->long_intervals);
 	if (totals->measured_ns && gputally_calc_context(results->calc, 0) &&
 	    !gputally_calc_context(results->calc, 1))
-		warnx(results->by_marker ? "no marker was set: use \"gputally mark\" while measuring" :
-		      "no sample names a context: the GPU was idle, or was polled");
+		warnx(results->by_marker ?
+			      "no marker was set: use \"gputally mark\" while measuring" :
+			      "no sample names a context: the GPU was idle, or was polled");
 	if (totals->unmeasured_ns)
 		warnx("the totals leave out %s, across which the counters cannot be followed",
 		      format_duration(time, totals->unmeasured_ns));
