@@ -3,10 +3,7 @@
 #include <linux/string.h>
 
 #include "amd.h"
-
-static const struct amd_block blocks[] = {
 #include "amd_block_table.h"
-};
 
 static bool has_block(const struct amd_chip *chip, const struct amd_block *block)
 {

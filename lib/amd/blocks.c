@@ -3,15 +3,12 @@
 #include <string.h>
 
 #include "amd.h"
+#include "amd_block_table.h"
 
 #define TA_BUSY		15
 #define TD_BUSY		1
 #define L2_CYCLE	1
 #define L2_BUSY		2
-
-static const struct amd_block blocks[] = {
-#include "amd_block_table.h"
-};
 
 /* From a name such as "gfx90a". A chip that only files can be about counts as its nearest. */
 unsigned int tally_amd_generation(const char *chip)

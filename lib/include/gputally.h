@@ -433,7 +433,7 @@ const struct gputally_result *gputally_calc_context_result(struct gputally_calc 
 /* Samples were lost inside it. The values hold, unless their status says otherwise. */
 #define GPUTALLY_SPAN_LOST		(1U << 0)
 #define GPUTALLY_SPAN_FREQUENCY_CHANGED	(1U << 1)
-/* The stream ended or was reconfigured inside it. The values are its first part's, or n/a. */
+/* The stream ended or was reconfigured inside it. Its values end there, or are n/a. */
 #define GPUTALLY_SPAN_CUT		(1U << 2)
 /* The stream was stopped for a while inside it, and the values leave that out. */
 #define GPUTALLY_SPAN_PAUSED		(1U << 3)

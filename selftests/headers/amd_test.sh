@@ -31,14 +31,10 @@ ours()
 {
 	cc -I"$top/common" -I"$top/uapi" -DWANTED="GFX$1" -x c -o table - <<-'EOF'
 	#include <stdio.h>
-	#include "amd_blocks.h"
-	static const struct amd_block blocks[] = {
 	#include "amd_block_table.h"
-		{}
-	};
 	int main(void)
 	{
-		for (const struct amd_block *b = blocks; b->id; b++) {
+		for (const struct amd_block *b = blocks; b < (&blocks)[1]; b++) {
 			for (int n = 0; (b->generations & WANTED) && n < 16 && b->select[n]; n++) {
 				int select = b->id == GPUTALLY_AMD_SQ && WANTED == GFX11 ? 2 * n : n;
 				char name[64], selector[64];
