@@ -372,7 +372,7 @@ struct gputally_context {
 #define GPUTALLY_CALC_PER_INSTANCE	(1U << 2)
 #define GPUTALLY_CALC_BY_MARKER		(1U << 3)	/* markers take the place of contexts */
 #define GPUTALLY_CALC_SPANS		(1U << 4)	/* see gputally_span_next() */
-#define GPUTALLY_CALC_MAXIMA		(1U << 5)	/* each metric's upper bound, not its value */
+#define GPUTALLY_CALC_MAXIMA		(1U << 5)	/* upper bounds, in place of values */
 /* The set is rotated with others, and the calc is fed only its own turns. They add up. */
 #define GPUTALLY_CALC_IN_TURNS		(1U << 6)
 

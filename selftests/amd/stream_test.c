@@ -117,21 +117,23 @@ TEST_F(amd, a_topology_beyond_the_chip_is_refused)
 
 TEST_F(amd, units_describe_the_blocks)
 {
-	static const char expected[] =
-		"GRBM 1x2,GRBMSE 2x1,CPG 1x2,CPC 1x2,CPF 1x2,GDS 1x4,WD 1x4,"
-		"IA 2x4,VGT 2x4,PA_SU 2x4,PA_SC 2x8,SPI 2x6,SQ 2x16,SX 2x4,"
-		"TA 16x2,TD 16x2,TCP 16x4,TCC 4x4,TCA 2x4,CB 4x4,DB 4x4,";
+	static const char *const expected[] = {
+		"GRBM 1x2", "GRBMSE 2x1", "CPG 1x2", "CPC 1x2", "CPF 1x2", "GDS 1x4", "WD 1x4",
+		"IA 2x4", "VGT 2x4", "PA_SU 2x4", "PA_SC 2x8", "SPI 2x6", "SQ 2x16", "SX 2x4",
+		"TA 16x2", "TD 16x2", "TCP 16x4", "TCC 4x4", "TCA 2x4", "CB 4x4", "DB 4x4",
+	};
 	struct gputally_unit units[32];
 	struct gputally_get_units request = {
 		sizeof(request), .units = (uintptr_t)units, sizeof(*units), ARRAY_SIZE(units),
 	};
-	char text[512], *end = text;
+	char text[64];
 
 	ASSERT_EQ(0, call(self->node, GPUTALLY_IOCTL_GET_UNITS, &request));
-	for (size_t i = 0; i < request.out_count; i++)
-		end += sprintf(end, "%s %ux%u,", units[i].name, units[i].instances,
-			       units[i].counters);
-	EXPECT_STREQ(expected, text);
+	ASSERT_EQ(ARRAY_SIZE(expected), request.out_count);
+	for (size_t i = 0; i < request.out_count; i++) {
+		sprintf(text, "%s %ux%u", units[i].name, units[i].instances, units[i].counters);
+		EXPECT_STREQ(expected[i], text);
+	}
 }
 
 static const struct gputally_amd_report *last_report(struct gputally_stream *stream, size_t *size)

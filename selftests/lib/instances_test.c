@@ -105,7 +105,7 @@ TEST(columns_stand_in_for_counters_as_far_as_they_can)
 	static const char *const cases[][2] = {
 		{ "Hit", "30" }, { "max(Hit)", "20" }, { "sum(Busy)", "7" }, { "max(Twice)", "40" },
 		{ "max(Busy)", "not all known" }, { "Busy[1]", "not all known" },
-		{ "SQ:4", "no column for SQ:4" },
+		{ "SQ:4", "no column for M" },
 	};
 	static const char *const partly[][2] = {
 		{ "Hit", "only some instances" }, { "max(Hit)", "n/a" }, { "Hit[1]", "20" },

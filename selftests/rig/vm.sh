@@ -130,7 +130,7 @@ timeout --foreground "$limit" build/selftests/rig/gpu-model "$gpus" qemu-system-
 	-object memory-backend-memfd,id=ram,size=1024M,share=on \
 	-nodefaults -display none -no-reboot -kernel "$kernel/vmlinuz" -initrd "$scratch/initramfs" \
 	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check \
-		 cryptomgr.notests norandmaps no_console_suspend $append" \
+		 cryptomgr.notests norandmaps nosoftlockup no_console_suspend $append" \
 	-serial "file:$out/console.log" -chardev stdio,id=out,signal=off -serial chardev:out \
 	</dev/null || fail "the rig failed, or took more than $limit s"
 
