@@ -18,6 +18,7 @@
 #define   PERFMON_STATE				0xf
 #define   PERFMON_STATE_RESET			0
 #define   PERFMON_STATE_COUNT			1
+#define   PERFMON_STATE_STOP			2
 #define   SPM_PERFMON_STATE			0xf0	/* the same, for streaming */
 #define   PERFMON_SAMPLE_ENABLE			0x400	/* latches every counter */
 

@@ -55,6 +55,7 @@ struct tally_facts {
  * @chip: its row
  * @mode: how it is held; never GPUTALLY_MODE_AUTO
  * @force: GPUTALLY_OPEN_FORCE
+ * @reserved: GPUTALLY_OPEN_RESERVE; &tally_backend.start is never called
  * @left_running: lasts from claim to claim: the backend could not stop its own counters
  * @facts: filled in by &tally_backend.claim
  * @sampled_by_cpu: likewise: each &tally_backend.poll takes a sample, so call it every period
@@ -67,6 +68,7 @@ struct tally_claim {
 	const struct tally_chip *chip;
 	enum gputally_mode mode;
 	bool force;
+	bool reserved;
 	bool *left_running;
 	struct tally_facts facts;
 	bool sampled_by_cpu;
@@ -79,6 +81,7 @@ struct tally_claim {
  * @ids: the GPUs; driver_data points to a struct tally_chip
  * @config_type: enum gputally_config_type
  * @entry_size: bytes in one entry of a configuration
+ * @reserves_beside: the driver whose queues can program the counters, or NULL
  * @get_unit: describe a block of counters; false after the last. Touches no register
  * @chip_modes: mask of the modes that a chip has at all
  * @modes: those possible beside @driver, which is "" for none. May give a closer
@@ -103,6 +106,7 @@ struct tally_backend {
 	const struct pci_device_id *ids;
 	u32 config_type;
 	size_t entry_size;
+	const char *reserves_beside;
 
 	bool (*get_unit)(const struct tally_chip *chip, unsigned int index,
 			 struct gputally_unit *unit);

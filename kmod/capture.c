@@ -227,6 +227,7 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 	capture->claim = (struct tally_claim) {
 		.capture = capture, .pdev = gpu->pdev, .chip = gpu->chip, .mode = mode,
 		.force = request->flags & GPUTALLY_OPEN_FORCE, .left_running = &gpu->left_running,
+		.reserved = request->flags & GPUTALLY_OPEN_RESERVE,
 	};
 	if (gpu->backend->config_type == GPUTALLY_CONFIG_AMD_PMU)
 		capture->claim.facts.amd_topology = request->amd_topology;
@@ -320,6 +321,8 @@ static int start_hardware(struct tally_capture *capture, struct gputally_call *c
 
 	if (capture->running)
 		return 0;
+	if (capture->claim.reserved)
+		return tally_refuse(call, GPUTALLY_REFUSED_RESERVED, tally_capture_owner(capture));
 	ret = backend_of(capture)->start(&capture->claim, &capture->config, call);
 	if (ret)
 		return ret;

@@ -42,7 +42,8 @@ static const struct command commands[] = {
 	COMMAND(GET_INFO, ON_NODE | ON_STREAM, 0, gputally_info, out_topology),
 	COMMAND(GET_UNITS, ON_NODE | ON_STREAM, 0, gputally_get_units, pad),
 	COMMAND(STREAM_OPEN, ON_NODE,
-		GPUTALLY_OPEN_LEASE | GPUTALLY_OPEN_ATTACH | GPUTALLY_OPEN_FORCE,
+		GPUTALLY_OPEN_LEASE | GPUTALLY_OPEN_ATTACH | GPUTALLY_OPEN_FORCE |
+		GPUTALLY_OPEN_RESERVE,
 		gputally_stream_open, out_mode),
 	COMMAND(HOLD, ON_NODE, 0, gputally_call, out_detail),
 	COMMAND(START, ON_STREAM, 0, gputally_call, out_detail),
@@ -85,6 +86,7 @@ static const u8 refusal_errno[] = {
 	[GPUTALLY_REFUSED_NOT_COUNTING]		= EIO,
 	[GPUTALLY_REFUSED_INDEX_BUSY]		= EBUSY,
 	[GPUTALLY_REFUSED_INSTANCE]		= EINVAL,
+	[GPUTALLY_REFUSED_RESERVED]		= EBUSY,
 };
 
 int tally_refuse(struct gputally_call *call, enum gputally_refusal refusal, u32 detail)

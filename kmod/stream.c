@@ -152,6 +152,9 @@ static int check_request(struct gputally_stream_open *request)
 	if ((request->flags & GPUTALLY_OPEN_LEASE) &&
 	    ((request->flags & GPUTALLY_OPEN_ATTACH) || request->mode == GPUTALLY_MODE_OWNER))
 		return tally_refuse_field(request, flags);
+	if ((request->flags & GPUTALLY_OPEN_RESERVE) &&
+	    ((request->flags & GPUTALLY_OPEN_ATTACH) || request->mode != GPUTALLY_MODE_AUTO))
+		return tally_refuse_field(request, flags);
 	return 0;
 }
 
@@ -173,20 +176,40 @@ static int check_join(struct tally_capture *capture, struct gputally_stream_open
 	int ret = 0;
 
 	mutex_lock(&capture->lock);
-	if ((request->flags & GPUTALLY_OPEN_LEASE) ||
-	    (request->mode != GPUTALLY_MODE_AUTO && request->mode != capture->claim.mode) ||
-	    (!(request->flags & GPUTALLY_OPEN_ATTACH) && !wants_same(capture, config)))
+	if (capture->claim.reserved)
+		ret = tally_refuse(tally_call(request), GPUTALLY_REFUSED_RESERVED,
+				   tally_capture_owner(capture));
+	else if ((request->flags & (GPUTALLY_OPEN_LEASE | GPUTALLY_OPEN_RESERVE)) ||
+		 (request->mode != GPUTALLY_MODE_AUTO && request->mode != capture->claim.mode) ||
+		 (!(request->flags & GPUTALLY_OPEN_ATTACH) && !wants_same(capture, config)))
 		ret = tally_refuse(tally_call(request), GPUTALLY_REFUSED_OTHER_CONFIG,
 				   tally_capture_owner(capture));
 	mutex_unlock(&capture->lock);
 	return ret;
 }
 
+static enum gputally_refusal blame_driver(const struct tally_gpu *gpu)
+{
+	return gpu->driver[0] ? GPUTALLY_REFUSED_DRIVER : GPUTALLY_REFUSED_NO_DRIVER;
+}
+
+/* What rules a mode out is what it would do to registers, so none of that applies here. */
+static int begin_reservation(struct tally_gpu *gpu, struct gputally_stream_open *request,
+			     struct tally_config *config, struct file *lease)
+{
+	const char *driver = gpu->backend->reserves_beside;
+
+	if (!driver)
+		return tally_refuse(tally_call(request), GPUTALLY_REFUSED_MODE, 0);
+	if (strcmp(gpu->driver, driver))
+		return tally_refuse(tally_call(request), blame_driver(gpu), 0);
+	return tally_capture_create(gpu, config, GPUTALLY_MODE_GLOBAL, lease, request);
+}
+
 static int begin_capture(struct tally_gpu *gpu, struct gputally_stream_open *request,
 			 struct tally_config *config, struct file *lease)
 {
-	enum gputally_refusal why = gpu->driver[0] ? GPUTALLY_REFUSED_DRIVER :
-						     GPUTALLY_REFUSED_NO_DRIVER;
+	enum gputally_refusal why = blame_driver(gpu);
 	u32 modes = gpu->backend->modes(gpu->chip, gpu->driver, &why);
 	struct gputally_call *call = tally_call(request);
 
@@ -237,7 +260,10 @@ static int connect_stream(struct tally_gpu *gpu, struct tally_stream *stream,
 	if (capture)
 		return check_join(capture, request, config) ?: add_reader(capture, stream, request);
 
-	ret = begin_capture(gpu, request, config, lease);
+	if (request->flags & GPUTALLY_OPEN_RESERVE)
+		ret = begin_reservation(gpu, request, config, lease);
+	else
+		ret = begin_capture(gpu, request, config, lease);
 	if (ret)
 		return ret;
 	ret = add_reader(gpu->capture, stream, request);

@@ -79,6 +79,15 @@ static int check_not_shared(const struct amd_gpu *gpu, struct gputally_call *cal
 	return 0;
 }
 
+static int examine_gpu(struct amd_gpu *gpu, struct gputally_call *call)
+{
+	/* Its core may be off. From gfx10, amdgpu tells of all that is fused off. */
+	if (gpu->claim->reserved && gpu->chip->has_gfxoff)
+		return 0;
+	return map_registers(gpu) ?: check_not_shared(gpu, call) ?:
+	       amd_pmu_check_idle(gpu, call) ?: amd_read_topology(gpu, call);
+}
+
 static void amd_release(struct tally_claim *claim)
 {
 	struct amd_gpu *gpu = claim->priv;
@@ -108,11 +117,14 @@ static int amd_claim(struct tally_claim *claim, struct file *lease, struct gputa
 	claim->sampled_by_cpu = true;
 	gpu->claim = claim;
 	gpu->chip = to_amd_chip(claim->chip);
-	ret = take_power(gpu, call) ?: map_registers(gpu) ?: check_not_shared(gpu, call) ?:
-	      amd_pmu_check_idle(gpu, call) ?: amd_read_topology(gpu, call);
-	if (ret)
+	ret = take_power(gpu, call) ?: examine_gpu(gpu, call);
+	if (ret) {
 		amd_release(claim);
-	return ret;
+		return ret;
+	}
+	claim->facts.topology.timestamp_hz = NSEC_PER_SEC;
+	claim->facts.topology.core_count = amd_cu_count(&claim->facts.amd_topology);
+	return 0;
 }
 
 /* Whoever has a stream can ask for these at any rate, and must not stall the machine with them. */
@@ -164,6 +176,7 @@ const struct tally_backend tally_amd_backend = {
 	.ids = amd_pci_ids,
 	.config_type = GPUTALLY_CONFIG_AMD_PMU,
 	.entry_size = sizeof(struct gputally_amd_event),
+	.reserves_beside = "amdgpu",
 	.get_unit = amd_get_unit,
 	.chip_modes = amd_chip_modes,
 	.modes = amd_modes,

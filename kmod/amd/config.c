@@ -87,7 +87,7 @@ int amd_check_claim(const struct tally_claim *claim, struct tally_config *config
 	const struct gputally_amd_event *events = config->entries;
 	u32 i = first_banked(claim, config);
 
-	if (claim->mode == GPUTALLY_MODE_GLOBAL && i < config->count)
+	if (claim->mode == GPUTALLY_MODE_GLOBAL && !claim->reserved && i < config->count)
 		return tally_refuse(call, GPUTALLY_REFUSED_BANKED, i);
 	for (i = 0; i < config->count; i++)
 		if (!values_of(claim, &events[i]))

@@ -5,59 +5,31 @@
 #include <linux/sort.h>
 
 #include "amd.h"
-
-#define VMID_MASK	GENMASK(31, 16)	/* of SQ_PERFCOUNTER_CTRL, on gfx9 */
+#include "amd_controls.h"
 
 static void add_setting(struct amd_plan *plan, u32 offset, u32 value, u32 read_index)
 {
 	plan->settings[plan->setting_count++] = (struct amd_setting){ offset, value, read_index };
 }
 
-static u32 first_index(const struct amd_gpu *gpu, const struct amd_block *block)
-{
-	return amd_index_of(block, gpu->chip->generation,
-			    amd_next_instance(block, &gpu->claim->facts.amd_topology, 0));
-}
-
-/* AMD's own profiler sets these for the texture and cache blocks too. */
-static void add_sq_controls(struct amd_plan *plan, const struct amd_gpu *gpu, u32 stages,
-			    u32 cu_mask)
-{
-	u32 index = first_index(gpu, amd_find_block(gpu->chip, GPUTALLY_AMD_SQ));
-	unsigned int generation = gpu->chip->generation;
-
-	stages = stages ?: amd_all_stages(generation);
-	cu_mask = cu_mask ?: U16_MAX;
-	add_setting(plan, SQ_PERFCOUNTER_CTRL, stages | (generation == GFX9 ? VMID_MASK : 0),
-		    index);
-	if (generation < GFX10)
-		add_setting(plan, SQ_PERFCOUNTER_MASK, cu_mask << 16 | cu_mask, index);
-	if (generation < GFX11)
-		return;
-
-	add_setting(plan, SQ_PERFCOUNTER_CTRL2_GFX11, FORCE_EN_ALL_VMIDS, index);
-	index = first_index(gpu, amd_find_block(gpu->chip, GPUTALLY_AMD_SQG));
-	add_setting(plan, SQG_PERFCOUNTER_CTRL_GFX11, stages, index);
-	add_setting(plan, SQG_PERFCOUNTER_CTRL2_GFX11, FORCE_EN_ALL_VMIDS, index);
-}
-
 static void add_controls(struct amd_plan *plan, const struct amd_gpu *gpu,
 			 const struct tally_config *config)
 {
-	const struct gputally_amd_event *events = config->entries;
-	unsigned int generation = gpu->chip->generation;
-	u32 i, stages = 0, cu_mask = 0;
+	unsigned int generation = gpu->chip->generation, count = 0, i;
+	struct amd_control controls[AMD_MAX_CONTROLS];
 
-	for (i = 0; i < config->count; i++) {
-		stages |= events[i].stages;
-		cu_mask |= events[i].cu_mask;
-	}
-	if (generation < GFX11)
-		add_setting(plan,
-			    generation < GFX10 ? RLC_PERFMON_CLK_CNTL : RLC_PERFMON_CLK_CNTL_GFX10,
-			    PERFMON_CLOCK_STATE, INDEX_BROADCAST);
+	if (amd_clock_control(generation))
+		add_setting(plan, amd_clock_control(generation), PERFMON_CLOCK_STATE,
+			    INDEX_BROADCAST);
 	if (amd_has_banked(gpu->claim, config))
-		add_sq_controls(plan, gpu, stages, cu_mask);
+		count = amd_sq_controls(generation, config->entries, config->count, controls);
+	for (i = 0; i < count; i++) {
+		const struct amd_block *block = amd_find_block(gpu->chip, controls[i].banked_as);
+		u32 first = amd_next_instance(block, &gpu->claim->facts.amd_topology, 0);
+
+		add_setting(plan, controls[i].offset, controls[i].value,
+			    amd_index_of(block, generation, first));
+	}
 }
 
 static void add_counter(struct amd_plan *plan, const struct amd_block *block, unsigned int number,

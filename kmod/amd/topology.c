@@ -163,7 +163,5 @@ int amd_read_topology(struct amd_gpu *gpu, struct gputally_call *call)
 				    CC_GC_SHADER_ARRAY_CONFIG * sizeof(u32));
 
 	facts->amd_topology.l2_mask &= ~(u64)disabled_l2_slices(gpu);
-	facts->topology.timestamp_hz = NSEC_PER_SEC;
-	facts->topology.core_count = amd_cu_count(&facts->amd_topology);
 	return 0;
 }

@@ -118,6 +118,10 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 		return tally_fail(error, code,
 				  "process %u is capturing with another set, period or mode: ask for the same to share it (\"gputally list\" shows them), or wait",
 				  call.out_detail);
+	case GPUTALLY_REFUSED_RESERVED:
+		return tally_fail(error, code,
+				  "process %u has reserved the counters for its queries, so they cannot be sampled until it has closed that stream",
+				  call.out_detail);
 	case GPUTALLY_REFUSED_READERS:
 		return tally_fail(error, code,
 				  "the capture already has %u readers, which is the limit",

@@ -83,6 +83,7 @@ enum gputally_refusal {
 	GPUTALLY_REFUSED_NOT_COUNTING	= 29,	/* EIO: the clock counter stands still */
 	GPUTALLY_REFUSED_INDEX_BUSY	= 30,	/* EBUSY: GRBM_GFX_INDEX stays on one unit */
 	GPUTALLY_REFUSED_INSTANCE	= 31,	/* EINVAL: this GPU lacks it; detail: entry */
+	GPUTALLY_REFUSED_RESERVED	= 32,	/* EBUSY: see GPUTALLY_OPEN_RESERVE; detail: pid */
 };
 
 /**
@@ -437,6 +438,12 @@ struct gputally_config {
 #define GPUTALLY_OPEN_ATTACH	(1U << 1)
 /* AMD: take the counters even if they are running, as after another profiler crashed. */
 #define GPUTALLY_OPEN_FORCE	(1U << 2)
+/*
+ * AMD, beside amdgpu: keep captures away from the counters, which the caller's own packets
+ * will program. The stream cannot be started or joined. It writes no register, and reads
+ * none of a GPU that has GFXOFF, so it needs no module parameter. The mode must be AUTO.
+ */
+#define GPUTALLY_OPEN_RESERVE	(1U << 3)
 
 /**
  * struct gputally_stream_open - STREAM_OPEN; returns a stopped, close-on-exec stream fd
