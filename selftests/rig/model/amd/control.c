@@ -73,7 +73,11 @@ static void submit(struct gpu *gpu, struct words *words, FILE *out)
 
 static void peek(struct gpu *gpu, struct words *words, FILE *out)
 {
-	fprintf(out, " %u", memory_read(gpu, next_number(words)));
+	uint64_t address = next_number(words);
+	const char *count = next_word(words);
+
+	for (uint64_t i = 0, end = count ? to_number(words, count) % MAX_DWORDS : 1; i < end; i++)
+		fprintf(out, " %u", memory_read(gpu, address + 4 * i));
 }
 
 static void poke(struct gpu *gpu, struct words *words, FILE *out)

@@ -169,7 +169,7 @@ void perfmon_control(struct gpu *gpu, enum agent agent, uint32_t value)
 
 	if (obeyed && state == COUNTING && gpu->state != COUNTING) {
 		gpu->state = COUNTING;
-		gpu->early_latches = EARLY_LATCHES;
+		gpu->early_latches = agent == PACKET ? 0 : EARLY_LATCHES;
 	}
 	if (obeyed && value & PERFMON_SAMPLE_ENABLE) {
 		gpu->latches += agent != TEST;

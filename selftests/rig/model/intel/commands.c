@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The command streamer. It executes rings and batches in the GGTT, and skips users' batches. */
+/* The command streamer. It executes rings, and the driver's own batches in the GGTT. */
 #include "engine.h"
 
 #define MAX_COMMANDS	100000
@@ -25,6 +25,7 @@
 struct streamer {
 	struct gpu *gpu;
 	enum engine_id engine;
+	struct context *context;	/* only on the render engine, from Gen8 */
 	bool met_user_batch;
 };
 
@@ -59,9 +60,12 @@ static uint32_t execute(struct streamer *streamer, uint32_t at)
 		*ggtt_dword(gpu, engine_status_page(gpu, streamer->engine) + word[1]) = word[2];
 		break;
 	case MI_LOAD_REGISTER_IMM:
-		for (uint32_t i = 1; i < length; i += 2)
+		for (uint32_t i = 1; i < length; i += 2) {
 			if (oa_owns(gpu, word[i]))
 				oa_write(gpu, word[i], word[i + 1], false);
+			if (streamer->context)
+				context_load_register(streamer->context, word[i], word[i + 1]);
+		}
 		break;
 	case MI_FLUSH_DW:
 		if ((header & (STORES | TO_SCRATCH)) == STORES)
@@ -73,6 +77,8 @@ static uint32_t execute(struct streamer *streamer, uint32_t at)
 		break;
 	case MI_BATCH_BUFFER_START:
 		streamer->met_user_batch |= header & PER_PROCESS;
+		if ((header & PER_PROCESS) && streamer->context)
+			batch_run(streamer->context, word[1] | (uint64_t)word[2] << 32);
 		/* A predicated one is i915's delay loop. */
 		return header & (PER_PROCESS | PREDICATED) ? 0 : word[1];
 	}
@@ -92,10 +98,11 @@ static void run_batch(struct streamer *streamer, uint32_t at)
 }
 
 /* Moves the head up to the tail. True if there was a user's batch on the way. */
-bool commands_run_ring(struct gpu *gpu, enum engine_id id, struct ring *ring)
+bool commands_run_ring(struct gpu *gpu, enum engine_id id, struct context *context,
+		       struct ring *ring)
 {
 	uint32_t size = (ring->control & 0x1ff000) + 0x1000, tail = ring->tail & (size - 4);
-	struct streamer streamer = { gpu, id };
+	struct streamer streamer = { gpu, id, context };
 
 	ring->head &= size - 4;
 	for (int count = 0; ring->head != tail && count < MAX_COMMANDS; count++) {

@@ -39,6 +39,17 @@ static void run_workload(struct gpu *gpu, struct words *words)
 		clock_run(gpu, ticks, work);
 }
 
+static void script_draw(struct gpu *gpu, struct words *words, bool rival)
+{
+	uint64_t number = next_number(words);
+	struct cost cost = { next_number(words) };
+
+	parse_work(words, cost.work);
+	words->bad |= number >= MAX_DRAWS;
+	if (!words->bad)
+		*(rival ? &gpu->draws[number].rival : &gpu->draws[number].own) = cost;
+}
+
 static void set_ratios(struct gpu *gpu, struct words *words)
 {
 	uint64_t slice = next_number(words), unslice = next_number(words);
@@ -140,6 +151,10 @@ void intel_command(struct device *device, const char *command, struct words *wor
 		set_ratios(gpu, words);
 	} else if (!strcmp(command, "switch")) {
 		report_switch(gpu, next_number(words));
+	} else if (!strcmp(command, "draw") || !strcmp(command, "rival")) {
+		script_draw(gpu, words, !strcmp(command, "rival"));
+	} else if (!strcmp(command, "report-switches")) {
+		gpu->reports_switches = next_number(words);
 	} else if (!strcmp(command, "wire")) {
 		wire_mux(gpu, words);
 	} else if (!strcmp(command, "wire-loaded")) {

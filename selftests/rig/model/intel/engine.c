@@ -36,7 +36,7 @@ static void run_legacy_ring(struct gpu *gpu, enum engine_id id)
 
 	memcpy(&ring, registers, sizeof(ring));
 	if (ring.control & 1)
-		commands_run_ring(gpu, id, &ring);
+		commands_run_ring(gpu, id, NULL, &ring);
 	memcpy(registers, &ring, sizeof(ring));
 }
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Submission from Gen8 on: each context is loaded from its image, run, and saved. */
+#include <string.h>
+
 #include "engine.h"
 
 /* From an engine's base */
@@ -15,7 +17,11 @@
 #define RING_TAIL	0x07
 #define RING_START	0x09
 #define RING_CONTROL	0x0b
+#define PAGE_MAP_HIGH	0x31
+#define PAGE_MAP_LOW	0x33
 #define POWER_STATE	0x43
+#define OAR_RESUME	0x144	/* Gen12: a register load, which i915 searches the image for */
+#define OWN_STATE	0x800	/* a struct context_state, where i915 never looks */
 
 #define SAVED_OA_REGISTERS	(1 + ARRAY_SIZE(flex_registers))
 
@@ -76,8 +82,31 @@ static void save_oa_state(struct gpu *gpu, uint32_t descriptor)
 	*image_dword(gpu, descriptor, CONTEXT_CONTROL) &= ~RESTORE_INHIBIT;
 }
 
-static void run_context(struct gpu *gpu, enum engine_id id, uint32_t descriptor)
+static struct context load_context(struct gpu *gpu, uint64_t descriptor)
 {
+	static struct context_state nowhere;
+	uint32_t own_state = (descriptor & ~0xfffU) + 0x1000 + 4 * OWN_STATE;
+	struct context context = {
+		gpu, descriptor >> 32,
+		(uint64_t)*image_dword(gpu, descriptor, PAGE_MAP_HIGH) << 32 |
+		*image_dword(gpu, descriptor, PAGE_MAP_LOW),
+		ggtt_translate(gpu, own_state, sizeof(*context.state)) ?: &nowhere,
+	};
+
+	if (generation(gpu) == GEN12) {
+		*image_dword(gpu, descriptor, OAR_RESUME - 1) = 0x22 << 23 | 1;
+		*image_dword(gpu, descriptor, OAR_RESUME) = 0x2360;
+		if (!(*image_dword(gpu, descriptor, OAR_RESUME + 1) & 1))
+			memset(context.state->signal, 0, sizeof(context.state->signal));
+	}
+	context_announce(gpu, context.id);
+	return context;
+}
+
+static void run_context(struct gpu *gpu, enum engine_id id, uint64_t descriptor)
+{
+	bool is_render = id == RENDER && generation(gpu) <= GEN12;
+	struct context context = is_render ? load_context(gpu, descriptor) : (struct context){};
 	bool has_oa_state = id == RENDER && oa_in_image[generation(gpu)].timer;
 	uint32_t power_state = *image_dword(gpu, descriptor, POWER_STATE);
 	struct ring ring = {
@@ -89,7 +118,7 @@ static void run_context(struct gpu *gpu, enum engine_id id, uint32_t descriptor)
 
 	if (has_oa_state)
 		load_oa_state(gpu, descriptor);
-	if (commands_run_ring(gpu, id, &ring) && id == RENDER)
+	if (commands_run_ring(gpu, id, is_render ? &context : NULL, &ring) && id == RENDER)
 		gpu->user_power_state = power_state;
 	if (has_oa_state)
 		save_oa_state(gpu, descriptor);
@@ -136,9 +165,11 @@ static void submit(struct gpu *gpu, enum engine_id id)
 		uint64_t descriptor = (uint64_t)queue[1] << 32 | queue[0];
 
 		post_switch(gpu, id, previous, descriptor);
-		run_context(gpu, id, queue[0]);
+		run_context(gpu, id, descriptor);
 		previous = descriptor;
 	}
+	if (id == RENDER)
+		context_announce(gpu, 0);
 	post_switch(gpu, id, previous, 0);
 }
 

@@ -9,6 +9,8 @@
 #define MAX_GGTT_ENTRIES	(1U << 20)
 #define MAX_REPORT_SIZE		576
 #define LINE_SIZE		64
+#define STATISTICS		11
+#define MAX_DRAWS		256
 
 #define TIMESTAMP		0x2358
 #define TIMER_ON		BIT(1)
@@ -31,7 +33,9 @@ enum signal {
 
 	SIGNAL_EU_ACTIVE, SIGNAL_EU_STALLED, SIGNAL_EU_OCCUPANCY,
 	SIGNAL_THREAD_GROUPS, SIGNAL_VERTICES, SIGNAL_PRIMITIVES,
-	SIGNAL_LANE,	/* clocks for which each NOA lane is high */
+	SIGNAL_PERFCNT,
+	SIGNAL_STATISTIC = SIGNAL_PERFCNT + 2,	/* which only draws add to */
+	SIGNAL_LANE = SIGNAL_STATISTIC + STATISTICS,	/* clocks for which each NOA lane is high */
 	SIGNAL_C = SIGNAL_LANE + 16,
 	SIGNAL_CLOCKS = SIGNAL_C + 8,
 	SIGNALS
@@ -93,6 +97,17 @@ struct oa_unit {
 	uint64_t step_work[SIGNALS];
 };
 
+struct cost {
+	uint64_t ticks;
+	uint64_t work[SIGNALS];
+};
+
+/* What MI_NOOP stands for in a user's batch, by its identification number */
+struct draw {
+	struct cost own;
+	struct cost rival;	/* of another context, which preempts it halfway */
+};
+
 struct gpu {
 	struct device device;
 	const struct variant *variant;
@@ -103,6 +118,8 @@ struct gpu {
 	struct ggtt ggtt;
 	struct engine engine[ENGINES];
 	bool has_new_events;
+	struct draw draws[MAX_DRAWS];
+	bool reports_switches;		/* the render engine does */
 	uint64_t reloads;		/* of the OA timer and flex registers, from a context */
 	uint32_t user_power_state;	/* R_PWR_CLK_STATE of the last user batch's context */
 	struct oa_unit oa;
@@ -199,6 +216,8 @@ void buffer_land(struct gpu *gpu);
 /* report.c */
 void report_timer(struct gpu *gpu);
 void report_switch(struct gpu *gpu, uint32_t context);
+void report_query(const struct gpu *gpu, uint32_t id, uint32_t context, const uint64_t *counter,
+		  uint32_t *dwords);
 
 /* counters.c */
 int counters_find_signal(const char *name);
@@ -213,6 +232,8 @@ uint32_t counters_read_register(const struct gpu *gpu, uint32_t offset);
 /* selectors.c */
 extern const uint32_t flex_registers[7];
 uint64_t selectors_count(const struct gpu *gpu, int n);
+uint64_t selectors_count_a(const struct gpu *gpu, const uint64_t *signal, const uint32_t *flex,
+			   int n);
 void selectors_check(struct gpu *gpu);
 
 /* noa.c */

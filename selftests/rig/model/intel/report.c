@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The reports: one format for each generation. */
+#include <string.h>
+
 #include "model.h"
 
 #define REASON_TIMER	BIT(19)
@@ -84,6 +86,18 @@ static void emit(struct gpu *gpu, uint32_t reason)
 	else
 		fill_a40_bits(gpu, &report, counter, reason);
 	buffer_store(gpu, &report);
+}
+
+/* MI_REPORT_PERF_COUNT's, from Gen8 to Gen12. */
+void report_query(const struct gpu *gpu, uint32_t id, uint32_t context, const uint64_t *counter,
+		  uint32_t *dwords)
+{
+	union report report = {};
+
+	fill_a40_bits(gpu, &report, counter, 0);
+	report.u32[0] = id;
+	report.u32[2] = context;
+	memcpy(dwords, &report, gpu->layout->report_size);
 }
 
 void report_timer(struct gpu *gpu)

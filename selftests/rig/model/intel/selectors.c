@@ -27,18 +27,19 @@ static uint64_t haswell_counter(const struct gpu *gpu, int n)
 }
 
 /* A7 to A20. A selector names an event, and on Gen12 one of four groups of EUs. */
-static uint64_t flexible_counter(const struct gpu *gpu, int n)
+static uint64_t flexible_counter(const struct gpu *gpu, const uint64_t *signals,
+				 const uint32_t *flex, int n)
 {
 	static const uint8_t events[256] = {
 		[4] = SIGNAL_EU_ACTIVE, [5] = SIGNAL_EU_STALLED, [8] = SIGNAL_EU_OCCUPANCY,
 	};
-	uint32_t selector = REG(gpu, flex_registers[n / 2]) >> n % 2 * 12 & 0xfff;
+	uint32_t selector = flex[n / 2] >> n % 2 * 12 & 0xfff;
 	uint32_t signal = events[selector & 0xff], group = (selector >> 8) - 7;
 
 	if (generation(gpu) != GEN12)
-		return selector >> 8 ? 0 : gpu->oa.signal[signal];
+		return selector >> 8 ? 0 : signals[signal];
 	/* The four shares add up to the signal exactly. */
-	return signal && group < 4 ? (gpu->oa.signal[signal] + group) / 4 : 0;
+	return signal && group < 4 ? (signals[signal] + group) / 4 : 0;
 }
 
 static uint64_t pec_selector(const struct gpu *gpu, int n, int copy)
@@ -70,17 +71,28 @@ static uint64_t pec_counter(const struct gpu *gpu, int n)
 	return 0;
 }
 
+/* From Gen8 to Gen12.5, for a unit that has seen @signal and has those @flex values. */
+uint64_t selectors_count_a(const struct gpu *gpu, const uint64_t *signal, const uint32_t *flex,
+			   int n)
+{
+	if (n < 7)
+		return signal[SIGNAL_BUSY + n];
+	if (n < 21)
+		return flexible_counter(gpu, signal, flex, n - 7);
+	return n < 38 ? signal[SIGNAL_RASTERIZED + n - 21] : 0;
+}
+
 uint64_t selectors_count(const struct gpu *gpu, int n)
 {
+	uint32_t flex[ARRAY_SIZE(flex_registers)];
+
 	if (generation(gpu) == GEN7_5)
 		return haswell_counter(gpu, n);
 	if (generation(gpu) == XE2)
 		return pec_counter(gpu, n);
-	if (n < 7)
-		return gpu->oa.signal[SIGNAL_BUSY + n];
-	if (n < 21)
-		return flexible_counter(gpu, n - 7);
-	return n < 38 ? gpu->oa.signal[SIGNAL_RASTERIZED + n - 21] : 0;
+	for (size_t i = 0; i < ARRAY_SIZE(flex); i++)
+		flex[i] = REG(gpu, flex_registers[i]);
+	return selectors_count_a(gpu, gpu->oa.signal, flex, n);
 }
 
 void selectors_check(struct gpu *gpu)

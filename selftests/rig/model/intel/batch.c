@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: MIT
+/* Users' batches, from Gen8 to Gen12: the commands that queries need, and no others. */
+#include "engine.h"
+
+#define MAX_COMMANDS	100000
+#define LONGEST_COMMAND	6
+
+/* Whole headers, so that a flag such as that for the GGTT makes a command unknown. */
+#define MI_NOOP			0x00000000
+#define   IDENTIFIES		BIT(22)
+#define MI_BATCH_BUFFER_END	0x05000000
+#define MI_STORE_DATA_IMM	0x10000002
+#define MI_STORE_REGISTER_MEM	0x12000002
+#define MI_REPORT_PERF_COUNT	0x14000002
+#define PIPE_CONTROL		0x7a000004
+#define   STALL_AT_SCOREBOARD	BIT(1)
+#define   WRITE_TIMESTAMP	(3U << 14)
+#define   CS_STALL		BIT(20)
+
+/* Page tables */
+#define PRESENT			BIT(0)
+#define WRITABLE		BIT(1)
+#define IS_2_MIB		BIT(7)
+#define HAS_64_KIB_PAGES	BIT(11)
+#define PAGE_ADDRESS		0x7ffffff000ULL
+
+/* NULL if the context has no such page. */
+static uint32_t *translate(const struct context *context, uint64_t address, bool to_write)
+{
+	struct device *device = &context->gpu->device;
+	uint64_t entry = context->page_map, inside = 0xfff;
+
+	for (int shift = 39; shift >= 12 && inside == 0xfff; shift -= 9) {
+		size_t index = address >> shift & 511;
+		const uint64_t *next;
+
+		if (shift == 12 && (entry & HAS_64_KIB_PAGES)) {
+			index &= ~15UL;
+			inside = 0xffff;
+		}
+		next = proxy_guest_memory(device, (entry & PAGE_ADDRESS) + 8 * index,
+					  sizeof(*next));
+		if (!next || !(*next & PRESENT) || (to_write && !(*next & WRITABLE)))
+			return NULL;
+		entry = *next;
+		if (shift == 21 && (entry & IS_2_MIB))
+			inside = 0x1fffff;
+	}
+	return proxy_guest_memory(device, (entry & PAGE_ADDRESS & ~inside) | (address & inside),
+				  sizeof(uint32_t));
+}
+
+/* Here and below, the result is what is wrong with the command, or NULL. */
+static const char *store(const struct context *context, const uint32_t *halves, uint32_t alignment,
+			 const uint32_t *dwords, size_t count)
+{
+	uint64_t address = halves[0] | (uint64_t)halves[1] << 32;
+
+	if (address % alignment || address >> 48)
+		return "has a misaligned or too wide address";
+	for (size_t i = 0; i < count; i++) {
+		uint32_t *to = translate(context, address + 4 * i, true);
+
+		if (!to)
+			return "writes to no page of its context";
+		__atomic_store_n(to, dwords[i], __ATOMIC_RELEASE);
+	}
+	return NULL;
+}
+
+static const char *pipe_control(struct context *context, const uint32_t *word)
+{
+	uint64_t time;
+
+	/* A stall needs a companion, and the two do not go together. */
+	if (word[1] != (CS_STALL | STALL_AT_SCOREBOARD) && word[1] != (CS_STALL | WRITE_TIMESTAMP))
+		return "has unknown flags";
+	context_finish_draw(context);
+	if (!(word[1] & WRITE_TIMESTAMP))
+		return NULL;
+	time = clock_time(context->gpu);
+	return store(context, word + 2, sizeof(time), (uint32_t[]){ time, time >> 32 }, 2);
+}
+
+static const char *report_perf_count(const struct context *context, const uint32_t *word)
+{
+	uint32_t report[MAX_REPORT_SIZE / 4];
+	uint64_t counter[COUNTERS];
+
+	if (!context_read_counters(context, counter))
+		return NULL;
+	report_query(context->gpu, word[3], context->id, counter, report);
+	return store(context, word + 1, LINE_SIZE, report, context->gpu->layout->report_size / 4);
+}
+
+/* Its cost comes only when something waits for it. */
+static const char *draw(struct context *context, uint32_t number)
+{
+	if (number >= MAX_DRAWS)
+		return "is unknown";
+	context_finish_draw(context);
+	context->in_flight = &context->gpu->draws[number];
+	context->state->last_draw = number;
+	return NULL;
+}
+
+static const char *execute(struct context *context, const uint32_t *word)
+{
+	uint32_t value;
+
+	switch (word[0]) {
+	case MI_NOOP:
+		return NULL;
+	case MI_STORE_DATA_IMM:
+		return store(context, word + 1, sizeof(value), word + 3, 1);
+	case MI_STORE_REGISTER_MEM:
+		if (word[1] % 4 || !context_read_register(context, word[1], &value))
+			return "reads a register that is not for users";
+		return store(context, word + 2, sizeof(value), &value, 1);
+	case MI_REPORT_PERF_COUNT:
+		return report_perf_count(context, word);
+	case PIPE_CONTROL:
+		return pipe_control(context, word);
+	default:
+		return draw(context, word[0] ^ IDENTIFIES);
+	}
+}
+
+/* Returns its length, or 0 if that is unknown or not all there. */
+static size_t fetch(const struct context *context, uint64_t address, uint32_t *word)
+{
+	size_t length = 1;
+
+	for (size_t i = 0; i < length; i++) {
+		const uint32_t *from = translate(context, address + 4 * i, false);
+
+		if (!from || i == LONGEST_COMMAND)
+			return 0;
+		word[i] = *from;
+		if (word[0] >> 23 >= 0x10)
+			length = (word[0] & 0xff) + 2;
+	}
+	return length;
+}
+
+/* A bad command ends the batch. */
+void batch_run(struct context *context, uint64_t address)
+{
+	const char *fault = NULL;
+	uint32_t word[LONGEST_COMMAND] = {};
+
+	for (int count = 0; !fault && word[0] != MI_BATCH_BUFFER_END; count++) {
+		size_t length = fetch(context, address, word);
+
+		if (!length || count == MAX_COMMANDS)
+			fault = "is unknown, or beyond the end";
+		else if (word[0] != MI_BATCH_BUFFER_END)
+			fault = execute(context, word);
+		address += 4 * length;
+	}
+	if (fault)
+		violation(context->gpu, "command %#x of a user's batch %s", word[0], fault);
+	context_finish_draw(context);
+}
