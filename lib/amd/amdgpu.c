@@ -28,13 +28,12 @@ static void convert(const struct drm_amdgpu_info_device *info,
 					       [array + engine / BITMAP_ROWS * arrays];
 }
 
-int tally_amdgpu_topology(const struct gputally_device *device,
-			  struct gputally_amd_topology *topology, struct gputally_error *error)
+static int ask(const struct gputally_device *device, struct drm_amdgpu_info_device *info,
+	       struct gputally_error *error)
 {
-	struct drm_amdgpu_info_device info = {};
 	struct drm_amdgpu_info request = {
-		.return_pointer = (uintptr_t)&info,
-		.return_size = sizeof(info),
+		.return_pointer = (uintptr_t)info,
+		.return_size = sizeof(*info),
 		.query = AMDGPU_INFO_DEV_INFO,
 	};
 	int fd = tally_open_render_node(device, error), ret;
@@ -44,9 +43,28 @@ int tally_amdgpu_topology(const struct gputally_device *device,
 	ret = tally_drm_ioctl(fd, DRM_IOCTL_AMDGPU_INFO, &request) ?
 	      tally_fail_errno(error, "asking amdgpu for the GPU's topology") : 0;
 	close(fd);
+	return ret;
+}
+
+/* The rate of the clock that packets can read. */
+int tally_amdgpu_clock(const struct gputally_device *device, uint64_t *hz,
+		       struct gputally_error *error)
+{
+	struct drm_amdgpu_info_device info = {};
+	int ret = ask(device, &info, error);
+
+	*hz = info.gpu_counter_freq * 1000ULL;
+	return ret || *hz ? ret : tally_fail(error, EIO, "amdgpu reports no clock");
+}
+
+int tally_amdgpu_topology(const struct gputally_device *device,
+			  struct gputally_amd_topology *topology, struct gputally_error *error)
+{
+	struct drm_amdgpu_info_device info = {};
+	int ret = ask(device, &info, error);
+
 	if (ret)
 		return ret;
-
 	if (info.num_shader_engines - 1 >= GPUTALLY_AMD_MAX_ENGINES ||
 	    info.num_shader_arrays_per_engine - 1 >= GPUTALLY_AMD_MAX_ARRAYS ||
 	    info.num_tcc_blocks > AMD_MAX_NUMBER)

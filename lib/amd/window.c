@@ -2,11 +2,9 @@
 /* The counting window, which belongs to a queue, and so is out of the CPU's reach. */
 #include "pm4.h"
 
-static void emit_window(struct commands *commands, unsigned int generation,
-			enum gputally_queue queue, bool open)
+void tally_pm4_window(struct commands *commands, unsigned int generation,
+		      enum gputally_queue queue, bool open)
 {
-	/* Work that is under way belongs to the time before. */
-	tally_pm4(commands, PACKET3_EVENT_WRITE, EVENT_CS_PARTIAL_FLUSH);
 	/* A graphics queue runs compute work too. */
 	tally_pm4(commands, PACKET3_SET_SH_REG, COMPUTE_PERFCOUNT_ENABLE - PACKET3_SET_SH_REG_START,
 		  open);
@@ -28,6 +26,8 @@ int gputally_emit_window(const struct gputally_target *target, enum gputally_que
 		return tally_fail(error, ENOTSUP, "a %s has no counting window", chip);
 	if (queue > GPUTALLY_QUEUE_COMPUTE)
 		return tally_fail(error, EINVAL, "there is no kind of queue %d", queue);
-	emit_window(&commands, tally_amd_generation(chip), queue, open);
+	/* Work that is under way belongs to the time before. */
+	tally_pm4(&commands, PACKET3_EVENT_WRITE, EVENT_CS_PARTIAL_FLUSH);
+	tally_pm4_window(&commands, tally_amd_generation(chip), queue, open);
 	return tally_commands_result(&commands, error);
 }

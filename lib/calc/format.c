@@ -4,6 +4,7 @@
 
 #include "expr/ops.h"
 #include "format.h"
+#include "query/report.h"
 #include "target.h"
 
 /* A 32-bit counter then has room for 2.6 events a clock at 1.65 GHz. */
@@ -105,6 +106,18 @@ static const struct report_format formats[] = {
 			{ "", 0, AMD_RUN_LENGTH, 64, sizeof(struct gputally_amd_report) },
 			{ "", 0, AMD_RUN_LENGTH, 48, sizeof(struct gputally_amd_report) },
 			{ "", 0, AMD_RUN_LENGTH, SATURATING, sizeof(struct gputally_amd_report) },
+		},
+	}, {
+		.id = QUERY_FORMAT,
+		.name = "A32u40_A4u32_B8_C8",	/* so that sets for that fit */
+		.report_size = sizeof(struct query_report),
+		.runs = {
+			{ "GPU_TIME", 0, 1, 64, offsetof(struct query_report, ticks) },
+			{ "GPU_CLOCK", 0, 1, 64, offsetof(struct query_report, clocks) },
+			{ "A", 0, 36, 64, offsetof(struct query_report, a) },
+			{ "B", 0, 8, 64, offsetof(struct query_report, noa) },
+			{ "C", 0, 8, 64, offsetof(struct query_report, noa[8]) },
+			{ "PERFCNT", 0, 2, 64, offsetof(struct query_report, perfcnt) },
 		},
 	},
 };

@@ -37,7 +37,7 @@ int tally_open_stream(const struct gputally_device *device, const struct gputall
 
 /* lease.c */
 int tally_lease_open(const struct gputally_device *device, const struct gputally_config *config,
-		     struct gputally_error *error);
+		     const struct gputally_stream_options *options, struct gputally_error *error);
 
 /* refusal.c */
 int tally_explain_refusal(const struct gputally_target *target, const void *argument,

@@ -21,6 +21,7 @@ static int request_stream(const struct gputally_device *device,
 
 /* Sets *@rival if someone else has the DRM driver's stream. */
 static int request_under_hold(const struct gputally_device *device,
+			      const struct gputally_stream_options *options,
 			      struct gputally_stream_open *request, bool *rival,
 			      struct gputally_error *error)
 {
@@ -30,7 +31,7 @@ static int request_under_hold(const struct gputally_device *device,
 	if (hold < 0)
 		return tally_explain_refusal(device->target, &call, NULL, errno, error);
 
-	fd = tally_lease_open(device, &request->config, error);
+	fd = tally_lease_open(device, &request->config, options, error);
 	*rival = fd == -EBUSY;
 	if (fd >= 0) {
 		request->flags |= GPUTALLY_OPEN_LEASE;
@@ -48,6 +49,7 @@ static int request_under_hold(const struct gputally_device *device,
  * request refused before the DRM driver is disturbed.
  */
 static int request_with_lease(const struct gputally_device *device,
+			      const struct gputally_stream_options *options,
 			      struct gputally_stream_open *request, struct gputally_error *error)
 {
 	for (int tries = 1;; tries++) {
@@ -55,7 +57,7 @@ static int request_with_lease(const struct gputally_device *device,
 		bool rival = false;
 
 		if (request->out_refusal == GPUTALLY_REFUSED_LEASE_MISSING)
-			fd = request_under_hold(device, request, &rival, error);
+			fd = request_under_hold(device, options, request, &rival, error);
 		else if (request->out_refusal == GPUTALLY_REFUSED_TOPOLOGY)
 			fd = tally_amdgpu_topology(device, &request->amd_topology, error) ?:
 			     request_stream(device, request, error);
@@ -64,6 +66,19 @@ static int request_with_lease(const struct gputally_device *device,
 			return fd;
 		usleep(LEASE_RETRY_US);
 	}
+}
+
+/* Another's capture would not do: it is not on the caller's context, or is sampling. */
+static int request_for_queries(const struct gputally_device *device,
+			       const struct gputally_stream_options *options,
+			       struct gputally_stream_open *request, struct gputally_error *error)
+{
+	bool rival;
+
+	if (request->config.type == GPUTALLY_CONFIG_INTEL_OA)
+		return request_under_hold(device, options, request, &rival, error);
+	request->flags |= GPUTALLY_OPEN_RESERVE;
+	return request_with_lease(device, options, request, error);
 }
 
 /* Attaches if @config is NULL. Its period comes from @options. */
@@ -79,7 +94,8 @@ int tally_open_stream(const struct gputally_device *device, const struct gputall
 	ret = tally_copy_options(&known, sizeof(known), options, error);
 	if (ret)
 		return ret;
-	if (known.reserved || (known.flags & ~(uint64_t)GPUTALLY_STREAM_FORCE))
+	if (known.reserved ||
+	    (known.flags & ~(uint64_t)(GPUTALLY_STREAM_FORCE | GPUTALLY_STREAM_QUERIES)))
 		return tally_fail(error, E2BIG, "an option needs a newer libgputally");
 	ret = tally_device_fd(device, error);
 	if (ret < 0)
@@ -96,7 +112,10 @@ int tally_open_stream(const struct gputally_device *device, const struct gputall
 	} else {
 		request.flags = GPUTALLY_OPEN_ATTACH;
 	}
-	ret = request_with_lease(device, &request, error);
+	if (config && (known.flags & GPUTALLY_STREAM_QUERIES))
+		ret = request_for_queries(device, &known, &request, error);
+	else
+		ret = request_with_lease(device, &known, &request, error);
 	return ret < 0 ? ret : gputally_stream_adopt(ret, stream, error);
 }
 

@@ -7,6 +7,7 @@
 #include "catalog/catalog.h"
 #include "device.h"
 #include "drm/drm_oa.h"
+#include "query/source.h"
 #include "stream.h"
 #include "target.h"
 
@@ -30,7 +31,8 @@ static int amd_entries(int fd, const struct gputally_target *target, const struc
 	bool global = options->mode == GPUTALLY_MODE_GLOBAL;
 	int count;
 
-	if (!ioctl(fd, GPUTALLY_IOCTL_GET_INFO, &info))
+	if (!(options->flags & GPUTALLY_STREAM_QUERIES) &&
+	    !ioctl(fd, GPUTALLY_IOCTL_GET_INFO, &info))
 		global |= info.out_readers ? info.out_mode == GPUTALLY_MODE_GLOBAL :
 					     info.out_modes == 1U << GPUTALLY_MODE_GLOBAL;
 	count = tally_amd_event_array(set, target, options->metrics,
@@ -91,6 +93,7 @@ int gputally_stream_open(const struct gputally_device *device, const struct gput
 	int ret = read_options(&known, options, device->target, error);
 
 	*stream = NULL;
+	ret = ret ?: tally_source_check(device, &known, error);
 	if (!ret && device->is_drm)
 		return tally_set_check_fit(set, device->target, error) ?:
 		       tally_drm_stream_open(device, set, &known, stream, error);
@@ -103,6 +106,8 @@ int gputally_stream_open(const struct gputally_device *device, const struct gput
 	}
 	ret = ret ?: tally_open_stream(device, &config, &known, stream, error);
 	free((void *)(uintptr_t)config.entries);
+	if (!ret && (known.flags & GPUTALLY_STREAM_QUERIES))
+		ret = tally_source_init(device, set, stream, error);
 	return ret;
 }
 

@@ -17,6 +17,7 @@ static int free_handle(struct gputally_stream *stream)
 
 	stream->ops->fini(stream);
 	gputally_target_free(stream->target);
+	free(stream->history);
 	free(stream);
 	return fd;
 }

@@ -14,6 +14,11 @@ struct gputally_stream {
 	struct gputally_target *target;
 	struct gputally_producer counts;
 	const struct gputally_record *unread;	/* the last one, if it is to come again */
+
+	/* For pools. The set is NULL unless the stream was opened for them. */
+	const struct gputally_set *query_set;
+	uint64_t query_clock_hz;	/* of the timestamps that AMD's packets read */
+	struct history *history;	/* Intel's recent reports; one allocation */
 };
 
 /* As the public calls and the ioctls of the same names. */

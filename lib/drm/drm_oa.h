@@ -22,6 +22,7 @@ struct drm_gpu {
 	const struct drm_driver *driver;
 	const struct intel_chip *chip;
 	const struct gputally_device *device;	/* only while a stream is being opened */
+	const struct gputally_stream_options *queries;	/* likewise: its context, or NULL */
 };
 
 /* Takes what one read of a stream gave. @cause is GPUTALLY_LOST_*. */

@@ -149,6 +149,9 @@ int tally_drm_open_oa(const struct drm_gpu *gpu, const struct gputally_oa_write 
 	if (stream < 0 && errno == EACCES && gpu->driver == &tally_i915_driver)
 		stream = tally_fail(error, EACCES,
 				    "i915 needs CAP_PERFMON for so short a period: run as root, or raise the sysctl dev.i915.oa_max_sample_rate");
+	else if (stream < 0 && errno == ENOENT && gpu->queries)
+		stream = tally_fail(error, ENOENT, "drm_fd %d has no context %u",
+				    gpu->queries->drm_fd, gpu->queries->drm_context);
 	else if (stream < 0)
 		stream = explain(gpu->driver, "an OA stream", error);
 	/* The stream has its own reference. */

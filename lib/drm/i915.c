@@ -98,7 +98,7 @@ static int get_full_power(const struct drm_gpu *gpu, struct drm_i915_gem_context
 static int i915_open_stream(const struct drm_gpu *gpu, uint64_t config, int exponent)
 {
 	struct drm_i915_gem_context_param_sseu power = {};
-	struct property { uint64_t key, value; } properties[5] = {
+	struct property { uint64_t key, value; } properties[6] = {
 		{ DRM_I915_PERF_PROP_SAMPLE_OA, 1 },
 		{ DRM_I915_PERF_PROP_OA_METRICS_SET, config },
 		{ DRM_I915_PERF_PROP_OA_FORMAT, format_number(gpu->chip->format) },
@@ -120,7 +120,13 @@ static int i915_open_stream(const struct drm_gpu *gpu, uint64_t config, int expo
 		properties[request.num_properties++] =
 			(struct property){ DRM_I915_PERF_PROP_GLOBAL_SSEU, (uintptr_t)&power };
 	}
-	return tally_drm_ioctl(gpu->fd, DRM_IOCTL_I915_PERF_OPEN, &request);
+	if (!gpu->queries)
+		return tally_drm_ioctl(gpu->fd, DRM_IOCTL_I915_PERF_OPEN, &request);
+
+	/* A context's handle means something only on the fd that made it. */
+	properties[request.num_properties++] =
+		(struct property){ DRM_I915_PERF_PROP_CTX_HANDLE, gpu->queries->drm_context };
+	return tally_drm_ioctl(gpu->queries->drm_fd, DRM_IOCTL_I915_PERF_OPEN, &request);
 }
 
 /* i915 restarts the unit itself after an overflow. */

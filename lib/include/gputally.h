@@ -204,9 +204,14 @@ struct gputally_stream_options {
 	uint32_t stages;
 	uint32_t cu_mask;
 	uint64_t flags;	/* GPUTALLY_STREAM_* */
+
+	/* With GPUTALLY_STREAM_QUERIES on Intel: the GEM context that will run them, and its fd. */
+	int32_t drm_fd;
+	uint32_t drm_context;
 };
 
 #define GPUTALLY_STREAM_FORCE	(1U << 0)	/* as GPUTALLY_OPEN_FORCE */
+#define GPUTALLY_STREAM_QUERIES	(1U << 1)	/* for gputally_pool_new(); joins no capture */
 
 /* Joins a capture of @set, or begins one, with a lease if the GPU needs it. */
 int gputally_stream_open(const struct gputally_device *device, const struct gputally_set *set,
@@ -438,6 +443,9 @@ const struct gputally_result *gputally_calc_context_result(struct gputally_calc 
 /* The stream was stopped for a while inside it, and the values leave that out. */
 #define GPUTALLY_SPAN_PAUSED		(1U << 3)
 
+/* A query whose context was switched out. The values leave out that time, and what ran in it. */
+#define GPUTALLY_SPAN_SPLIT		(1U << 8)
+
 /* What one piece of work cost. */
 struct gputally_span {
 	uint64_t id;
@@ -451,6 +459,7 @@ struct gputally_span {
 	uint64_t frequency_hz;	/* the core's average; 0 if no clock is counted */
 	const union gputally_value *values;	/* in the order of gputally_calc_result() */
 	const uint8_t *status;			/* likewise, of enum gputally_status */
+	const uint32_t (*registers)[2];		/* a query's own, at its begin and at its end */
 };
 
 #define GPUTALLY_MAX_SPANS	(1 << 20)	/* that are open, or finished and unread */
@@ -473,6 +482,94 @@ int gputally_span_switch(struct gputally_stream *stream, uint64_t ended, uint64_
  */
 int gputally_span_next(struct gputally_calc *calc, struct gputally_stream *stream, bool wait,
 		       const struct gputally_span **span, struct gputally_error *error);
+
+/*
+ * Queries are exact, because the GPU takes them: put the commands of a begin and
+ * an end around the work, in your own command buffer. A pool has numbered queries,
+ * which can be used again and again. See Documentation/queries.rst.
+ */
+struct gputally_pool;
+
+#define GPUTALLY_POOL_MAX_REGISTERS	16
+
+struct gputally_pool_options {
+	size_t size;
+	uint32_t count;		/* of queries; 1 by default */
+	uint32_t queue;		/* enum gputally_queue. Intel's render engine is GRAPHICS */
+	const char *metrics;	/* as in struct gputally_calc_options */
+	/* Intel: the offsets of more registers to read. A batch must be allowed to. */
+	const uint32_t *registers;
+	size_t register_count;
+};
+
+/*
+ * For the metrics of a stream that was opened with GPUTALLY_STREAM_QUERIES, which must
+ * outlive its pools. They start it if need be, and read its records: leave both to them.
+ */
+int gputally_pool_new(struct gputally_stream *stream, const struct gputally_pool_options *options,
+		      struct gputally_pool **pool, struct gputally_error *error);
+/* For Intel's pipeline statistics, which need no stream, no module and no privilege. */
+int gputally_pool_new_statistics(const struct gputally_target *target,
+				 const struct gputally_pool_options *options,
+				 struct gputally_pool **pool, struct gputally_error *error);
+void gputally_pool_free(struct gputally_pool *pool);
+/* The metric of a result's value at @index, and its type; NULL after the last. */
+const struct gputally_metric *gputally_pool_metric(const struct gputally_pool *pool, size_t index,
+						   enum gputally_type *type);
+/* Bytes of memory that it needs, which the GPU can write and the CPU sees without a flush. */
+size_t gputally_pool_size(const struct gputally_pool *pool);
+/* Clears that memory, and forgets all queries. Both addresses must be multiples of 64. */
+int gputally_pool_bind(struct gputally_pool *pool, void *memory, uint64_t gpu_address,
+		       struct gputally_error *error);
+
+/* AMD: count on from the last query, without a reset. What depends on time is then n/a. */
+#define GPUTALLY_QUERY_ACCUMULATE	(1U << 0)
+
+/*
+ * Both write commands as gputally_emit_window() does; their number does not depend on
+ * @query. Once a begin is written, that query is not ready until its next end has run.
+ * Intel's queries may nest and overlap. On AMD, end each before the next begins.
+ */
+int gputally_query_begin(struct gputally_pool *pool, uint32_t query, uint32_t flags,
+			 uint32_t *dwords, size_t capacity, struct gputally_error *error);
+int gputally_query_end(struct gputally_pool *pool, uint32_t query, uint32_t *dwords,
+		       size_t capacity, struct gputally_error *error);
+/* Makes no system call. */
+bool gputally_query_ready(const struct gputally_pool *pool, uint32_t query);
+/*
+ * Fails with -EAGAIN until it is ready. @span is valid until the pool's next result. Its
+ * id is @query, and its times are on the GPU's own clock; pipeline statistics have none.
+ */
+int gputally_query_result(struct gputally_pool *pool, uint32_t query,
+			  const struct gputally_span **span, struct gputally_error *error);
+
+/* The binary results that Intel's Metrics Discovery API (MDAPI) takes from a driver. */
+enum gputally_mdapi_type {
+	GPUTALLY_MDAPI_UINT64,
+	GPUTALLY_MDAPI_UINT32,
+	GPUTALLY_MDAPI_BOOL32,
+};
+
+struct gputally_mdapi_field {
+	char name[24];	/* an array's elements are numbered, as in "OaCntr7" */
+	uint32_t offset;
+	uint32_t size;
+	uint32_t type;	/* enum gputally_mdapi_type */
+};
+
+/* Those of that GPU's counters or pipeline @statistics, in an array to free(); their number. */
+int gputally_mdapi_fields(const struct gputally_target *target, bool statistics,
+			  struct gputally_mdapi_field **fields, struct gputally_error *error);
+/*
+ * Writes a query's result, and returns its size. With @bytes NULL it only returns that;
+ * if it does not fit, it fails with -ENOSPC, and if the values are lost, with -ENODATA.
+ */
+int gputally_mdapi_from_query(struct gputally_pool *pool, uint32_t query, void *bytes,
+			      size_t capacity, struct gputally_error *error);
+/* The same for all that happened from the first to the last of a stream's @count raw reports. */
+int gputally_mdapi_from_reports(const struct gputally_target *target, const void *reports,
+				size_t count, void *bytes, size_t capacity,
+				struct gputally_error *error);
 
 /* Recordings hold a target, a set and a stream's records. Files may be pipes. */
 struct gputally_recording;
