@@ -72,7 +72,7 @@ int call(int fd, unsigned long command, void *argument)
 	return ret < 0 ? -errno : ret;
 }
 
-static int open_render_node(int gpu)
+int open_render_node(int gpu)
 {
 	char path[128];
 	glob_t nodes;

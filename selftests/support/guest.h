@@ -26,6 +26,7 @@ void run_periods(uint64_t count, const char *work);
 uint64_t model_tidy(void);
 void write_file(const char *path, const char *text);
 
+int open_render_node(int gpu);
 /* Both return an fd or a negative errno. */
 int open_i915_perf(int gpu, bool enabled);
 int call(int fd, unsigned long command, void *argument);
