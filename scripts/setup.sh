@@ -11,9 +11,9 @@ set -euo pipefail
 packages=(
 	# build
 	gcc gcc-12 libc6-dev make pkgconf libelf1 libdrm-dev libexpat1-dev libjansson-dev libcsv-dev
-	libyaml-dev
+	libyaml-dev libncurses-dev
 	# rig and tests
-	qemu-system-x86 busybox-static cpio kmod xz-utils intel-gpu-tools jq python3-yaml
+	qemu-system-x86 busybox-static cpio kmod xz-utils intel-gpu-tools jq tmux git python3-yaml
 	# linters
 	sparse clang-tidy shellcheck perl python3-docutils
 )
@@ -99,6 +99,14 @@ unpack_source()
 	echo "${source_parts[*]}" >parts
 }
 
+# Installing its package would start a server.
+unpack_promtool()
+{
+	apt-get -qq -o APT::Sandbox::User=root download prometheus
+	dpkg-deb --fsys-tarfile ./*.deb | tar -x --strip-components=3 ./usr/bin/promtool
+	rm ./*.deb
+}
+
 # fill FOLDER COMMAND...: FOLDER appears, or is replaced, only once it is complete.
 fill()
 {
@@ -120,6 +128,7 @@ shift
 install_packages
 grep -qsxF "${source_parts[*]}" "$cache/linux-source/parts" ||
 	fill "$cache/linux-source" unpack_source
+[[ -d $cache/promtool ]] || fill "$cache/promtool" unpack_promtool
 for series; do
 	[[ -d $cache/linux-$series ]] || fill "$cache/linux-$series" unpack_kernel "$series"
 done

@@ -55,12 +55,18 @@ struct gputally_catalog *load_catalogs(const struct options *options)
 	return catalog;
 }
 
-/* Last, so that the user's sets win over built-in ones of the same name. */
-struct gputally_catalog *with_builtin_sets(struct gputally_catalog *catalog)
+void add_builtin_sets(struct gputally_catalog *catalog)
 {
 	struct gputally_error error;
 
 	if (gputally_catalog_add_builtin(catalog, &error))
 		errx(1, "%s", error.message);
+}
+
+/* The first set of a name wins: those of --catalog, then the built-in, then the saved ones. */
+struct gputally_catalog *with_known_sets(struct gputally_catalog *catalog)
+{
+	add_builtin_sets(catalog);
+	add_saved_sets(catalog);
 	return catalog;
 }

@@ -1,49 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* From -s and -m to a set and a calc, or to a message that helps. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli.h"
 
 #define MAX_NAMES_TOLD	4
-
-/* The closest of the names offered to one that was mistyped. */
-struct guess {
-	const char *typed, *best;
-	size_t distance;
-};
-
-static size_t edit_distance(const char *a, const char *b)
-{
-	size_t length = strnlen(b, NAME_SIZE - 1), row[NAME_SIZE];
-
-	for (size_t j = 0; j <= length; j++)
-		row[j] = j;
-	for (; *a; a++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t j = 1; j <= length; j++) {
-			size_t replace =
-				diagonal + (tolower((unsigned char)*a) != tolower(b[j - 1]));
-			size_t skip = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
-
-			diagonal = row[j];
-			row[j] = replace < skip ? replace : skip;
-		}
-	}
-	return row[length];
-}
-
-static void offer(struct guess *guess, const char *name)
-{
-	size_t distance = edit_distance(guess->typed, name);
-
-	if (distance <= 1 + strlen(name) / 4 && (!guess->best || distance < guess->distance)) {
-		guess->best = name;
-		guess->distance = distance;
-	}
-}
 
 static void offer_metrics(struct guess *guess, const struct gputally_set *set)
 {
@@ -202,6 +164,12 @@ void tell_left_out(const struct gputally_set *set, const struct gputally_target 
 		warnx("%s and %zu more are left out: %s", names, count - MAX_NAMES_TOLD, remedy);
 	else if (count)
 		warnx("%s %s left out: %s", names, count == 1 ? "is" : "are", remedy);
+}
+
+/* Of a target that a calc has accepted. */
+double timestamp_hz(const struct gputally_target *target)
+{
+	return strtod(gputally_target_get(target, "$GpuTimestampFrequency"), NULL);
 }
 
 bool is_amd(const struct gputally_target *target)

@@ -17,7 +17,7 @@
 #define DEFAULT_SET		"Basic"
 #define CALC_GROUPS		(GPUTALLY_CALC_BY_CONTEXT | GPUTALLY_CALC_BY_MARKER)
 
-enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
+enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_PROMETHEUS };
 
 /* Where samples come from: the module, or the DRM driver's own stream. */
 struct source {
@@ -26,6 +26,13 @@ struct source {
 };
 
 extern const struct source module_source, drm_source;
+
+/* --fail-above, or --fail-below */
+struct limit {
+	const char *metric;
+	double percent;
+	bool is_drop;
+};
 
 struct options {
 	const struct source *source;
@@ -49,6 +56,8 @@ struct options {
 	bool all, summary;
 	const char **catalogs;
 	size_t catalog_count;
+	struct limit *limits;
+	size_t limit_count;
 	char **operands;	/* ends with NULL */
 };
 
@@ -57,6 +66,7 @@ struct command {
 	const char *name;
 	const char *synopsis;
 	const char *purpose;
+	const char *examples;	/* a line for each, without "gputally" */
 	const char *options;
 	const char *operand;	/* what it needs, if it needs one */
 	bool needs_output;
@@ -66,12 +76,21 @@ struct command {
 };
 
 extern const struct command list_command, stat_command, record_command, report_command,
-	import_command, export_command, mark_command, plan_command, explain_command;
+	import_command, export_command, mark_command, plan_command, explain_command, top_command,
+	diff_command, doctor_command, selfcheck_command;
 
 /* options.c */
 void parse_options(const struct command *command, int argc, char **argv, struct options *options);
 __attribute__((noreturn, format(printf, 2, 3)))
 void bad_usage(const struct command *command, const char *format, ...);
+
+/* guess.c */
+struct guess {
+	const char *typed, *best;
+	size_t distance;
+};
+
+void offer(struct guess *guess, const char *name);
 
 /* devices.c */
 typedef void (*gpu_visitor)(const char *address, const char *pci_id, void *context);
@@ -83,6 +102,7 @@ struct subject {
 	struct gputally_device *device;
 };
 
+int device_at(const struct source *source, const char *address);
 struct gputally_device *open_device(const struct options *options);
 void subject_open(struct subject *subject, const struct options *options);
 void subject_close(struct subject *subject);
@@ -92,7 +112,12 @@ void drm_nodes_of(const char *address, char *names, size_t size);
 /* catalogs.c */
 char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *size);
 struct gputally_catalog *load_catalogs(const struct options *options);
-struct gputally_catalog *with_builtin_sets(struct gputally_catalog *catalog);
+void add_builtin_sets(struct gputally_catalog *catalog);
+struct gputally_catalog *with_known_sets(struct gputally_catalog *catalog);
+
+/* saved.c */
+char *saved_catalog_path(const char *source);
+void add_saved_sets(struct gputally_catalog *catalog);
 
 /* choose.c */
 bool next_name(const char **list, char name[NAME_SIZE]);
@@ -108,6 +133,7 @@ void check_metrics_anywhere(const struct gputally_catalog *catalog,
 			    const struct gputally_target *target, const char *metrics);
 void tell_left_out(const struct gputally_set *set, const struct gputally_target *target,
 		   struct gputally_calc *calc, const char *remedy);
+double timestamp_hz(const struct gputally_target *target);
 bool is_amd(const struct gputally_target *target);
 bool is_from_igt(const struct gputally_target *target);
 struct gputally_calc *make_calc(const struct gputally_set *set,
@@ -121,8 +147,29 @@ __attribute__((noreturn))
 void refuse_passes(const struct gputally_pass *passes, size_t count,
 		   const struct gputally_target *target);
 
+/* replay.c */
+struct replay {
+	struct gputally_recording *recording;
+	FILE *file;
+	bool prints_rows;	/* to standard output, as it goes */
+};
+
+/* Returns a negative errno, and a message, to stop. */
+typedef int (*record_fn)(const struct gputally_record *record, void *context,
+			 struct gputally_error *error);
+
+int64_t now_ms(void);
+int replay_all(struct replay *replay, record_fn on_record, void *context,
+	       struct gputally_error *error);
+int feed_calc(const struct gputally_record *record, void *calc, struct gputally_error *error);
+
 /* recordings.c */
-struct gputally_recording *open_recording(const char *path);
+void replay_open(struct replay *replay, const char *path);
+void replay_close(struct replay *replay);
+struct gputally_calc *calc_of_recording(struct gputally_catalog *catalog,
+					const struct gputally_recording *recording,
+					const struct options *options,
+					const struct gputally_set **set);
 const struct gputally_set *set_of_recording(struct gputally_catalog *catalog,
 					    const struct gputally_recording *recording,
 					    const struct options *options);

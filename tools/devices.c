@@ -33,7 +33,7 @@ static int get_drm_devices(drmDevicePtr *devices)
 }
 
 /* The index of the node for a PCI address, which may lack its domain; or -1. */
-static int index_at(const struct source *source, const char *address)
+int device_at(const struct source *source, const char *address)
 {
 	for (int index = -1; (index = source->next(index)) >= 0;) {
 		struct gputally_device *device;
@@ -83,7 +83,7 @@ static int resolve(const struct source *source, const char *spec)
 	else
 		address_of_node(spec, address);
 
-	index = index_at(source, address);
+	index = device_at(source, address);
 	/* With no node at all, opening the first one says why. */
 	if (index < 0 && source->next(-1) >= 0)
 		errx(1, "%s supports no GPU at %s: \"gputally list\" shows the GPUs",
@@ -132,7 +132,7 @@ void visit_unsupported_gpus(const struct source *source, gpu_visitor visit, void
 
 	for (int i = 0; i < count; i++) {
 		format_address(devices[i], address);
-		if (!*address || index_at(source, address) >= 0)
+		if (!*address || device_at(source, address) >= 0)
 			continue;
 		snprintf(id, sizeof(id), "%04x:%04x", devices[i]->deviceinfo.pci->vendor_id,
 			 devices[i]->deviceinfo.pci->device_id);

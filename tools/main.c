@@ -6,21 +6,23 @@
 #include "cli.h"
 
 static const struct command *const commands[] = {
-	&list_command, &stat_command, &record_command, &mark_command, &report_command,
-	&explain_command, &plan_command, &import_command, &export_command,
+	&list_command, &top_command, &stat_command, &record_command, &mark_command, &report_command,
+	&diff_command, &explain_command, &plan_command, &import_command, &export_command,
+	&doctor_command, &selfcheck_command,
 };
 
 static void print_help(FILE *out)
 {
 	fputs("usage: gputally COMMAND [OPTION...]\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->purpose);
-	fputs("\n\"gputally COMMAND --help\" lists a command's options.\n", out);
+		fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->purpose);
+	fputs("\n\"gputally COMMAND --help\" lists a command's options, with examples.\n", out);
 }
 
 static int run(int argc, char **argv)
 {
 	static struct options options;
+	struct guess guess = { argv[0] };
 
 	if (!argc) {
 		print_help(stderr);
@@ -39,7 +41,11 @@ static int run(int argc, char **argv)
 			parse_options(commands[i], argc, argv, &options);
 			return commands[i]->run(&options);
 		}
+		offer(&guess, commands[i]->name);
 	}
+	if (guess.best)
+		errx(EXIT_USAGE, "there is no command \"%s\": did you mean %s?", argv[0],
+		     guess.best);
 	warnx("there is no command \"%s\"", argv[0]);
 	print_help(stderr);
 	return EXIT_USAGE;

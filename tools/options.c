@@ -28,9 +28,9 @@ static const struct {
 	{ 'S', "summary", NULL, "totals, instead of a row for each interval" },
 	{ 'B', "by", "WHAT", "totals for each marker or context, and for the rest" },
 	{ 'E', "details", NULL, "each interval's context, reason and clocks; all about a metric" },
-	{ 'T', "to", "FORMAT", "i915-perf" },
+	{ 'T', "to", "FORMAT", "perfetto or i915-perf" },
 	{ 'C', "catalog", "FILE", "more sets: a catalog, or Intel's or AMD's file; repeatable" },
-	{ 'F', "format", "FORMAT", "table, csv or json" },
+	{ 'F', "format", "FORMAT", "table, csv or json; for stat, also prometheus" },
 	{ 'R', "ring-size", "SIZE", "such as 16M (default: a second of samples)" },
 	{ 'O', "owner", NULL, "claim a GPU that has no driver bound" },
 	{ 'P', "polled", NULL, "on DG2, read the counters' registers, as on Meteor Lake" },
@@ -43,6 +43,8 @@ static const struct {
 	{ 'i', "input", "FILE", "rocprofiler's input file: each pmc line is a pass" },
 	{ 'W', "rotate", "TIME", "passes take turns of this length, and COMMAND runs once" },
 	{ 'K', "chip", "CHIP", "such as gfx90a or tglgt2, in place of a GPU" },
+	{ 'H', "fail-above", "M=5%", "exit with 1 if that metric rose by more; repeatable" },
+	{ 'L', "fail-below", "M=5%", "likewise, if it fell by more" },
 	{ 'h', "help", NULL, "show this" },
 };
 
@@ -89,6 +91,11 @@ static void print_help(const struct command *command)
 		printf(" --%s %-*s%s\n", known[i].name, 17 - (int)strlen(known[i].name),
 		       known[i].argument ?: "", known[i].help);
 	}
+	putchar('\n');
+	for (const char *line = command->examples; *line; line += *line == '\n') {
+		printf("example: gputally %.*s\n", (int)strcspn(line, "\n"), line);
+		line += strcspn(line, "\n");
+	}
 }
 
 /* 0 unless @text is a number with one of @units, from 1 to @max. */
@@ -123,6 +130,8 @@ static enum format parse_format(const struct command *command, const char *text)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcasecmp(text, names[i]))
 			return i;
+	if (!strcasecmp(text, "prometheus") && command == &stat_command)
+		return FORMAT_PROMETHEUS;
 	bad_usage(command, "the formats are table, csv and json, not \"%s\"", text);
 }
 
@@ -173,6 +182,19 @@ static uint32_t parse_cu_mask(const struct command *command, const char *text)
 	if (strncasecmp(text, "0x", 2) != 0 || *end || !mask || mask > UINT16_MAX)
 		bad_usage(command, "\"%s\" is not a mask from 0x1 to 0xffff", text);
 	return mask;
+}
+
+static void add_limit(const struct command *command, struct options *options, char *text,
+		      bool is_drop)
+{
+	char *number = strrchr(text, '='), *end = number;
+	double percent = number ? strtod(number + 1, &end) : 0;
+
+	if (!number || number == text || end == number + 1 || !(percent >= 0) ||
+	    strcmp(end + strspn(end, " "), "%") != 0)
+		bad_usage(command, "\"%s\" is not a limit such as GpuTime=5%%", text);
+	*number = '\0';
+	options->limits[options->limit_count++] = (struct limit){ text, percent, is_drop };
 }
 
 static void set_mode(const struct command *command, struct options *options,
@@ -264,6 +286,10 @@ static void apply(const struct command *command, struct options *options, int le
 	case 'K':
 		options->chip = optarg;
 		break;
+	case 'H':
+	case 'L':
+		add_limit(command, options, optarg, letter == 'L');
+		break;
 	case 'I':
 		options->calc_flags |= GPUTALLY_CALC_PER_INSTANCE;
 		break;
@@ -297,12 +323,29 @@ static void check_combination(const struct command *command, const struct option
 {
 	if (options->source == &drm_source && (options->mode || options->ring_size))
 		bad_usage(command, "--owner, --polled and --ring-size are for the module alone");
+	if (options->format == FORMAT_PROMETHEUS && (options->calc_flags & CALC_GROUPS))
+		bad_usage(command, "--by is not for the format prometheus");
 	if (options->input && options->metrics)
 		bad_usage(command, "give -m or --input, not both");
 	if (options->chip && options->device)
 		bad_usage(command, "give -d or --chip, not both");
 	if (options->summary && (options->calc_flags & GPUTALLY_CALC_DETAILS))
 		bad_usage(command, "--details is for intervals, not for totals");
+}
+
+static void refuse_option(const struct command *command, const char *given)
+{
+	char name[NAME_SIZE];
+	struct guess guess = { name };
+
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(given + 2, "="), given + 2);
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (takes(command, known[i].letter))
+			offer(&guess, known[i].name);
+	if (guess.best && guess.distance)
+		bad_usage(command, "%s has no option %s: did you mean --%s?", command->name, given,
+			  guess.best);
+	bad_usage(command, "%s has no option %s", command->name, given);
 }
 
 /* Every name in full, then their prefixes: getopt_long() takes the first exact match. */
@@ -342,6 +385,7 @@ void parse_options(const struct command *command, int argc, char **argv, struct 
 
 	options->source = &module_source;
 	options->format = command->format;
+	options->limits = must(calloc(argc, sizeof(*options->limits)));
 	options->catalogs = must(calloc(argc, sizeof(*options->catalogs)));
 	while ((letter = getopt_long(argc, argv, shorts, longs, NULL)) != -1) {
 		if (letter == ':')
@@ -349,7 +393,7 @@ void parse_options(const struct command *command, int argc, char **argv, struct 
 		if (letter == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
 			bad_usage(command, "%s has no option -%c", command->name, optopt);
 		if (letter == '?')
-			bad_usage(command, "%s has no option %s", command->name, argv[optind - 1]);
+			refuse_option(command, argv[optind - 1]);
 		apply(command, options, letter);
 	}
 	options->operands = argv + optind;

@@ -37,7 +37,7 @@ static const struct gputally_set *set_to_report(struct gputally_catalog *catalog
 	const char *name = gputally_set_get(recorded, "name");
 
 	if (options->set && strcasecmp(options->set, name) != 0)
-		set = set_by_name(with_builtin_sets(catalog), target, options->set);
+		set = set_by_name(with_known_sets(catalog), target, options->set);
 	else
 		set = gputally_catalog_find(catalog, target, name);
 
@@ -51,7 +51,7 @@ static const struct gputally_set *set_to_report(struct gputally_catalog *catalog
 }
 
 /* IGT's files have their set's name and guid, but neither its registers nor its formulas. */
-static const struct gputally_set *set_named_by_igt(const struct gputally_catalog *catalog,
+static const struct gputally_set *set_named_by_igt(struct gputally_catalog *catalog,
 						   const struct gputally_recording *recording,
 						   const struct options *options)
 {
@@ -63,6 +63,7 @@ static const struct gputally_set *set_named_by_igt(const struct gputally_catalog
 	if (options->set && strcasecmp(options->set, name) != 0)
 		errx(1, "the recording is of set %s, so it cannot be read as %s", name,
 		     options->set);
+	add_saved_sets(catalog);
 	set = gputally_catalog_find(catalog, target, name);
 	if (!set && options->catalog_count)
 		errx(1,
@@ -84,14 +85,36 @@ const struct gputally_set *set_of_recording(struct gputally_catalog *catalog,
 	return set_to_report(catalog, recording, options);
 }
 
-/* The file stays open until the tool exits. */
-struct gputally_recording *open_recording(const char *path)
+/* Also gives its @set, unless that is NULL. */
+struct gputally_calc *calc_of_recording(struct gputally_catalog *catalog,
+					const struct gputally_recording *recording,
+					const struct options *options,
+					const struct gputally_set **set)
 {
-	struct gputally_recording *recording;
-	FILE *file = open_input(path);
+	const struct gputally_set *chosen = set_of_recording(catalog, recording, options);
+	const char *metrics = options->metrics;
+
+	if (!metrics && !options->set)
+		metrics = gputally_recording_metrics(recording);
+	check_metrics(chosen, metrics);
+	if (set)
+		*set = chosen;
+	return make_calc(chosen, gputally_recording_target(recording), metrics,
+			 options->calc_flags);
+}
+
+void replay_open(struct replay *replay, const char *path)
+{
 	struct gputally_error error;
 
-	if (gputally_recording_open(file, &recording, &error))
-		errx(1, "%s: %s", path, is_counter_file(file) ? NO_SYSINFO : error.message);
-	return recording;
+	*replay = (struct replay){ .file = open_input(path) };
+	if (gputally_recording_open(replay->file, &replay->recording, &error))
+		errx(1, "%s: %s", path, is_counter_file(replay->file) ? NO_SYSINFO : error.message);
+}
+
+void replay_close(struct replay *replay)
+{
+	gputally_recording_close(replay->recording);
+	if (replay->file)
+		fclose(replay->file);
 }

@@ -144,6 +144,18 @@ test_a_closed_window_gives_no_zero()
 	equal "50 10 36 0 0" "$(tail -n +2 out | cut -d, -f2 | xargs)"
 }
 
+test_selfcheck_tells_of_slices_that_do_not_count()
+{
+	use polaris11
+	model free-run 1
+	exits 0 gputally selfcheck -d "$address"
+	grep -q '^skip .* banked' out || fail "$(cat out)"
+	allow_all
+	exits 1 gputally selfcheck -d "$address"
+	model free-run 0
+	contains out "0 of 4 L2 slices count their cycles"
+}
+
 test_sq_counts_by_stage_and_compute_unit()
 {
 	allow_all

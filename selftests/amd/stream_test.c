@@ -131,7 +131,7 @@ TEST_F(amd, units_describe_the_blocks)
 	ASSERT_EQ(0, call(self->node, GPUTALLY_IOCTL_GET_UNITS, &request));
 	ASSERT_EQ(ARRAY_SIZE(expected), request.out_count);
 	for (size_t i = 0; i < request.out_count; i++) {
-		sprintf(text, "%s %ux%u", units[i].name, units[i].instances, units[i].counters);
+		sprintf(text, "%.15s %ux%u", units[i].name, units[i].instances, units[i].counters);
 		EXPECT_STREQ(expected[i], text);
 	}
 }

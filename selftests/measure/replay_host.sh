@@ -29,4 +29,10 @@ test_intervals_add_up_to_the_live_totals()
 	equal "518400 307200000 256000000" "$(cat sums)"
 }
 
+test_prometheus_accepts_our_format()
+{
+	contains "$OUT/gpu.prom" gputally_value
+	exits 0 "$CACHE/promtool/promtool" check metrics <"$OUT/gpu.prom"
+}
+
 run_tests

@@ -89,6 +89,7 @@ run_one()
 {
 	trap 'jobs -p >"$folder.jobs"; xargs -r kill -KILL <"$folder.jobs" 2>/dev/null || true; wait' EXIT
 	cd "$folder"
+	export XDG_DATA_HOME="$folder/data"	# no catalog that the user has saved
 	"test_$1"
 }
 

@@ -87,11 +87,9 @@ static void take_apart(struct explanation *explanation, const struct gputally_me
 		add_operands(explanation, formula_of(explanation, &explanation->parts[i]) ?: "");
 }
 
-static void calculate(struct explanation *explanation, struct gputally_recording *recording,
-		      const char *path)
+static void calculate(struct explanation *explanation, struct replay *replay, const char *path)
 {
 	char *names = must(calloc(explanation->count, NAME_SIZE)), *end = names;
-	const struct gputally_record *record;
 	struct gputally_error error;
 	int ret;
 
@@ -101,9 +99,7 @@ static void calculate(struct explanation *explanation, struct gputally_recording
 	explanation->calc = make_calc(explanation->set, explanation->target, names, 0);
 	free(names);
 
-	while ((ret = gputally_recording_next(recording, &record, &error)) > 0 &&
-	       !(ret = gputally_calc_feed(explanation->calc, record, NULL, NULL, &error)))
-		;
+	ret = replay_all(replay, feed_calc, explanation->calc, &error);
 	if (ret == -ENODATA)
 		warnx("%s: %s; the values cover what comes before", path, error.message);
 	else if (ret)
@@ -167,18 +163,18 @@ static int run_explain(const struct options *options)
 	static struct explanation explanation;
 	const char *name = options->operands[0], *path = options->operands[1];
 	struct gputally_catalog *catalog = load_catalogs(options);
-	struct gputally_recording *recording = NULL;
+	struct replay replay = {};
 	const struct gputally_metric *metric;
 	struct subject subject = {};
 
 	if (path) {
-		recording = open_recording(path);
-		explanation.target = gputally_recording_target(recording);
-		explanation.set = set_of_recording(catalog, recording, options);
+		replay_open(&replay, path);
+		explanation.target = gputally_recording_target(replay.recording);
+		explanation.set = set_of_recording(catalog, replay.recording, options);
 	} else {
 		subject_open(&subject, options);
 		explanation.target = subject.target;
-		explanation.set = set_with(with_builtin_sets(catalog), subject.target, options->set,
+		explanation.set = set_with(with_known_sets(catalog), subject.target, options->set,
 					   name);
 	}
 	check_metrics(explanation.set, name);
@@ -187,14 +183,14 @@ static int run_explain(const struct options *options)
 		bad_usage(&explain_command, "give the name of one metric, not \"%s\"", name);
 
 	take_apart(&explanation, metric);
-	if (recording)
-		calculate(&explanation, recording, path);
+	if (path)
+		calculate(&explanation, &replay, path);
 	print_explanation(&explanation, metric, options->format);
-	if (recording)
+	if (path)
 		warn_of_gaps(&(struct results){ .calc = explanation.calc });
 
 	gputally_calc_free(explanation.calc);
-	gputally_recording_close(recording);
+	replay_close(&replay);
 	subject_close(&subject);
 	gputally_catalog_free(catalog);
 	return EXIT_SUCCESS;
@@ -204,6 +200,7 @@ const struct command explain_command = {
 	.name = "explain",
 	.synopsis = "METRIC [RECORDING | -d DEV | --chip gfx90a] [-s SET]",
 	.purpose = "Show a metric's formula and constants, and a recording's raw counts for it",
+	.examples = "explain EuActive run.rec",
 	.options = "dsCFDK",
 	.operand = "the metric",
 	.max_operands = 2,

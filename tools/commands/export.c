@@ -8,14 +8,16 @@
 
 struct job {
 	const char *path;
-	struct gputally_recording *recording;
+	struct replay replay;
+	struct gputally_calc *calc;	/* if the format has metrics, not reports */
 };
 
 static bool write_export(FILE *out, void *context)
 {
-	const struct job *job = context;
+	struct job *job = context;
 	struct gputally_error error;
-	int ret = export_i915_perf(job->recording, out, &error);
+	int ret = job->calc ? export_perfetto(&job->replay, job->calc, out, &error) :
+			      export_i915_perf(job->replay.recording, out, &error);
 
 	if (ret)
 		warnx("%s: %s%s", job->path, error.message,
@@ -26,32 +28,39 @@ static bool write_export(FILE *out, void *context)
 static int run_export(const struct options *options)
 {
 	struct job job = { options->operands[0] };
-	struct gputally_error error;
-	bool written;
-	FILE *file;
+	struct gputally_catalog *catalog;
+	bool is_perfetto, written;
 
 	if (!options->export_to)
 		bad_usage(&export_command, "--to FORMAT is missing");
-	if (strcasecmp(options->export_to, "i915-perf") != 0)
-		bad_usage(&export_command, "--to takes i915-perf, not \"%s\"", options->export_to);
-	if (!strcmp(options->output, "-") && isatty(STDOUT_FILENO))
+	is_perfetto = !strcasecmp(options->export_to, "perfetto");
+	if (!is_perfetto && strcasecmp(options->export_to, "i915-perf") != 0)
+		bad_usage(&export_command, "--to takes i915-perf or perfetto, not \"%s\"",
+			  options->export_to);
+	if (!is_perfetto && (options->metrics || options->set || options->calc_flags))
+		bad_usage(&export_command,
+			  "an i915-perf file has raw reports, not metrics to choose");
+	if (!is_perfetto && !strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		errx(EXIT_USAGE, "the export is binary: send it to a file or a pipe");
 	refuse_same_file(job.path, options->output);
 
-	file = open_input(job.path);
-	if (gputally_recording_open(file, &job.recording, &error))
-		errx(1, "%s: %s", job.path, error.message);
+	catalog = load_catalogs(options);
+	replay_open(&job.replay, job.path);
+	if (is_perfetto)
+		job.calc = calc_of_recording(catalog, job.replay.recording, options, NULL);
 	written = write_whole_file(options->output, write_export, &job);
-	gputally_recording_close(job.recording);
-	fclose(file);
+	gputally_calc_free(job.calc);
+	replay_close(&job.replay);
+	gputally_catalog_free(catalog);
 	return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const struct command export_command = {
 	.name = "export",
-	.synopsis = "FILE --to i915-perf -o OUT",
-	.purpose = "Write a recording in the format of i915-perf-reader and gpuvis",
-	.options = "To",
+	.synopsis = "FILE --to perfetto|i915-perf [-m A,B] -o OUT",
+	.purpose = "Write a recording as a trace for Perfetto, or for i915-perf-reader and gpuvis",
+	.examples = "export run.rec --to perfetto -o run.json",
+	.options = "TosmCI",
 	.operand = "the recording",
 	.needs_output = true,
 	.max_operands = 1,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli.h"
 
@@ -31,28 +32,32 @@ static int run_import(const struct options *options)
 {
 	struct gputally_catalog *catalog;
 	const char *path = options->operands[0];
+	char *output = options->output ? must(strdup(options->output)) : saved_catalog_path(path);
 	struct text text;
 	bool written;
 
-	refuse_same_file(path, options->output);
+	refuse_same_file(path, output);
 	catalog = must(gputally_catalog_new());
 	text.bytes = load_catalog(catalog, path, &text.size);
 	tell_contents(path, catalog);
 	gputally_catalog_free(catalog);
 
 	/* Half a catalog would load, with half a register list. */
-	written = write_whole_file(options->output, write_text, &text);
+	written = write_whole_file(output, write_text, &text);
+	if (written && !options->output)
+		warnx("saved as %s, where every command finds it", output);
+	free(output);
 	free(text.bytes);
 	return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const struct command import_command = {
 	.name = "import",
-	.synopsis = "VENDOR_FILE -o CATALOG",
+	.synopsis = "VENDOR_FILE [-o CATALOG]",
 	.purpose = "Translate Intel's oa-*.xml, or rocprofiler's XML or YAML, into a catalog",
+	.examples = "import oa-tglgt2.xml",
 	.options = "o",
 	.operand = "the vendor's file",
-	.needs_output = true,
 	.max_operands = 1,
 	.run = run_import,
 };

@@ -189,9 +189,12 @@ static void add_sets(struct table *table, struct gputally_catalog *catalog,
 	for (i = 0; (set = gputally_catalog_set(catalog, i)); i++)
 		add_metrics(table, SIZE_MAX, set, target, options);
 	builtin_rows = table->rows;
-	for (with_builtin_sets(catalog); (set = gputally_catalog_set(catalog, i)); i++)
+	for (add_builtin_sets(catalog); (set = gputally_catalog_set(catalog, i)); i++)
 		if (!target || gputally_set_fits(set, target))
 			add_metrics(table, builtin_rows, set, target, options);
+	for (add_saved_sets(catalog); (set = gputally_catalog_set(catalog, i)); i++)
+		if (!target || gputally_set_fits(set, target))
+			add_metrics(table, SIZE_MAX, set, target, options);
 }
 
 static int run_list(const struct options *options)
@@ -227,6 +230,7 @@ const struct command list_command = {
 	.name = "list",
 	.synopsis = "[PATTERN] [-d DEV | --chip gfx90a] [--all] [--details]",
 	.purpose = "Show the GPUs, sets and metrics, without waking a GPU",
+	.examples = "list busy\nlist --chip gfx90a --details",
 	.options = "dACFDEK",
 	.max_operands = 1,
 	.run = run_list,

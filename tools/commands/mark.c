@@ -23,6 +23,7 @@ const struct command mark_command = {
 	.name = "mark",
 	.synopsis = "NAME [-d DEV]",
 	.purpose = "Name the time from now on in a running record or stat, for --by marker",
+	.examples = "mark warm-up",
 	.options = "d",
 	.operand = "the marker's name",
 	.max_operands = 1,

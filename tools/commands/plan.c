@@ -63,7 +63,7 @@ static void print_plan(const struct gputally_pass *passes, size_t count,
 
 static int run_plan(const struct options *given)
 {
-	struct gputally_catalog *catalog = with_builtin_sets(load_catalogs(given));
+	struct gputally_catalog *catalog = with_known_sets(load_catalogs(given));
 	struct options options = *given;
 	struct gputally_pass *passes;
 	struct subject subject;
@@ -83,6 +83,7 @@ const struct command plan_command = {
 	.name = "plan",
 	.synopsis = "[-d DEV | --chip gfx90a] [-s SET] [-m A,B]",
 	.purpose = "Show the passes that stat would need for some metrics",
+	.examples = "plan --chip gfx90a -m L2CacheHit,FETCH_SIZE,WRITE_SIZE",
 	.options = "dsmiCFDK",
 	.format = FORMAT_JSON,
 	.run = run_plan,

@@ -53,6 +53,7 @@ const struct command record_command = {
 	.name = "record",
 	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] -o FILE [-- COMMAND]",
 	.purpose = "Save raw samples, with all that is needed to decode them anywhere",
+	.examples = "record -o run.rec -- glxgears",
 	.options = "dsmptoiCROPDGUX",
 	.needs_output = true,
 	.max_operands = -1,

@@ -6,32 +6,25 @@
 #include "dispatches/dispatches.h"
 #include "output/output.h"
 
-/* 0 or a negative errno. */
-static int replay(struct gputally_recording *recording, struct results *results,
-		  gputally_batch_fn on_batch, struct gputally_error *error)
+static int feed_and_print(const struct gputally_record *record, void *context,
+			  struct gputally_error *error)
 {
-	const struct gputally_record *record;
-	int ret;
+	struct results *results = context;
 
-	while (!ferror(stdout) && (ret = gputally_recording_next(recording, &record, error))) {
-		if (ret > 0)
-			ret = gputally_calc_feed(results->calc, record, on_batch, results, error);
-		if (ret)
-			return ret;
-	}
-	return 0;
+	return gputally_calc_feed(results->calc, record, print_intervals, results, error);
 }
 
-static int report(const char *path, struct gputally_recording *recording, struct results *results,
-		  bool summary)
+static int report(const char *path, struct replay *replay, struct results *results, bool summary)
 {
 	struct gputally_error error;
 	uint32_t reason;
 	int ret;
 
+	replay->prints_rows = !summary;
 	if (!summary)
 		begin_intervals(results);
-	ret = replay(recording, results, summary ? NULL : print_intervals, &error);
+	ret = summary ? replay_all(replay, feed_calc, results->calc, &error) :
+			replay_all(replay, feed_and_print, results, &error);
 	if (summary)
 		print_summary(results);
 	else
@@ -55,20 +48,15 @@ static int report_recording(const struct options *options)
 		.details = options->calc_flags & GPUTALLY_CALC_DETAILS,
 		.by_marker = options->calc_flags & GPUTALLY_CALC_BY_MARKER,
 	};
-	const char *path = options->operands[0], *metrics = options->metrics;
-	struct gputally_recording *recording = open_recording(path);
+	struct replay replay;
 	int status;
 
-	results.target = gputally_recording_target(recording);
-	results.set = set_of_recording(catalog, recording, options);
-	if (!metrics && !options->set)
-		metrics = gputally_recording_metrics(recording);
-	check_metrics(results.set, metrics);
-	results.calc = make_calc(results.set, results.target, metrics, options->calc_flags);
-
-	status = report(path, recording, &results, options->summary);
+	replay_open(&replay, options->operands[0]);
+	results.target = gputally_recording_target(replay.recording);
+	results.calc = calc_of_recording(catalog, replay.recording, options, &results.set);
+	status = report(options->operands[0], &replay, &results, options->summary);
 	gputally_calc_free(results.calc);
-	gputally_recording_close(recording);
+	replay_close(&replay);
 	gputally_catalog_free(catalog);
 	return status;
 }
@@ -85,6 +73,7 @@ const struct command report_command = {
 	.name = "report",
 	.synopsis = "FILE [-m A,B] [--summary | --by marker|context | --details] [--sysinfo FILE]",
 	.purpose = "Print the metrics of a recording, ours or IGT's, or of rocprofiler's counters",
+	.examples = "report run.rec --summary\nreport run.rec -m GpuBusy --format csv",
 	.options = "YsmSBECFI",
 	.operand = "the recording",
 	.max_operands = 1,

@@ -40,11 +40,11 @@ static bool start_next_pass(struct measurement *measurement)
 	       measurement_start(measurement, NULL);
 }
 
-static void print_results(const struct stat_run *run)
+static bool print_results(FILE *out, void *context)
 {
+	const struct stat_run *run = context;
 	const struct measurement *measurement = &run->measurement;
-	double hz = strtod(gputally_target_get(measurement->target, "$GpuTimestampFrequency"),
-			   NULL);
+	double hz = timestamp_hz(measurement->target);
 	struct results *all = must(calloc(measurement->pass_count, sizeof(*all)));
 	size_t count = 0;
 
@@ -59,7 +59,12 @@ static void print_results(const struct stat_run *run)
 			.elapsed_ns = (double)run->elapsed_ticks / hz * NSEC_PER_SEC,
 			.is_complete = measurement->turn_ns && !measurement->failed,
 		};
-	if (measurement->pass_count == 1)
+
+	/* Only now, so that the command keeps the real standard output. */
+	dup2(fileno(out), STDOUT_FILENO);
+	if (all->format == FORMAT_PROMETHEUS)
+		print_prometheus(all, count);
+	else if (measurement->pass_count == 1)
 		print_summary(all);
 	else
 		print_pass_summary(all, count);
@@ -69,10 +74,13 @@ static void print_results(const struct stat_run *run)
 	for (size_t i = count; i < measurement->pass_count; i++)
 		warnx("it ended before the pass for %s", measurement->passes[i].metrics);
 	free(all);
+	return !fflush(stdout);
 }
 
 static int run_stat(const struct options *options)
 {
+	/* A collector may read that file at any moment, and must find the last whole one. */
+	bool replaces = options->format == FORMAT_PROMETHEUS && options->output;
 	struct stat_run run = {};
 	struct measurement *measurement = &run.measurement;
 	struct output_file output;
@@ -81,17 +89,19 @@ static int run_stat(const struct options *options)
 	if (measurement->pass_count > 1 && !measurement->turn_ns)
 		warnx("these metrics take %zu passes, so %s runs that often",
 		      measurement->pass_count, options->operands[0]);
-	if (measurement_start(measurement, &output)) {
-		do {
-			measurement_run(measurement, feed, &run);
-		} while (start_next_pass(measurement));
+	if (!measurement_start(measurement, replaces ? NULL : &output))
+		return measurement_close(measurement);
+	do {
+		measurement_run(measurement, feed, &run);
+	} while (start_next_pass(measurement));
 
-		/* Only now, so that the command keeps the real standard output. */
-		dup2(fileno(output.file), STDOUT_FILENO);
+	if (replaces) {
+		measurement->failed |= !write_whole_file(options->output, print_results, &run);
+	} else {
+		print_results(output.file, &run);
 		fclose(output.file);
-		print_results(&run);
-		measurement->failed |= !measurement->calcs[measurement->pass_count - 1];
 	}
+	measurement->failed |= !measurement->calcs[measurement->pass_count - 1];
 	return measurement_close(measurement);
 }
 
@@ -99,6 +109,7 @@ const struct command stat_command = {
 	.name = "stat",
 	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-o FILE] [-- COMMAND]",
 	.purpose = "Measure the whole GPU, and print each metric's total and range",
+	.examples = "stat -- glxgears\nstat -m GpuBusy,EuActive -t 2s --format csv",
 	.options = "dsmptoiABCFROPDIGUXW",
 	.max_operands = -1,
 	.run = run_stat,

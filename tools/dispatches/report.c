@@ -19,7 +19,7 @@ static const struct gputally_set *set_to_report(struct gputally_catalog *catalog
 	const struct gputally_set *set;
 
 	if (options->set || !options->catalog_count)
-		return set_by_name(with_builtin_sets(catalog), target, options->set ?: "Basic");
+		return set_by_name(with_known_sets(catalog), target, options->set ?: "Basic");
 	set = gputally_catalog_find(catalog, target, ROCPROFILER_SET);
 	if (!set)
 		errx(1, "no catalog has a set %s for %s: name another with -s", ROCPROFILER_SET,

@@ -42,20 +42,18 @@ static bool start_counters_and_command(struct measurement *measurement)
 }
 
 /*
- * Starts the counters and the command, and only then empties the output file, which
- * is NULL after the first pass. False, after a message, if any of that fails.
+ * Starts the counters and the command, and only then empties the output file, if
+ * there is one to open now. False, after a message, if any of that fails.
  */
 bool measurement_start(struct measurement *measurement, struct output_file *output)
 {
-	if (!output) {
-		measurement->failed |= !start_counters_and_command(measurement);
-		return !measurement->failed;
-	}
-	output_reserve(output, measurement->options->output ?: "-");
-	if (child_watch_signals(&measurement->child) && start_counters_and_command(measurement) &&
-	    output_truncate(output))
+	if (output)
+		output_reserve(output, measurement->options->output ?: "-");
+	if ((measurement->pass || child_watch_signals(&measurement->child)) &&
+	    start_counters_and_command(measurement) && (!output || output_truncate(output)))
 		return true;
-	output_abandon(output);
+	if (output)
+		output_abandon(output);
 	measurement->failed = true;
 	return false;
 }

@@ -42,10 +42,6 @@ struct measurement {
 	bool failed;
 };
 
-/* Returns a negative errno, and a message, to end the measurement. */
-typedef int (*record_fn)(const struct gputally_record *record, void *context,
-			 struct gputally_error *error);
-
 /* streams.c */
 void measurement_open(struct measurement *measurement, const struct options *options,
 		      bool one_pass);

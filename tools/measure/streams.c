@@ -110,7 +110,7 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 {
 	*measurement = (struct measurement){
 		.options = options,
-		.catalog = with_builtin_sets(load_catalogs(options)),
+		.catalog = with_known_sets(load_catalogs(options)),
 		.child.options = options,
 	};
 	measurement->device = open_device(options);

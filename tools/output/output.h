@@ -13,10 +13,22 @@
 const char *format_value(char text[CELL_SIZE], enum format format, enum gputally_type type,
 			 enum gputally_status status, union gputally_value value);
 const char *format_duration(char text[CELL_SIZE], uint64_t ns);
+double value_to_double(enum gputally_type type, enum gputally_status status,
+		       union gputally_value value);
 json_t *value_to_json(enum gputally_type type, enum gputally_status status,
 		      union gputally_value value);
 json_t *context_to_json(uint32_t context);
 void print_json(json_t *json, size_t flags);
+
+/* units.c: a unit that suits the size of a value, and how many of the metric's it is. */
+struct scale {
+	const char *unit;
+	double factor;
+};
+
+struct scale readable_scale(const char *unit, double value);
+const char *format_scaled(char text[CELL_SIZE], struct scale scale, enum gputally_type type,
+			  enum gputally_status status, union gputally_value value);
 
 /* table.c: rows of text, where NULL is an empty cell. */
 struct table {
@@ -61,6 +73,7 @@ struct results {
 #define WHOLE_RUN	SIZE_MAX
 
 json_t *source_to_json(const struct results *results);
+bool is_complete(const struct results *results);
 json_t *totals_to_json(const struct results *results);
 json_t *metrics_to_json(const struct results *results, size_t context);
 void print_heading(const struct results *results);
@@ -72,6 +85,9 @@ void warn_of_gaps(const struct results *results);
 
 /* passes.c */
 void print_pass_summary(const struct results *all, size_t count);
+
+/* prometheus.c */
+void print_prometheus(const struct results *all, size_t count);
 
 /* details.c */
 void print_detail_header(enum format format);

@@ -13,13 +13,18 @@ json_t *source_to_json(const struct results *results)
 			 "set", gputally_set_get(results->set, "name"));
 }
 
+bool is_complete(const struct results *results)
+{
+	return results->dispatch || results->is_complete ||
+	       gputally_calc_totals(results->calc)->end_reason == GPUTALLY_END_CLOSED;
+}
+
 json_t *totals_to_json(const struct results *results)
 {
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
 
 	return json_pack("{s:b, s:i, s:I, s:I, s:I, s:I, s:I, s:I}",
-			 "complete", results->dispatch || results->is_complete ||
-				     totals->end_reason == GPUTALLY_END_CLOSED,
+			 "complete", is_complete(results),
 			 "end_reason", (int)totals->end_reason,
 			 "period_ns", (json_int_t)totals->period_ns,
 			 "intervals", (json_int_t)totals->intervals,
@@ -122,6 +127,26 @@ void print_heading(const struct results *results)
 		printf(", %" PRIu64 " losses\n", totals->losses);
 }
 
+/* Returns the unit. */
+static const char *format_cells(enum format format, const struct gputally_result *result,
+				char *value, char *min, char *max)
+{
+	const char *unit = gputally_metric_get(result->metric, "unit");
+	struct scale scale = readable_scale(unit, value_to_double(result->type, result->status,
+								  result->value));
+
+	if (format == FORMAT_TABLE) {
+		format_scaled(value, scale, result->type, result->status, result->value);
+		format_scaled(min, scale, result->type, range_status(result), result->min);
+		format_scaled(max, scale, result->type, range_status(result), result->max);
+		return scale.unit;
+	}
+	format_value(value, format, result->type, result->status, result->value);
+	format_value(min, format, result->type, range_status(result), result->min);
+	format_value(max, format, result->type, range_status(result), result->max);
+	return unit;
+}
+
 /* A table may have a column before the usual ones, or one after them. */
 void add_summary_rows(struct table *table, const struct results *results, size_t context,
 		      const char *first_cell, const char *last_cell)
@@ -131,11 +156,8 @@ void add_summary_rows(struct table *table, const struct results *results, size_t
 
 	for (size_t i = 0; (result = result_of(results, context, i)); i++) {
 		const char *name = gputally_metric_get(result->metric, "name");
-		const char *unit = gputally_metric_get(result->metric, "unit");
+		const char *unit = format_cells(results->format, result, value, min, max);
 
-		format_value(value, results->format, result->type, result->status, result->value);
-		format_value(min, results->format, result->type, range_status(result), result->min);
-		format_value(max, results->format, result->type, range_status(result), result->max);
 		if (first_cell)
 			table_add(table, first_cell, name, value, unit, min, max);
 		else

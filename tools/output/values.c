@@ -39,6 +39,15 @@ const char *format_duration(char text[CELL_SIZE], uint64_t ns)
 	return text;
 }
 
+/* NAN unless it is valid. */
+double value_to_double(enum gputally_type type, enum gputally_status status,
+		       union gputally_value value)
+{
+	if (status != GPUTALLY_STATUS_VALID)
+		return NAN;
+	return type == GPUTALLY_TYPE_INT ? (double)value.as_int : value.as_float;
+}
+
 json_t *value_to_json(enum gputally_type type, enum gputally_status status,
 		      union gputally_value value)
 {

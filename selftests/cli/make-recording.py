@@ -1,0 +1,62 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: MIT
+"""Writes a recording of a made-up GPU, with 1 ms intervals, from words on the command line.
+
+N is an interval in which A[1] grows by N; @NAME is a marker; "clock" a reading of both clocks;
+"lose" drops the next report; "cut" ends the file early. The CPU's clock starts at 5 s, and
+gains 1% on the GPU's.
+"""
+import struct
+import sys
+
+TICKS = 1000
+TARGET = "chip tglgt2\nfamily gen12\nformat 1\npci_address 0000:00:02.0\n" \
+         "$GpuTimestampFrequency 1000000\n"
+CATALOG = "gputally-catalog 1\nset S\nchips gen12\nmetric Work\nunit: =a,\"b\\\nvalue A[1]\n" \
+          "metric Inverse\nvalue 60 / A[1]\n"
+
+
+def record(kind: int, body: bytes, flags: int = 0) -> None:
+    body += bytes(-len(body) % 8)
+    sys.stdout.buffer.write(struct.pack("<HHI", kind, flags, 8 + len(body)) + body)
+
+
+def clock(time: int) -> bytes:
+    cpu = 5_000_000_000 + (time - START) * 1010
+    return struct.pack("<QQQ", cpu - 40, time, cpu + 40)
+
+
+def sample(sequence: int, time: int, work: int) -> None:
+    report = struct.pack("<6I", 1 << 19, time % 2**32, 0, 0, 0, work).ljust(256, b"\0")
+    record(1, struct.pack("<QQ4I", sequence, time, 1, 1, 256, 40) + report)
+
+
+START = 2**32 - 2 * TICKS
+
+
+def main(words: list[str]) -> None:
+    sys.stdout.buffer.write(b"GPUTALLY" + struct.pack("<Q", 1))
+    for kind, text in enumerate((TARGET, CATALOG, ""), 0x8001):
+        record(kind, text.encode() + b"\0")
+    record(4, struct.pack("<IIQ64s", 1, 1, 1_000_000, b"S"))
+    record(5, clock(START))
+    sample(0, START, 0)
+    time, work = START, 0
+    for before, word in zip([""] + words, words):
+        if word == "cut":
+            return
+        if word == "clock":
+            record(5, clock(time))
+        elif word.startswith("@"):
+            record(7, clock(time) + struct.pack("<QQ64s", 0, 0, word[1:].encode()), 8)
+        elif word != "lose":
+            time, work = time + TICKS, work + int(word)
+            if before == "lose":
+                record(2, struct.pack("<Q", 1), 1)
+            else:
+                sample((time - START) // TICKS, time, work)
+    record(5, clock(time))
+    record(6, struct.pack("<II", 1, 0))
+
+
+main(sys.argv[1:])

@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: MIT
+/* A trace in the JSON format that Perfetto and Chrome open, on CLOCK_MONOTONIC. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "export.h"
+#include "output/output.h"
+
+/* Records wait for the next clock reading, which comes each second, but not beyond this. */
+#define MAX_WAITING	(16 << 20)
+
+enum track { COUNTERS = 1, MARKERS, LOSSES, FIRST_METRIC };
+
+struct trace {
+	long double origin_ns;	/* the GPU time from which the calc counts */
+	FILE *out;
+	struct gputally_calc *calc;
+	struct timeline timeline;
+	bool has_events, has_samples, has_origin, in_marker;
+	uint64_t end_ns;	/* of the last edge */
+	uint64_t last_row_end_ns;
+
+	size_t count;
+	struct counter {
+		char *start;	/* of each of its events */
+		enum gputally_type type;
+		bool in_gap;
+	} *counters;
+
+	FILE *waiting;
+	char *waiting_bytes;
+	size_t waiting_size;
+};
+
+/* Times are in microseconds, which as a double would lose the nanoseconds. */
+static void put_time(struct trace *trace, uint64_t ns)
+{
+	fprintf(trace->out, "%s\n{\"ts\":%" PRIu64 ".%03u,", trace->has_events ? "," : "",
+		ns / 1000, (unsigned int)(ns % 1000));
+	trace->has_events = true;
+}
+
+/* Frees @fields. */
+static void put_event(struct trace *trace, uint64_t ns, const char *phase, size_t track,
+		      json_t *fields)
+{
+	put_time(trace, ns);
+	fprintf(trace->out, "\"ph\":\"%s\",\"pid\":1,\"tid\":%zu%s", phase, track,
+		fields ? "," : "");
+	if (fields)
+		json_dumpf(fields, trace->out, JSON_COMPACT | JSON_EMBED);
+	fputc('}', trace->out);
+	json_decref(fields);
+}
+
+static void put_name(struct trace *trace, const char *kind, size_t track, const char *name)
+{
+	put_event(trace, 0, "M", track,
+		  must(json_pack("{s:s, s:{s:s}}", "name", kind, "args", "name", name)));
+}
+
+static json_t *named(const char *name)
+{
+	return json_pack("{s:s}", "name", name) ?: must(json_pack("{s:s}", "name", "(not text)"));
+}
+
+static const char *metric_name(const struct trace *trace, size_t index)
+{
+	return gputally_metric_get(gputally_calc_result(trace->calc, index)->metric, "name");
+}
+
+/* A counter track cannot be empty, so it drops to 0 under a slice that says so. */
+static void put_value(struct trace *trace, size_t index, uint64_t ns, const char *value, bool is_na)
+{
+	struct counter *counter = &trace->counters[index];
+
+	if (is_na && !counter->in_gap) {
+		char label[NAME_SIZE + 8];
+
+		snprintf(label, sizeof(label), "%s is n/a", metric_name(trace, index));
+		put_event(trace, ns, "B", FIRST_METRIC + index, named(label));
+	} else if (!is_na && counter->in_gap) {
+		put_event(trace, ns, "E", FIRST_METRIC + index, NULL);
+	}
+	counter->in_gap = is_na;
+	put_time(trace, ns);
+	fprintf(trace->out, "%s%s}}", counter->start, *value ? value : "0");
+}
+
+static void put_zeros(struct trace *trace, uint64_t ns)
+{
+	for (size_t i = 0; i < trace->count; i++)
+		put_value(trace, i, ns, "0", false);
+}
+
+static uint64_t cpu_ns_of(const struct trace *trace, uint64_t calc_ns)
+{
+	return timeline_cpu_ns(&trace->timeline, trace->origin_ns + calc_ns);
+}
+
+/* A value holds from its event on, so that goes at the interval's start. */
+static int put_batch(const struct gputally_batch *batch, void *context)
+{
+	struct trace *trace = context;
+	char text[CELL_SIZE];
+
+	/* A loss before the first sample pushes that away from 0. */
+	if (!trace->has_origin)
+		trace->origin_ns -= batch->end_ns[0];
+	else if (batch->start_ns[0] != trace->last_row_end_ns)
+		put_zeros(trace, cpu_ns_of(trace, trace->last_row_end_ns));
+	trace->has_origin = true;
+
+	for (size_t row = 0; row < batch->rows; row++) {
+		uint64_t start = cpu_ns_of(trace, batch->start_ns[row]);
+
+		if (batch->flags[row] & GPUTALLY_INTERVAL_LOST) {
+			put_event(trace, start, "B", LOSSES,
+				  named(batch->flags[row] & GPUTALLY_INTERVAL_UNMEASURED ?
+					"lost, and not measured" : "lost samples"));
+			put_event(trace, cpu_ns_of(trace, batch->end_ns[row]), "E", LOSSES, NULL);
+		}
+		for (size_t i = 0; i < trace->count; i++)
+			put_value(trace, i, start,
+				  format_value(text, FORMAT_CSV, trace->counters[i].type,
+					       batch->status[i][row], batch->values[i][row]),
+				  batch->status[i][row] == GPUTALLY_STATUS_NA);
+	}
+	trace->last_row_end_ns = batch->end_ns[batch->rows - 1];
+	return 0;
+}
+
+static void put_span_edge(struct trace *trace, uint64_t ns, const char *phase, uint64_t id)
+{
+	char text[CELL_SIZE];
+
+	snprintf(text, sizeof(text), "%" PRIu64, id);
+	put_event(trace, ns, phase, MARKERS,
+		  must(json_pack("{s:s+, s:s, s:s}", "name", "span ", text, "cat", "span", "id",
+				 text)));
+}
+
+static void put_edge(struct trace *trace, const struct gputally_record_edge *edge)
+{
+	uint64_t ns = clock_cpu_ns(&edge->clock);
+	char name[sizeof(edge->name)];
+
+	trace->end_ns = ns;
+	if (edge->header.flags & GPUTALLY_MARK_END)
+		put_span_edge(trace, ns, "e", edge->ended);
+	if (edge->header.flags & GPUTALLY_MARK_BEGIN)
+		put_span_edge(trace, ns, "b", edge->begun);
+	if (!(edge->header.flags & GPUTALLY_MARK_NAMED) || edge->header.size < sizeof(*edge))
+		return;
+
+	snprintf(name, sizeof(name), "%.*s", (int)sizeof(name) - 1, edge->name);
+	if (trace->in_marker)
+		put_event(trace, ns, "E", MARKERS, NULL);
+	trace->in_marker = *name;
+	if (*name)
+		put_event(trace, ns, "B", MARKERS, named(name));
+}
+
+static int put_record(struct trace *trace, const struct gputally_record *record,
+		      struct gputally_error *error)
+{
+	const struct gputally_record_samples *samples = (const void *)record;
+
+	if (record->type == GPUTALLY_RECORD_SAMPLES && record->size >= sizeof(*samples) &&
+	    !trace->has_samples) {
+		trace->origin_ns = (long double)samples->gpu_time * NSEC_PER_SEC /
+				   trace->timeline.hz;
+		trace->has_samples = true;
+		trace->has_origin = !gputally_calc_totals(trace->calc)->losses;
+	}
+	if (record->type == GPUTALLY_RECORD_EDGE &&
+	    record->size >= offsetof(struct gputally_record_edge, name))
+		put_edge(trace, (const void *)record);
+	return gputally_calc_feed(trace->calc, record, put_batch, trace, error);
+}
+
+static int put_waiting(struct trace *trace, struct gputally_error *error)
+{
+	const struct gputally_record *record;
+	int ret = 0;
+
+	if (fflush(trace->waiting))
+		must(NULL);
+	for (size_t at = 0; !ret && at < trace->waiting_size; at += record->size) {
+		record = (const void *)(trace->waiting_bytes + at);
+		ret = put_record(trace, record, error);
+	}
+	rewind(trace->waiting);
+	return ret;
+}
+
+static int take_record(const struct gputally_record *record, void *context,
+		       struct gputally_error *error)
+{
+	const struct gputally_record_clock *clock = (const void *)record;
+	bool is_clock = record->type == GPUTALLY_RECORD_CLOCK && record->size >= sizeof(*clock);
+	struct trace *trace = context;
+
+	if (is_clock)
+		timeline_add(&trace->timeline, &clock->clock);
+	fwrite(record, record->size, 1, trace->waiting);
+	return is_clock || ftello(trace->waiting) > MAX_WAITING ? put_waiting(trace, error) : 0;
+}
+
+static void begin(struct trace *trace, const struct gputally_target *target)
+{
+	const struct gputally_result *result;
+	char title[NAME_SIZE];
+
+	snprintf(title, sizeof(title), "GPU %.20s %.20s", gputally_target_get(target, "chip"),
+		 gputally_target_get(target, "pci_address") ?: "");
+	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", trace->out);
+	put_name(trace, "process_name", COUNTERS, title);
+	put_name(trace, "thread_name", MARKERS, "markers");
+	put_name(trace, "thread_name", LOSSES, "losses");
+
+	while (gputally_calc_result(trace->calc, trace->count))
+		trace->count++;
+	trace->counters = must(calloc(trace->count + 1, sizeof(*trace->counters)));
+	for (size_t i = 0; (result = gputally_calc_result(trace->calc, i)); i++) {
+		json_t *unit = json_string(gputally_metric_get(result->metric, "unit") ?: "value");
+		char *quoted = must(json_dumps(unit, JSON_ENCODE_ANY));
+
+		trace->counters[i].type = result->type;
+		if (asprintf(&trace->counters[i].start,
+			     "\"ph\":\"C\",\"pid\":1,\"name\":\"%s\",\"args\":{%s:",
+			     metric_name(trace, i), quoted) < 0)
+			must(NULL);
+		free(quoted);
+		json_decref(unit);
+	}
+}
+
+static void finish(struct trace *trace)
+{
+	uint64_t end = cpu_ns_of(trace, trace->last_row_end_ns);
+
+	if (gputally_calc_totals(trace->calc)->intervals)
+		put_zeros(trace, end);
+	if (trace->in_marker)
+		put_event(trace, end > trace->end_ns ? end : trace->end_ns, "E", MARKERS, NULL);
+	fputs("\n]}\n", trace->out);
+	if (!trace->timeline.count)
+		warnx("the recording has no clock reading, so the trace is on the GPU's clock");
+
+	for (size_t i = 0; i < trace->count; i++)
+		free(trace->counters[i].start);
+	free(trace->counters);
+	free(trace->timeline.readings);
+	fclose(trace->waiting);
+	free(trace->waiting_bytes);
+}
+
+int export_perfetto(struct replay *replay, struct gputally_calc *calc, FILE *out,
+		    struct gputally_error *error)
+{
+	const struct gputally_target *target = gputally_recording_target(replay->recording);
+	struct trace trace = { out, calc, .timeline.hz = timestamp_hz(target) };
+	struct gputally_error last_error;
+	int ret;
+
+	trace.waiting = must(open_memstream(&trace.waiting_bytes, &trace.waiting_size));
+	begin(&trace, target);
+	ret = replay_all(replay, take_record, &trace, error);
+	if ((!ret || ret == -ENODATA) && put_waiting(&trace, &last_error)) {
+		*error = last_error;
+		ret = -EBADMSG;
+	}
+	finish(&trace);
+	return ret;
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+/* Totals in Prometheus's text format. Vendors' names break its rules, so they are labels. */
+#include <inttypes.h>
+
+#include "output.h"
+
+static void print_label(char before, const char *name, const char *value)
+{
+	printf("%c%s=\"", before, name);
+	for (const char *c = value ?: ""; *c; c++) {
+		if (*c == '"' || *c == '\\')
+			putchar('\\');
+		putchar(*c);
+	}
+	putchar('"');
+}
+
+/* Leaves the braces open. */
+static void print_series(const char *name, const struct results *all, size_t pass)
+{
+	char number[CELL_SIZE];
+
+	snprintf(number, sizeof(number), "%zu", pass + 1);
+	printf("gputally_%s", name);
+	print_label('{', "gpu", gputally_target_get(all->target, "pci_address"));
+	print_label(',', "chip", gputally_target_get(all->target, "chip"));
+	print_label(',', "set", gputally_set_get(all[pass].set, "name"));
+	print_label(',', "pass", number);
+}
+
+static void print_family(const char *name, const char *help)
+{
+	printf("# HELP gputally_%s %s\n# TYPE gputally_%s gauge\n", name, help, name);
+}
+
+static void print_values(const struct results *all, size_t pass)
+{
+	const struct gputally_result *result;
+	char text[CELL_SIZE];
+
+	for (size_t i = 0; (result = gputally_calc_result(all[pass].calc, i)); i++) {
+		if (result->status != GPUTALLY_STATUS_VALID)
+			continue;
+		print_series("value", all, pass);
+		print_label(',', "metric", gputally_metric_get(result->metric, "name"));
+		print_label(',', "unit", gputally_metric_get(result->metric, "unit"));
+		printf("} %s\n", format_value(text, FORMAT_CSV, result->type, result->status,
+					      result->value));
+	}
+}
+
+void print_prometheus(const struct results *all, size_t count)
+{
+	print_family("value", "A GPU metric over the last measurement. One that is n/a is absent.");
+	for (size_t pass = 0; pass < count; pass++)
+		print_values(all, pass);
+
+	print_family("measured_seconds", "The time that those values cover.");
+	for (size_t pass = 0; pass < count; pass++) {
+		print_series("measured_seconds", all, pass);
+		printf("} %.9f\n",
+		       (double)gputally_calc_totals(all[pass].calc)->measured_ns / NSEC_PER_SEC);
+	}
+	print_family("lost_samples", "Samples that were lost in the last measurement.");
+	for (size_t pass = 0; pass < count; pass++) {
+		print_series("lost_samples", all, pass);
+		printf("} %" PRIu64 "\n", gputally_calc_totals(all[pass].calc)->lost_samples);
+	}
+	print_family("complete", "1 unless the last measurement ended early.");
+	for (size_t pass = 0; pass < count; pass++) {
+		print_series("complete", all, pass);
+		printf("} %d\n", is_complete(&all[pass]));
+	}
+}

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: MIT
+/* One GPU of the live view. Each refresh is a span, so its values are totals like any other. */
+#include <stdlib.h>
+
+#include "output/output.h"
+#include "top.h"
+
+/* Each of AMD's samples holds up the other CPUs, and the view needs only its edges. */
+#define AMD_PERIOD_NS	(NSEC_PER_SEC / 2)
+
+static void give_up(struct watch *watch)
+{
+	gputally_calc_free(watch->calc);
+	gputally_stream_close(watch->stream);
+	free(watch->series);
+	*watch = (struct watch){ watch->device, .problem = watch->problem };
+}
+
+static const struct gputally_set *choose_set(struct watch *watch,
+					     const struct gputally_catalog *catalog,
+					     const struct options *options, const char *running)
+{
+	const struct gputally_target *target = gputally_device_target(watch->device);
+	const char *name = running ?: options->set ?: DEFAULT_SET;
+	const struct gputally_set *set = gputally_catalog_find(catalog, target, name);
+
+	/* On AMD any set can read whatever events are counted. */
+	if (!set && running && is_amd(target))
+		set = gputally_catalog_find(catalog, target, DEFAULT_SET);
+	if (!set && running)
+		snprintf(watch->problem.message, sizeof(watch->problem.message),
+			 "process %u captures a set that is not known here: add it with --catalog",
+			 watch->owner);
+	else if (!set)
+		snprintf(watch->problem.message, sizeof(watch->problem.message),
+			 "this GPU has no set %s", name);
+	return set;
+}
+
+/* On Intel, opening joins only if the registers are the set's, which a label cannot promise. */
+static int open_stream(struct watch *watch, const struct options *options)
+{
+	bool amd = is_amd(gputally_device_target(watch->device));
+	struct gputally_stream_options wanted = {
+		sizeof(wanted), .mode = options->mode, .metrics = options->metrics,
+	};
+
+	if (watch->owner && amd)
+		return gputally_stream_attach(watch->device, NULL, &watch->stream, &watch->problem);
+	if (!watch->owner)
+		wanted.period_ns = options->period_ns ?: amd ? AMD_PERIOD_NS : 0;
+	return gputally_stream_open(watch->device, watch->set, &wanted, &watch->stream,
+				    &watch->problem);
+}
+
+/* A failure leaves a problem to show, and can be tried again. */
+void watch_open(struct watch *watch, const struct gputally_catalog *catalog,
+		const struct options *options)
+{
+	struct gputally_calc_options calc = { sizeof(calc), options->metrics, GPUTALLY_CALC_SPANS };
+	struct gputally_info info = { .size = sizeof(info) };
+	struct gputally_error *problem = &watch->problem;
+
+	gputally_device_info(watch->device, &info, NULL);
+	watch->owner = info.out_readers ? info.out_owner_pid ?: 1 : 0;
+	watch->set = choose_set(watch, catalog, options, info.out_readers ? info.out_label : NULL);
+	if (!watch->set || open_stream(watch, options) ||
+	    gputally_calc_new(watch->set, gputally_stream_target(watch->stream), &calc,
+			      &watch->calc, problem) ||
+	    gputally_stream_start(watch->stream, problem) ||
+	    gputally_span_begin(watch->stream, 0, problem)) {
+		give_up(watch);
+		return;
+	}
+	watch->period_ns = gputally_stream_period_ns(watch->stream);
+	while (gputally_calc_result(watch->calc, watch->count))
+		watch->count++;
+	watch->series = must(calloc(watch->count + 1, sizeof(*watch->series)));
+	for (size_t i = 0; i < watch->count; i++) {
+		watch->series[i].total = gputally_calc_result(watch->calc, i);
+		watch->series[i].status = GPUTALLY_STATUS_NA;
+	}
+}
+
+static void take(struct watch *watch, const struct gputally_span *span)
+{
+	for (size_t i = 0; i < watch->count; i++) {
+		struct series *series = &watch->series[i];
+
+		series->value = span->values[i];
+		series->status = span->status[i];
+		series->history[watch->refreshes % HISTORY] =
+			value_to_double(series->total->type, series->status, series->value);
+	}
+	watch->refreshes++;
+}
+
+void watch_read(struct watch *watch)
+{
+	const struct gputally_span *span;
+	uint32_t reason;
+	int ret;
+
+	if (!watch->stream)
+		return;
+	while ((ret = gputally_span_next(watch->calc, watch->stream, false, &span,
+					 &watch->problem)) > 0)
+		take(watch, span);
+	reason = gputally_calc_totals(watch->calc)->end_reason;
+	if (reason)
+		snprintf(watch->problem.message, sizeof(watch->problem.message),
+			 "the capture ended, because %s", gputally_end_reason_text(reason));
+	if (ret || reason)
+		give_up(watch);
+}
+
+/* If that fails, reading tells why. */
+void watch_refresh(struct watch *watch)
+{
+	if (watch->stream)
+		gputally_span_switch(watch->stream, 0, 0, NULL);
+}
+
+void watch_close(struct watch *watch)
+{
+	give_up(watch);
+	gputally_device_close(watch->device);
+}
