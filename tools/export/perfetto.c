@@ -262,7 +262,7 @@ int export_perfetto(struct replay *replay, struct gputally_calc *calc, FILE *out
 		    struct gputally_error *error)
 {
 	const struct gputally_target *target = gputally_recording_target(replay->recording);
-	struct trace trace = { out, calc, .timeline.hz = timestamp_hz(target) };
+	struct trace trace = { .out = out, .calc = calc, .timeline.hz = timestamp_hz(target) };
 	struct gputally_error last_error;
 	int ret;
 
