@@ -66,7 +66,7 @@ struct gputally_calc {
 	int clocks_node;
 	const struct step *clocks;	/* of the core, for spans */
 	struct gputally_record_edge *edges;	/* that wait for a report */
-	size_t edge_count;
+	size_t edge_count, settled_edges;	/* the first so many wait no longer */
 
 	uint8_t *previous;	/* the last report */
 	bool has_previous;
@@ -74,6 +74,7 @@ struct gputally_calc {
 	bool superseded;	/* by another configuration */
 	bool loss_pending;	/* since that report */
 	uint64_t pending_lost;
+	uint64_t intervals_at_loss;	/* the latest */
 	uint32_t generation;
 	uint64_t next_sequence;
 	uint64_t first_time, previous_time;

@@ -20,7 +20,7 @@ int tally_edges_add(struct gputally_calc *calc, const struct gputally_record_edg
 		return 0;
 	if (record->header.size < size)
 		return tally_fail(error, EBADMSG, "the record of an edge is too short");
-	if (calc->edge_count == GPUTALLY_MAX_SPANS)
+	if (calc->edge_count - calc->settled_edges == GPUTALLY_MAX_SPANS)
 		return tally_fail(error, E2BIG, "more than %d edges lie between two samples",
 				  GPUTALLY_MAX_SPANS);
 	edge = tally_append(&calc->edges, &calc->edge_count, sizeof(*edge));
@@ -54,12 +54,15 @@ static int apply(struct gputally_calc *calc, const struct gputally_record_edge *
 /* Puts the edges up to the GPU time @until at the last report. */
 int tally_edges_settle(struct gputally_calc *calc, uint64_t until, struct gputally_error *error)
 {
-	size_t done = 0;
+	size_t done = calc->settled_edges;
 	int ret = 0;
 
 	while (!ret && done < calc->edge_count && calc->edges[done].clock.gpu_time <= until)
 		ret = apply(calc, &calc->edges[done++], error);
-	if (done) {
+	calc->settled_edges = done;
+	/* Closing up at every report would take quadratic time. */
+	if (done > calc->edge_count / 2) {
+		calc->settled_edges = 0;
 		calc->edge_count -= done;
 		memmove(calc->edges, calc->edges + done, calc->edge_count * sizeof(*calc->edges));
 	}

@@ -15,6 +15,23 @@ struct consumer {
 	struct gputally_error *error;
 };
 
+static int fail_damaged(const struct gputally_calc *calc, const char *what,
+			const struct consumer *consumer)
+{
+	return tally_fail(consumer->error, EBADMSG, "%s after interval %" PRIu64, what,
+			  calc->totals.intervals);
+}
+
+/* Whether time can go on for @ticks, and still be told in nanoseconds. */
+static int check_time(const struct gputally_calc *calc, uint64_t ticks,
+		      const struct consumer *consumer)
+{
+	if (__builtin_add_overflow(calc->previous_time - calc->first_time, ticks, &ticks) ||
+	    ticks / calc->timestamp_hz >= INT64_MAX / NSEC_PER_SEC)
+		return fail_damaged(calc, "time jumps by centuries", consumer);
+	return 0;
+}
+
 /* Moves time on to the end of @row. */
 static void advance(struct gputally_calc *calc, size_t row, uint64_t ticks)
 {
@@ -40,6 +57,10 @@ static int deliver(struct gputally_calc *calc, size_t rows, uint32_t first_flags
 static int deliver_unmeasured(struct gputally_calc *calc, uint64_t ticks,
 			      const struct consumer *consumer)
 {
+	int ret = check_time(calc, ticks, consumer);
+
+	if (ret)
+		return ret;
 	advance(calc, 0, ticks);
 	calc->unmeasured_ticks += ticks;
 	tally_evaluate_lost_row(calc);
@@ -51,9 +72,14 @@ static int deliver_unmeasured(struct gputally_calc *calc, uint64_t ticks,
 static int deliver_measured(struct gputally_calc *calc, const uint8_t *reports, size_t rows,
 			    const union gputally_value *ticks, const struct consumer *consumer)
 {
-	int ret = tally_details_batch(calc, reports, rows, consumer->error);
 	size_t size = calc->format->report_size;
+	uint64_t sum = 0;
+	int ret;
 
+	for (size_t row = 0; row < rows; row++)
+		sum += ticks[row].as_int;
+	ret = check_time(calc, sum, consumer) ?:
+	      tally_details_batch(calc, reports, rows, consumer->error);
 	if (ret)
 		return ret;
 	for (size_t row = 0; row < rows; row++) {
@@ -66,13 +92,6 @@ static int deliver_measured(struct gputally_calc *calc, const uint8_t *reports, 
 	tally_spans_add(calc, reports, ticks, rows);
 	memcpy(calc->previous, reports + (rows - 1) * size, size);
 	return deliver(calc, rows, calc->loss_pending ? GPUTALLY_INTERVAL_LOST : 0, consumer);
-}
-
-static int fail_damaged(const struct gputally_calc *calc, const char *what,
-			const struct consumer *consumer)
-{
-	return tally_fail(consumer->error, EBADMSG, "%s after interval %" PRIu64, what,
-			  calc->totals.intervals);
 }
 
 /* No report has an id and a timestamp of 0, but a file that was cut by a crash may. */
@@ -151,7 +170,7 @@ static int deliver_outer_loss(struct gputally_calc *calc, const struct consumer 
 	    __builtin_mul_overflow((period + NSEC_PER_SEC / 2) / NSEC_PER_SEC, calc->pending_lost,
 				   &ticks))
 		return fail_damaged(calc, "a loss is impossibly long", consumer);
-	return deliver_unmeasured(calc, ticks, consumer);
+	return settle_edges(calc, ticks, consumer) ?: deliver_unmeasured(calc, ticks, consumer);
 }
 
 /* Makes @report, which cannot be subtracted from the last, the start of the next interval. */
@@ -172,6 +191,7 @@ static int begin_at(struct gputally_calc *calc, const uint8_t *report, uint64_t 
 	} else if (calc->loss_pending) {
 		ret = deliver_unmeasured(calc, time - calc->previous_time, consumer);
 	} else {
+		ret = check_time(calc, time - calc->previous_time, consumer);
 		tally_spans_gap(calc, false);
 	}
 	calc->previous_time = time;
@@ -205,7 +225,7 @@ static int feed_reports(struct gputally_calc *calc, const uint8_t *reports, size
 {
 	int ret = restart ? begin_at(calc, reports, time, consumer) : 0;
 
-	for (size_t done = restart, taken; !ret && done < count; done += taken)
+	for (size_t done = restart, taken = 0; !ret && done < count; done += taken)
 		ret = measure(calc, reports + done * calc->format->report_size, count - done,
 			      &taken, consumer);
 	return ret ?: settle_edges(calc, 0, consumer);
@@ -265,6 +285,7 @@ static void feed_loss(struct gputally_calc *calc, const struct gputally_record_l
 {
 	calc->loss_pending = true;
 	calc->pending_lost += lost->count;
+	calc->intervals_at_loss = calc->totals.intervals;
 	calc->whole.settled = false;
 	calc->next_sequence += lost->count;
 	calc->totals.losses++;

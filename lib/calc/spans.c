@@ -26,6 +26,7 @@ struct span {
 	struct gputally_span result;
 	struct span *next;
 	struct running *start;	/* while it is open */
+	bool has_lost_edge;
 	union gputally_value values[];	/* and then the status */
 };
 
@@ -175,6 +176,15 @@ static struct span **bucket_of(struct spans *spans, uint64_t id)
 	return &spans->open[(id * 0x9e3779b97f4a7c15 >> 32) % BUCKETS];
 }
 
+/* The reports around such an edge are lost, so the nearest would leave out work, or add some. */
+static bool is_in_loss(const struct gputally_calc *calc, uint64_t uncertainty_ns)
+{
+	const struct gputally_totals *totals = &calc->totals;
+
+	return totals->losses && totals->intervals - calc->intervals_at_loss <= 1 &&
+	       totals->period_ns && uncertainty_ns > totals->period_ns;
+}
+
 int tally_span_begin(struct gputally_calc *calc, uint64_t id, uint64_t uncertainty_ns,
 		     struct gputally_error *error)
 {
@@ -190,6 +200,7 @@ int tally_span_begin(struct gputally_calc *calc, uint64_t id, uint64_t uncertain
 	catch_up(calc);
 	memcpy(span->start, calc->spans->now, calc->spans->running_size);
 	span->result.start_uncertainty_ns = uncertainty_ns;
+	span->has_lost_edge = is_in_loss(calc, uncertainty_ns);
 	span->next = *bucket;
 	*bucket = span;
 	return 0;
@@ -199,6 +210,7 @@ static void calculate(struct gputally_calc *calc, struct span *span)
 {
 	const struct running *start = span->start, *now = calc->spans->now;
 	uint8_t *status = (uint8_t *)(span->values + calc->output_count);
+	bool lost = span->has_lost_edge || now->unmeasured != start->unmeasured;
 	struct sums *sums = &calc->spans->scratch;
 	int64_t clocks;
 
@@ -215,7 +227,7 @@ static void calculate(struct gputally_calc *calc, struct span *span)
 		const struct gputally_result *result = tally_sums_result(sums, calc, i);
 
 		span->values[i] = result->value;
-		status[i] = now->unmeasured != start->unmeasured ? GPUTALLY_STATUS_LOST :
+		status[i] = lost ? GPUTALLY_STATUS_LOST :
 			    sums->ticks ? result->status : GPUTALLY_STATUS_NA;
 	}
 
@@ -235,7 +247,8 @@ static void finish(struct gputally_calc *calc, struct span *span)
 	result->end_ns = tally_ticks_to_ns(calc, now->time);
 	if (start) {
 		result->reports = now->intervals - start->intervals;
-		if (now->losses != start->losses || now->unmeasured != start->unmeasured)
+		if (now->losses != start->losses || now->unmeasured != start->unmeasured ||
+		    span->has_lost_edge)
 			result->flags |= GPUTALLY_SPAN_LOST;
 		if (now->frequency_changes != start->frequency_changes)
 			result->flags |= GPUTALLY_SPAN_FREQUENCY_CHANGED;
@@ -268,6 +281,7 @@ int tally_span_end(struct gputally_calc *calc, uint64_t id, uint64_t uncertainty
 		span->result.flags = GPUTALLY_SPAN_CUT;
 	}
 	span->result.end_uncertainty_ns = uncertainty_ns;
+	span->has_lost_edge |= is_in_loss(calc, uncertainty_ns);
 	finish(calc, span);
 	return 0;
 }

@@ -231,6 +231,19 @@ TEST(records_that_would_give_wrong_numbers_are_refused)
 	EXPECT_EQ(-EBADMSG, bench_feed(&bench, &stub));
 }
 
+TEST(time_that_nanoseconds_cannot_hold_is_refused)
+{
+	for (int after_loss = 0; after_loss < 2; after_loss++) {
+		ASSERT_EQ(0, bench_load(&bench, busy, NULL));
+		pass(100, 0, 0, 0);
+		ASSERT_EQ(0, bench_flush(&bench, 0) ?: after_loss ? bench_lose(&bench, 1) : 0);
+		bench.now.time += 300 * 365 * 86400ULL * 19200000;
+		pass(100, 0, 0, 0);
+		EXPECT_EQ(-EBADMSG, bench_flush(&bench, GPUTALLY_SAMPLES_RESTART));
+		EXPECT_EQ(0, bench.rows);
+	}
+}
+
 TEST(absent_metrics_and_reasons)
 {
 	static const char text[] = SET_START

@@ -193,6 +193,35 @@ TEST(losses_pauses_and_frequency_changes_are_flagged)
 	EXPECT_SPAN(GPUTALLY_SPAN_CUT, NA, 0);
 }
 
+TEST(an_edge_among_lost_samples_gives_no_value)
+{
+	ASSERT_EQ(0, begin_with(GPUTALLY_CALC_SPANS) ?: configure(1) ?: edge(BEGIN, 0, 0, 0, NULL));
+	ASSERT_EQ(0, run(1) ?: bench_lose(&bench, 3) ?: edge(END, 0, 0, 3 * PERIOD, NULL));
+	ASSERT_EQ(0, bench_lose(&bench, 6) ?: edge(BEGIN, 0, 0, 7 * PERIOD, NULL));
+	bench.now.time += 9 * PERIOD;
+	ASSERT_EQ(0, run(100) ?: run(2) ?: edge(BEGIN | END, 0, 0, 0, NULL));
+	EXPECT_SPAN(GPUTALLY_SPAN_LOST, LOST, 0);
+	EXPECT_SPAN(GPUTALLY_SPAN_LOST, LOST, 0);
+
+	/* This one ends before the loss begins. */
+	ASSERT_EQ(0, run(3) ?: edge(END, 0, 0, 10, NULL) ?: bench_lose(&bench, 5) ?: end_stream());
+	EXPECT_SPAN(0, VALID, 3);
+}
+
+/* If each report moved all the edges that wait, this would run into the harness's limit. */
+TEST(many_edges_wait_for_many_reports)
+{
+	const uint64_t count = 200000;
+
+	ASSERT_EQ(0, begin_with(GPUTALLY_CALC_SPANS) ?: edge(BEGIN, 0, 0, 0, NULL));
+	for (uint64_t i = 1; i <= count; i++)
+		ASSERT_EQ(0, edge(BEGIN | END, 0, 0, i * PERIOD, NULL));
+	for (uint64_t i = 1; i <= count; i++) {
+		ASSERT_EQ(0, run(i));
+		EXPECT_SPAN(0, VALID, i);
+	}
+}
+
 TEST(no_delta_spans_a_change_of_configuration)
 {
 	ASSERT_EQ(0, begin_with(GPUTALLY_CALC_SPANS) ?: edge(BEGIN, 0, 0, 0, NULL) ?: run(3));
