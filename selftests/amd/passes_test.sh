@@ -34,6 +34,13 @@ test_the_command_runs_once_for_each_pass()
 	exits 3 gputally stat $on_gpu -i input -- sh -c 'sh work; exit 3'
 	equal "TCC_HIT[3] 3 TCC:22 16" "$(values <out | xargs)"
 	contains err "it ended before the pass for WRITE_SIZE"
+
+	# The last of each key is the whole run's.
+	printf 'pmc: TCC:20\npmc: TCC:22\npmc: TCC:29\n' >input
+	exits 1 gputally stat $on_gpu -i input --format json -- sh -c '[ ! -e ran ] && : >ran'
+	equal "true, true, false," "$(awk '/"complete"/ { print $2 }' out | xargs)"
+	awk '/"intervals"/ { n[++i] = $2 + 0 } END { exit !(i == 3 && n[1] && n[1] + n[2] == n[3]) }' \
+		out || fail "$(cat out)"
 }
 
 # shellcheck disable=SC2086

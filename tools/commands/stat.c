@@ -58,6 +58,8 @@ static bool print_results(FILE *out, void *context)
 			.in_turns = measurement->turn_ns,
 			.elapsed_ns = (double)run->elapsed_ticks / hz * NSEC_PER_SEC,
 			.is_complete = measurement->turn_ns && !measurement->failed,
+			.is_run_complete = !measurement->failed &&
+					   measurement->calcs[measurement->pass_count - 1],
 		};
 
 	/* Only now, so that the command keeps the real standard output. */

@@ -60,7 +60,7 @@ struct results {
 	const struct dispatch *dispatch;	/* being printed, if the rows are dispatches */
 	bool by_marker;
 	/* Of one among several passes: */
-	bool in_turns, is_complete;
+	bool in_turns, is_complete, is_run_complete;
 	double elapsed_ns;
 
 	/* intervals.c's own */

@@ -12,6 +12,29 @@ static union gputally_value coverage(const struct results *pass)
 	};
 }
 
+/* A loss or an early end in any pass is the whole run's. */
+static json_t *sum_of_totals(const struct results *all, size_t count)
+{
+	static const char *const keys[] = {
+		"intervals", "measured_ns", "unmeasured_ns", "losses", "lost_samples",
+	};
+	json_t *sum = totals_to_json(&all[count - 1]);
+
+	for (const struct results *pass = all; pass < all + count - 1; pass++) {
+		json_t *own = totals_to_json(pass);
+
+		for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+			json_t *total = json_object_get(sum, keys[i]);
+
+			json_integer_set(total, json_integer_value(total) +
+					 json_integer_value(json_object_get(own, keys[i])));
+		}
+		json_decref(own);
+	}
+	json_object_set_new(sum, "complete", json_boolean(all->is_run_complete));
+	return sum;
+}
+
 static void print_as_json(const struct results *all, size_t count)
 {
 	json_t *metrics = json_array(), *passes = json_array();
@@ -32,7 +55,7 @@ static void print_as_json(const struct results *all, size_t count)
 		json_array_append_new(passes, must(own));
 	}
 	print_json(json_pack("{s:o, s:o, s:o, s:o}", "source", source_to_json(all), "metrics",
-			     metrics, "passes", passes, "totals", totals_to_json(all)),
+			     metrics, "passes", passes, "totals", sum_of_totals(all, count)),
 		   JSON_INDENT(2));
 	putchar('\n');
 }
