@@ -112,7 +112,7 @@ int gputally_metric_describe(const struct gputally_metric *metric,
 			       attributes[METRIC_TITLE].text ?: "",
 		.group = attributes[METRIC_GROUP].text ?: attributes[METRIC_BLOCK].text ?: "",
 		.unit = attributes[METRIC_UNIT].text ?: "",
-		.tier = tier ? strtoul(tier + strlen("tier"), NULL, 10) : DEFAULT_TIER,
+		.tier = strtoul(tier ? tier + strlen("tier") : "", NULL, 10) ?: DEFAULT_TIER,
 		.type = type,
 	};
 

@@ -53,6 +53,10 @@ test_explain_shows_every_part()
 	EOF
 	exits 0 gputally explain GpuTime --chip gfx908 --format json
 	equal "ns GPU_TIME[0]" "$(jq -r '.unit, .parts[1].name' out | xargs)"
+
+	printf 'gputally-catalog 1\nset S\nchips gfx9\nmetric L\nvalue accumulate(SQ:5, SQ:1) / SQ:4\n' >own
+	exits 0 gputally explain L --chip gfx908 --catalog own --format json
+	equal "L SQ:5 SQ:4" "$(jq -r '.parts[].name' out | xargs)"
 }
 
 test_list_gives_details()

@@ -140,7 +140,7 @@ TEST(sets_and_metrics_describe_themselves)
 	static const char text[] =
 		"gputally-catalog 1\nset S\nchips xe2\ndescription About it\n"
 		"metric M\nvalue PEC[0] / 2\nusage Tier3 Draw\nkind throughput\n"
-		"group G\nunit bytes\n";
+		"group G\nunit bytes\nmetric N\nvalue 1\nusage Frontier\n";
 	struct gputally_catalog *catalog = gputally_catalog_new();
 	struct gputally_metric_info metric = { sizeof(metric) };
 	struct gputally_set_info set = { sizeof(set) };
@@ -154,7 +154,7 @@ TEST(sets_and_metrics_describe_themselves)
 	EXPECT_STREQ("About it", set.description);
 	EXPECT_EQ(GPUTALLY_DOMAIN_GPU, set.domain);
 	EXPECT_EQ(576, set.report_size);
-	EXPECT_EQ(1, set.metric_count);
+	EXPECT_EQ(2, set.metric_count);
 
 	ASSERT_EQ(0, gputally_metric_describe(gputally_set_metric(first, 0), &metric, NULL));
 	EXPECT_EQ(3, metric.tier);
@@ -162,6 +162,8 @@ TEST(sets_and_metrics_describe_themselves)
 	EXPECT_EQ(GPUTALLY_TYPE_FLOAT, metric.type);
 	EXPECT_STREQ("G", metric.group);
 	EXPECT_STREQ("", metric.description);
+	ASSERT_EQ(0, gputally_metric_describe(gputally_set_metric(first, 1), &metric, NULL));
+	EXPECT_EQ(1, metric.tier);
 }
 
 TEST_HARNESS_MAIN

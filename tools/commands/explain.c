@@ -59,16 +59,23 @@ static bool next_operand(const char **formula, char name[NAME_SIZE])
 /* The library has checked the formula. What is none of these is a number, function or axis. */
 static void add_operands(struct explanation *explanation, const char *formula)
 {
+	int until_accumulator = 0;
 	char name[NAME_SIZE];
 
 	while (next_operand(&formula, name)) {
 		const struct gputally_metric *metric = find_metric(explanation->set, name);
+		bool is_call = formula[strspn(formula, " \t")] == '(';
 
-		if (*name == '$')
+		/* An accumulator's event alone does not say which of them it is. */
+		if (until_accumulator && !--until_accumulator)
+			continue;
+		if (!strcasecmp(name, "accumulate") && is_call)
+			until_accumulator = 2;
+		else if (*name == '$')
 			add_part(explanation, name, CONSTANT);
 		else if (is_raw_counter(name))
 			add_part(explanation, name, COUNTER);
-		else if (metric && formula[strspn(formula, " \t")] != '(')
+		else if (metric && !is_call)
 			add_part(explanation, gputally_metric_get(metric, "name"), METRIC);
 	}
 }
@@ -160,7 +167,7 @@ static void print_explanation(const struct explanation *explanation,
 
 static int run_explain(const struct options *options)
 {
-	static struct explanation explanation;
+	struct explanation explanation = {};
 	const char *name = options->operands[0], *path = options->operands[1];
 	struct gputally_catalog *catalog = load_catalogs(options);
 	struct replay replay = {};
