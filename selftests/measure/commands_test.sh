@@ -157,10 +157,55 @@ test_failed_record_destroys_nothing()
 	echo precious >old
 	exits 1 gputally record -o old -- no-such-program
 	exits 1 gputally record -o old -s NoSuchSet
+	exits 1 gputally record -o old --owner
 	exits 1 gputally record -o new -- no-such-program
 	equal precious "$(cat old)"
 	[ ! -e new ] || fail "an empty recording was left"
 	refuses 1 "No space left on device" gputally record -o /dev/full -- $workload
+}
+
+# has_the_start_of_the_workload FILE: a few of the 1,000 intervals, and right ones.
+has_the_start_of_the_workload()
+{
+	refuses 0 "the recording is truncated" gputally report "$1" -m GpuBusy --format csv
+	awk -F, 'NR > 1 && ($3 || $4 != 50) { exit 1 } END { exit NR < 20 || NR > 100 }' out ||
+		fail "$(cat out)"
+}
+
+test_record_that_cannot_write_fails_and_leaves_what_it_wrote()
+{
+	printf 'align 16384\nrun 16384000 busy=512000000\n' >half-busy
+	record="gputally record -m GpuBusy -o" work="modelctl -f half-busy"
+
+	mkdir disk
+	mount -t tmpfs -o size=24k none disk
+	refuses 1 "No space left on device" $record disk/rec -- $work
+	mv disk/rec full
+	umount disk
+	has_the_start_of_the_workload full
+
+	refuses 1 "File too large" sh -c "ulimit -f 48; exec $record limited -- $work"
+	has_the_start_of_the_workload limited
+
+	# More than a pipe holds, so some is still to be written when the reader has gone.
+	mkfifo pipe
+	head -c 24576 pipe >piped &
+	refuses 1 "Broken pipe" $record pipe -- $work
+	wait
+	has_the_start_of_the_workload piped
+}
+
+test_killed_record_leaves_what_it_wrote()
+{
+	gputally record -m GpuBusy -o rec &
+	eventually test -s rec
+	modelctl align 16384
+	modelctl run 819200 busy=25600000
+	eventually sh -c 'gputally report rec --format csv | grep -c ,50$ | grep -qx 50'
+	kill -KILL $!
+	exits 137 wait $!
+	refuses 0 "the recording is truncated" gputally report rec --format csv
+	equal 50 "$(grep -c ,50$ out)"
 }
 
 test_record_through_a_pipe()

@@ -33,7 +33,9 @@ bool child_watch_signals(struct child *child)
 		warn("signalfd");
 		return false;
 	}
-	sigaddset(&watched, SIGPIPE);	/* a closed pipe is then an error like any other */
+	/* A closed pipe and a limit on file size are then errors like any other. */
+	sigaddset(&watched, SIGPIPE);
+	sigaddset(&watched, SIGXFSZ);
 	sigprocmask(SIG_BLOCK, &watched, &child->original_mask);
 	return true;
 }
