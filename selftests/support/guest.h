@@ -42,6 +42,7 @@ struct reader {
 	uint64_t samples, lost;
 	uint16_t causes;
 	uint64_t due_time;		/* of the next periodic sample; 0 if not known */
+	bool may_pause;			/* even right after a loss */
 	uint64_t period;		/* ticks */
 	uint32_t report[64];		/* the newest */
 	struct gputally_clock clock;	/* the newest */

@@ -132,7 +132,7 @@ static void read_samples(struct reader *reader, const struct gputally_record_sam
 	require(samples->count && samples->report_size == sizeof(reader->report));
 	require(samples->header.size == samples->reports_offset + samples->count * 256);
 	if (samples->header.flags & GPUTALLY_SAMPLES_RESTART) {
-		if (reader->last_kind != 'l')
+		if (reader->last_kind != 'l' || reader->may_pause)
 			reader->due_time = 0;
 		tell(reader, "restart", -1, false);
 	}
