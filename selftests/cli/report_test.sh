@@ -74,6 +74,21 @@ test_summary_as_a_table()
 	EOF
 }
 
+# From v1-amd.workload; the built-in catalog has no part in it.
+test_amd_recording_with_markers_and_instances()
+{
+	for catalog in "" "--catalog=$data/v1-amd.catalog"; do
+		exits 0 gputally report "$data/v1-amd.rec" --by marker --format csv ${catalog:+"$catalog"}
+		awk -F, 'NR > 1 { row[$1] = row[$1] " " $3 } END { for (m in row) print m row[m] }' out |
+			sort >rows
+		same_as rows <<-EOF
+		draw 28 16 1 7 1 7 16 25
+		load 6440 960 49 1110 75 1610 16 75
+		unmarked 4 16 1 1 1 1 16 50
+		EOF
+	done
+}
+
 test_new_formulas_need_the_same_registers()
 {
 	{ cat "$data/v1.catalog"; printf 'metric Double\nvalue 2 * Threads\n'; } >extended
