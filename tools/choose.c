@@ -184,7 +184,8 @@ bool is_from_igt(const struct gputally_target *target)
 	return source && (!strcmp(source, "i915-perf") || !strcmp(source, "xe-perf"));
 }
 
-struct gputally_calc *make_calc(const struct gputally_set *set,
+/* @origin names the file or the set in a message. */
+struct gputally_calc *make_calc(const char *origin, const struct gputally_set *set,
 				const struct gputally_target *target, const char *metrics,
 				uint64_t flags)
 {
@@ -193,6 +194,6 @@ struct gputally_calc *make_calc(const struct gputally_set *set,
 	struct gputally_calc *calc;
 
 	if (gputally_calc_new(set, target, &options, &calc, &error))
-		errx(1, "%s", error.message);
+		errx(1, "%s: %s", origin, error.message);
 	return calc;
 }

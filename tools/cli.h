@@ -136,7 +136,7 @@ void tell_left_out(const struct gputally_set *set, const struct gputally_target 
 double timestamp_hz(const struct gputally_target *target);
 bool is_amd(const struct gputally_target *target);
 bool is_from_igt(const struct gputally_target *target);
-struct gputally_calc *make_calc(const struct gputally_set *set,
+struct gputally_calc *make_calc(const char *origin, const struct gputally_set *set,
 				const struct gputally_target *target, const char *metrics,
 				uint64_t flags);
 
@@ -149,6 +149,7 @@ void refuse_passes(const struct gputally_pass *passes, size_t count,
 
 /* replay.c */
 struct replay {
+	const char *path;
 	struct gputally_recording *recording;
 	FILE *file;
 	bool prints_rows;	/* to standard output, as it goes */
@@ -167,7 +168,7 @@ int feed_calc(const struct gputally_record *record, void *calc, struct gputally_
 void replay_open(struct replay *replay, const char *path);
 void replay_close(struct replay *replay);
 struct gputally_calc *calc_of_recording(struct gputally_catalog *catalog,
-					const struct gputally_recording *recording,
+					const struct replay *replay,
 					const struct options *options,
 					const struct gputally_set **set);
 const struct gputally_set *set_of_recording(struct gputally_catalog *catalog,

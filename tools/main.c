@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The gputally command. */
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,10 +52,18 @@ static int run(int argc, char **argv)
 	return EXIT_USAGE;
 }
 
+/* Jansson would leave out what it has no memory for, and the output would look whole. */
+static void *allocate(size_t size)
+{
+	return must(malloc(size));
+}
+
 int main(int argc, char **argv)
 {
-	int status = run(argc - 1, argv + 1);
+	int status;
 
+	json_set_alloc_funcs(allocate, free);
+	status = run(argc - 1, argv + 1);
 	if (fflush(stdout) || ferror(stdout))
 		err(1, "writing the output");
 	return status;

@@ -87,10 +87,11 @@ const struct gputally_set *set_of_recording(struct gputally_catalog *catalog,
 
 /* Also gives its @set, unless that is NULL. */
 struct gputally_calc *calc_of_recording(struct gputally_catalog *catalog,
-					const struct gputally_recording *recording,
+					const struct replay *replay,
 					const struct options *options,
 					const struct gputally_set **set)
 {
+	const struct gputally_recording *recording = replay->recording;
 	const struct gputally_set *chosen = set_of_recording(catalog, recording, options);
 	const char *metrics = options->metrics;
 
@@ -99,7 +100,7 @@ struct gputally_calc *calc_of_recording(struct gputally_catalog *catalog,
 	check_metrics(chosen, metrics);
 	if (set)
 		*set = chosen;
-	return make_calc(chosen, gputally_recording_target(recording), metrics,
+	return make_calc(replay->path, chosen, gputally_recording_target(recording), metrics,
 			 options->calc_flags);
 }
 
@@ -107,7 +108,7 @@ void replay_open(struct replay *replay, const char *path)
 {
 	struct gputally_error error;
 
-	*replay = (struct replay){ .file = open_input(path) };
+	*replay = (struct replay){ .path = path, .file = open_input(path) };
 	if (gputally_recording_open(replay->file, &replay->recording, &error))
 		errx(1, "%s: %s", path, is_counter_file(replay->file) ? NO_SYSINFO : error.message);
 }

@@ -35,6 +35,7 @@ struct sums {
 struct share {
 	struct gputally_context context;
 	struct sums sums;
+	uint64_t progress;	/* of the whole, when its results were last asked for */
 };
 
 struct details {

@@ -4,6 +4,9 @@
 
 #include "calc.h"
 
+/* Of all shares together, which bounds their memory. A result is as large as eight totals. */
+#define MAX_RESULTS	(1 << 19)
+
 /* The index of the first share whose id is not below @id. */
 static size_t find_share(const struct gputally_calc *calc, uint32_t id)
 {
@@ -24,12 +27,17 @@ static int ensure_share(struct gputally_calc *calc, uint32_t id, struct gputally
 {
 	struct share share = { .context.id = id };
 	size_t at = find_share(calc, id);
+	size_t most = MAX_RESULTS / (calc->output_count + calc->step_count / 8);
 
 	if (at < calc->share_count && calc->shares[at].context.id == id)
 		return 0;
 	if (calc->share_count > GPUTALLY_MAX_CONTEXTS)
 		return tally_fail(error, E2BIG, "the records name more than %d %s",
 				  GPUTALLY_MAX_CONTEXTS, calc->by_marker ? "markers" : "contexts");
+	if (calc->share_count > most)
+		return tally_fail(error, E2BIG,
+				  "the records name more than %zu %s: ask for fewer metrics", most,
+				  calc->by_marker ? "markers" : "contexts");
 	if (tally_sums_init(&share.sums, calc) ||
 	    !tally_append(&calc->shares, &calc->share_count, sizeof(share))) {
 		tally_sums_fini(&share.sums);
@@ -168,9 +176,14 @@ const struct gputally_context *gputally_calc_context(const struct gputally_calc 
 const struct gputally_result *gputally_calc_context_result(struct gputally_calc *calc,
 							   size_t context, size_t index)
 {
+	uint64_t progress = calc->totals.intervals + calc->totals.losses;
+	struct share *share;
+
 	if (context >= calc->share_count)
 		return NULL;
+	share = &calc->shares[context];
 	/* Its status depends on the whole too, which may have changed without it. */
-	calc->shares[context].sums.settled &= calc->shares[context].sums.ticks != 0;
-	return tally_sums_result(&calc->shares[context].sums, calc, index);
+	share->sums.settled &= share->progress == progress;
+	share->progress = progress;
+	return tally_sums_result(&share->sums, calc, index);
 }

@@ -6,6 +6,8 @@
 #include "calc.h"
 
 #define LABEL_SIZE	32
+#define MAX_NAMES	8192
+#define MAX_OUTPUTS	32768
 
 /* A metric that is in no set, but is otherwise like @model, which may be NULL. */
 struct own_metric {
@@ -50,6 +52,10 @@ static int append(struct gputally_calc *calc, const struct gputally_metric *metr
 {
 	struct output *output = NULL;
 
+	if (calc->output_count == MAX_OUTPUTS)
+		return tally_fail(calc->program.error, E2BIG,
+				  "the metrics have more than %d instances: ask for fewer",
+				  MAX_OUTPUTS);
 	if (metric)
 		output = tally_append(&calc->outputs, &calc->output_count, sizeof(*output));
 	if (!output)
@@ -204,8 +210,10 @@ int tally_outputs_choose(struct gputally_calc *calc, const char *names)
 
 	for (size_t i = 0; !names && !ret && i < set->metric_count; i++)
 		ret = add_by_default(calc, &set->metrics[i]);
-	while (names && !ret && tally_next_name(&names, name))
-		ret = add_by_name(calc, name);
+	for (size_t i = 0; names && !ret && tally_next_name(&names, name); i++)
+		ret = i < MAX_NAMES ? add_by_name(calc, name) :
+		      tally_fail(calc->program.error, E2BIG, "a list has at most %d metrics",
+				 MAX_NAMES);
 	if (!ret && !calc->output_count)
 		return tally_fail(calc->program.error, ENOENT, "there is no metric to calculate");
 	return ret;

@@ -166,6 +166,12 @@ int gputally_calc_new(const struct gputally_set *set, const struct gputally_targ
 	ret = tally_copy_options(&known, sizeof(known), options, error) ?:
 	      tally_program_init(&new->program, set, target, error) ?:
 	      apply_options(new, target, &known);
+	if (ret && error && new->program.error_line) {
+		struct gputally_error cause = *error;
+
+		tally_explain(error, "line %u of the catalog: %s", new->program.error_line,
+			      cause.message);
+	}
 	if (ret)
 		gputally_calc_free(new);
 	else

@@ -6,6 +6,8 @@
 #include "catalog.h"
 #include "expr/program.h"
 
+#define MAX_SPELLINGS	16	/* of one name, which are searched one by one */
+
 static const char *name_of(const struct gputally_metric *metric)
 {
 	return metric->attributes[METRIC_NAME].text;
@@ -35,6 +37,14 @@ static int index_metrics(struct gputally_set *set, unsigned int *line, struct gp
 			*line = set->by_name[i]->attributes[METRIC_NAME].line;
 			return tally_fail(error, EINVAL, "metric %s was already defined on line %u",
 					  first->text, first->line);
+		}
+		if (i >= MAX_SPELLINGS &&
+		    !strcasecmp(name_of(set->by_name[i - MAX_SPELLINGS]),
+				name_of(set->by_name[i]))) {
+			*line = first->line;
+			return tally_fail(error, EINVAL,
+					  "at most %d names may differ in letter case alone",
+					  MAX_SPELLINGS);
 		}
 	}
 	return 0;

@@ -8,12 +8,13 @@
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 #define MAX_SETS	4096
 #define MAX_METRICS	4096
+#define MAX_IN_ALL	(1 << 17)
 #define MAX_WRITES	4096
 #define MAX_BLOCKS	64
 
 struct parser {
 	struct gputally_catalog *catalog;
-	size_t first_set;
+	size_t first_set, metric_count;
 	const char *source;	/* the text, untouched */
 	const char *strings;	/* a copy, being cut up */
 	const char *line_start;	/* in source */
@@ -118,6 +119,8 @@ static int begin_metric(struct parser *parser, const char *name)
 		return fail(parser, "the name %s is taken by a column of every report", name);
 	if (set->metric_count == MAX_METRICS)
 		return fail(parser, "a set has at most %d metrics", MAX_METRICS);
+	if (parser->metric_count++ == MAX_IN_ALL)
+		return fail(parser, "a catalog has at most %d metrics", MAX_IN_ALL);
 	parser->block = NULL;
 	parser->metric = tally_append(&set->metrics, &set->metric_count, sizeof(*set->metrics));
 	if (!parser->metric)

@@ -187,8 +187,12 @@ int tally_compile_metric(struct program *program, const struct gputally_metric *
 {
 	const struct attribute *name = &metric->attributes[METRIC_NAME];
 	int *slot = &program->metric_nodes[metric - program->set->metrics];
+	size_t *cost = &program->metric_work[slot - program->metric_nodes];
+	size_t before = program->work + program->repeated_work;
 	int node;
 
+	if (!program->target)
+		program->repeated_work += *cost < program->work ? *cost : program->work;
 	if (*slot > 0)
 		return *slot - 1;
 	if (*slot == IN_PROGRESS || !metric->attributes[METRIC_VALUE].text)
@@ -202,5 +206,6 @@ int tally_compile_metric(struct program *program, const struct gputally_metric *
 	if (program->columns)
 		node = tally_columns_prefer(program, metric, node);
 	*slot = node < 0 ? 0 : node + 1;
+	*cost = program->work + program->repeated_work - before;
 	return node;
 }

@@ -12,7 +12,8 @@ int tally_program_init(struct program *program, const struct gputally_set *set,
 {
 	*program = (struct program){ .set = set, .target = target, .error = error };
 	program->metric_nodes = calloc(set->metric_count, sizeof(*program->metric_nodes));
-	if (!program->metric_nodes)
+	program->metric_work = calloc(set->metric_count, sizeof(*program->metric_work));
+	if (!program->metric_nodes || !program->metric_work)
 		return tally_no_memory(error);
 	return tally_amd_read_target(target, &program->amd, error);
 }
@@ -24,6 +25,7 @@ void tally_program_fini(struct program *program)
 	free(program->reasons);
 	free(program->vectors);
 	free(program->elements);
+	free(program->metric_work);
 	free(program->metric_nodes);
 	free(program->nodes);
 }
@@ -41,6 +43,9 @@ static int intern(struct program *program, struct node node)
 	struct node *slot;
 	int *bucket;
 
+	if (++program->work + program->repeated_work > MAX_WORK)
+		return tally_fail(program->error, EINVAL,
+				  "written out in full, a set has at most %d operations", MAX_WORK);
 	for (size_t i = 0; i < ARRAY_SIZE(node.operands); i++)
 		hash = (hash + node.operands[i]) * 0x9e3779b97f4a7c15;
 	bucket = &program->buckets[(hash >> 32) % ARRAY_SIZE(program->buckets)];

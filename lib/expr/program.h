@@ -14,6 +14,7 @@
 #include "ops.h"
 
 #define MAX_NODES	16384
+#define MAX_WORK	(1 << 23)
 #define NO_EVENT	UINT32_MAX
 #define DURATION_COLUMN	(-1)
 
@@ -71,6 +72,12 @@ struct program {
 
 	int *metric_nodes; /* plus one; 0 if not begun, and negative while it is being compiled */
 	int depth;
+	/*
+	 * Nodes that were asked for. Planning compiles each metric alone, so checking a set also
+	 * counts the work that this will repeat.
+	 */
+	size_t work, repeated_work;
+	size_t *metric_work;
 };
 
 /* program.c */

@@ -263,6 +263,32 @@ TEST(markers_of_one_name_add_up)
 	EXPECT_STREQ("a=1010,b=100,short=-1,(not text)=10000,-=100001,", text);
 }
 
+TEST(markers_of_many_metrics_are_limited)
+{
+	struct gputally_calc_options options = {
+		sizeof(options), .flags = GPUTALLY_CALC_BY_MARKER
+	};
+	static char text[1 << 17] = SET_START;
+	char *end = strchr(text, '\0'), name[16];
+	int ret = 0, markers = 0;
+
+	for (int i = 0; i < 4096; i++)
+		end += sprintf(end, "metric M%d\nvalue 1\n", i);
+	ASSERT_EQ(0, bench_load(&bench, text, NULL));
+	gputally_calc_free(bench.calc);
+	ASSERT_EQ(0, gputally_calc_new(gputally_catalog_set(bench.catalog, 0), bench.target,
+				       &options, &bench.calc, NULL) ?: run(0));
+	for (; !ret; markers++) {
+		sprintf(name, "%d", markers);
+		ret = edge(GPUTALLY_MARK_NAMED, 0, 0, 0, name);
+	}
+	EXPECT_EQ(-E2BIG, ret);
+	EXPECT_EQ(1 << 19, (markers - 1) * 4096);
+	for (int i = 0; i < 1 << 19; i++)
+		ASSERT_EQ(GPUTALLY_STATUS_NA,
+			  gputally_calc_context_result(bench.calc, i / 4096, i % 4096)->status);
+}
+
 TEST(raw_bytes_give_values_or_maxima)
 {
 	struct gputally_calc_options options = { sizeof(options), .flags = GPUTALLY_CALC_MAXIMA };

@@ -31,7 +31,7 @@ static void read_side(struct side *side, const char *path, const struct options 
 	struct gputally_error error;
 
 	replay_open(&side->replay, path);
-	side->calc = calc_of_recording(catalog, side->replay.recording, options, NULL);
+	side->calc = calc_of_recording(catalog, &side->replay, options, NULL);
 	side->is_whole = !replay_all(&side->replay, feed_calc, side->calc, &error);
 	totals = gputally_calc_totals(side->calc);
 	if (!side->is_whole)

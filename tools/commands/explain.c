@@ -103,7 +103,7 @@ static void calculate(struct explanation *explanation, struct replay *replay, co
 	for (size_t i = 0; i < explanation->count; i++)
 		if (explanation->parts[i].role != CONSTANT)
 			end = stpcpy(stpcpy(end, explanation->parts[i].name), ",");
-	explanation->calc = make_calc(explanation->set, explanation->target, names, 0);
+	explanation->calc = make_calc(path, explanation->set, explanation->target, names, 0);
 	free(names);
 
 	ret = replay_all(replay, feed_calc, explanation->calc, &error);

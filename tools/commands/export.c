@@ -47,7 +47,7 @@ static int run_export(const struct options *options)
 	catalog = load_catalogs(options);
 	replay_open(&job.replay, job.path);
 	if (is_perfetto)
-		job.calc = calc_of_recording(catalog, job.replay.recording, options, NULL);
+		job.calc = calc_of_recording(catalog, &job.replay, options, NULL);
 	written = write_whole_file(options->output, write_export, &job);
 	gputally_calc_free(job.calc);
 	replay_close(&job.replay);

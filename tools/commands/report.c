@@ -53,7 +53,7 @@ static int report_recording(const struct options *options)
 
 	replay_open(&replay, options->operands[0]);
 	results.target = gputally_recording_target(replay.recording);
-	results.calc = calc_of_recording(catalog, replay.recording, options, &results.set);
+	results.calc = calc_of_recording(catalog, &replay, options, &results.set);
 	status = report(options->operands[0], &replay, &results, options->summary);
 	gputally_calc_free(results.calc);
 	replay_close(&replay);

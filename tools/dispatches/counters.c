@@ -14,6 +14,9 @@
 
 #define MAX_COUNTERS	16384
 #define MAX_NAME	127
+/* Each dispatch costs time for every counter of the file, even one that it lacks. */
+#define MAX_SPARSENESS	1024
+#define FREE_CELLS	(1 << 26)
 
 #define UNTIMED \
 	"%s:%zu: the times are n/a: they are missing or rounded, or the end is not after the start (%zu in all)"
@@ -210,6 +213,9 @@ static void begin_dispatch(struct counter_file *file)
 	struct dispatch *dispatch = &file->dispatch;
 
 	check_is_dispatch(file);
+	if (file->dispatch_count * file->count > FREE_CELLS + MAX_SPARSENESS * file->given_count)
+		fail_in(&file->sheet,
+			"the dispatches have almost no counter in common: report on each run alone");
 	for (size_t role = 0; role < ARRAY_SIZE(file->texts); role++)
 		file->texts[role] = must(strdup(cell_of(file, role)));
 	*dispatch = (struct dispatch){ file->texts[ID], file->texts[KERNEL], file->texts[GPU] };

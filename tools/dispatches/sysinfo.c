@@ -7,6 +7,7 @@
 #include "dispatches.h"
 
 #define MAX_COUNT	4096
+#define MAX_MIB		1
 
 enum field {
 	CHIP, ENGINES, CUS, SIMDS_PER_CU, WAVE_SIZE, XCCS, LDS_BANKS, ARRAYS_PER_SE, L2_SLICES,
@@ -68,6 +69,8 @@ static void read_row(const struct sheet *sheet, void *context)
 {
 	struct gpu *gpu = context;
 
+	if (ftell(sheet->file) > MAX_MIB << 20)
+		fail_in(sheet, "a sysinfo file has at most %d MiB", MAX_MIB);
 	for (size_t i = 0; i < sheet->width; i++) {
 		int field = role_of(fields, sheet->header[i]);
 

@@ -10,6 +10,7 @@
 
 #define MAX_DEPTH	16
 #define MAX_COUNTERS	4096
+#define MAX_EQUATION_MIB 1	/* in all; Intel's largest file has a sixth of that */
 
 struct importer {
 	const char *path;
@@ -19,7 +20,7 @@ struct importer {
 	int depth;
 	FILE *out;
 	struct symbols symbols;
-	size_t set_count;
+	size_t set_count, equation_bytes;
 };
 
 #define fail(importer, format, ...)							\
@@ -73,6 +74,9 @@ static void copy_equation(struct importer *importer, const char *key, const char
 
 	if (!equation)
 		return;
+	importer->equation_bytes += strlen(equation);
+	if (importer->equation_bytes > MAX_EQUATION_MIB << 20)
+		fail(importer, "a file has at most %d MiB of equations", MAX_EQUATION_MIB);
 	expression = postfix_to_infix(equation, &importer->symbols, &error);
 	if (!expression)
 		fail(importer, "in the %s: %s", name, error.message);
@@ -208,6 +212,14 @@ static void end_element(void *data, const char *name)
 	importer->depth--;
 }
 
+/* Its entities and default attributes could multiply a file's size. */
+static void start_doctype(void *data, const char *name, const char *system_id,
+			  const char *public_id, int has_declarations)
+{
+	if (has_declarations)
+		fail((struct importer *)data, "a DOCTYPE may not declare anything");
+}
+
 char *import_intel_xml(const char *path, const char *xml, size_t *size)
 {
 	int xml_size = (int)*size;
@@ -222,6 +234,7 @@ char *import_intel_xml(const char *path, const char *xml, size_t *size)
 
 	fputs("gputally-catalog 1\n", importer.out);
 	XML_SetUserData(importer.xml, &importer);
+	XML_SetStartDoctypeDeclHandler(importer.xml, start_doctype);
 	XML_SetElementHandler(importer.xml, start_element, end_element);
 	if (XML_Parse(importer.xml, xml, xml_size, XML_TRUE) != XML_STATUS_OK)
 		fail(&importer, "bad XML: %s", XML_ErrorString(XML_GetErrorCode(importer.xml)));

@@ -28,13 +28,14 @@ static struct gputally_stream_options stream_options(const struct measurement *m
 
 static void enter_pass(struct measurement *measurement, size_t pass)
 {
+	const struct gputally_set *set = measurement->passes[pass].set;
 	uint64_t flags = measurement->options->calc_flags |
 			 (measurement->turn_ns ? GPUTALLY_CALC_IN_TURNS : 0);
 
 	measurement->pass = pass;
 	measurement->target = gputally_stream_target(measurement->stream);
 	if (!measurement->calcs[pass])
-		measurement->calcs[pass] = make_calc(measurement->passes[pass].set,
+		measurement->calcs[pass] = make_calc(gputally_set_get(set, "name"), set,
 						     measurement->target,
 						     measurement->passes[pass].metrics, flags);
 }

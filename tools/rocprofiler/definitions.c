@@ -9,7 +9,9 @@
 
 /* Bases and aliases multiply what a file holds, so this counts every use. */
 #define MAX_ENTRIES	65536
+#define MAX_FORMULA_MIB	4
 #define MAX_FORMULA	2048
+#define MAX_SPELLINGS	16	/* of one name, which are searched one by one */
 
 struct kept {
 	void *allocated;
@@ -91,8 +93,14 @@ void add_entry(struct definitions *all, struct section *section, struct definiti
 	struct name_entry *entry = find_entry(section, definition->name), **node;
 
 	if (++all->entry_count > MAX_ENTRIES)
-		errx(1, "%s: a file has at most %d definitions, counting each for every target",
-		     all->path, MAX_ENTRIES);
+		fail_at(definition->path, definition->line,
+			"a file has at most %d definitions, counting each for every target",
+			MAX_ENTRIES);
+	all->formula_bytes += strlen(definition->formula ?: "");
+	if (all->formula_bytes > MAX_FORMULA_MIB << 20)
+		fail_at(definition->path, definition->line,
+			"a file has at most %d MiB of formulas, counting each for every target",
+			MAX_FORMULA_MIB);
 	if (entry && !strcmp(entry->name, definition->name)) {
 		if (!is_inherited && entry->is_inherited) {
 			entry->definition = definition;
@@ -107,6 +115,9 @@ void add_entry(struct definitions *all, struct section *section, struct definiti
 	*(section->last ? &section->last->next : &section->first) = entry;
 	section->last = entry;
 	node = must(tsearch(entry, &section->by_name, compare_names));
+	if (++(*node)->spellings > MAX_SPELLINGS)
+		fail_at(definition->path, definition->line,
+			"at most %d names may differ in letter case alone", MAX_SPELLINGS);
 	if (*node != entry) {
 		entry->next_in_other_case = (*node)->next_in_other_case;
 		(*node)->next_in_other_case = entry;

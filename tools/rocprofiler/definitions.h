@@ -25,6 +25,7 @@ struct name_entry {
 	char *value;		/* once translated; it holds unless there is a problem */
 	char *problem;
 	struct name_entry *next, *next_in_other_case;
+	int spellings;		/* in the first of those */
 };
 
 /* A target such as gfx90a, or something that only serves as a base. */
@@ -40,7 +41,7 @@ struct definitions {
 	bool lists_problems;
 	struct definition *first, *last;
 	struct section sections[MAX_SECTIONS];
-	size_t section_count, entry_count, left_out;
+	size_t section_count, entry_count, formula_bytes, left_out;
 	struct kept *kept;
 };
 
