@@ -14,6 +14,7 @@ packages=(
 	libyaml-dev libncurses-dev
 	# rig and tests
 	qemu-system-x86 busybox-static cpio kmod xz-utils intel-gpu-tools jq tmux git python3-yaml
+	abigail-tools clang libclang-rt-dev
 	# linters
 	sparse clang-tidy shellcheck perl python3-docutils
 )

@@ -12,7 +12,7 @@ RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
 STANDINS := $(foreach driver,xe amdgpu,$(KERNELS:%=build/module-%/kmod/$(driver)_standin.ko))
 
-.PHONY: demo test test-programs lint FORCE
+.PHONY: demo test test-programs promises lint FORCE
 
 # So that "make -j setup test" waits for the packages.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -75,6 +75,11 @@ test-programs: user $(RIG) $(TEST_PROGRAMS) build/selftests/ktap_helpers.sh $(GU
 
 test: test-programs
 	@CACHE='$(CACHE)' KERNELS='$(KERNELS)' selftests/run.sh $(SUITE)
+
+promises: build/libgputally.so
+	{ echo '# SPDX-License-Identifier: MIT'; echo '# Written by "make promises".'; \
+		selftests/compat/describe.py . $<; } >build/promises
+	mv build/promises selftests/compat/promises
 
 demo: $(RIG) $(GUEST_MODULES)
 	@for kernel in $(KERNELS); do \
