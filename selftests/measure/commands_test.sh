@@ -135,6 +135,30 @@ test_refused_while_i915_perf_captures()
 	measures_basic 0
 }
 
+test_list_says_why_a_metric_is_missing()
+{
+	cat >own <<-'EOF'
+	gputally-catalog 1
+	set Here
+	chips gen12
+	metric OwnSeventh
+	when $SubsliceMask & 0x40
+	value B[6]
+	set Elsewhere
+	chips hsw
+	metric OwnOld
+	value A[1]
+	EOF
+	gputally stat -- $workload >/dev/null	# reads the fuses
+	refuses 0 "--all shows those that this GPU lacks" gputally list 'Own*' --catalog own
+	exits 0 gputally list 'Own*' --catalog own --all --format csv
+	same_as out <<-'EOF'
+	set,metric,unit,title,absent
+	Here,OwnSeventh,,,needs $SubsliceMask & 0x40
+	Elsewhere,OwnOld,,,the set is for hsw
+	EOF
+}
+
 test_register_outside_the_allow_list_is_named()
 {
 	printf 'gputally-catalog 1\nset Bad\nchips gen12\nmetric M\nvalue 1\nregisters flex\n0xa188 0x1\n' >bad
@@ -150,6 +174,9 @@ test_listing_needs_no_privilege_but_measuring_does()
 	contains out "0000:00:03.0  8086:4c8a  rkl"
 	contains out "GpuBusy"
 	refuses 1 "no permission to open /dev/gputally0" su nobody -c "$top/build/gputally stat"
+	gputally record -m GpuBusy -o rec -- $workload
+	exits 0 su nobody -c "$top/build/gputally report rec --summary --format csv"
+	equal "GpuBusy 75" "$(values <out)"
 }
 
 test_failed_record_destroys_nothing()
