@@ -86,4 +86,5 @@ clean:
 	$(RM) -r build
 
 include selftests/selftests.mk
+include selftests/fuzz/fuzz.mk
 -include $(shell find build/obj -name '*.d' 2>/dev/null)
