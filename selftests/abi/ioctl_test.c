@@ -99,7 +99,8 @@ TEST_F(gpu, malformed_structs_write_no_register)
 		{ GPUTALLY_IOCTL_HOLD, sizeof(struct gputally_call), true },
 		{ GPUTALLY_IOCTL_START, sizeof(struct gputally_call) },
 		{ GPUTALLY_IOCTL_STOP, sizeof(struct gputally_call) },
-		{ GPUTALLY_IOCTL_MARK, sizeof(struct gputally_mark) },
+		{ GPUTALLY_IOCTL_MARK, sizeof(struct gputally_mark), false,
+		  offsetof(struct gputally_mark, ended) },
 		{ GPUTALLY_IOCTL_SET_CONFIG, sizeof(struct gputally_set_config) },
 	};
 	int node = open_node();
