@@ -3,7 +3,6 @@
 VERSION := 0.2.0
 SOVERSION := 0
 
-PREFIX ?= /usr/local
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # Guest kernels and parts of the kernel source, as unpacked by "make setup"
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gputally
@@ -24,7 +23,7 @@ LIB_OBJECTS := $(call objects,lib/*.c lib/*/*.c)
 TOOL_OBJECTS := $(call objects,tools/*.c tools/*/*.c)
 EXAMPLES := $(patsubst Documentation/%.c,build/%,$(wildcard Documentation/examples/*.c))
 
-.PHONY: user module setup install clean
+.PHONY: user module setup clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -72,19 +71,10 @@ module:
 setup:
 	scripts/setup.sh $(CACHE) $(KERNELS)
 
-install: user
-	install -D -t $(DESTDIR)$(PREFIX)/bin build/gputally
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib build/libgputally.a build/libgputally.so.$(SOVERSION)
-	ln -sf libgputally.so.$(SOVERSION) $(DESTDIR)$(PREFIX)/lib/libgputally.so
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include lib/include/gputally.h
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include/linux uapi/linux/gputally.h
-	install -d $(DESTDIR)$(PREFIX)/lib/pkgconfig
-	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' lib/gputally.pc.in \
-		>$(DESTDIR)$(PREFIX)/lib/pkgconfig/gputally.pc
-
 clean:
 	$(RM) -r build
 
+include packaging/packaging.mk
 include selftests/selftests.mk
 include selftests/fuzz/fuzz.mk
 -include $(shell find build/obj -name '*.d' 2>/dev/null)
