@@ -8,7 +8,7 @@ usage()
 	usage: $0 -k KERNEL -m MODULE [OPTION...] COMMAND
 	Boots a guest with modelled GPUs, loads gputally and runs the shell COMMAND in
 	/gputally, where the checkout's files keep their paths. Run it from the checkout.
-	  -k KERNEL   a kernel folder made by "make setup"
+	  -k KERNEL   a kernel image, a build tree, or a kernel folder made by "make setup"
 	  -m MODULE   gputally.ko, built for that kernel
 	  -g ID,...   PCI ids of the GPUs (default 9a49, Tiger Lake); AMD's as 1002:7300
 	  -x          the Intel GPUs' driver is not i915 but xe_standin.ko, from MODULE's folder
@@ -16,6 +16,7 @@ usage()
 	  -a FILE     add a file or folder, with the libraries that it needs; repeatable
 	  -A TEXT     add to the kernel's command line; repeatable
 	  -o FOLDER   keep the console log there, and what COMMAND left in /out
+	  -s SUITE    the options in selftests/SUITE/guest
 	  -t SECONDS  give up after this long (default 300)
 	EOF
 	exit 2
@@ -26,7 +27,7 @@ alarms='WARNING:|BUG[: ]|corruption|Oops|Call Trace:|Kernel panic|blocked for mo
 
 kernel='' module='' gpus=9a49 intel_driver=i915 load_driver=1 append='' out='' limit=300
 files=(build/gputally build/selftests/rig/modelctl)
-while getopts k:m:g:xna:A:o:t: option; do
+while getopts k:m:g:xna:A:o:s:t: option; do
 	case $option in
 	k) kernel=$OPTARG ;;
 	m) module=$OPTARG ;;
@@ -36,6 +37,8 @@ while getopts k:m:g:xna:A:o:t: option; do
 	a) files+=("$OPTARG") ;;
 	A) append+=" $OPTARG" ;;
 	o) out=$OPTARG ;;
+	s) read -ra preset < <(grep -v '^#' "selftests/$OPTARG/guest" | xargs)
+	   set -- "${preset[@]}" -A "gputally_suite=$OPTARG" "${@:OPTIND}"; OPTIND=1 ;;
 	t) limit=$OPTARG ;;
 	*) usage ;;
 	esac
@@ -47,6 +50,10 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 root=$scratch/root
 : "${out:=$scratch}"
+if [[ ! -e $kernel/release ]]; then
+	selftests/rig/adopt-kernel.sh "$kernel" "$scratch/kernel"
+	kernel=$scratch/kernel
+fi
 
 add_files()
 {
@@ -71,8 +78,12 @@ add_stock_module()
 	PATH=$PATH:/usr/sbin modprobe -C /dev/null -d "$kernel" -S "$(<"$kernel/release")" \
 		--show-depends "$1" | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
 		while read -r path; do
-			name=$(basename "$path" .xz)
-			xz -dcf "$path" >"$root/modules/$name"
+			name=$(basename "${path%.ko*}").ko
+			case $path in
+			*.zst) zstd -qdc <"$path" ;;
+			*.gz) gzip -dc <"$path" ;;
+			*) xz -dcf <"$path" ;;
+			esac >"$root/modules/$name"
 			echo "/modules/$name"
 		done
 }
@@ -106,7 +117,8 @@ make_initramfs()
 	printf '%s\n' "$1" >"$root/command"
 	add_files
 	for driver in $(drivers); do
-		add_driver "$driver" >"$root/modules/$driver.order"
+		# A driver that is not to be loaded may be missing.
+		add_driver "$driver" >"$root/modules/$driver.order" || ((load_driver == 0))
 	done
 	cp "$module" "$root/modules/gputally.ko"
 	((load_driver == 0)) || awk '!seen[$1]++' "$root"/modules/*.order >"$root/modules/order"
