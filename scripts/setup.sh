@@ -16,13 +16,13 @@ packages=(
 	qemu-system-x86 busybox-static cpio kmod xz-utils intel-gpu-tools jq tmux git python3-yaml
 	abigail-tools clang libclang-rt-dev
 	# linters
-	sparse clang-tidy shellcheck perl python3-docutils
+	sparse clang-tidy shellcheck perl python3-docutils python3-pygments
 )
 
 source_parts=(
 	scripts/checkpatch.pl scripts/spelling.txt scripts/const_structs.checkpatch
 	tools/testing/selftests/kselftest.h tools/testing/selftests/kselftest_harness.h
-	tools/testing/selftests/kselftest
+	tools/testing/selftests/kselftest tools/testing/selftests/run_kselftest.sh
 	# The drivers' own definitions, which tests hold ours against
 	include/uapi/drm/{i915_drm.h,xe_drm.h}
 	include/drm/intel/{i915_drm.h,i915_pciids.h,xe_pciids.h}

@@ -97,3 +97,5 @@ build/lint-%: FORCE | $(CACHE)/linux-% $(XE_UAPI)/xe_drm.h
 lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon $(ALL_CFLAGS)
 lint: $(KERNELS:%=build/lint-%) | $(KERNEL_SOURCE)
 	@KERNEL_SOURCE='$(KERNEL_SOURCE)' scripts/lint.sh
+
+include selftests/kselftest/kselftest.mk

@@ -1,0 +1,43 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# Usage: install.sh KSELFTEST_SOURCE FOLDER, from the checkout; see "make install-kselftest".
+#
+# Adds a collection "gputally/SUITE" to FOLDER for each suite that needs no source tree,
+# beside the kernel's own collections if it has any.
+set -euo pipefail
+shopt -s nullglob
+
+folder=$2 list=$2/kselftest-list.txt files=$2/gputally/files
+
+# add_suite SUITE SOURCE...
+add_suite()
+{
+	local suite=$1 test
+
+	mkdir -p "$folder/gputally/$suite"
+	# The default of 45 s is too short for an emulated CPU.
+	echo timeout=600 >"$folder/gputally/$suite/settings"
+	cp -R --parents -t "$files" "selftests/$suite"
+	[[ ! -d build/selftests/$suite ]] || cp -R --parents -t "$files" "build/selftests/$suite"
+	for test in "${@:2}"; do
+		test=$(basename "$test" .c)
+		install selftests/kselftest/launch.sh "$folder/gputally/$suite/$test"
+		echo "gputally/$suite:$test" >>"$list"
+	done
+}
+
+rm -rf "$folder/gputally"
+mkdir -p "$files"
+[[ -e $folder/run_kselftest.sh ]] || cp -R "$1"/{run_kselftest.sh,kselftest} "$folder"
+touch "$list"
+sed -i '\|^gputally/|d' "$list"
+
+cp -R --parents -t "$files" build/{gputally,examples} build/selftests/ktap_helpers.sh \
+	build/selftests/rig/{modelctl,submit} selftests/support/*.sh selftests/rig/demo.workload \
+	Documentation/howto-*.rst
+add_suite hardware selftests/hardware/*_test.sh
+add_suite lib selftests/lib/*_test.c
+for guest in selftests/*/guest; do
+	add_suite "$(basename "${guest%/*}")" "${guest%/*}"/*_test.{c,sh}
+done

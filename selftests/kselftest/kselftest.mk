@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: MIT
+# The suites with other kernels and other runners. Included by the top Makefile.
+
+INSTALL_PATH ?= build/kselftest
+
+.PHONY: install-kselftest test-kernel test-packages
+
+install-kselftest: user $(RIG) $(TEST_PROGRAMS) build/selftests/ktap_helpers.sh \
+		| $(KSELFTEST)/run_kselftest.sh
+	selftests/kselftest/install.sh $(KSELFTEST) "$(INSTALL_PATH)"
+
+# The kernel becomes the series "own" of a cache in build. What was built for another
+# goes first: kbuild compares only times, and the new kernel may be the older one.
+test-kernel: | $(KERNEL_SOURCE)
+	$(if $(KERNEL),,$(error give a kernel image or build tree, as in KERNEL=~/linux))
+	@[ "$$(readlink build/cache/linux-own/build)" = "$(realpath $(wildcard $(KERNEL)))" ] || \
+		$(RM) -r build/*-own
+	@$(RM) -r build/cache
+	@selftests/rig/adopt-kernel.sh $(KERNEL) build/cache/linux-own
+	@[ -d build/cache/linux-own/build ] || \
+		{ echo "$(KERNEL) has no headers to build the module with" >&2; exit 1; }
+	@ln -s $(abspath $(wildcard $(CACHE)/*)) build/cache
+	+$(MAKE) test CACHE=$(CURDIR)/build/cache KERNELS=own
+
+test-packages: deb
+	+$(MAKE) test SUITE=packages

@@ -1,0 +1,25 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# Installed under the name of each test, in its suite's folder, where run_kselftest.sh runs it.
+
+KSFT_SKIP=4
+
+suite=${PWD##*/}
+test=selftests/$suite/${0##*/}
+cd ../files || exit
+[ -e "$test" ] || test=build/$test
+
+# Such a test unbinds and resets the GPU, and writes to a serial port. So it goes by the
+# rig's own word, and not by PCI ids, which a real GPU has too.
+if [ -e "selftests/$suite/guest" ] && ! grep -qw "gputally_suite=$suite" /proc/cmdline; then
+	echo "1..0 # SKIP it needs the modelled GPUs of \"vm.sh -s $suite\" or \"vng.sh -s $suite\""
+	exit $KSFT_SKIP
+fi
+
+log=$(mktemp)
+trap 'rm -f "$log" "$log.status"' EXIT
+{ PATH=$PWD/build/selftests/rig:$PATH "$test"; echo $? >"$log.status"; } | tee "$log"
+read -r status <"$log.status"
+# The kernel's helpers exit with 0 even if every case was skipped.
+[ "$status" != 0 ] || grep '^ok ' "$log" | grep -qv '# SKIP' || status=$KSFT_SKIP
+exit "$status"
