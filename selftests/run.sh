@@ -7,7 +7,8 @@
 # that holds options for vm.sh, and the tests run in a guest of each kernel;
 # its *_host.sh then run on the host, with what the guest left in $OUT. A file
 # named "vendor-files" lists what the guest needs of $VENDOR_DATA. A suite with a
-# file named "one-kernel" runs only on the last of $KERNELS.
+# file named "one-kernel" runs only on the last of $KERNELS, and one with a file
+# named "slow" only on request, or if $KERNELS is "debug".
 set -uo pipefail
 shopt -s nullglob
 
@@ -41,6 +42,7 @@ run_in_guest()
 	shift 2
 
 	read -ra options < <(grep -v '^#' "selftests/$suite/guest" | tr '\n' ' ')
+	[[ $kernel != debug ]] || options+=(-t 3600)
 	for file in "$@" selftests/support/*.sh build/selftests/ktap_helpers.sh \
 		    selftests/rig/demo.workload; do
 		options+=(-a "$file")
@@ -99,7 +101,12 @@ if [[ ${VENDOR_DATA:-} ]]; then
 	export VENDOR_DATA
 fi
 mapfile -t all_suites < <(dirname selftests/*/*_test.* | sort -u | xargs -n 1 basename)
-(($#)) || set -- "${all_suites[@]}"
+(($#)) || for suite in "${all_suites[@]}"; do
+	if [[ $KERNELS == debug && -e selftests/$suite/guest ]] ||
+	   [[ $KERNELS != debug && ! -e selftests/$suite/slow ]]; then
+		set -- "$@" "$suite"
+	fi
+done
 
 rm -rf "$results"
 mkdir -p "$results"
