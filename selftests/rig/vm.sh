@@ -13,6 +13,7 @@ usage()
 	  -g ID,...   PCI ids of the GPUs (default 9a49, Tiger Lake); AMD's as 1002:7300
 	  -x          the Intel GPUs' driver is not i915 but xe_standin.ko, from MODULE's folder
 	  -n          do not load the GPUs' drivers; AMD's is amdgpu_standin.ko
+	  -i          put the GPUs behind an IOMMU
 	  -a FILE     add a file or folder, with the libraries that it needs; repeatable
 	  -A TEXT     add to the kernel's command line; repeatable
 	  -o FOLDER   keep the console log there, and what COMMAND left in /out
@@ -24,16 +25,18 @@ usage()
 
 # What a healthy kernel never prints.
 alarms='WARNING:|BUG[: ]|corruption|Oops|Call Trace:|Kernel panic|blocked for more than|\*ERROR\*|wedged'
+alarms+='|UBSAN:|unreferenced object|usage count underflow|Unbalanced pm_runtime'
 
 kernel='' module='' gpus=9a49 intel_driver=i915 load_driver=1 append='' out='' limit=300
-files=(build/gputally build/selftests/rig/modelctl)
-while getopts k:m:g:xna:A:o:s:t: option; do
+files=(build/gputally build/selftests/rig/modelctl) iommu=()
+while getopts k:m:g:xnia:A:o:s:t: option; do
 	case $option in
 	k) kernel=$OPTARG ;;
 	m) module=$OPTARG ;;
 	g) gpus=$OPTARG ;;
 	x) intel_driver=xe ;;
 	n) load_driver=0 ;;
+	i) iommu=(-device 'intel-iommu,intremap=off') append+=' intel_iommu=on' ;;
 	a) files+=("$OPTARG") ;;
 	A) append+=" $OPTARG" ;;
 	o) out=$OPTARG ;;
@@ -139,7 +142,7 @@ make_initramfs "$1"
 # code anew for each address, so random mappings would make each program three times as slow.
 timeout --foreground "$limit" build/selftests/rig/gpu-model "$gpus" qemu-system-x86_64 \
 	-accel tcg,thread=single -cpu qemu64 -smp 2 -m 1024 -machine q35,memory-backend=ram \
-	-object memory-backend-memfd,id=ram,size=1024M,share=on \
+	-object memory-backend-memfd,id=ram,size=1024M,share=on "${iommu[@]}" \
 	-nodefaults -display none -no-reboot -kernel "$kernel/vmlinuz" -initrd "$scratch/initramfs" \
 	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check \
 		 cryptomgr.notests norandmaps nosoftlockup no_console_suspend $append" \

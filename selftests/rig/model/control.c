@@ -44,7 +44,9 @@ void control_execute(struct device **devices, int count, char *line, FILE *out)
 	}
 	fputc('=', out);
 	words.bad |= index >= (uint64_t)count;
-	if (command && !words.bad)
+	if (command && !words.bad && !strcmp(command, "iommu"))
+		iommu_command(devices[index], out);
+	else if (command && !words.bad)
 		devices[index]->vendor->command(devices[index], command, &words, out);
 	fputs(words.bad ? " bad\n" : " ok\n", out);
 	fflush(out);

@@ -14,7 +14,9 @@
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 #define BIT(n)			(1U << (n))
 
-#define BARS	6
+#define BARS		6
+#define FIRST_SLOT	2
+#define NO_ADDRESS	UINT64_MAX
 
 struct guest_memory {
 	struct {
@@ -30,7 +32,7 @@ struct device {
 	struct guest_memory memory;
 	uint8_t config[256];
 	uint32_t bar_size[BARS];
-	uint64_t violations, accesses;
+	uint64_t violations, accesses, remapped_dma, direct_dma;
 	bool dead;	/* reads as all ones */
 };
 
@@ -60,8 +62,13 @@ void device_violation(struct device *device, const char *format, ...);
 
 /* proxy.c */
 bool proxy_serve(struct device *device);
+void *proxy_ram(struct device *device, uint64_t address, size_t size);
 void *proxy_guest_memory(struct device *device, uint64_t address, size_t size);
 void proxy_send_msi(struct device *device, uint32_t address, uint32_t data);
+
+/* iommu.c */
+uint64_t iommu_translate(struct device *device, uint64_t address);
+void iommu_command(struct device *device, FILE *out);
 
 /* pci.c */
 void pci_init(struct device *device, uint16_t device_id);

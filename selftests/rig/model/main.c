@@ -73,7 +73,7 @@ static void add_devices(struct rig *rig, char *ids)
 		if (rig->count == MAX_GPUS)
 			errx(2, "at most %d GPUs", MAX_GPUS);
 		snprintf(spec, sizeof(spec), "x-pci-proxy-dev,id=gpu%d,addr=%x", rig->count,
-			 rig->count + 2);
+			 rig->count + FIRST_SLOT);
 		gpu->index = rig->count;
 		gpu->socket = add_socket(rig, "-device", spec);
 		gpu->qtest = rig->qtest;

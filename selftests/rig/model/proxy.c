@@ -41,7 +41,7 @@ static void map_memory(struct guest_memory *memory, const union body *body, cons
 	}
 }
 
-void *proxy_guest_memory(struct device *device, uint64_t address, size_t size)
+void *proxy_ram(struct device *device, uint64_t address, size_t size)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(device->memory.region); i++) {
 		uint64_t offset = address - device->memory.region[i].address;
@@ -51,6 +51,12 @@ void *proxy_guest_memory(struct device *device, uint64_t address, size_t size)
 			return device->memory.region[i].host + offset;
 	}
 	return NULL;
+}
+
+/* As the device sees it: @address is a bus address, and the bytes lie within one page. */
+void *proxy_guest_memory(struct device *device, uint64_t address, size_t size)
+{
+	return proxy_ram(device, iommu_translate(device, address), size);
 }
 
 /* The proxy's own interrupt needs KVM, so write the MSI into the guest through qtest. */
