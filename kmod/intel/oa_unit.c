@@ -182,10 +182,11 @@ int intel_oa_disable(struct intel_gpu *gpu)
 
 	intel_write(gpu, oa->regs->control, 0);
 	ret = intel_wait(gpu, oa->regs->control, OA_COUNTER_ENABLE, 0);
-	if (ret || !oa->tlb_invalidate)
+	if (!oa->tlb_invalidate)
 		return ret;
+	/* Even if it has not confirmed: what it remembers is about to be freed. */
 	intel_write(gpu, oa->tlb_invalidate, OA_TLB_INVALIDATE);
-	return intel_wait(gpu, oa->tlb_invalidate, OA_TLB_INVALIDATE, 0);
+	return intel_wait(gpu, oa->tlb_invalidate, OA_TLB_INVALIDATE, 0) ?: ret;
 }
 
 /* Nothing tells a module of a GPU reset, so look for its traces. */
