@@ -144,6 +144,10 @@ int intel_forcewake_get(struct intel_gpu *gpu, struct gputally_call *call);
 void intel_forcewake_put(struct intel_gpu *gpu);
 bool intel_driver_holds_forcewake(const struct intel_gpu *gpu);
 
+/* dma.c */
+phys_addr_t intel_dma_to_phys(const struct intel_gpu *gpu, u64 address);
+int intel_dma_check(const struct intel_gpu *gpu, struct gputally_call *call);
+
 /* ggtt.c */
 u32 intel_ggtt_middle(const struct intel_gpu *gpu);
 void __iomem *intel_ggtt_map(const struct intel_gpu *gpu, struct gputally_call *call);

@@ -8,7 +8,6 @@
  */
 #include <uapi/drm/i915_drm.h>
 #include <linux/file.h>
-#include <linux/iommu.h>
 #include <linux/magic.h>
 #include <linux/pm_runtime.h>
 #include <linux/random.h>
@@ -122,14 +121,10 @@ static int lease_claim(struct intel_gpu *gpu, struct file *lease, struct gputall
 }
 
 /* NULL unless @address leads to ordinary RAM. A bounce buffer's pages are reserved. */
-static struct page *address_to_page(struct iommu_domain *domain, u64 address, bool refcounted)
+static struct page *address_to_page(phys_addr_t address, bool refcounted)
 {
 	struct page *page;
 
-	if (!address)
-		return NULL;
-	if (domain)
-		address = iommu_iova_to_phys(domain, address);
 	if (!address || !pfn_valid(PHYS_PFN(address)))
 		return NULL;
 
@@ -162,7 +157,6 @@ static bool all_distinct(struct page **pages)
 static int map_pages(struct intel_gpu *gpu, void __iomem *entries, struct page **pages,
 		     struct gputally_call *call)
 {
-	struct iommu_domain *domain = iommu_get_domain_for_dev(&gpu->claim->pdev->dev);
 	/* xe takes large blocks, in which only the first page has a count. */
 	bool refcounted = !is_named(gpu->provider_state, "[xe_oa]");
 	unsigned int i;
@@ -171,7 +165,7 @@ static int map_pages(struct intel_gpu *gpu, void __iomem *entries, struct page *
 
 	for (i = 0; i < OA_BUFFER_PAGES; i++) {
 		address = intel_ggtt_decode(gpu->platform->ggtt, intel_ggtt_read(gpu, entries, i));
-		pages[i] = address_to_page(domain, address, refcounted);
+		pages[i] = address_to_page(intel_dma_to_phys(gpu, address), refcounted);
 		if (!pages[i])
 			return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
 	}
@@ -240,7 +234,7 @@ static int lease_prepare(struct intel_gpu *gpu, struct gputally_call *call)
 		intel_contexts_read(gpu);
 
 	/* A polled unit is only pointed at the buffer, in case it should write after all. */
-	ret = gpu->claim->sampled_by_cpu ? 0 : map_buffer(gpu, call);
+	ret = gpu->claim->sampled_by_cpu ? 0 : intel_dma_check(gpu, call) ?: map_buffer(gpu, call);
 	gpu->prepared = !ret;
 	return ret;
 }

@@ -114,7 +114,8 @@ static int owner_claim(struct intel_gpu *gpu, struct file *lease, struct gputall
 	if (ret)
 		return ret;
 	if (!gpu->claim->sampled_by_cpu)
-		return allocate_buffer(gpu, owner, call) ?: bind_buffer(gpu, owner, call);
+		return allocate_buffer(gpu, owner, call) ?: intel_dma_check(gpu, call) ?:
+		       bind_buffer(gpu, owner, call);
 
 	/* A polled unit gets no buffer. If it writes after all, that must reach no memory. */
 	pci_clear_master(gpu->claim->pdev);
