@@ -357,10 +357,11 @@ static void start_feeding(struct tally_stream *stream)
 int tally_capture_start(struct tally_stream *stream, struct gputally_call *call)
 {
 	struct tally_capture *capture = stream->capture;
-	int ret = 0;
+	int ret;
 
 	mutex_lock(&capture->lock);
-	if (!is_started(stream)) {
+	ret = refuse_if_ended(stream, call);
+	if (!ret && !is_started(stream)) {
 		/* What has been sampled so far belongs to the other readers alone. */
 		poll_hardware(capture, true);
 		ret = refuse_if_ended(stream, call) ?: start_hardware(capture, call);
