@@ -148,6 +148,9 @@ void tally_capture_samples(struct tally_capture *capture, const struct tally_bat
 void tally_capture_lost(struct tally_capture *capture, u64 count, u16 cause);
 void tally_capture_restarted(struct tally_capture *capture);
 
+/* Every argument starts with the fields of struct gputally_call. */
+#define tally_call(request)	((struct gputally_call *)(request))
+
 /* Returns the negative errno that goes with @refusal. */
 int tally_refuse(struct gputally_call *call, enum gputally_refusal refusal, u32 detail);
 

@@ -133,8 +133,6 @@ int tally_gpu_get_units(struct tally_gpu *gpu, struct gputally_get_units *reques
 long tally_ioctl(struct tally_gpu *gpu, struct tally_stream *stream, unsigned int cmd,
 		 void __user *user);
 
-/* Every argument starts with the fields of struct gputally_call. */
-#define tally_call(request)	((struct gputally_call *)(request))
 #define tally_refuse_field(request, field)					\
 	tally_refuse(tally_call(request), GPUTALLY_REFUSED_FIELD,		\
 		     offsetof(typeof(*(request)), field))

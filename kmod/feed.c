@@ -17,9 +17,9 @@
 
 #define HEADER(kind, record) { .type = GPUTALLY_RECORD_##kind, .size = sizeof(record) }
 
-int tally_feed_init(struct tally_feed *feed, const struct gputally_stream_open *request)
+int tally_feed_init(struct tally_feed *feed, struct gputally_stream_open *request)
 {
-	int ret = tally_ring_init(&feed->ring, request->out_ring_size);
+	int ret = tally_ring_init(&feed->ring, request->out_ring_size, tally_call(request));
 
 	if (ret)
 		return ret;

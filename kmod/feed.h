@@ -49,7 +49,7 @@ struct tally_feed {
 	u32 end_reason;
 };
 
-int tally_feed_init(struct tally_feed *feed, const struct gputally_stream_open *request);
+int tally_feed_init(struct tally_feed *feed, struct gputally_stream_open *request);
 void tally_feed_config(struct tally_feed *feed, const struct tally_config *config, u32 generation);
 void tally_feed_samples(struct tally_feed *feed, const struct tally_batch *batch);
 void tally_feed_lost(struct tally_feed *feed, u64 count, u16 cause);

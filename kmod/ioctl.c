@@ -87,6 +87,7 @@ static const u8 refusal_errno[] = {
 	[GPUTALLY_REFUSED_INDEX_BUSY]		= EBUSY,
 	[GPUTALLY_REFUSED_INSTANCE]		= EINVAL,
 	[GPUTALLY_REFUSED_RESERVED]		= EBUSY,
+	[GPUTALLY_REFUSED_RING_MEMORY]		= ENOMEM,
 };
 
 int tally_refuse(struct gputally_call *call, enum gputally_refusal refusal, u32 detail)
@@ -148,7 +149,7 @@ static int open_file(struct tally_gpu *gpu, union request *request,
 	int ret;
 
 	if (fd < 0)
-		return fd;
+		return copy_out(request, command, user, fd);
 
 	if (command->number == GPUTALLY_IOCTL_HOLD)
 		file = tally_hold_open(gpu, &request->call);

@@ -13,21 +13,30 @@
  */
 #include <linux/vmalloc.h>
 
+#include "backend.h"
 #include "compat.h"
 #include "ring.h"
 
 /* Like jiffies, the indices wrap early, so that code that mishandles it fails at once. */
 #define FIRST_INDEX	((u32)-SZ_16K)
 
-int tally_ring_init(struct tally_ring *ring, u32 size)
+/* A ring outlives its capture, so the limit on readers is none on memory. */
+static atomic_long_t pages_in_rings;
+
+int tally_ring_init(struct tally_ring *ring, u32 size, struct gputally_call *call)
 {
+	long limit = totalram_pages() / 2, limit_mib = limit / (SZ_1M / PAGE_SIZE);
+
+	ring->size = size;
+	if (atomic_long_add_return(size >> PAGE_SHIFT, &pages_in_rings) > limit)
+		return tally_refuse(call, GPUTALLY_REFUSED_RING_MEMORY, limit_mib);
+
 	ring->producer = vmalloc_user(PAGE_SIZE);
 	ring->consumer = vmalloc_user(PAGE_SIZE);
 	ring->data = vmalloc_user(size);
 	if (!ring->producer || !ring->consumer || !ring->data)
 		return -ENOMEM;
 
-	ring->size = size;
 	ring->head = FIRST_INDEX;
 	ring->producer->data_size = size;
 	ring->producer->head = FIRST_INDEX;
@@ -41,6 +50,7 @@ void tally_ring_fini(struct tally_ring *ring)
 	vfree(ring->data);
 	vfree(ring->consumer);
 	vfree(ring->producer);
+	atomic_long_sub(ring->size >> PAGE_SHIFT, &pages_in_rings);
 }
 
 int tally_ring_mmap(struct tally_ring *ring, struct vm_area_struct *vma)

@@ -25,7 +25,7 @@ struct tally_ring {
 	u32 head;
 };
 
-int tally_ring_init(struct tally_ring *ring, u32 size);
+int tally_ring_init(struct tally_ring *ring, u32 size, struct gputally_call *call);
 void tally_ring_fini(struct tally_ring *ring);
 int tally_ring_mmap(struct tally_ring *ring, struct vm_area_struct *vma);
 u32 tally_ring_tail(const struct tally_ring *ring);

@@ -35,6 +35,8 @@ static const char *const plain_refusals[] = {
 		"the GPU's clock counter stands still, so all would read 0: write profile_standard to its power_dpm_force_performance_level in sysfs; if that does not help, the CPU cannot start this chip's counters",
 	[GPUTALLY_REFUSED_INDEX_BUSY] =
 		"the GPU's index register stays pointed at one unit: stop video encoders and GPU debuggers, and try again",
+	[GPUTALLY_REFUSED_RING_MEMORY] =
+		"the rings of all streams would take more than half of memory: close some, or ask for a smaller one",
 };
 
 const char *gputally_end_reason_text(uint32_t reason)

@@ -84,6 +84,7 @@ enum gputally_refusal {
 	GPUTALLY_REFUSED_INDEX_BUSY	= 30,	/* EBUSY: GRBM_GFX_INDEX stays on one unit */
 	GPUTALLY_REFUSED_INSTANCE	= 31,	/* EINVAL: this GPU lacks it; detail: entry */
 	GPUTALLY_REFUSED_RESERVED	= 32,	/* EBUSY: see GPUTALLY_OPEN_RESERVE; detail: pid */
+	GPUTALLY_REFUSED_RING_MEMORY	= 33,	/* ENOMEM: all rings; detail: their limit in MiB */
 };
 
 /**
