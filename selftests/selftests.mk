@@ -12,7 +12,7 @@ RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
 STANDINS := $(foreach driver,xe amdgpu,$(KERNELS:%=build/module-%/kmod/$(driver)_standin.ko))
 
-.PHONY: demo test test-programs promises lint FORCE
+.PHONY: demo test test-debug test-programs promises lint FORCE
 
 # So that "make -j setup test" waits for the packages.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -67,6 +67,13 @@ $(IGT_PROGRAMS): build/%: build/obj/%.o $(IGT_OBJECTS) build/libgputally.a
 	$(CC) $(LDFLAGS) -o $@ $^
 test-programs: $(IGT_PROGRAMS)
 
+# With no C library, so that it needs no 32-bit packages.
+build/selftests/survival/client32: selftests/survival/client32.c uapi/linux/gputally.h
+	@mkdir -p $(@D)
+	$(CC) -m32 -O1 -Wall -ffreestanding -fno-stack-protector -fno-pic -nostdlib -static -Iuapi \
+		-idirafter /usr/include/$(shell $(CC) -print-multiarch) -e run -o $@ $<
+test-programs: build/selftests/survival/client32
+
 build/selftests/ktap_helpers.sh: | $(KERNEL_SOURCE)
 	install -D -m 644 $(KSELFTEST)/kselftest/ktap_helpers.sh $@
 
@@ -80,6 +87,10 @@ promises: build/libgputally.so
 	{ echo '# SPDX-License-Identifier: MIT'; echo '# Written by "make promises".'; \
 		selftests/compat/describe.py . $<; } >build/promises
 	mv build/promises selftests/compat/promises
+
+test-debug:
+	scripts/debug-kernel.sh $(CACHE)/linux-debug selftests/rig/debug.config
+	+$(MAKE) test KERNELS=debug
 
 demo: $(RIG) $(GUEST_MODULES)
 	@for kernel in $(KERNELS); do \

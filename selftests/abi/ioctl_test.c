@@ -6,11 +6,6 @@
 
 #include "support/fixture.h"
 
-static int open_node(void)
-{
-	return open("/dev/gputally0", O_RDWR);
-}
-
 TEST_F(gpu, node_is_private)
 {
 	struct stat status;
@@ -23,7 +18,7 @@ TEST_F(gpu, info_describes_gpu_and_capture)
 {
 	struct gputally_info info = { .size = sizeof(info) };
 
-	ASSERT_EQ(0, call(open_node(), GPUTALLY_IOCTL_GET_INFO, &info));
+	ASSERT_EQ(0, call(open_gputally(), GPUTALLY_IOCTL_GET_INFO, &info));
 	EXPECT_EQ(0x8086, info.out_vendor_id);
 	EXPECT_EQ(0x9a49, info.out_device_id);
 	EXPECT_STREQ(GPU0, info.out_pci_address);
@@ -53,7 +48,7 @@ TEST_F(gpu, units_fit_the_callers_array)
 	struct { struct gputally_unit unit; uint64_t newer; } array[2];
 	struct gputally_get_units request = { .size = sizeof(request),
 					      .unit_size = sizeof(*array) };
-	int node = open_node();
+	int node = open_gputally();
 
 	ASSERT_EQ(0, call(node, GPUTALLY_IOCTL_GET_UNITS, &request));
 	EXPECT_EQ(1, request.out_count);
@@ -80,7 +75,7 @@ TEST_F(gpu, info_of_the_first_release_still_works)
 {
 	struct gputally_info info = { FIRST_INFO_SIZE, .out_l3_bank_mask = 7 };
 
-	EXPECT_EQ(0, call(open_node(), GPUTALLY_IOCTL_GET_INFO, &info));
+	EXPECT_EQ(0, call(open_gputally(), GPUTALLY_IOCTL_GET_INFO, &info));
 	EXPECT_STREQ("tglgt2", info.out_chip);
 	EXPECT_EQ(7, info.out_l3_bank_mask);
 }
@@ -103,7 +98,7 @@ TEST_F(gpu, malformed_structs_write_no_register)
 		  offsetof(struct gputally_mark, ended) },
 		{ GPUTALLY_IOCTL_SET_CONFIG, sizeof(struct gputally_set_config) },
 	};
-	int node = open_node();
+	int node = open_gputally();
 	uint64_t writes;
 
 	reader_open(&self->first, NULL);
@@ -134,7 +129,7 @@ TEST_F(gpu, newer_struct_with_zero_tail_works)
 {
 	struct { struct gputally_info info; uint64_t newer; } longer = { { sizeof(longer) } };
 
-	EXPECT_EQ(0, call(open_node(), GPUTALLY_IOCTL_GET_INFO, &longer));
+	EXPECT_EQ(0, call(open_gputally(), GPUTALLY_IOCTL_GET_INFO, &longer));
 	EXPECT_EQ(GPUTALLY_ABI_VERSION, longer.info.out_abi_version);
 	EXPECT_EQ(0, longer.newer);
 }
@@ -150,7 +145,7 @@ TEST_F(gpu, unwritable_result_leaves_no_capture)
 	request->lease_fd = open_i915_perf(0, false);
 	ASSERT_EQ(0, mprotect(request, 4096, PROT_READ));
 	EXPECT_EQ(-EFAULT, open_stream(request));
-	ASSERT_EQ(0, call(open_node(), GPUTALLY_IOCTL_GET_INFO, &info));
+	ASSERT_EQ(0, call(open_gputally(), GPUTALLY_IOCTL_GET_INFO, &info));
 	EXPECT_EQ(0, info.out_readers);
 }
 

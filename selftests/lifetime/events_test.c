@@ -156,7 +156,6 @@ TEST_F(gpu, tail_outside_the_buffer)
 TEST_F(gpu, sigkill_leaves_the_registers_as_found)
 {
 	char *before;
-	int ready[2];
 	pid_t child;
 
 	/* i915 leaves traces of its own, so let it leave them first. */
@@ -164,15 +163,7 @@ TEST_F(gpu, sigkill_leaves_the_registers_as_found)
 	reader_close(&self->first);
 	before = strdup(model("state"));
 
-	ASSERT_EQ(0, pipe(ready));
-	child = fork();
-	if (!child) {
-		reader_start(&self->first, NULL);
-		close(ready[1]);
-		pause();
-	}
-	close(ready[1]);
-	ASSERT_EQ(0, read(ready[0], &(char){ 0 }, 1));
+	child = fork_reader();
 	EXPECT_STRNE(before, model("state"));
 	kill(child, SIGKILL);
 	waitpid(child, NULL, 0);

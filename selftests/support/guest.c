@@ -14,14 +14,17 @@
 #include "guest.h"
 #include "rig/channel.h"
 
+int test_gpu;
+
 const char *model(const char *format, ...)
 {
 	const char *result;
 	char command[512];
+	int used = test_gpu ? sprintf(command, "@%d ", test_gpu) : 0;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(command, sizeof(command), format, args);
+	vsnprintf(command + used, sizeof(command) - used, format, args);
 	va_end(args);
 	result = channel_send(command);
 	if (!result)
@@ -65,6 +68,48 @@ void write_file(const char *path, const char *text)
 		err(1, "writing %s to %s", text, path);
 }
 
+const char *gpu_file(const char *name)
+{
+	static __thread char path[128];
+
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/0000:00:%02x.0/%s", test_gpu + 2, name);
+	return path;
+}
+
+const char *read_line(const char *path)
+{
+	static __thread char line[64];
+	FILE *file = fopen(path, "r");
+
+	if (!file || !fgets(line, sizeof(line), file) || fclose(file))
+		err(1, "%s", path);
+	line[strcspn(line, "\n")] = '\0';
+	return line;
+}
+
+bool gpu_is_amd(void)
+{
+	return !strcmp(read_line(gpu_file("vendor")), "0x1002");
+}
+
+void tell_driver(const char *action)
+{
+	char path[64], address[16];
+
+	snprintf(path, sizeof(path), "/sys/bus/pci/drivers/%s/%s", gpu_is_amd() ? "amdgpu" : "i915",
+		 action);
+	snprintf(address, sizeof(address), "0000:00:%02x.0", test_gpu + 2);
+	write_file(path, address);
+}
+
+int open_gputally(void)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/dev/gputally%d", test_gpu);
+	return open(path, O_RDWR | O_CLOEXEC);
+}
+
 int call(int fd, unsigned long command, void *argument)
 {
 	int ret = ioctl(fd, command, argument);
@@ -87,14 +132,10 @@ int open_render_node(int gpu)
 
 static bool is_before_gen12(int gpu)
 {
-	char path[64], family[16] = "";
-	FILE *file;
+	char path[64];
 
 	snprintf(path, sizeof(path), "/sys/class/misc/gputally%d/family", gpu);
-	file = fopen(path, "r");
-	if (!file || !fgets(family, sizeof(family), file) || fclose(file))
-		err(1, "%s", path);
-	return strcmp(family, "gen12\n") != 0;
+	return strcmp(read_line(path), "gen12") != 0;
 }
 
 int open_i915_perf(int gpu, bool enabled)

@@ -18,6 +18,9 @@
 #define GPU0		"0000:00:02.0"
 #define GPU0_SYSFS	"/sys/bus/pci/devices/" GPU0
 
+/* The index of the GPU that the helpers act on; at first 0. */
+extern int test_gpu;
+
 __attribute__((format(printf, 1, 2))) const char *model(const char *format, ...);
 uint64_t model_get(const char *name);
 /* Lets whole periods pass, so that each gives one sample. */
@@ -27,7 +30,16 @@ uint64_t model_tidy(void);
 void write_file(const char *path, const char *text);
 
 int open_render_node(int gpu);
-/* Both return an fd or a negative errno. */
+
+/* These two results last until the thread's next call. @name is in the GPU's sysfs folder. */
+const char *gpu_file(const char *name);
+const char *read_line(const char *path);
+bool gpu_is_amd(void);
+/* @action is "bind" or "unbind". */
+void tell_driver(const char *action);
+
+/* These return an fd or a negative errno. */
+int open_gputally(void);
 int open_i915_perf(int gpu, bool enabled);
 int call(int fd, unsigned long command, void *argument);
 
@@ -53,10 +65,12 @@ struct reader {
 	size_t run_start;
 };
 
-/* A valid request for the first GPU: NOA on, 1 ms, no lease. */
+/* A valid request, with no lease: NOA on and 1 ms, or for a Polaris11, GRBM:2 and 0.1 s. */
 struct gputally_stream_open basic_request(void);
 int open_stream(struct gputally_stream_open *request);
-/* Opens and maps a stream, with a lease if the module asks for one. NULL is basic_request(). */
+/* With a lease, if the module asks for one. Safe while i915 comes and goes. */
+int open_leased_stream(struct gputally_stream_open *request);
+/* Opens and maps a stream. NULL is basic_request(). */
 void reader_open(struct reader *reader, const struct gputally_stream_open *request);
 void reader_start(struct reader *reader, const struct gputally_stream_open *request);
 int reader_call(struct reader *reader, unsigned long command, uint32_t flags);
@@ -70,5 +84,22 @@ void reader_close(struct reader *reader);
 const char *reader_story(struct reader *reader);
 /* Waits for the stream to end, and returns why. */
 uint32_t reader_wait_for_end(struct reader *reader);
+/* A process with a started stream and its mappings, which waits to be killed. */
+int fork_reader(void);
+
+/* health.c */
+bool is_counting(void);
+void do_some_work(void);
+/* Of one do_some_work(), by a reader of basic_request(). */
+bool saw_the_work(struct reader *reader);
+bool capture_works(const struct gputally_stream_open *request);
+/* It cannot while a runtime PM reference is left over. */
+bool falls_asleep(void);
+
+/* random_calls.c; once in a process. A result that the ABI does not allow fails the test. */
+void random_calls_begin(unsigned int seed);
+void random_calls_await(unsigned long count);
+/* Not before each ioctl has succeeded once. Returns the number of calls. */
+unsigned long random_calls_end(void);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A ring reader that checks every rule of the protocol as it goes. */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
@@ -19,7 +20,15 @@
 struct gputally_stream_open basic_request(void)
 {
 	static const struct gputally_oa_write noa_on = { GPUTALLY_OA_MUX, 0xd04, 0x200 };
+	static const struct gputally_amd_event busy = { GPUTALLY_AMD_GRBM, 2 };
 
+	if (gpu_is_amd())
+		return (struct gputally_stream_open){
+			.size = sizeof(struct gputally_stream_open),
+			.config = { GPUTALLY_CONFIG_AMD_PMU, 1, (uintptr_t)&busy, 100000000 },
+			.amd_topology = { 2, 1, 2, .l2_mask = 0xf, .rb_mask = 0xb,
+					  .cu_masks = { { 0xfb }, { 0xdf } } },
+		};
 	return (struct gputally_stream_open){
 		.size = sizeof(struct gputally_stream_open),
 		.config = { GPUTALLY_CONFIG_INTEL_OA, 1, (uintptr_t)&noa_on, 1000000, "basic" },
@@ -28,10 +37,28 @@ struct gputally_stream_open basic_request(void)
 
 int open_stream(struct gputally_stream_open *request)
 {
-	int node = open("/dev/gputally0", O_RDWR), stream;
+	int node = open_gputally(), stream;
 
 	require(node >= 0);
 	stream = call(node, GPUTALLY_IOCTL_STREAM_OPEN, request);
+	close(node);
+	return stream;
+}
+
+int open_leased_stream(struct gputally_stream_open *request)
+{
+	struct gputally_call argument = { sizeof(argument) };
+	int node = open_gputally(), hold = call(node, GPUTALLY_IOCTL_HOLD, &argument);
+	int stream = hold < 0 ? hold : open_stream(request), lease;
+
+	if (stream == -EBADF && request->out_refusal == GPUTALLY_REFUSED_LEASE_MISSING) {
+		lease = open_i915_perf(test_gpu, false);
+		request->flags |= GPUTALLY_OPEN_LEASE;
+		request->lease_fd = lease;
+		stream = open_stream(request);
+		close(lease);
+	}
+	close(hold);
 	close(node);
 	return stream;
 }
@@ -47,13 +74,7 @@ static void *map(struct reader *reader, size_t size, int protection, off_t offse
 void reader_open(struct reader *reader, const struct gputally_stream_open *request)
 {
 	*reader = (struct reader){ .request = request ? *request : basic_request() };
-	reader->fd = open_stream(&reader->request);
-	if (reader->request.out_refusal == GPUTALLY_REFUSED_LEASE_MISSING) {
-		reader->request.flags |= GPUTALLY_OPEN_LEASE;
-		reader->request.lease_fd = open_i915_perf(0, false);
-		reader->fd = open_stream(&reader->request);
-		close(reader->request.lease_fd);
-	}
+	reader->fd = open_leased_stream(&reader->request);
 	if (reader->fd < 0)
 		errx(1, "STREAM_OPEN: error %d, refusal %u", reader->fd,
 		     reader->request.out_refusal);
@@ -213,4 +234,23 @@ uint32_t reader_wait_for_end(struct reader *reader)
 
 	require(poll(&hangup, 1, -1) == 1 && hangup.revents == POLLHUP);
 	return reader->producer->end_reason;
+}
+
+int fork_reader(void)
+{
+	struct reader reader;
+	int ready[2];
+	pid_t child;
+
+	require(!pipe(ready));
+	child = fork();
+	if (!child) {
+		reader_start(&reader, NULL);
+		require(write(ready[1], "", 1) == 1);
+		pause();
+	}
+	close(ready[1]);
+	require(read(ready[0], &(char){ 0 }, 1) == 1);
+	close(ready[0]);
+	return child;
 }
