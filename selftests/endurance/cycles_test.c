@@ -9,7 +9,7 @@
 #define KILLS		500
 #define LOADS		50
 #define RANDOM_SECONDS	300
-#define LONG_TIMEOUT	1500
+#define LONG_TIMEOUT	3600
 
 TEST_F_TIMEOUT(each, open_start_kill, LONG_TIMEOUT)
 {

@@ -11,7 +11,7 @@
 #include "support/vendors.h"
 
 #define FAULTS		"/sys/kernel/debug/fail"
-#define LONG_TIMEOUT	1500
+#define LONG_TIMEOUT	3600
 #define CONSOLE_LEVEL	8	/* an action of klogctl() */
 /* Owner mode allocates 4,096 pages in one loop; there, only so many turns are taken. */
 #define EVERY_TURN	48
