@@ -36,7 +36,7 @@ while getopts k:m:g:xnia:A:o:s:t: option; do
 	g) gpus=$OPTARG ;;
 	x) intel_driver=xe ;;
 	n) load_driver=0 ;;
-	i) iommu=(-device 'intel-iommu,intremap=off') append+=' intel_iommu=on' ;;
+	i) iommu=(-device 'intel-iommu,intremap=off') append+=' intel_iommu=on reboot=force' ;;
 	a) files+=("$OPTARG") ;;
 	A) append+=" $OPTARG" ;;
 	o) out=$OPTARG ;;
@@ -140,14 +140,27 @@ make_initramfs "$1"
 
 # With a thread for each CPU, QEMU drops concurrent accesses to the proxy device. It translates
 # code anew for each address, so random mappings would make each program three times as slow.
-timeout --foreground "$limit" build/selftests/rig/gpu-model "$gpus" qemu-system-x86_64 \
-	-accel tcg,thread=single -cpu qemu64 -smp 2 -m 1024 -machine q35,memory-backend=ram \
-	-object memory-backend-memfd,id=ram,size=1024M,share=on "${iommu[@]}" \
-	-nodefaults -display none -no-reboot -kernel "$kernel/vmlinuz" -initrd "$scratch/initramfs" \
-	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check \
-		 cryptomgr.notests norandmaps nosoftlockup no_console_suspend $append" \
-	-serial "file:$out/console.log" -chardev stdio,id=out,signal=off -serial chardev:out \
-	</dev/null || fail "the rig failed, or took more than $limit s"
+boot()
+{
+	timeout --foreground "$limit" build/selftests/rig/gpu-model "$gpus" qemu-system-x86_64 \
+		-accel tcg,thread=single -cpu qemu64 -smp 2 -m 1024 -machine q35,memory-backend=ram \
+		-object memory-backend-memfd,id=ram,size=1024M,share=on "${iommu[@]}" \
+		-nodefaults -display none -no-reboot -kernel "$kernel/vmlinuz" \
+		-initrd "$scratch/initramfs" \
+		-append "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check \
+			 cryptomgr.notests norandmaps nosoftlockup no_console_suspend $append" \
+		-serial "file:$out/console.log" -chardev stdio,id=out,signal=off -serial chardev:out \
+		</dev/null
+}
+
+# On a busy host, QEMU 7.2 can crash as the guest turns the IOMMU on or off. With reboot=force
+# it is never turned off, and a guest that has not got as far as init has tested nothing yet.
+for ((tries = ${#iommu[@]} ? 5 : 1; ; tries--)); do
+	boot && break
+	if (($? == 124 || tries == 1)) || grep -aq '^rig-began' "$out/console.log"; then
+		fail "the rig failed, or took more than $limit s"
+	fi
+done
 
 sed -i 's/\r$//' "$out/console.log"
 grep -av '^rig-' "$out/console.log" >"$scratch/messages"
