@@ -90,7 +90,8 @@ TEST_F(gpu, malformed_structs_write_no_register)
 	} commands[] = {
 		{ GPUTALLY_IOCTL_GET_INFO, sizeof(struct gputally_info), true, FIRST_INFO_SIZE },
 		{ GPUTALLY_IOCTL_GET_UNITS, sizeof(struct gputally_get_units), true },
-		{ GPUTALLY_IOCTL_STREAM_OPEN, sizeof(struct gputally_stream_open), true },
+		{ GPUTALLY_IOCTL_STREAM_OPEN, sizeof(struct gputally_stream_open), true,
+		  offsetof(struct gputally_stream_open, amd_topology) },
 		{ GPUTALLY_IOCTL_HOLD, sizeof(struct gputally_call), true },
 		{ GPUTALLY_IOCTL_START, sizeof(struct gputally_call) },
 		{ GPUTALLY_IOCTL_STOP, sizeof(struct gputally_call) },
