@@ -26,9 +26,9 @@ static uint64_t load(struct device *device, uint64_t table, unsigned int index)
 	return entry ? *entry : 0;
 }
 
-static uint64_t walk(struct device *device, uint64_t entry, int levels, uint64_t address)
+static uint64_t walk(struct device *device, uint64_t entry, uint64_t levels, uint64_t address)
 {
-	int shift = 12 + 9 * levels;
+	uint64_t shift = 12 + 9 * levels;
 
 	if (address >> shift)
 		return NO_ADDRESS;
