@@ -63,7 +63,7 @@ static int allocate_buffer(struct intel_gpu *gpu, struct owner *owner, struct gp
 		}
 		owner->page_count++;
 		/* The buffer is read while the GPU writes it, which a bounce buffer would hide. */
-		if (dma_need_sync(dev, owner->dma[i]))
+		if (intel_dma_to_phys(gpu, owner->dma[i]) != page_to_phys(owner->pages[i]))
 			return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
 	}
 	gpu->buffer = vmap(owner->pages, OA_BUFFER_PAGES, VM_MAP, PAGE_KERNEL);
@@ -114,8 +114,7 @@ static int owner_claim(struct intel_gpu *gpu, struct file *lease, struct gputall
 	if (ret)
 		return ret;
 	if (!gpu->claim->sampled_by_cpu)
-		return allocate_buffer(gpu, owner, call) ?: intel_dma_check(gpu, call) ?:
-		       bind_buffer(gpu, owner, call);
+		return allocate_buffer(gpu, owner, call) ?: bind_buffer(gpu, owner, call);
 
 	/* A polled unit gets no buffer. If it writes after all, that must reach no memory. */
 	pci_clear_master(gpu->claim->pdev);
