@@ -35,6 +35,8 @@ build/obj/%.o: %.c Makefile
 
 $(LIB_OBJECTS): ALL_CFLAGS += -fPIC -fno-semantic-interposition
 $(LIB_OBJECTS): ALL_CPPFLAGS += -Ilib -Icommon
+# Code that does nothing for each sample leaves its room in the library to code that does.
+$(call objects,$(patsubst %,lib/%/*.c,amd catalog expr intel)): override CFLAGS := $(CFLAGS:-O2=-Os)
 $(TOOL_OBJECTS): ALL_CPPFLAGS += -Itools -Icommon
 build/obj/lib/catalog/builtin.o: $(wildcard lib/catalog/*/*)
 
