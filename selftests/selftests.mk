@@ -58,7 +58,7 @@ build/selftests/support.a: $(SUPPORT_OBJECTS)
 
 build/selftests/%_test: build/obj/selftests/%_test.o build/selftests/support.a build/libgputally.a
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -o $@ $^
+	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lm
 
 IGT_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/igt/*.c))
 IGT_OBJECTS := $(call objects,selftests/igt/support/*.c)
@@ -66,6 +66,7 @@ $(IGT_PROGRAMS): build/%: build/obj/%.o $(IGT_OBJECTS) build/libgputally.a
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^
 test-programs: $(IGT_PROGRAMS)
+build/selftests/simd/paths_test: $(IGT_OBJECTS)
 
 # With no C library, so that it needs no 32-bit packages.
 build/selftests/survival/client32: selftests/survival/client32.c uapi/linux/gputally.h

@@ -5,14 +5,33 @@
 #include "expr/program.h"
 #include "format.h"
 #include "report_id.h"
+#include "simd/simd.h"
 
 #define BATCH_ROWS	256
+#define LEAST_VECTOR_ROWS	4	/* with fewer, the scalar code is faster */
+
+/* The padding keeps the same row of all columns from competing for one place in the cache. */
+struct column {
+	union gputally_value rows[BATCH_ROWS];
+	char padding[CACHE_LINE];
+};
 
 /* A node that some chosen metric needs. */
 struct step {
 	const struct node *node;
 	struct step *operands[3];
-	union gputally_value column[BATCH_ROWS];
+	union gputally_value *column;
+	bool is_kept;	/* else only a counter's column lasts until the end of the batch */
+
+	/* Of a batch that ran by the vector */
+	struct view view;
+	struct range range;
+	bool is_small;		/* enough for the vector loops; only then is the range exact */
+	bool is_deferred;	/* so far there is only the view */
+	bool has_sum, has_fifth_byte;
+	unsigned int word;	/* in the strip that decodes a counter, if any does */
+	const struct strip *strip;
+	int64_t sum;
 };
 
 struct output {
@@ -21,6 +40,8 @@ struct output {
 	int node, window_node;
 	const struct step *step;
 	const struct step *window;	/* 0 where the counters may not have been counting */
+	size_t valid_rows;
+	bool has_range;		/* the step's is that of those rows */
 	uint8_t status[BATCH_ROWS];
 };
 
@@ -52,10 +73,19 @@ struct gputally_calc {
 	bool per_instance, maxima, by_marker, in_turns;
 	const struct id_layout *id_layout;	/* may be NULL */
 	int64_t timestamp_hz;
+	uint64_t beat_ticks, beat_ns;	/* the same time */
 	uint64_t safe_gap_ticks;
 
 	struct step *steps;	/* operands first */
 	size_t step_count;
+	struct column *storage;	/* the first takes the words of a strip that nobody needs */
+	struct step **counters;	/* those of the steps that are */
+	size_t counter_count;
+	const struct simd_path *path;	/* NULL for scalar code */
+	struct strip *strips;
+	size_t strip_count;
+	size_t ranged_rows;	/* of the last batch, if it ran by the vector */
+	size_t loops;		/* that it ran then */
 	struct output *outputs;
 	size_t output_count;
 	struct own_metric *own_metrics;
@@ -101,7 +131,34 @@ int tally_outputs_choose(struct gputally_calc *calc, const char *names);
 int tally_outputs_add_clocks(struct gputally_calc *calc, bool wanted);
 void tally_outputs_fini(struct gputally_calc *calc);
 
+static inline bool tally_may_defer(const struct step *step)
+{
+	return step->node->op == OP_MUL || step->node->op == OP_TO_FLOAT;
+}
+
+/* storage.c */
+int tally_storage_init(struct gputally_calc *calc);
+
+/* times.c */
+void tally_times_init(struct gputally_calc *calc);
+size_t tally_times_scan(const struct gputally_calc *calc, const uint8_t *reports, size_t count,
+			union gputally_value *ticks);
+void tally_times_advance(struct gputally_calc *calc, const union gputally_value *ticks,
+			 size_t rows);
+
+/* strips.c */
+int tally_strips_init(struct gputally_calc *calc);
+void tally_strips_decode(struct gputally_calc *calc, const struct reports *reports,
+			 struct lookahead *ahead);
+
+/* ranged.c */
+int tally_ranged_init(struct gputally_calc *calc);
+void tally_ranged_survey(struct step *step, size_t rows);
+void tally_ranged_evaluate(struct gputally_calc *calc, const struct reports *reports);
+
 /* evaluate.c */
+void tally_evaluate_step(struct step *step, size_t rows);
+void tally_evaluate_status(struct output *output, size_t rows);
 void tally_evaluate_operations(struct gputally_calc *calc, size_t rows);
 void tally_evaluate_batch(struct gputally_calc *calc, const uint8_t *previous,
 			  const uint8_t *reports, size_t rows);

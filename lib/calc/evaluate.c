@@ -12,7 +12,7 @@ static inline __attribute__((always_inline)) void run_as(enum op op, struct step
 }
 
 /* The operations that make up nearly all of any set each get a loop of their own. */
-static void run_operation(struct step *step, size_t rows)
+void tally_evaluate_step(struct step *step, size_t rows)
 {
 	switch (step->node->op) {
 	case OP_ADD:
@@ -36,12 +36,19 @@ static void run_operation(struct step *step, size_t rows)
 	}
 }
 
-static void judge_rows(struct output *output, size_t rows)
+void tally_evaluate_status(struct output *output, size_t rows)
 {
-	for (size_t row = 0; row < rows; row++)
-		output->status[row] = tally_is_na(output->type, output->step->column[row]) ||
-				      !output->window->column[row].as_int ?
-				      GPUTALLY_STATUS_NA : GPUTALLY_STATUS_VALID;
+	const union gputally_value *values = output->step->column, *open = output->window->column;
+	enum gputally_type type = output->type;
+	size_t valid_rows = 0;
+
+	for (size_t row = 0; row < rows; row++) {
+		bool valid = !tally_is_na(type, values[row]) & (open[row].as_int != 0);
+
+		output->status[row] = valid ? GPUTALLY_STATUS_VALID : GPUTALLY_STATUS_NA;
+		valid_rows += valid;
+	}
+	output->valid_rows = valid_rows;
 }
 
 /* The counters' columns have been filled in. */
@@ -49,15 +56,20 @@ void tally_evaluate_operations(struct gputally_calc *calc, size_t rows)
 {
 	for (struct step *step = calc->steps; step < calc->steps + calc->step_count; step++)
 		if (step->node->op > OP_COUNTER)
-			run_operation(step, rows);
+			tally_evaluate_step(step, rows);
 	for (size_t i = 0; i < calc->output_count; i++)
-		judge_rows(&calc->outputs[i], rows);
+		tally_evaluate_status(&calc->outputs[i], rows);
+	calc->ranged_rows = 0;
 }
 
 /* The intervals that end at each of @reports. */
 void tally_evaluate_batch(struct gputally_calc *calc, const uint8_t *previous,
 			  const uint8_t *reports, size_t rows)
 {
+	const struct reports batch = { previous, reports, calc->format->report_size, rows };
+
+	if (calc->path && rows >= LEAST_VECTOR_ROWS)
+		return tally_ranged_evaluate(calc, &batch);
 	for (struct step *step = calc->steps; step < calc->steps + calc->step_count; step++)
 		if (step->node->op == OP_COUNTER)
 			tally_format_deltas(calc->format, (int)step->node->value.as_int, previous,

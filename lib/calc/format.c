@@ -160,6 +160,18 @@ bool tally_is_bank(const char *name)
 	return false;
 }
 
+struct counter_place tally_format_place(const struct report_format *format, int counter)
+{
+	const struct counter_run *run = format->runs;
+	unsigned int index = counter, field_size;
+
+	for (; index >= run->count; run++)
+		index -= run->count;
+	field_size = run->bits == 32 || run->bits == 40 ? 4 : 8;
+	return (struct counter_place){ index, run->bits, run->low_offset + field_size * index,
+				       run->high_offset + index };
+}
+
 static uint64_t load(const uint8_t *report, unsigned int low_offset, unsigned int high_offset)
 {
 	return (uint64_t)report[high_offset] << 32 | tally_load32(report + low_offset);
@@ -189,27 +201,22 @@ static void wide_deltas(unsigned int bits, const uint8_t *previous, const uint8_
 void tally_format_deltas(const struct report_format *format, int counter, const uint8_t *previous,
 			 const uint8_t *reports, size_t count, union gputally_value *deltas)
 {
-	const struct counter_run *run = format->runs;
-	unsigned int index = counter, low_offset, high_offset;
+	struct counter_place place = tally_format_place(format, counter);
+	unsigned int low_offset = place.low_offset, high_offset = place.high_offset;
+	size_t size = format->report_size;
 	uint64_t mask, last;
 
-	for (; index >= run->count; run++)
-		index -= run->count;
-	if (run->bits != 32 && run->bits != 40) {
-		low_offset = run->low_offset + 8 * index;
-		wide_deltas(run->bits, previous + low_offset, reports + low_offset,
-			    format->report_size, count, deltas);
+	if (place.bits != 32 && place.bits != 40) {
+		wide_deltas(place.bits, previous + low_offset, reports + low_offset, size, count,
+			    deltas);
 		return;
 	}
 
 	/* For a 32-bit counter the mask drops whatever is read as the fifth byte. */
-	low_offset = run->low_offset + 4 * index;
-	high_offset = run->high_offset + index;
-	mask = (1ULL << run->bits) - 1;
-
+	mask = (1ULL << place.bits) - 1;
 	last = load(previous, low_offset, high_offset);
 	for (size_t row = 0; row < count; row++) {
-		uint64_t now = load(reports + row * format->report_size, low_offset, high_offset);
+		uint64_t now = load(reports + row * size, low_offset, high_offset);
 
 		deltas[row].as_int = (int64_t)((now - last) & mask);
 		last = now;

@@ -36,6 +36,11 @@ struct report_format {
 	struct counter_run runs[11];
 };
 
+struct counter_place {
+	unsigned int index;	/* in its run */
+	unsigned int bits, low_offset, high_offset;
+};
+
 static inline uint32_t tally_load32(const void *at)
 {
 	uint32_t value;
@@ -66,6 +71,7 @@ bool tally_is_bank(const char *name);
 const struct report_format *tally_format(int64_t id);
 const struct report_format *tally_format_of(const struct gputally_target *target);
 int tally_format_find(const struct report_format *format, const char *bank, unsigned long index);
+struct counter_place tally_format_place(const struct report_format *format, int counter);
 void tally_format_deltas(const struct report_format *format, int counter, const uint8_t *previous,
 			 const uint8_t *reports, size_t count, union gputally_value *deltas);
 

@@ -32,15 +32,6 @@ static int check_time(const struct gputally_calc *calc, uint64_t ticks,
 	return 0;
 }
 
-/* Moves time on to the end of @row. */
-static void advance(struct gputally_calc *calc, size_t row, uint64_t ticks)
-{
-	if (!row)
-		calc->edges_ns[0] = tally_ticks_to_ns(calc, calc->previous_time - calc->first_time);
-	calc->previous_time += ticks;
-	calc->edges_ns[row + 1] = tally_ticks_to_ns(calc, calc->previous_time - calc->first_time);
-}
-
 static int deliver(struct gputally_calc *calc, size_t rows, uint32_t first_flags,
 		   const struct consumer *consumer)
 {
@@ -61,7 +52,7 @@ static int deliver_unmeasured(struct gputally_calc *calc, uint64_t ticks,
 
 	if (ret)
 		return ret;
-	advance(calc, 0, ticks);
+	tally_times_advance(calc, &(union gputally_value){ .as_int = (int64_t)ticks }, 1);
 	calc->unmeasured_ticks += ticks;
 	tally_evaluate_lost_row(calc);
 	tally_details_lost_row(calc);
@@ -76,16 +67,14 @@ static int deliver_measured(struct gputally_calc *calc, const uint8_t *reports, 
 	uint64_t sum = 0;
 	int ret;
 
+#pragma GCC unroll 8
 	for (size_t row = 0; row < rows; row++)
 		sum += ticks[row].as_int;
 	ret = check_time(calc, sum, consumer) ?:
 	      tally_details_batch(calc, reports, rows, consumer->error);
 	if (ret)
 		return ret;
-	for (size_t row = 0; row < rows; row++) {
-		advance(calc, row, ticks[row].as_int);
-		calc->totals.long_intervals += (uint64_t)ticks[row].as_int > calc->safe_gap_ticks;
-	}
+	tally_times_advance(calc, ticks, rows);
 	tally_evaluate_batch(calc, calc->previous, reports, rows);
 	tally_sums_add(&calc->whole, calc, ticks, 0, rows);
 	tally_shares_add(calc, ticks, rows);
@@ -136,19 +125,23 @@ static int settle_edges(struct gputally_calc *calc, uint64_t ticks, const struct
 static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t count, size_t *taken,
 		   const struct consumer *consumer)
 {
-	size_t size = calc->format->report_size, good = 0;
+	size_t size = calc->format->report_size, good;
 	union gputally_value ticks[BATCH_ROWS];
 	int ret;
 
 	count = calc->edge_count ? 1 : count < BATCH_ROWS ? count : BATCH_ROWS;
-	tally_format_deltas(calc->format, TIMESTAMP_COUNTER, calc->previous, reports, count, ticks);
+	good = tally_times_scan(calc, reports, count, ticks);
+	if (good < count)
+		tally_format_deltas(calc->format, TIMESTAMP_COUNTER, calc->previous, reports, count,
+				    ticks);
 	ret = settle_edges(calc, ticks[0].as_int, consumer);
 	if (ret)
 		return ret;
 	while (good < count && !runs_backwards(calc, ticks[good].as_int) &&
 	       !is_blank(calc, reports + good * size) &&
 	       !hides_wrap(calc, ticks[good].as_int, false))
-		good++;
+		if ((uint64_t)ticks[good++].as_int > calc->safe_gap_ticks)
+			calc->totals.long_intervals++;
 	*taken = good ?: 1;
 	if (good)
 		return deliver_measured(calc, reports, good, ticks, consumer);

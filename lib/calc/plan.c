@@ -6,22 +6,23 @@
 #include "calc.h"
 #include "target.h"
 
-static void init_step(struct step *step, const struct node *node, struct step **step_of)
+static void add_step(struct gputally_calc *calc, size_t index, struct step **step_of)
 {
-	union gputally_value fixed = node->value;
+	const struct node *node = &calc->program.nodes[index];
+	struct step *step = &calc->steps[calc->step_count++];
 
+	step_of[index] = step;
 	step->node = node;
-	if (node->op == OP_COUNTER)
-		return;
 	for (size_t i = 0; node->op > OP_COUNTER && i < ARRAY_SIZE(step->operands); i++)
 		step->operands[i] = step_of[node->operands[i]];
+	if (node->op == OP_COUNTER)
+		calc->counters[calc->counter_count++] = step;
+}
 
-	if (node->op == OP_NA && node->type == GPUTALLY_TYPE_INT)
-		fixed.as_int = INT_NA;
-	else if (node->op == OP_NA)
-		fixed.as_float = NAN;
-	for (size_t row = 0; row < BATCH_ROWS; row++)
-		step->column[row] = fixed;
+static struct step *keep(struct step *step)
+{
+	step->is_kept = true;
+	return step;
 }
 
 /* @needed and @step_of have a zeroed element for each node. */
@@ -39,23 +40,26 @@ static int plan_steps(struct gputally_calc *calc, bool *needed, struct step **st
 	for (size_t i = 0; i < program->node_count; i++)
 		count += needed[i];
 
-	calc->steps = reallocarray(NULL, count, sizeof(*calc->steps));
-	if (!calc->steps)
+	calc->steps = calloc(count, sizeof(*calc->steps));
+	calc->counters = calloc(count, sizeof(struct step *));
+	if (!calc->steps || !calc->counters)
 		return -ENOMEM;
-	for (size_t i = 0; i < program->node_count; i++) {
-		if (!needed[i])
-			continue;
-		step_of[i] = memset(&calc->steps[calc->step_count++], 0, sizeof(*calc->steps));
-		init_step(step_of[i], &program->nodes[i], step_of);
-	}
+	for (size_t i = 0; i < program->node_count; i++)
+		if (needed[i])
+			add_step(calc, i, step_of);
 	for (size_t i = 0; i < calc->output_count; i++) {
-		calc->outputs[i].step = step_of[calc->outputs[i].node];
-		calc->outputs[i].window = step_of[calc->outputs[i].window_node];
+		calc->outputs[i].step = keep(step_of[calc->outputs[i].node]);
+		calc->outputs[i].window = keep(step_of[calc->outputs[i].window_node]);
+	}
+	calc->clocks = keep(step_of[calc->clocks_node]);
+	if (tally_storage_init(calc))
+		return -ENOMEM;
+
+	for (size_t i = 0; i < calc->output_count; i++) {
 		calc->batch_values[i] = calc->outputs[i].step->column;
 		calc->batch_status[i] = calc->outputs[i].status;
 	}
-	calc->clocks = step_of[calc->clocks_node];
-	return 0;
+	return calc->path ? tally_ranged_init(calc) : 0;
 }
 
 static int allocate(struct gputally_calc *calc)
@@ -98,6 +102,7 @@ static int read_target(struct gputally_calc *calc, const struct gputally_target 
 				  "the GPU's description lacks its report format or clock: use a stream's");
 	calc->safe_gap_ticks = calc->format->safe_gap_ns / NSEC_PER_MSEC * calc->timestamp_hz /
 			       MSEC_PER_SEC ?: UINT64_MAX;
+	tally_times_init(calc);
 
 	calc->layout = *calc->format;
 	calc->format = &calc->layout;
@@ -108,7 +113,7 @@ static int read_target(struct gputally_calc *calc, const struct gputally_target 
 	if (amd->generation)
 		calc->layout.report_size = tally_amd_report_size(amd);
 	calc->id_layout = tally_id_layout(target);
-	return 0;
+	return tally_simd_choose(&calc->path, error);
 }
 
 static int apply_flags(struct gputally_calc *calc, uint64_t flags)
@@ -191,6 +196,9 @@ void gputally_calc_free(struct gputally_calc *calc)
 	free(calc->batch_values);
 	free(calc->previous);
 	tally_outputs_fini(calc);
+	free(calc->strips);
+	free(calc->counters);
+	free(calc->storage);
 	free(calc->steps);
 	tally_program_fini(&calc->program);
 	free(calc);

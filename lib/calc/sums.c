@@ -46,34 +46,64 @@ static bool less(enum gputally_type type, union gputally_value a, union gputally
 	return type == GPUTALLY_TYPE_INT ? a.as_int < b.as_int : a.as_float < b.as_float;
 }
 
-static void widen_range(struct gputally_result *result, const struct output *output,
-			size_t first_row, size_t end_row)
+static inline void widen(struct gputally_result *result, union gputally_value min,
+			 union gputally_value max, size_t valid_rows)
 {
-	for (size_t row = first_row; row < end_row; row++) {
-		union gputally_value value = output->step->column[row];
+	if (!result->valid_intervals || less(result->type, min, result->min))
+		result->min = min;
+	if (!result->valid_intervals || less(result->type, result->max, max))
+		result->max = max;
+	result->valid_intervals += valid_rows;
+}
 
-		if (output->status[row] != GPUTALLY_STATUS_VALID)
-			continue;
-		if (!result->valid_intervals || less(result->type, value, result->min))
-			result->min = value;
-		if (!result->valid_intervals || less(result->type, result->max, value))
-			result->max = value;
-		result->valid_intervals++;
-	}
+static void widen_by_rows(struct gputally_result *result, const struct output *output,
+			  size_t first_row, size_t end_row)
+{
+	for (size_t row = first_row; row < end_row; row++)
+		if (output->status[row] == GPUTALLY_STATUS_VALID)
+			widen(result, output->step->column[row], output->step->column[row], 1);
+}
+
+static union gputally_value as_type(enum gputally_type type, double number)
+{
+	if (type == GPUTALLY_TYPE_INT)
+		return (union gputally_value){ .as_int = (int64_t)number };
+	return (union gputally_value){ .as_float = number };
+}
+
+static void widen_by_batch(struct gputally_result *result, const struct output *output)
+{
+	if (output->valid_rows)
+		widen(result, as_type(result->type, output->step->range.min),
+		      as_type(result->type, output->step->range.max), output->valid_rows);
 }
 
 /* Adds rows of the batch that has just been evaluated. */
 void tally_sums_add(struct sums *sums, const struct gputally_calc *calc,
 		    const union gputally_value *ticks, size_t first_row, size_t end_row)
 {
+	/* The vector loops leave the sums and ranges of all the rows. */
+	bool all = !first_row && end_row && end_row == calc->ranged_rows;
+	uint64_t sum_of_ticks = 0;
+
+#pragma GCC unroll 8
 	for (size_t row = first_row; row < end_row; row++)
-		sums->ticks += ticks[row].as_int;
-	for (size_t i = 0; i < calc->step_count; i++)
-		if (calc->steps[i].node->op == OP_COUNTER)
-			sums->totals[i] = add_column(sums->totals[i], &calc->steps[i], first_row,
-						     end_row);
+		sum_of_ticks += ticks[row].as_int;
+	sums->ticks += sum_of_ticks;
+	for (size_t i = 0; i < calc->counter_count; i++) {
+		const struct step *step = calc->counters[i];
+		union gputally_value *total = &sums->totals[step - calc->steps];
+
+		if (all && step->has_sum)
+			total->as_int = apply_to_ints(OP_ADD, total->as_int, step->sum, 0);
+		else
+			*total = add_column(*total, step, first_row, end_row);
+	}
 	for (size_t i = 0; i < calc->output_count; i++)
-		widen_range(&sums->results[i], &calc->outputs[i], first_row, end_row);
+		if (all && calc->outputs[i].has_range)
+			widen_by_batch(&sums->results[i], &calc->outputs[i]);
+		else
+			widen_by_rows(&sums->results[i], &calc->outputs[i], first_row, end_row);
 	sums->settled = false;
 }
 

@@ -399,7 +399,10 @@ struct gputally_calc_options {
 /* Return 0 to go on; anything else becomes the result of gputally_calc_feed(). */
 typedef int (*gputally_batch_fn)(const struct gputally_batch *batch, void *context);
 
-/* Compiles @set for @target, which is not needed afterwards. */
+/*
+ * Compiles @set for @target, which is not needed afterwards. It uses the CPU's widest vectors,
+ * unless $GPUTALLY_SIMD is "scalar", "baseline", "avx2" or "avx512". The results are the same.
+ */
 int gputally_calc_new(const struct gputally_set *set, const struct gputally_target *target,
 		      const struct gputally_calc_options *options, struct gputally_calc **calc,
 		      struct gputally_error *error);
