@@ -7,7 +7,8 @@
 #include "reader.h"
 #include "target.h"
 
-#define PACKER_SIZE	(160 << 10)	/* a batch of the largest reports */
+#define CHUNK_SIZE	(64 << 10)	/* more than the largest record */
+#define PACKED_REPORTS	256		/* one batch, to be calculated while in the cache */
 #define RECORD_ROOM	1024		/* more than any one of the file's records becomes */
 
 struct file_start {
@@ -36,19 +37,48 @@ static size_t body_size(const struct igt_header *header)
 	return header->size - sizeof(*header);
 }
 
-/* Returns 1 with the body in the buffer, or 0 at the end of the file. */
-static int read_record(struct gputally_recording *recording, struct igt_header *header,
-		       struct gputally_error *error)
+/* Chunks that are aligned in the file go past the buffer of stdio, in one system call. */
+static void refill(struct gputally_recording *recording)
 {
-	size_t got = tally_recording_read(recording, header, sizeof(*header));
+	size_t left = recording->filled - recording->taken;
+	size_t wanted = CHUNK_SIZE - (recording->offset + left) % CHUNK_SIZE;
+	uint8_t *buffer = recording->buffer;
 
+	memmove(buffer, buffer + recording->taken, left);
+	recording->taken = 0;
+	recording->filled = left + fread(buffer + left, 1, wanted, recording->file);
+}
+
+/*
+ * Makes the next @size bytes the body, and returns how many there were. Two calls
+ * of fread() for each report would take as long as calculating its metrics.
+ */
+static inline size_t take(struct gputally_recording *recording, size_t size)
+{
+	if (size > recording->filled - recording->taken) {
+		refill(recording);
+		size = size < recording->filled ? size : recording->filled;
+	}
+	recording->body = (uint8_t *)recording->buffer + recording->taken;
+	recording->taken += size;
+	recording->offset += size;
+	return size;
+}
+
+/* Returns 1 and sets the body, or 0 at the end of the file. */
+static inline int read_record(struct gputally_recording *recording, struct igt_header *header,
+			      struct gputally_error *error)
+{
+	size_t got = take(recording, sizeof(*header));
+
+	memcpy(header, recording->body, sizeof(*header));
 	if (!got && !ferror(recording->file))
 		return 0;
 	if (got != sizeof(*header))
 		return tally_recording_fail_short(recording, error);
 	if (header->size < sizeof(*header))
 		return tally_recording_fail_size(recording->offset - got, header->size, error);
-	got = tally_recording_read(recording, recording->buffer, body_size(header));
+	got = take(recording, body_size(header));
 	return got == body_size(header) ? 1 : tally_recording_fail_short(recording, error);
 }
 
@@ -132,11 +162,13 @@ static int read_target(struct gputally_recording *recording, const struct igt_de
 	ret = expect_record(recording, IGT_TOPOLOGY, "topology", &header, error);
 	if (ret)
 		return ret;
-	if (!tally_intel_parse_topology(chip, recording->buffer, body_size(&header),
+	if (!tally_intel_parse_topology(chip, recording->body, body_size(&header),
 					&info.out_topology))
 		return tally_fail(error, EBADMSG,
 				  "the recording is damaged: its topology is cut short or has no EU");
-	if (tally_packer_init(&recording->packer, format, PACKER_SIZE))
+	if (tally_packer_init(&recording->packer, format,
+			      sizeof(struct gputally_record_samples) + RECORD_ROOM +
+			      (PACKED_REPORTS - 1) * format->report_size))
 		return tally_no_memory(error);
 
 	recording->half_rate_clock = !strcmp(chip->family, IGT_HALF_RATE_FAMILY);
@@ -174,14 +206,14 @@ int tally_igt_read_start(struct gputally_recording *recording, const void *start
 		return tally_fail(error, EPROTO,
 				  "the %s recording has format version %u, and this gputally reads %d",
 				  recorder(recording), first.body.version, IGT_FILE_VERSION);
-	if (tally_recording_reserve(recording, UINT16_MAX))
+	if (tally_recording_reserve(recording, 2 * CHUNK_SIZE))
 		return tally_no_memory(error);
 
 	ret = expect_record(recording, IGT_DEVICE, "device", &header, error) ?:
 	      check_size(recording, &header, sizeof(device), error);
 	if (ret)
 		return ret;
-	memcpy(&device, recording->buffer, sizeof(device));
+	memcpy(&device, recording->body, sizeof(device));
 	return read_target(recording, &device, error) ?: make_set(recording, &device, error);
 }
 
@@ -193,13 +225,13 @@ static uint64_t latest_time(const struct gputally_recording *recording)
 
 static void pack_correlation(struct gputally_recording *recording)
 {
-	const struct igt_correlation *pair = recording->buffer;
 	struct gputally_record_clock record = { RECORD_HEADER(CLOCK, record) };
 	struct packer *packer = &recording->packer;
+	struct igt_correlation pair;
 
-	recording->timestamp += (pair->gpu_time - recording->timestamp) & INTEL_TIMESTAMP_MASK;
-	record.clock =
-		(struct gputally_clock){ pair->cpu_ns, latest_time(recording), pair->cpu_ns };
+	memcpy(&pair, recording->body, sizeof(pair));
+	recording->timestamp += (pair.gpu_time - recording->timestamp) & INTEL_TIMESTAMP_MASK;
+	record.clock = (struct gputally_clock){ pair.cpu_ns, latest_time(recording), pair.cpu_ns };
 	if (!packer->delivered)
 		tally_packer_set_time(packer, record.clock.gpu_time);
 	tally_packer_record(packer, &record.header);
@@ -213,7 +245,7 @@ static void pack_sample(struct gputally_recording *recording)
 	if (recording->after_loss && (int64_t)(latest_time(recording) - packer->time) > INT32_MAX)
 		tally_packer_set_time(packer, latest_time(recording));
 	recording->after_loss = false;
-	tally_packer_report(packer, recording->buffer);
+	tally_packer_report(packer, recording->body);
 }
 
 static void pack_loss(struct gputally_recording *recording, uint16_t cause)

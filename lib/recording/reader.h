@@ -17,6 +17,8 @@ struct gputally_recording {
 
 	/* For IGT's files */
 	uint32_t type_base;	/* not 0 */
+	size_t taken, filled;	/* of the buffer, which holds many records */
+	const void *body;	/* the current one's, in there */
 	bool half_rate_clock;
 	uint64_t timestamp;	/* the register, at the latest correlation, extended to 64 bits */
 	bool after_correlation;	/* the last record was one */
