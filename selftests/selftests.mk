@@ -59,6 +59,7 @@ build/selftests/support.a: $(SUPPORT_OBJECTS)
 build/selftests/%_test: build/obj/selftests/%_test.o build/selftests/support.a build/libgputally.a
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lm
+build/selftests/cli/digits_test: build/obj/tools/output/digits.o
 
 IGT_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/igt/*.c))
 IGT_OBJECTS := $(call objects,selftests/igt/support/*.c)

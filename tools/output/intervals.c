@@ -105,6 +105,15 @@ static void print_json_row(const struct results *results, const struct gputally_
 	print_json(object, 0);
 }
 
+/* As printf("%c%*s") does, in a fraction of its time. */
+static void print_cell(char separator, int width, const char *text)
+{
+	putchar_unlocked(separator);
+	for (int blanks = width ? width - (int)strlen(text) : 0; blanks > 0; blanks--)
+		putchar_unlocked(' ');
+	fputs_unlocked(text, stdout);
+}
+
 static void print_text_row(const struct results *results, const struct gputally_batch *batch,
 			   size_t row)
 {
@@ -128,9 +137,9 @@ static void print_text_row(const struct results *results, const struct gputally_
 	if (results->details)
 		print_details(results->format, batch, row);
 	for (size_t i = 0; i < results->column_count; i++)
-		printf("%c%*s", csv ? ',' : ' ', results->columns[i].width,
-		       format_value(text, results->format, results->columns[i].type,
-				    batch->status[i][row], batch->values[i][row]));
+		print_cell(csv ? ',' : ' ', results->columns[i].width,
+			   format_value(text, results->format, results->columns[i].type,
+					batch->status[i][row], batch->values[i][row]));
 	end_line(results);
 }
 

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* One value, in each format. Zero, n/a and lost never look alike. */
-#include <inttypes.h>
 #include <math.h>
 
+#include "digits.h"
 #include "output.h"
-
-#define FLOAT_DIGITS 15
 
 const char *format_value(char text[CELL_SIZE], enum format format, enum gputally_type type,
 			 enum gputally_status status, union gputally_value value)
@@ -17,9 +15,9 @@ const char *format_value(char text[CELL_SIZE], enum format format, enum gputally
 	else if (status != GPUTALLY_STATUS_VALID)
 		snprintf(text, CELL_SIZE, "%s", status == GPUTALLY_STATUS_LOST ? "lost" : "n/a");
 	else if (type == GPUTALLY_TYPE_INT)
-		snprintf(text, CELL_SIZE, "%" PRId64, value.as_int);
+		write_int(text, value.as_int);
 	else if (format != FORMAT_TABLE)
-		snprintf(text, CELL_SIZE, "%.*g", FLOAT_DIGITS, value.as_float);
+		write_float(text, value.as_float);
 	else if (size == 0 || (size >= 0.01 && size < 1e12))
 		snprintf(text, CELL_SIZE, "%.3f", value.as_float);
 	else
