@@ -79,6 +79,17 @@ test_a_capture_keeps_the_gpu_awake_until_it_is_killed()
 	! is_counting || fail "the counters were left running"
 }
 
+# Two of a hold's 128 accesses are reads of the index, before and after it is borrowed.
+test_other_cpus_are_held_for_a_bounded_number_of_accesses()
+{
+	allow_all
+	use mi200
+	measure 1000 -m TA:15,TD:1,TCP:0,TCP:1
+	longest=$(model get longest_borrow)
+	[ "$longest" -gt 100 ] || fail "too few counters to fill a hold: $longest"
+	[ "$longest" -le 126 ] || fail "the index was borrowed for $longest accesses"
+}
+
 test_refusals_name_their_cause()
 {
 	allow_all

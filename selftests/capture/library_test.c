@@ -2,6 +2,9 @@
 /* The library on the real module. */
 #include <gputally.h>
 #include <grp.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include "support/fixture.h"
 
@@ -180,6 +183,30 @@ TEST_F(gpu, forked_child_neither_stops_nor_prolongs_a_stream)
 	close(rival);
 	kill(child, SIGKILL);
 	wait_for(child);
+}
+
+/* Strict seccomp kills at any system call but read, write and exit; those would need an fd. */
+TEST_F(gpu, reading_what_waits_makes_no_system_call)
+{
+	const struct gputally_record *record;
+	struct session session = {};
+	pid_t child;
+	int status;
+
+	ASSERT_EQ(0, begin(&session, 0, "Raw", 0));
+	run_periods(1000, "");
+	ASSERT_EQ(0, gputally_stream_mark(session.stream, 0, NULL));
+	child = fork();
+	if (!child) {
+		int ret = close_range(0, ~0U, 0) ?: prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT);
+
+		while (!ret && (ret = gputally_stream_next(session.stream, &record, NULL)) > 0)
+			ret = gputally_calc_feed(session.calc, record, NULL, NULL, NULL);
+		syscall(SYS_exit, ret || total(&session, 2) != 999 * PERIOD);
+	}
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	EXPECT_EQ(0, status);
+	gputally_stream_close(session.stream);
 }
 
 TEST_F(gpu, sync_waits_for_a_sample_but_not_for_ever)

@@ -95,7 +95,7 @@ static void query(struct gpu *gpu, struct words *words, FILE *out)
 		{ "violations", gpu->device.violations }, { "accesses", gpu->device.accesses },
 		{ "index_writes", gpu->index_writes }, { "harvested_reads", gpu->harvested_reads },
 		{ "latches", gpu->latches }, { "power_state", pci_power_state(&gpu->device) },
-		{ "window", gpu->window },
+		{ "window", gpu->window }, { "longest_borrow", gpu->longest_borrow },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)

@@ -20,6 +20,17 @@ static uint32_t encode(struct place place)
 	return place.se << 16 | place.sh << 8 | place.instance;
 }
 
+/* From the write that turns the index away from broadcast to the one that turns it back. */
+static void time_borrow(struct gpu *gpu)
+{
+	uint64_t length = gpu->device.accesses - gpu->borrowed_at + 1;
+
+	if (REG(gpu, INDEX) == BROADCAST)
+		gpu->borrowed_at = gpu->device.accesses;
+	else if (length > gpu->longest_borrow)
+		gpu->longest_borrow = length;
+}
+
 void index_write(struct gpu *gpu, enum agent agent, uint32_t value)
 {
 	struct place place = decode(value, BROADCAST);
@@ -28,6 +39,8 @@ void index_write(struct gpu *gpu, enum agent agent, uint32_t value)
 			      place.sh >= gpu->chip->arrays ||
 			      place.instance >= gpu->instance_limit))
 		violation(gpu, "index %#x is beyond the chip", value);
+	if (agent == CPU)
+		time_borrow(gpu);
 	gpu->index_writes += agent == CPU;
 	gpu->index_is_firmwares = false;
 	REG(gpu, INDEX) = value;

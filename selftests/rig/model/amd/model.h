@@ -80,6 +80,7 @@ struct gpu {
 	size_t memory_words;
 
 	uint64_t index_writes, harvested_reads, latches;
+	uint64_t borrowed_at, longest_borrow;	/* of the index, in accesses */
 
 	/* Faults */
 	bool gfxoff, stable_pstate, cpu_start;
