@@ -12,7 +12,7 @@ RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
 STANDINS := $(foreach driver,xe amdgpu,$(KERNELS:%=build/module-%/kmod/$(driver)_standin.ko))
 
-.PHONY: demo test test-debug test-programs promises lint FORCE
+.PHONY: bench demo test test-debug test-programs promises lint FORCE
 
 # So that "make -j setup test" waits for the packages.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -76,6 +76,16 @@ build/selftests/survival/client32: selftests/survival/client32.c uapi/linux/gput
 		-idirafter /usr/include/$(shell $(CC) -print-multiarch) -e run -o $@ $<
 test-programs: build/selftests/survival/client32
 
+BENCH_PROGRAMS := build/selftests/bench/host build/selftests/bench/pace
+BENCH_OBJECTS := $(call objects,selftests/bench/*.c)
+$(BENCH_OBJECTS): ALL_CPPFLAGS += -Iselftests
+build/selftests/bench/host: $(filter-out %/pace.o,$(BENCH_OBJECTS)) $(IGT_OBJECTS) build/libgputally.a
+build/selftests/bench/pace: $(call objects,selftests/bench/pace.c selftests/rig/channel.c)
+$(BENCH_PROGRAMS):
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -o $@ $^ -lm
+test-programs: $(BENCH_PROGRAMS)
+
 build/selftests/ktap_helpers.sh: | $(KERNEL_SOURCE)
 	install -D -m 644 $(KSELFTEST)/kselftest/ktap_helpers.sh $@
 
@@ -101,13 +111,18 @@ demo: $(RIG) $(GUEST_MODULES)
 			'sh selftests/rig/demo.sh' || exit; \
 	done
 
+bench: $(BENCH_PROGRAMS) $(RIG) build/module-$(lastword $(KERNELS))/kmod/gputally.ko \
+		build/module-$(lastword $(KERNELS))/kmod/amdgpu_standin.ko
+	@CACHE='$(CACHE)' KERNEL='$(lastword $(KERNELS))' selftests/bench/run.sh $(PARTS)
+
 STRICT_KBUILD := W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error
 build/lint-%: FORCE | $(CACHE)/linux-% $(XE_UAPI)/xe_drm.h
 	$(call kbuild,$(CACHE)/linux-$*/build,$@,$(STRICT_KBUILD))
 	$(call standin,xe,$*,$@,$(STRICT_KBUILD))
 	$(call standin,amdgpu,$*,$@,$(STRICT_KBUILD))
 
-lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon $(ALL_CFLAGS)
+lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon -Iselftests \
+	$(ALL_CFLAGS)
 lint: $(KERNELS:%=build/lint-%) | $(KERNEL_SOURCE)
 	@KERNEL_SOURCE='$(KERNEL_SOURCE)' scripts/lint.sh
 

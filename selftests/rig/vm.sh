@@ -18,6 +18,7 @@ usage()
 	  -A TEXT     add to the kernel's command line; repeatable
 	  -o FOLDER   keep the console log there, and what COMMAND left in /out
 	  -s SUITE    the options in selftests/SUITE/guest
+	  -c          one CPU, whose time is 2 ns for each instruction however busy the host is
 	  -t SECONDS  give up after this long (default 300)
 	EOF
 	exit 2
@@ -28,8 +29,8 @@ alarms='WARNING:|BUG[: ]|corruption|Oops|Call Trace:|Kernel panic|blocked for mo
 alarms+='|UBSAN:|unreferenced object|usage count underflow|Unbalanced pm_runtime'
 
 kernel='' module='' gpus=9a49 intel_driver=i915 load_driver=1 append='' out='' limit=300
-files=(build/gputally build/selftests/rig/modelctl) iommu=()
-while getopts k:m:g:xnia:A:o:s:t: option; do
+files=(build/gputally build/selftests/rig/modelctl) iommu=() cpus=(-smp 2)
+while getopts k:m:g:xnica:A:o:s:t: option; do
 	case $option in
 	k) kernel=$OPTARG ;;
 	m) module=$OPTARG ;;
@@ -42,6 +43,7 @@ while getopts k:m:g:xnia:A:o:s:t: option; do
 	o) out=$OPTARG ;;
 	s) read -ra preset < <(grep -v '^#' "selftests/$OPTARG/guest" | xargs)
 	   set -- "${preset[@]}" -A "gputally_suite=$OPTARG" "${@:OPTIND}"; OPTIND=1 ;;
+	c) cpus=(-smp 1 -icount shift=1) ;;
 	t) limit=$OPTARG ;;
 	*) usage ;;
 	esac
@@ -143,7 +145,8 @@ make_initramfs "$1"
 boot()
 {
 	timeout --foreground "$limit" build/selftests/rig/gpu-model "$gpus" qemu-system-x86_64 \
-		-accel tcg,thread=single -cpu qemu64 -smp 2 -m 1024 -machine q35,memory-backend=ram \
+		-accel tcg,thread=single -cpu qemu64 "${cpus[@]}" -m 1024 \
+		-machine q35,memory-backend=ram \
 		-object memory-backend-memfd,id=ram,size=1024M,share=on "${iommu[@]}" \
 		-nodefaults -display none -no-reboot -kernel "$kernel/vmlinuz" \
 		-initrd "$scratch/initramfs" \

@@ -12,14 +12,18 @@
 #define READER_RECORDS(reader)		FIELD(void **, reader, 0)
 #define READER_PERF(reader)		FIELD(void *, reader, 520)
 #define READER_SET(reader)		FIELD(void *, reader, 528)
-#define SET_COUNTER(set, index)		(FIELD(char *, set, 24) + 80 * (index))
+#define SET_COUNTER(set, index)		(FIELD(char *, set, 24) + COUNTER_SIZE * (index))
 #define SET_COUNT(set)			FIELD(int, set, 32)
 #define COUNTER_SYMBOL(counter)		FIELD(const char *, counter, 16)
 #define COUNTER_STORAGE(counter)	FIELD(int, counter, 32)
 #define COUNTER_READ(counter)		FIELD(void *, counter, 56)
 
+#define COUNTER_SIZE	80
 #define STORAGE_DOUBLE	2
 #define STORAGE_FLOAT	3
+
+typedef uint64_t (*read_whole_fn)(void *perf, void *set, uint64_t *deltas);
+typedef double (*read_real_fn)(void *perf, void *set, uint64_t *deltas);
 
 struct igt_file {
 	uint64_t reader[256];
@@ -69,16 +73,45 @@ int igt_find(const struct igt_file *file, const char *name)
 	return -1;
 }
 
+static bool is_real(const void *counter)
+{
+	return COUNTER_STORAGE(counter) == STORAGE_DOUBLE ||
+	       COUNTER_STORAGE(counter) == STORAGE_FLOAT;
+}
+
 struct number igt_value(const struct igt_file *file, int row, int metric)
 {
 	void *perf = READER_PERF(file), *set = READER_SET(file);
 	void *counter = SET_COUNTER(set, metric);
-	uint64_t (*read_whole)(void *perf, void *set, uint64_t *deltas) = COUNTER_READ(counter);
-	double (*read_real)(void *perf, void *set, uint64_t *deltas) = COUNTER_READ(counter);
+	read_whole_fn read_whole = COUNTER_READ(counter);
+	read_real_fn read_real = COUNTER_READ(counter);
 	uint64_t deltas[128];
 
 	accumulate(deltas, perf, set, READER_RECORDS(file)[row], READER_RECORDS(file)[row + 1]);
-	if (COUNTER_STORAGE(counter) == STORAGE_DOUBLE || COUNTER_STORAGE(counter) == STORAGE_FLOAT)
+	if (is_real(counter))
 		return (struct number){ .is_float = true, .real = read_real(perf, set, deltas) };
 	return (struct number){ .whole = read_whole(perf, set, deltas) };
+}
+
+void igt_calculate(const struct igt_file *file, size_t first, size_t rows, uint64_t *values)
+{
+	void *perf = READER_PERF(file), *set = READER_SET(file), **reports = READER_RECORDS(file);
+	const char *counters = SET_COUNTER(set, 0), *end = SET_COUNTER(set, SET_COUNT(set));
+	uint64_t deltas[128];
+
+	for (size_t row = first; row < first + rows; row++) {
+		accumulate(deltas, perf, set, reports[row], reports[row + 1]);
+		for (const char *counter = counters; counter < end; counter += COUNTER_SIZE) {
+			read_whole_fn read_whole = COUNTER_READ(counter);
+			read_real_fn read_real = COUNTER_READ(counter);
+			double real;
+
+			if (is_real(counter)) {
+				real = read_real(perf, set, deltas);
+				memcpy(values++, &real, sizeof(real));
+			} else {
+				*values++ = read_whole(perf, set, deltas);
+			}
+		}
+	}
 }

@@ -17,5 +17,7 @@ int igt_metric_count(const struct igt_file *file);
 int igt_find(const struct igt_file *file, const char *name);
 /* Over the interval that begins at report @row. */
 struct number igt_value(const struct igt_file *file, int row, int metric);
+/* All the values of @rows intervals from @first on, row by row: the loop of a user of IGT. */
+void igt_calculate(const struct igt_file *file, size_t first, size_t rows, uint64_t *values);
 
 #endif

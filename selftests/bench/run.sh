@@ -1,0 +1,32 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Usage: CACHE=... KERNEL=... run.sh [PART...], from the checkout; see "make bench".
+set -euo pipefail
+
+in_guest()
+{
+	local script=selftests/bench/$1
+
+	shift
+	selftests/rig/vm.sh -k "$CACHE/linux-$KERNEL" -m "build/module-$KERNEL/kmod/gputally.ko" \
+		-a "$script" "$@" "sh $script"
+}
+
+if [[ ${VENDOR_DATA:-} ]]; then
+	VENDOR_DATA=$(realpath -e "$VENDOR_DATA")
+	export VENDOR_DATA
+fi
+files=$(mktemp -d build/bench.XXXXXX)
+trap 'rm -rf "$files"' EXIT
+
+sed -n '/^model name/ { s/.*: /CPU: /p; q }' /proc/cpuinfo
+(($#)) || set -- library command intel amd
+for part; do
+	case $part in
+	library) build/selftests/bench/host library ;;
+	command) build/selftests/bench/host command "$files" ;;
+	intel) in_guest intel.sh -c -t 900 -a build/selftests/bench/pace -a /usr/bin/i915-perf-recorder ;;
+	amd) in_guest amd.sh -g 1002:687f,1002:740f ;;
+	*) echo "there is no part \"$part\": the parts are library, command, intel and amd" >&2; exit 2 ;;
+	esac
+done
