@@ -61,6 +61,7 @@ struct share {
 
 struct details {
 	uint32_t context;	/* running since the last report; or the marker */
+	bool marker_in_loss;	/* one was set among the samples that the next interval lacks */
 	uint32_t contexts[BATCH_ROWS], reasons[BATCH_ROWS];
 	uint64_t slice_hz[BATCH_ROWS], unslice_hz[BATCH_ROWS];
 };
@@ -185,6 +186,7 @@ void tally_shares_add(struct gputally_calc *calc, const union gputally_value *ti
 /* edges.c */
 int tally_edges_add(struct gputally_calc *calc, const struct gputally_record_edge *record,
 		    struct gputally_error *error);
+bool tally_marker_waits(const struct gputally_calc *calc, uint64_t before);
 int tally_edges_settle(struct gputally_calc *calc, uint64_t until, struct gputally_error *error);
 
 /* spans.c */

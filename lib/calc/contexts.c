@@ -151,6 +151,9 @@ int tally_details_batch(struct gputally_calc *calc, const uint8_t *reports, size
 			details->context = tally_report_context(calc->id_layout, calc->format,
 								report, details->context);
 	}
+	/* With an edge waiting, a batch has one row. Neither marker has a claim to all of it. */
+	if (details->marker_in_loss)
+		details->contexts[0] = GPUTALLY_NO_CONTEXT;
 	return ret;
 }
 

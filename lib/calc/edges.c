@@ -51,6 +51,20 @@ static int apply(struct gputally_calc *calc, const struct gputally_record_edge *
 	return ret;
 }
 
+/* Whether a marker was set after the last report, and before the GPU time @before. */
+bool tally_marker_waits(const struct gputally_calc *calc, uint64_t before)
+{
+	for (size_t i = calc->settled_edges; i < calc->edge_count; i++) {
+		const struct gputally_record_edge *edge = &calc->edges[i];
+
+		if (edge->clock.gpu_time >= before)
+			break;
+		if (edge->header.flags & GPUTALLY_MARK_NAMED)
+			return true;
+	}
+	return false;
+}
+
 /* Puts the edges up to the GPU time @until at the last report. */
 int tally_edges_settle(struct gputally_calc *calc, uint64_t until, struct gputally_error *error)
 {

@@ -134,6 +134,9 @@ static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t co
 	if (good < count)
 		tally_format_deltas(calc->format, TIMESTAMP_COUNTER, calc->previous, reports, count,
 				    ticks);
+	if (calc->by_marker)
+		calc->details->marker_in_loss = calc->loss_pending &&
+			tally_marker_waits(calc, calc->previous_time + ticks[0].as_int);
 	ret = settle_edges(calc, ticks[0].as_int, consumer);
 	if (ret)
 		return ret;

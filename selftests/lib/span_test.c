@@ -263,6 +263,24 @@ TEST(markers_of_one_name_add_up)
 	EXPECT_STREQ("a=1010,b=100,short=-1,(not text)=10000,-=100001,", text);
 }
 
+TEST(work_around_a_marker_among_lost_samples_is_unmarked)
+{
+	for (uint64_t after = PERIOD; after < 10 * PERIOD; after += 7 * PERIOD) {
+		ASSERT_EQ(0, begin_with(GPUTALLY_CALC_BY_MARKER));
+		ASSERT_EQ(0, edge(GPUTALLY_MARK_NAMED, 0, 0, 0, "a") ?: run(1));
+		ASSERT_EQ(0, edge(GPUTALLY_MARK_NAMED, 0, 0, after, "b"));
+		bench.now.time += 9 * PERIOD;
+		ASSERT_EQ(0, bench_lose(&bench, 9) ?: run(10) ?: run(100));
+		/* A loss within one marker's time is all its own. */
+		bench.now.time += 9 * PERIOD;
+		ASSERT_EQ(0, bench_lose(&bench, 9) ?: run(1000));
+
+		EXPECT_EQ(1, gputally_calc_context_result(bench.calc, 0, 0)->value.as_int);
+		EXPECT_EQ(1100, gputally_calc_context_result(bench.calc, 1, 0)->value.as_int);
+		EXPECT_EQ(10, gputally_calc_context_result(bench.calc, 2, 0)->value.as_int);
+	}
+}
+
 TEST(markers_of_many_metrics_are_limited)
 {
 	struct gputally_calc_options options = {
