@@ -16,6 +16,17 @@ screen_has()
 	tmux capture-pane -p >screen && grep -Eq "$1" screen
 }
 
+# tmux tells the program of a new size only after a while.
+drawn_in_five_lines()
+{
+	screen_has . && cut -c 1-7 screen | xargs | grep -qx '0000:00 GpuTime GpuCore AvgGpuC The las'
+}
+
+after_test()
+{
+	tmux kill-server 2>/dev/null || true
+}
+
 # Half of the clocks are busy, for as long as it takes.
 works_until()
 {
@@ -36,6 +47,7 @@ test_top_shares_a_capture_and_follows_the_terminal()
 	eventually works_until '^GpuBusy +50.000 percent +\[\|{10} {10}\]'
 	contains screen "0000:00:03.0 rkl  Basic every 853.333 us, 0 lost"
 	tmux resize-window -x 30 -y 5
+	eventually drawn_in_five_lines
 	tmux send-keys NPage
 	eventually screen_has '^EuActive'
 
