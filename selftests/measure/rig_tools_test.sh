@@ -24,7 +24,8 @@ drawn_in_five_lines()
 
 after_test()
 {
-	tmux kill-server 2>/dev/null || true
+	tmux kill-server 2>/dev/null
+	modelctl free-run 0
 }
 
 # Half of the clocks are busy, for as long as it takes.
