@@ -68,10 +68,10 @@ static void extend_timestamp(struct drm_stream *drm, uint64_t raw, uint64_t now_
 {
 	uint64_t growth = (raw - drm->timestamp) & INTEL_TIMESTAMP_MASK;
 	double turns = (double)(now_ns - drm->timestamp_ns) / (double)drm->wrap_ns -
-		       (double)growth / INTEL_TIMESTAMP_MASK;
+		       (double)growth / INTEL_TIMESTAMP_MASK + 0.5;
 
-	if (drm->timestamp_ns && turns > 0)
-		growth += (uint64_t)(turns + 0.5) * (INTEL_TIMESTAMP_MASK + 1);
+	if (drm->timestamp_ns && turns >= 1)
+		growth += (uint64_t)turns * (INTEL_TIMESTAMP_MASK + 1);
 	drm->timestamp += growth;
 	drm->timestamp_ns = now_ns;
 }

@@ -154,5 +154,5 @@ int tally_columns_bare(struct program *program, const char *name)
 		return -ENOENT;
 	return tally_node_rows_or_total(program, node_of(program, column, GPUTALLY_TYPE_FLOAT),
 					tally_node_na(program, GPUTALLY_TYPE_FLOAT,
-						      "no catalog says whether this column adds up"));
+						      "no catalog says if this column adds up"));
 }

@@ -141,7 +141,7 @@ int tally_vector_binary(struct program *program, enum op op, int left, int right
 	int whole = tally_node_binary(program, op, tally_node_whole(program, left),
 				      tally_node_whole(program, right));
 
-	if (whole < 0 || program->nodes[of_left ? right : left].op == OP_NA)
+	if (whole < 0 || !shape || program->nodes[of_left ? right : left].op == OP_NA)
 		return whole;
 	if (of_left && of_right && !same_instances(program, of_left, of_right))
 		return tally_node_summed(program, whole, additive);

@@ -13,11 +13,13 @@ void timeline_add(struct timeline *timeline, const struct gputally_clock *clock)
 {
 	struct reading reading = { (long double)clock->gpu_time * NSEC_PER_SEC / timeline->hz,
 				   clock_cpu_ns(clock) };
-	const struct reading *last = timeline->count ? &timeline->readings[timeline->count - 1] :
-						       NULL;
 
-	if (last && (reading.gpu_ns <= last->gpu_ns || reading.cpu_ns <= last->cpu_ns))
-		return;
+	if (timeline->count) {
+		struct reading last = timeline->readings[timeline->count - 1];
+
+		if (reading.gpu_ns <= last.gpu_ns || reading.cpu_ns <= last.cpu_ns)
+			return;
+	}
 	if (!(timeline->count & (timeline->count - 1)))
 		timeline->readings = must(reallocarray(timeline->readings, 2 * timeline->count + 1,
 						       sizeof(reading)));
