@@ -46,7 +46,8 @@ echo "building a debug kernel in $PWD"
 [[ -d build ]] || unpack
 configure
 kmake bzImage modules
-kmake modules_install INSTALL_MOD_PATH="$PWD" DEPMOD=true
+# Lockdown turns signing on, but this small kernel fails to load what is signed.
+kmake modules_install INSTALL_MOD_PATH="$PWD" DEPMOD=true CONFIG_MODULE_SIG_ALL=
 cp build/include/config/kernel.release release
 PATH=$PATH:/usr/sbin depmod -b . "$(<release)"
 ln -sf build/arch/x86/boot/bzImage vmlinuz
