@@ -10,8 +10,12 @@ int tally_pci_take(struct tally_pci_owner *owner, struct pci_dev *pdev, int bar,
 {
 	u16 command;
 
-	if (pci_request_region(pdev, bar, KBUILD_MODNAME))
+	if (pci_request_region(pdev, bar, KBUILD_MODNAME)) {
+		/* It says EBUSY for lack of memory too, and then nobody has the region. */
+		if (!READ_ONCE(pdev->resource[bar].child))
+			return -ENOMEM;
 		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
+	}
 	owner->bar = bar;
 	owner->reserved = true;
 
