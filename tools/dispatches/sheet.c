@@ -34,8 +34,12 @@ static bool is_same_name(const char *a, const char *b)
 
 int role_of(const struct column_role *roles, const char *name)
 {
+	/* Cells of every row come here, and their first letter rules out nearly all. */
+	int initial = tolower((unsigned char)name[strspn(name, FILLERS)]);
+
 	for (; roles->name; roles++)
-		if (is_same_name(roles->name, name))
+		if (tolower((unsigned char)*roles->name) == initial &&
+		    is_same_name(roles->name, name))
 			return roles->role;
 	return -1;
 }
