@@ -153,6 +153,8 @@ static int intel_poll(struct tally_claim *claim, bool flush)
 {
 	struct intel_gpu *gpu = claim->priv;
 
+	if (gpu->provider->buffer_is_lost && gpu->provider->buffer_is_lost(gpu))
+		return GPUTALLY_END_FAULT;
 	return gpu->sampler->poll(gpu, flush);
 }
 
@@ -181,7 +183,7 @@ static void intel_stop(struct tally_claim *claim, bool healthy)
 		gpu->sampler->finish(gpu, time);
 	intel_oa_restore(gpu);
 	if (gpu->would_not_stop) {
-		intel_write(gpu, gpu->oa->regs->timer ?: gpu->oa->regs->control, 0);
+		intel_oa_silence(gpu);
 		pci_warn(claim->pdev, "gputally: the OA unit did not confirm that it stopped\n");
 	}
 	intel_forcewake_put(gpu);

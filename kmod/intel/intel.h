@@ -20,11 +20,13 @@
  * struct intel_provider - a way to come by power and a report buffer
  * @claim: takes the GPU, maps the registers and reads the topology
  * @prepare: before each start, for a buffer that @claim could not map; optional
- * @release: undoes both, also after a failed @claim
+ * @buffer_is_lost: the buffer's bus addresses no longer lead to it; optional
+ * @release: undoes @claim and @prepare, also after a failed @claim
  */
 struct intel_provider {
 	int (*claim)(struct intel_gpu *gpu, struct file *lease, struct gputally_call *call);
 	int (*prepare)(struct intel_gpu *gpu, struct gputally_call *call);
+	bool (*buffer_is_lost)(const struct intel_gpu *gpu);
 	void (*release)(struct intel_gpu *gpu);
 };
 
@@ -175,6 +177,7 @@ void intel_oa_restore(struct intel_gpu *gpu);
 void intel_oa_set_head(struct intel_gpu *gpu, u32 offset);
 void intel_oa_enable(struct intel_gpu *gpu);
 int intel_oa_disable(struct intel_gpu *gpu);
+void intel_oa_silence(struct intel_gpu *gpu);
 enum gputally_end_reason intel_oa_verify(struct intel_gpu *gpu);
 
 /* oa_context.c */

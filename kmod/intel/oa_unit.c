@@ -189,6 +189,18 @@ int intel_oa_disable(struct intel_gpu *gpu)
 	return intel_wait(gpu, oa->tlb_invalidate, OA_TLB_INVALIDATE, 0) ?: ret;
 }
 
+/* For a unit that will not stop: no cause for a report, and then an empty TLB that stays so. */
+void intel_oa_silence(struct intel_gpu *gpu)
+{
+	const struct intel_oa *oa = gpu->oa;
+
+	if (oa->regs->timer)
+		intel_write(gpu, oa->regs->timer, 0);
+	if (oa->debug_on | oa->debug_off)
+		intel_write(gpu, oa->regs->debug, MASKED(NO_REPORTS, NO_REPORTS));
+	intel_oa_disable(gpu);
+}
+
 /* Nothing tells a module of a GPU reset, so look for its traces. */
 enum gputally_end_reason intel_oa_verify(struct intel_gpu *gpu)
 {

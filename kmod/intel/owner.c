@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Owner mode: with no driver bound, the module powers the GPU and supplies the buffer. */
 #include <linux/dma-mapping.h>
+#include <linux/iommu.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -11,6 +12,7 @@
  * struct owner - what has been taken, so that release can undo any part of it
  * @pci: the device
  * @old_dma_mask: if not 0, the mask was changed from this
+ * @domain: the IOMMU's, in which the pages are mapped. Only compared, as it can be freed
  * @page_count: pages allocated and mapped for DMA
  * @pages: the buffer
  * @dma: its bus addresses
@@ -21,6 +23,7 @@
 struct owner {
 	struct tally_pci_owner pci;
 	u64 old_dma_mask;
+	const struct iommu_domain *domain;
 	unsigned int page_count;
 	struct page *pages[OA_BUFFER_PAGES];
 	dma_addr_t dma[OA_BUFFER_PAGES];
@@ -48,6 +51,7 @@ static int allocate_buffer(struct intel_gpu *gpu, struct owner *owner, struct gp
 	struct device *dev = &gpu->claim->pdev->dev;
 	unsigned int i;
 
+	owner->domain = iommu_get_domain_for_dev(dev);
 	owner->old_dma_mask = dma_get_mask(dev);
 	if (dma_set_mask(dev, DMA_BIT_MASK(gpu->platform->ggtt->dma_bits)))
 		return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
@@ -121,6 +125,20 @@ static int owner_claim(struct intel_gpu *gpu, struct file *lease, struct gputall
 	return 0;
 }
 
+/* With no driver bound, nothing keeps root from giving the device another domain. */
+static bool owner_buffer_is_lost(const struct intel_gpu *gpu)
+{
+	const struct owner *owner = gpu->provider_state;
+
+	return owner->page_count &&
+	       iommu_get_domain_for_dev(&gpu->claim->pdev->dev) != owner->domain;
+}
+
+static int owner_prepare(struct intel_gpu *gpu, struct gputally_call *call)
+{
+	return owner_buffer_is_lost(gpu) ? tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0) : 0;
+}
+
 static void owner_release(struct intel_gpu *gpu)
 {
 	struct owner *owner = gpu->provider_state;
@@ -134,7 +152,8 @@ static void owner_release(struct intel_gpu *gpu)
 	if (gpu->buffer)
 		vunmap(gpu->buffer);
 	for (i = 0; i < owner->page_count; i++) {
-		dma_unmap_page(&pdev->dev, owner->dma[i], PAGE_SIZE, DMA_BIDIRECTIONAL);
+		if (!owner_buffer_is_lost(gpu))
+			dma_unmap_page(&pdev->dev, owner->dma[i], PAGE_SIZE, DMA_BIDIRECTIONAL);
 		__free_page(owner->pages[i]);
 	}
 	if (owner->old_dma_mask)
@@ -147,5 +166,7 @@ static void owner_release(struct intel_gpu *gpu)
 
 const struct intel_provider intel_owner_provider = {
 	.claim = owner_claim,
+	.prepare = owner_prepare,
+	.buffer_is_lost = owner_buffer_is_lost,
 	.release = owner_release,
 };

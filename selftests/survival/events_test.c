@@ -66,6 +66,8 @@ TEST_F_TIMEOUT(gpu, unit_that_reads_all_ones_under_a_lease, SLOW_TIMEOUT)
 	model("stuck 0xdaf4 0xffffffff");
 	EXPECT_EQ(GPUTALLY_END_FAULT, reader_wait_for_end(&self->first));
 	EXPECT_STORY("config1 end7", &self->first);
+	EXPECT_EQ(0, model_get("timer"));
+	EXPECT_EQ(6, model_get("0xdaf8") & 6);	/* no reports at context switches */
 	reader_close(&self->first);
 	model("stuck 0 0");
 	EXPECT_TRUE(falls_asleep());

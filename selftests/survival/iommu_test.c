@@ -50,8 +50,23 @@ TEST_F(gpu, addresses_that_the_iommu_does_not_map_are_refused)
 /* Last, because it leaves the domain as it is. */
 TEST_F_TIMEOUT(gpu, owner_mode_and_an_identity_domain, SLOW_TIMEOUT)
 {
+	struct gputally_stream_open request = basic_request();
+
+	request.mode = GPUTALLY_MODE_OWNER;
 	tell_driver("unbind");
 	EXPECT_DMA("remapped", OWNER, 64);
+
+	/* A buffer's addresses do not outlast their domain, whether or not it is in use. */
+	reader_open(&self->first, &request);
+	write_file(GROUP_TYPE, "identity");
+	EXPECT_REFUSAL(EIO, BUFFER, reader_call(&self->first, GPUTALLY_IOCTL_START, 0),
+		       self->first.result);
+	reader_close(&self->first);
+	reader_start(&self->first, &request);
+	write_file(GROUP_TYPE, "DMA");
+	EXPECT_EQ(GPUTALLY_END_FAULT, reader_wait_for_end(&self->first));
+	reader_close(&self->first);
+
 	write_file(GROUP_TYPE, "identity");
 	tell_driver("bind");
 	EXPECT_DMA("direct", LEASE, 64);
