@@ -462,9 +462,13 @@ int tally_capture_mark_all(struct tally_stream *stream, struct gputally_mark *re
 		      refuse_if_ended(stream, tally_call(request));
 	}
 	if (!ret) {
+		request->out_sample_time = stream->feed.newest_time;
+		/* Flushing a full ring would spend the room for its reader's own marks. */
 		for_each_started(reader, capture) {
-			no_room = tally_feed_mark(&reader->feed, request, &clock) ?: no_room;
-			tally_feed_flush(&reader->feed);
+			if (tally_feed_mark(&reader->feed, request, &clock))
+				no_room = -ENOSPC;
+			else
+				tally_feed_flush(&reader->feed);
 		}
 	}
 	mutex_unlock(&capture->lock);

@@ -198,4 +198,21 @@ TEST_F(gpu, full_ring_has_room_for_marks_and_the_end)
 	EXPECT_EQ('e', self->first.last_kind);
 }
 
+TEST_F(gpu, markers_of_others_leave_a_full_ring_room_for_its_own)
+{
+	struct gputally_mark marker = { sizeof(marker), GPUTALLY_MARK_NAMED, .name = "other" };
+	struct gputally_stream_open small = basic_request();
+
+	small.ring_size = 64 << 10;
+	reader_start(&self->first, &small);
+	reader_start(&self->second, NULL);
+	run_periods(1000, "");
+	for (int i = 0; i < 200; i++) {
+		run_periods(1, "");
+		call(self->second.fd, GPUTALLY_IOCTL_MARK, &marker);
+	}
+	EXPECT_EQ(model_get("time") % PERIOD, marker.out_gpu_time - marker.out_sample_time);
+	EXPECT_EQ(0, reader_mark(&self->first, 0));
+}
+
 TEST_HARNESS_MAIN
