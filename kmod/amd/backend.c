@@ -74,14 +74,16 @@ static int check_not_shared(const struct amd_gpu *gpu, struct gputally_call *cal
 
 	if (function == U32_MAX)
 		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, offset * sizeof(u32));
-	if ((function & FUNC_IDENTIFIER) || pci_num_vf(gpu->claim->pdev))
+	if (function & FUNC_IDENTIFIER)
 		return tally_refuse(call, GPUTALLY_REFUSED_SRIOV, 0);
 	return 0;
 }
 
 static int examine_gpu(struct amd_gpu *gpu, struct gputally_call *call)
 {
-	/* Its core may be off. From gfx10, amdgpu tells of all that is fused off. */
+	if (pci_num_vf(gpu->claim->pdev))
+		return tally_refuse(call, GPUTALLY_REFUSED_SRIOV, 0);
+	/* Its core may be off, so amdgpu's word on what is fused off has to do. */
 	if (gpu->claim->reserved && gpu->chip->has_gfxoff)
 		return 0;
 	return map_registers(gpu) ?: check_not_shared(gpu, call) ?:
