@@ -193,6 +193,8 @@ TEST_F(gpu, reading_what_waits_makes_no_system_call)
 	pid_t child;
 	int status;
 
+	if (prctl(PR_GET_SECCOMP) < 0)
+		SKIP(return, "the kernel lacks CONFIG_SECCOMP");
 	ASSERT_EQ(0, begin(&session, 0, "Raw", 0));
 	run_periods(1000, "");
 	ASSERT_EQ(0, gputally_stream_mark(session.stream, 0, NULL));
