@@ -37,6 +37,7 @@ works_until()
 
 test_top_shares_a_capture_and_follows_the_terminal()
 {
+	[ -e /proc/net/unix ] || skip "tmux needs CONFIG_UNIX"
 	gputally record -o rec -p 500us 2>err &
 	eventually test -s rec
 	tmux new-session -d -x 80 -y 24 "gputally top; echo \$? >status"
