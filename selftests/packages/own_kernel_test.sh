@@ -16,8 +16,8 @@ imitate_build_tree()
 	mkdir -p usr/src
 	ln -s "$stock/usr/lib" usr
 	ln -s "$stock"/usr/src/*-common usr/src
-	cp -a "$stock/usr/src/linux-headers-$release" usr/src/tree
-	ln -s usr/src/tree linux
+	cp -a "$stock/usr/src/linux-headers-$release" usr/src/build
+	ln -s usr/src/build linux
 	install -D "$stock/vmlinuz" linux/arch/x86/boot/bzImage
 	cp "$stock/lib/modules/$release"/modules.builtin* linux
 	/usr/sbin/modprobe -C /dev/null -d "$stock" -S "$release" --show-depends i915 |

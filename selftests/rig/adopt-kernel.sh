@@ -25,13 +25,14 @@ release_of()
 	fi
 }
 
-# Before Linux 6.2, modules.order names *.ko; since then, *.o.
+# Before Linux 6.2, modules.order names *.ko; since then, *.o. The links leave out the
+# folders, because depmod skips any that is named "build" or "source".
 link_built_modules()
 {
 	mkdir -p "$modules"
 	[[ ! -e $tree/modules.order ]] || sed -E 's/\.k?o$/.ko/' "$tree/modules.order" |
 		while read -r module; do echo "$tree/$module"; done |
-		xargs -r -d '\n' cp -s --parents -t "$modules"
+		xargs -r -d '\n' ln -s -t "$modules"
 	cp "$tree"/modules.builtin* "$modules"
 	touch "$modules/modules.order"
 	depmod -b "$folder" "$release"
