@@ -114,6 +114,19 @@ test_ctrl_c_still_prints_the_totals_so_far()
 	contains out Work,42,
 }
 
+# The full pipe holds the reading up until the line is due.
+test_progress_is_shown_only_on_a_terminal()
+{
+	# shellcheck disable=SC2046
+	recording rec $(seq 9000)
+	slowly='gputally report rec --format csv | { read -r _; sleep 0.5; cat >rows; }'
+	script -qec "$slowly" /dev/null </dev/null >terminal
+	grep -q 'reading: [0-9]*%' terminal || fail "$(cat terminal)"
+	equal 9000 "$(wc -l <rows)"
+	exits 0 sh -c "$slowly"
+	equal "" "$(cat err)"
+}
+
 test_an_imported_catalog_is_found_again()
 {
 	exits 0 gputally import "$top/selftests/cli/data/v1.catalog"
