@@ -25,7 +25,7 @@ drawn_in_five_lines()
 after_test()
 {
 	tmux kill-server 2>/dev/null
-	modelctl free-run 0
+	stop_and_check_model
 }
 
 # Half of the clocks are busy, for as long as it takes.

@@ -5,10 +5,15 @@
 # shellcheck disable=SC2034,SC2154 # for the tests, and from tap.sh
 workload="modelctl -f $top/selftests/rig/demo.workload"
 
-after_test()
+stop_and_check_model()
 {
 	modelctl free-run 0
 	equal 0 "$(modelctl get violations)"
+}
+
+after_test()
+{
+	stop_and_check_model
 }
 
 # Worked out by hand from the comments and amounts in demo.workload.
