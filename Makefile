@@ -19,8 +19,8 @@ TOOL_PACKAGES := libdrm expat jansson yaml-0.1 ncursesw
 DRM_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdrm))
 
 objects = $(patsubst %.c,build/obj/%.o,$(sort $(wildcard $(1))))
-LIB_OBJECTS := $(call objects,lib/*.c lib/*/*.c)
-TOOL_OBJECTS := $(call objects,tools/*.c tools/*/*.c)
+LIB_OBJECTS := $(call objects,lib/*/*.c lib/*/*/*.c)
+TOOL_OBJECTS := $(call objects,tools/*.c tools/*/*.c tools/*/*/*.c)
 EXAMPLES := $(patsubst Documentation/%.c,build/%,$(wildcard Documentation/examples/*.c))
 
 .PHONY: user module setup clean
@@ -36,9 +36,9 @@ build/obj/%.o: %.c Makefile
 $(LIB_OBJECTS): ALL_CFLAGS += -fPIC -fno-semantic-interposition
 $(LIB_OBJECTS): ALL_CPPFLAGS += -Ilib -Icommon
 # Code that does nothing for each sample leaves its room in the library to code that does.
-$(call objects,$(patsubst %,lib/%/*.c,amd catalog expr intel)): override CFLAGS := $(CFLAGS:-O2=-Os)
-$(TOOL_OBJECTS): ALL_CPPFLAGS += -Itools -Icommon
-build/obj/lib/catalog/builtin.o: $(wildcard lib/catalog/*/*)
+$(call objects,lib/catalog/*.c lib/*/expr/*.c lib/gpu/[ai]*.c lib/query/*/*.c): override CFLAGS := $(CFLAGS:-O2=-Os)
+$(TOOL_OBJECTS): ALL_CPPFLAGS += -Itools -Ilib -Icommon
+build/obj/lib/catalog/builtin.o: $(wildcard lib/catalog/sets/*/*)
 
 build/libgputally.a: $(LIB_OBJECTS)
 	$(RM) $@
@@ -78,5 +78,5 @@ clean:
 
 include packaging/packaging.mk
 include selftests/selftests.mk
-include selftests/fuzz/fuzz.mk
+include selftests/user/fuzz/fuzz.mk
 -include $(shell find build/obj -name '*.d' 2>/dev/null)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Usage: man-page.sh VERSION <Documentation/commands.rst >gputally.1
+# Usage: man-page.sh VERSION <Documentation/reference/commands.rst >gputally.1
 set -euo pipefail
 
 as_manual()
@@ -29,7 +29,8 @@ as_manual()
 	See also
 	========
 
-	The pages named above are in \`\`share/doc/gputally\`\`, under the prefix of the installation.
+	The pages named above are in \`\`share/doc/gputally/reference\`\`, under the prefix of the
+	installation.
 	EOF
 }
 

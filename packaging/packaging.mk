@@ -13,7 +13,7 @@ docdir = $(datadir)/doc/gputally
 dkmsdir = $(DESTDIR)/usr/src/gputally-$(VERSION)
 
 INSTALL_DATA := install -D -m 644
-MANUAL := $(wildcard Documentation/*.rst Documentation/examples/*.c)
+MANUAL := $(wildcard Documentation/*/*.rst Documentation/examples/*.c)
 MAN_PAGE := $(if $(shell command -v rst2man),build/gputally.1)
 
 # The loader finds a library in /usr/local/lib only through its cache.
@@ -21,7 +21,7 @@ refresh_loader = $(if $(DESTDIR),,$(if $(filter /usr/%,$(LIBDIR)),-/sbin/ldconfi
 
 .PHONY: install uninstall install-dkms uninstall-dkms deb
 
-build/gputally.1: Documentation/commands.rst packaging/man-page.sh Makefile
+build/gputally.1: Documentation/reference/commands.rst packaging/man-page.sh Makefile
 	@mkdir -p $(@D)
 	packaging/man-page.sh $(VERSION) <$< >$@
 
@@ -34,8 +34,9 @@ install: user $(MAN_PAGE)
 	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' lib/gputally.pc.in | \
 		$(INSTALL_DATA) /dev/stdin "$(libdir)/pkgconfig/gputally.pc"
 	$(INSTALL_DATA) packaging/completion.sh "$(datadir)/bash-completion/completions/gputally"
-	$(INSTALL_DATA) -t "$(docdir)" $(filter %.rst,$(MANUAL))
-	$(INSTALL_DATA) -t "$(docdir)/examples" $(filter %.c,$(MANUAL))
+	for page in $(MANUAL:Documentation/%=%); do \
+		$(INSTALL_DATA) Documentation/$$page "$(docdir)/$$page" || exit; \
+	done
 ifdef MAN_PAGE
 	$(INSTALL_DATA) -t "$(datadir)/man/man1" $(MAN_PAGE)
 else

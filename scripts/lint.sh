@@ -26,6 +26,9 @@ files -name '*.[ch]' | grep -E "$kernel_code" | checkpatch $everywhere
 files -name '*.[ch]' | grep -vE "$kernel_code" |
 	checkpatch $everywhere,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,BIT_MACRO
 
+echo layers
+scripts/check-layers.sh build/obj/lib
+
 echo shellcheck
 files -name '*.sh' -o -path ./.ci/run -o -name init | xargs shellcheck -x
 
@@ -33,7 +36,7 @@ echo rst2html
 files -name '*.rst' | xargs -P "$(nproc)" -I {} rst2html --halt=warning {} /dev/null
 
 mapfile -t sources < <(files -name '*.c' |
-	grep -E '^(lib|tools|Documentation|selftests/(rig|fuzz|bench))/' |
+	grep -E '^(lib|tools|Documentation|selftests/(rig|user/fuzz|bench))/' |
 	grep -vE "$kernel_code")
 echo "cc -Werror"
 printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} sh -c "cc $FLAGS -Werror -c -o /dev/null {}"

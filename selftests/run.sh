@@ -11,6 +11,8 @@
 # named "slow" only on request, or if $KERNELS is "debug".
 set -uo pipefail
 shopt -s nullglob
+# shellcheck source=selftests/support/suites.sh
+. selftests/support/suites.sh
 
 results=build/results
 
@@ -38,26 +40,26 @@ count()
 
 run_in_guest()
 {
-	local suite=$1 kernel=$2 out=$results/$1-$2 options file
+	local folder=$1 suite=${1##*/} kernel=$2 out=$results/${1##*/}-$2 options file
 	shift 2
 
-	read -ra options < <(grep -v '^#' "selftests/$suite/guest" | tr '\n' ' ')
+	read -ra options < <(suite_options "$folder")
 	[[ $kernel != debug ]] || options+=(-t 3600)
 	for file in "$@" selftests/support/*.sh build/selftests/ktap_helpers.sh \
 		    selftests/rig/demo.workload; do
 		options+=(-a "$file")
 	done
-	if [[ ${VENDOR_DATA:-} && -e selftests/$suite/vendor-files ]]; then
+	if [[ ${VENDOR_DATA:-} && -e $folder/vendor-files ]]; then
 		while read -r file; do
 			options+=(-a "$VENDOR_DATA/$file")
-		done < <(grep -v '^#' "selftests/$suite/vendor-files")
+		done < <(grep -v '^#' "$folder/vendor-files")
 	fi
 
 	run_logged "$suite on $kernel" selftests/rig/vm.sh -k "$CACHE/linux-$kernel" \
 		-m "build/module-$kernel/kmod/gputally.ko" -o "$out" "${options[@]}" \
 		"export VENDOR_DATA='${VENDOR_DATA:-}'; for test in $*; do \$test || failed=1; done
 		 exit \${failed:-0}"
-	for file in "selftests/$suite"/*_host.sh; do
+	for file in "$folder"/*_host.sh; do
 		OUT=$PWD/$out run_logged "$file after $kernel" "$file"
 	done
 }
@@ -73,21 +75,17 @@ in_background()
 
 run_suite()
 {
-	local suite=$1 tests=() file kernel series=$KERNELS
+	local folder=$1 tests=() file kernel series=$KERNELS
 
-	for file in "selftests/$suite"/*_test.c; do
+	for file in "$folder"/*_test.c; do
 		tests+=("build/${file%.c}")
 	done
-	tests+=("selftests/$suite"/*_test.sh)
-	if ((${#tests[@]} == 0)); then
-		echo "there is no suite \"$suite\"; the suites are ${all_suites[*]}" >&2
-		exit 2
-	fi
+	tests+=("$folder"/*_test.sh)
 
-	[[ ! -e selftests/$suite/one-kernel ]] || series=${KERNELS##* }
-	if [[ -e selftests/$suite/guest ]]; then
+	[[ ! -e $folder/one-kernel ]] || series=${KERNELS##* }
+	if [[ -e $folder/guest ]]; then
 		for kernel in $series; do
-			in_background run_in_guest "$suite" "$kernel" "${tests[@]}"
+			in_background run_in_guest "$folder" "$kernel" "${tests[@]}"
 		done
 	else
 		for file in "${tests[@]}"; do
@@ -100,18 +98,21 @@ if [[ ${VENDOR_DATA:-} ]]; then
 	VENDOR_DATA=$(realpath -e "$VENDOR_DATA") || exit 2
 	export VENDOR_DATA
 fi
-mapfile -t all_suites < <(dirname selftests/*/*_test.* | sort -u | xargs -n 1 basename)
-(($#)) || for suite in "${all_suites[@]}"; do
-	if [[ $KERNELS == debug && -e selftests/$suite/guest ]] ||
-	   [[ $KERNELS != debug && ! -e selftests/$suite/slow ]]; then
-		set -- "$@" "$suite"
+folders=()
+for suite; do
+	folders+=("$(suite_folder "$suite")") || exit
+done
+(($#)) || for folder in $(suite_folders); do
+	if [[ $KERNELS == debug && -e $folder/guest ]] ||
+	   [[ $KERNELS != debug && ! -e $folder/slow ]]; then
+		folders+=("$folder")
 	fi
 done
 
 rm -rf "$results"
 mkdir -p "$results"
-for suite; do
-	run_suite "$suite"
+for folder in "${folders[@]}"; do
+	run_suite "$folder"
 done
 wait
 skipped=$(count '^ok .*# SKIP')

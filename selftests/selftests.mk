@@ -5,7 +5,8 @@ KERNEL_SOURCE := $(CACHE)/linux-source
 KSELFTEST := $(KERNEL_SOURCE)/tools/testing/selftests
 XE_UAPI := $(KERNEL_SOURCE)/include/uapi/drm
 
-TEST_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/*/*_test.c))
+TEST_SOURCES := $(wildcard selftests/*/*_test.c selftests/*/*/*_test.c)
+TEST_PROGRAMS := $(TEST_SOURCES:%.c=build/%)
 SUPPORT_OBJECTS := $(call objects,selftests/support/*.c selftests/rig/channel.c)
 RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
 	build/selftests/rig/submit build/gputally
@@ -45,12 +46,12 @@ build/selftests/rig/gpu-model build/selftests/rig/modelctl build/selftests/rig/s
 	$(CC) $(LDFLAGS) -o $@ $^
 
 TEST_CPPFLAGS := -isystem $(KSELFTEST) -Iselftests
-TEST_OBJECTS := $(call objects,selftests/*/*_test.c selftests/support/*.c)
+TEST_OBJECTS := $(call objects,$(TEST_SOURCES) selftests/support/*.c)
 $(TEST_OBJECTS): ALL_CPPFLAGS += $(TEST_CPPFLAGS)
 # What the harness's macros set off.
 $(TEST_OBJECTS): ALL_CFLAGS += -Wno-sign-compare -Wno-shadow -Wno-clobbered -Wno-missing-prototypes
 $(TEST_OBJECTS): | $(KERNEL_SOURCE)
-build/obj/selftests/standin/%.o: ALL_CPPFLAGS += -idirafter $(XE_UAPI)
+build/obj/selftests/rig-checks/standin/%.o: ALL_CPPFLAGS += -idirafter $(XE_UAPI)
 
 build/selftests/support.a: $(SUPPORT_OBJECTS)
 	@mkdir -p $(@D)
@@ -59,22 +60,22 @@ build/selftests/support.a: $(SUPPORT_OBJECTS)
 build/selftests/%_test: build/obj/selftests/%_test.o build/selftests/support.a build/libgputally.a
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lm
-build/selftests/cli/digits_test: build/obj/tools/output/digits.o
+build/selftests/user/cli/digits_test: build/obj/tools/output/digits.o
 
-IGT_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/igt/*.c))
-IGT_OBJECTS := $(call objects,selftests/igt/support/*.c)
+IGT_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/peers/igt/*.c))
+IGT_OBJECTS := $(call objects,selftests/peers/igt/support/*.c)
 $(IGT_PROGRAMS): build/%: build/obj/%.o $(IGT_OBJECTS) build/libgputally.a
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^
 test-programs: $(IGT_PROGRAMS)
-build/selftests/simd/paths_test: $(IGT_OBJECTS)
+build/selftests/user/simd/paths_test: $(IGT_OBJECTS)
 
 # With no C library, so that it needs no 32-bit packages.
-build/selftests/survival/client32: selftests/survival/client32.c uapi/linux/gputally.h
+build/selftests/module/survival/client32: selftests/module/survival/client32.c uapi/linux/gputally.h
 	@mkdir -p $(@D)
 	$(CC) -m32 -O1 -Wall -ffreestanding -fno-stack-protector -fno-pic -nostdlib -static -Iuapi \
 		-idirafter /usr/include/$(shell $(CC) -print-multiarch) -e run -o $@ $<
-test-programs: build/selftests/survival/client32
+test-programs: build/selftests/module/survival/client32
 
 BENCH_PROGRAMS := build/selftests/bench/host build/selftests/bench/pace
 BENCH_OBJECTS := $(call objects,selftests/bench/*.c)
@@ -123,7 +124,7 @@ build/lint-%: FORCE | $(CACHE)/linux-% $(XE_UAPI)/xe_drm.h
 
 lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon -Iselftests \
 	$(ALL_CFLAGS)
-lint: $(KERNELS:%=build/lint-%) | $(KERNEL_SOURCE)
+lint: $(KERNELS:%=build/lint-%) $(LIB_OBJECTS) | $(KERNEL_SOURCE)
 	@KERNEL_SOURCE='$(KERNEL_SOURCE)' scripts/lint.sh
 
 include selftests/kselftest/kselftest.mk

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include "cli/cli.h"
 
 static const struct command *const commands[] = {
 	&list_command, &top_command, &stat_command, &record_command, &mark_command, &report_command,

@@ -2,10 +2,10 @@
 #ifndef TALLY_CALC_H
 #define TALLY_CALC_H
 
-#include "expr/program.h"
-#include "format.h"
-#include "report_id.h"
-#include "simd/simd.h"
+#include "calc/simd/simd.h"
+#include "catalog/expr/program.h"
+#include "gpu/format.h"
+#include "gpu/report_id.h"
 
 #define BATCH_ROWS	256
 #define LEAST_VECTOR_ROWS	4	/* with fewer, the scalar code is faster */

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/record.h"
 #include "calc.h"
-#include "record.h"
 
 /* Days at any rate, and so damage; yet a sum of many cannot overflow. */
 #define MAX_WIDE_GAP	(1LL << 44)

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calc/format.h"
 #include "catalog.h"
+#include "gpu/format.h"
 
 __asm__(".macro pieces vendor, files:vararg\n"
 	".irp file, \\files\n"
-	".incbin \"lib/catalog/\\vendor/\\file\"\n"
+	".incbin \"lib/catalog/sets/\\vendor/\\file\"\n"
 	".endr\n"
 	".endm\n"
 	".macro intel files:vararg\n"

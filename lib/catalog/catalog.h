@@ -3,7 +3,7 @@
 #ifndef TALLY_CATALOG_H
 #define TALLY_CATALOG_H
 
-#include "support.h"
+#include "base/support.h"
 
 #define CATALOG_KEYWORD	"gputally-catalog"
 #define CATALOG_VERSION	"1"

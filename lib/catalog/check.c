@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "catalog.h"
-#include "expr/program.h"
+#include "catalog/expr/program.h"
 
 #define MAX_SPELLINGS	16	/* of one name, which are searched one by one */
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calc/format.h"
-#include "expr/program.h"
-#include "target.h"
+#include "catalog/expr/program.h"
+#include "gpu/format.h"
+#include "gpu/target.h"
 
 #define DEFAULT_TIER	1
 

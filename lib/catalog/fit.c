@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calc/format.h"
 #include "catalog.h"
-#include "expr/program.h"
+#include "catalog/expr/program.h"
+#include "gpu/format.h"
 
 static bool list_has(const char *list, const char *word)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The lines of a catalog, as described in Documentation/catalog.rst. */
+/* The lines of a catalog, as described in Documentation/reference/catalog.rst. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "amd/amd.h"
-#include "calc/format.h"
+#include "bin_packing.h"
 #include "catalog.h"
-#include "packing.h"
+#include "gpu/amd.h"
+#include "gpu/format.h"
 
 #define MAX_NAMES	4096
 

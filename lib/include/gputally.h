@@ -489,7 +489,7 @@ int gputally_span_next(struct gputally_calc *calc, struct gputally_stream *strea
 /*
  * Queries are exact, because the GPU takes them: put the commands of a begin and
  * an end around the work, in your own command buffer. A pool has numbered queries,
- * which can be used again and again. See Documentation/queries.rst.
+ * which can be used again and again. See Documentation/using/queries.rst.
  */
 struct gputally_pool;
 

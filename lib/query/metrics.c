@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/target.h"
 #include "pool.h"
-#include "target.h"
 
 /* Durations so far apart that whatever depends on them differs. */
 #define SHORT_TICKS	1

@@ -3,10 +3,10 @@
 #ifndef TALLY_POOL_H
 #define TALLY_POOL_H
 
-#include "amd/amd.h"
 #include "commands.h"
-#include "device/stream.h"
-#include "intel/query.h"
+#include "gpu/amd.h"
+#include "query/intel/query.h"
+#include "stream/stream.h"
 
 #define SLOT_ALIGNMENT	64
 

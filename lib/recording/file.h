@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The recording format, as described in Documentation/recording.rst. */
+/* The recording format, as described in Documentation/reference/recording.rst. */
 #ifndef TALLY_RECORDING_FILE_H
 #define TALLY_RECORDING_FILE_H
 
-#include "support.h"
+#include "base/support.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "recordings are little-endian");
 

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "catalog/catalog.h"
-#include "intel/intel.h"
+#include "gpu/intel.h"
+#include "gpu/target.h"
 #include "reader.h"
-#include "target.h"
 
 #define CHUNK_SIZE	(64 << 10)	/* more than the largest record */
 #define PACKED_REPORTS	256		/* one batch, to be calculated while in the cache */

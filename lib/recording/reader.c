@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/record.h"
 #include "file.h"
 #include "reader.h"
-#include "record.h"
 
 size_t tally_recording_read(struct gputally_recording *recording, void *to, size_t size)
 {

@@ -3,7 +3,7 @@
 #ifndef TALLY_RECORDING_READER_H
 #define TALLY_RECORDING_READER_H
 
-#include "packer.h"
+#include "stream/packer.h"
 
 struct gputally_recording {
 	FILE *file;

@@ -4,7 +4,7 @@
 
 #include "catalog/catalog.h"
 #include "file.h"
-#include "target.h"
+#include "gpu/target.h"
 
 static void write_text(FILE *file, uint16_t type, const char *prefix, const char *text, size_t size)
 {

@@ -5,8 +5,8 @@
 
 #include <time.h>
 
-#include "igt/support/libigt.h"
-#include "igt/support/trial.h"
+#include "peers/igt/support/libigt.h"
+#include "peers/igt/support/trial.h"
 
 #define REPORTS	400000
 #define ROUNDS	7

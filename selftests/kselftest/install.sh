@@ -7,19 +7,21 @@
 # beside the kernel's own collections if it has any.
 set -euo pipefail
 shopt -s nullglob
+# shellcheck source=selftests/support/suites.sh
+. selftests/support/suites.sh
 
 folder=$2 list=$2/kselftest-list.txt files=$2/gputally/files
 
-# add_suite SUITE SOURCE...
+# add_suite FOLDER SOURCE...
 add_suite()
 {
-	local suite=$1 test
+	local suite=${1##*/} test
 
 	mkdir -p "$folder/gputally/$suite"
 	# The default of 45 s is too short for an emulated CPU.
 	echo timeout=600 >"$folder/gputally/$suite/settings"
-	cp -R --parents -t "$files" "selftests/$suite"
-	[[ ! -d build/selftests/$suite ]] || cp -R --parents -t "$files" "build/selftests/$suite"
+	cp -R --parents -t "$files" "$1"
+	[[ ! -d build/$1 ]] || cp -R --parents -t "$files" "build/$1"
 	for test in "${@:2}"; do
 		test=$(basename "$test" .c)
 		install selftests/kselftest/launch.sh "$folder/gputally/$suite/$test"
@@ -35,9 +37,9 @@ sed -i '\|^gputally/|d' "$list"
 
 cp -R --parents -t "$files" build/{gputally,examples} build/selftests/ktap_helpers.sh \
 	build/selftests/rig/{modelctl,submit} selftests/support/*.sh selftests/rig/demo.workload \
-	Documentation/howto-*.rst
-add_suite hardware selftests/hardware/*_test.sh
-add_suite lib selftests/lib/*_test.c
-for guest in selftests/*/guest; do
-	add_suite "$(basename "${guest%/*}")" "${guest%/*}"/*_test.{c,sh}
+	Documentation/using/howto-*.rst
+add_suite selftests/peers/hardware selftests/peers/hardware/*_test.sh
+add_suite selftests/user/lib selftests/user/lib/*_test.c
+for guest in selftests/*/*/guest; do
+	add_suite "${guest%/*}" "${guest%/*}"/*_test.{c,sh}
 done

@@ -5,13 +5,14 @@
 KSFT_SKIP=4
 
 suite=${PWD##*/}
-test=selftests/$suite/${0##*/}
 cd ../files || exit
+folder=$(find selftests -mindepth 2 -maxdepth 2 -type d -name "$suite")
+test=$folder/${0##*/}
 [ -e "$test" ] || test=build/$test
 
 # Such a test unbinds and resets the GPU, and writes to a serial port. So it goes by the
 # rig's own word, and not by PCI ids, which a real GPU has too.
-if [ -e "selftests/$suite/guest" ] && ! grep -qw "gputally_suite=$suite" /proc/cmdline; then
+if [ -e "$folder/guest" ] && ! grep -qw "gputally_suite=$suite" /proc/cmdline; then
 	echo "1..0 # SKIP it needs the modelled GPUs of \"vm.sh -s $suite\" or \"vng.sh -s $suite\""
 	exit $KSFT_SKIP
 fi

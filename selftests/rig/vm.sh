@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 set -euo pipefail
+# shellcheck source=selftests/support/suites.sh
+. selftests/support/suites.sh
 
 usage()
 {
@@ -28,20 +30,22 @@ usage()
 alarms='WARNING:|BUG[: ]|corruption|Oops|Call Trace:|Kernel panic|blocked for more than|\*ERROR\*|wedged'
 alarms+='|UBSAN:|unreferenced object|usage count underflow|Unbalanced pm_runtime'
 
-kernel='' module='' gpus=9a49 intel_driver=i915 load_driver=1 append='' out='' limit=300
+kernel='' module='' gpus=9a49 intel_driver=default load_driver=1 append='' out='' limit=300
 files=(build/gputally build/selftests/rig/modelctl) iommu=() cpus=(-smp 2)
-while getopts k:m:g:xnica:A:o:s:t: option; do
+while getopts k:m:g:xGnica:A:o:s:t: option; do
 	case $option in
 	k) kernel=$OPTARG ;;
 	m) module=$OPTARG ;;
 	g) gpus=$OPTARG ;;
 	x) intel_driver=xe ;;
+	G) intel_driver=i915-guc ;;
 	n) load_driver=0 ;;
 	i) iommu=(-device 'intel-iommu,intremap=off') append+=' intel_iommu=on reboot=force' ;;
 	a) files+=("$OPTARG") ;;
 	A) append+=" $OPTARG" ;;
 	o) out=$OPTARG ;;
-	s) read -ra preset < <(grep -v '^#' "selftests/$OPTARG/guest" | xargs)
+	s) folder=$(suite_folder "$OPTARG")
+	   read -ra preset < <(suite_options "$folder")
 	   set -- "${preset[@]}" -A "gputally_suite=$OPTARG" "${@:OPTIND}"; OPTIND=1 ;;
 	c) cpus=(-smp 1 -icount shift=1) ;;
 	t) limit=$OPTARG ;;
@@ -75,7 +79,8 @@ add_files()
 }
 
 # Adds one of the kernel's modules after those that it needs, and prints their paths.
-# Unpacked here, because the emulated CPU is slow at it.
+# The emulated CPU would take seconds to unpack a large module and to check its signature and
+# its type information, so it is unpacked here, and loses both. Its code stays as it is.
 add_stock_module()
 {
 	local path name
@@ -89,42 +94,41 @@ add_stock_module()
 			*.gz) gzip -dc <"$path" ;;
 			*) xz -dcf <"$path" ;;
 			esac >"$root/modules/$name"
+			objcopy --remove-section=.BTF "$root/modules/$name"
 			echo "/modules/$name"
 		done
 }
 
-drivers()
-{
-	tr , '\n' <<<"$gpus" | sed "s/^1002:.*/amdgpu/; t; s/.*/$intel_driver/" | sort -u
-}
-
-# Prints what to give insmod, a line for each module.
+# add_driver NAME PARAMETERS: prints what to give insmod, a line for each module.
 add_driver()
 {
-	if [[ $1 == i915 ]]; then
-		add_stock_module i915 | sed '$s/$/ enable_guc=0/'
-	else
+	if [[ $1 == *_standin ]]; then
 		add_stock_module drm
-		cp "$(dirname "$module")/$1_standin.ko" "$root/modules"
-		echo "/modules/$1_standin.ko"
+		cp "$(dirname "$module")/$1.ko" "$root/modules"
+		echo "/modules/$1.ko"
+	else
+		add_stock_module "$1" | sed "\$s|\$| $2|"
 	fi
 }
 
 make_initramfs()
 {
-	local driver
+	local driver parameters
 
-	mkdir -p "$root"/{bin,dev,proc,sys,tmp,out,modules,gputally} "$out"
+	mkdir -p "$root"/{lib/firmware,bin,dev,proc,sys,tmp,out,modules,gputally} "$out"
 	chmod 1777 "$root/tmp"
 	cp /bin/busybox "$root/bin"
 	ln -s busybox "$root/bin/sh"
 	cp selftests/rig/init "$root"
 	printf '%s\n' "$1" >"$root/command"
 	add_files
-	for driver in $(drivers); do
+	selftests/rig/drivers/prepare.sh "$(<"$kernel/release")" "$root/lib/firmware" \
+		"$intel_driver" "$gpus" >"$scratch/drivers"
+	while read -r driver parameters; do
 		# A driver that is not to be loaded may be missing.
-		add_driver "$driver" >"$root/modules/$driver.order" || ((load_driver == 0))
-	done
+		add_driver "$driver" "$parameters" >"$root/modules/${driver%_standin}.order" ||
+			((load_driver == 0))
+	done <"$scratch/drivers"
 	cp "$module" "$root/modules/gputally.ko"
 	((load_driver == 0)) || awk '!seen[$1]++' "$root"/modules/*.order >"$root/modules/order"
 	echo /modules/gputally.ko >>"$root/modules/order"

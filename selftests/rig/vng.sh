@@ -66,6 +66,8 @@ connect_to_host()
 }
 
 [[ ! -v VNG_GPUS ]] || be_qemu "$@"
+# shellcheck source=selftests/support/suites.sh
+. selftests/support/suites.sh
 
 kernel='' module='' gpus=9a49 intel_driver=i915 load_driver=1
 # udev would load the real xe and amdgpu, which cannot drive the models.
@@ -78,7 +80,8 @@ while getopts k:m:g:xns:a:A: option; do
 	g) gpus=$OPTARG ;;
 	x) intel_driver=xe ;;
 	n) load_driver=0 ;;
-	s) read -ra preset < <(grep -v '^#' "selftests/$OPTARG/guest" | xargs)
+	s) folder=$(suite_folder "$OPTARG")
+	   read -ra preset < <(suite_options "$folder")
 	   set -- "${preset[@]}" -A "gputally_suite=$OPTARG" "${@:OPTIND}"; OPTIND=1 ;;
 	a) ;;	# in some suites' options; this guest has every file already
 	A) append+=" $OPTARG" ;;

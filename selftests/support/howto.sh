@@ -7,7 +7,7 @@
 blocks()
 {
 	awk -v start=".. code:: $1" '/^[^ ]/ { inside = $0 == start; next }
-		inside && NF { print substr($0, 3) }' "$top/Documentation/$2"
+		inside && NF { print substr($0, 3) }' "$top/Documentation/using/$2"
 }
 
 # follow PAGE CHECKOUT: runs its commands there, with the current folder as the home folder.

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include "cli/cli.h"
 #include "output/output.h"
 
 #define EXIT_CANNOT_TELL	125	/* git bisect skips such a commit */

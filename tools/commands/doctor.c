@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "checks/checks.h"
+#include "commands/checks/checks.h"
 
 #define MODULE	"/sys/module/gputally"
 

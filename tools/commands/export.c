@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "export/export.h"
+#include "output/export/export.h"
 
 struct job {
 	const char *path;

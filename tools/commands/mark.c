@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 
-#include "cli.h"
+#include "cli/cli.h"
 
 static int run_mark(const struct options *options)
 {

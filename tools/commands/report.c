@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cli.h"
-#include "dispatches/dispatches.h"
+#include "cli/cli.h"
+#include "import/dispatches/dispatches.h"
 #include "output/output.h"
 
 static int feed_and_print(const struct gputally_record *record, void *context,

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
-#include "checks/checks.h"
+#include "commands/checks/checks.h"
 
 #define DEFAULT_FOLDER	"gputally-selfcheck"
 

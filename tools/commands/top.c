@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "top/top.h"
+#include "commands/top/top.h"
 
 #define MAX_GPUS	64
 #define READ_EVERY_MS	100	/* well before a ring of a second fills */

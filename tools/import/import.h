@@ -3,7 +3,7 @@
 #ifndef IMPORT_H
 #define IMPORT_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 #define NAME_CHARACTERS	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 

@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
-#include "cli.h"
+#include "cli/cli.h"
 
 /* The command that is measured, and the signals that end a measurement. */
 struct child {

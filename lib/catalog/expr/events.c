@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: MIT
+/* AMD's raw events: where their instances are in a report, and whether they were counting. */
+#include <stdlib.h>
+
+#include "gpu/format.h"
+#include "program.h"
+
+#define NOT_FOUND	SIZE_MAX
+
+static bool is_event(const struct gputally_amd_event *event, uint32_t block, uint32_t number)
+{
+	return event->block == block && event->event == number;
+}
+
+/* An accumulator adds up the counter before it, so there @after is part of what it is. */
+static size_t find(const struct amd_events *events, uint32_t block, uint32_t number, uint32_t after)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (is_event(&events->list[i], block, number) &&
+		    (after == NO_EVENT || (i && is_event(&events->list[i - 1], block, after))))
+			return i;
+	return NOT_FOUND;
+}
+
+static int note_need(struct program *program, uint32_t block, uint32_t number, uint32_t after)
+{
+	struct gputally_amd_event event = { block, after, GPUTALLY_AMD_ALL_INSTANCES };
+	struct amd_events *needs = program->needs;
+
+	if (find(needs, block, number, after) != NOT_FOUND)
+		return 0;
+	if (needs->count + 2 >= AMD_MAX_EVENTS)
+		return tally_fail(program->error, ENOSPC,
+				  "the metrics need more events than any GPU can count at once");
+	if (after != NO_EVENT &&
+	    (!needs->count || !is_event(&needs->list[needs->count - 1], block, after)))
+		needs->list[needs->count++] = event;
+	event.event = number;
+	needs->follows[needs->count] = after != NO_EVENT;
+	needs->list[needs->count++] = event;
+	return 0;
+}
+
+static size_t first_value_of(const struct amd_gpu *gpu, size_t index)
+{
+	size_t position = 0;
+
+	while (index--)
+		position += tally_amd_value_count(gpu, &gpu->events.list[index]);
+	return position;
+}
+
+static int instances_of(struct program *program, const struct amd_block *block, size_t index)
+{
+	const struct amd_gpu *gpu = &program->amd;
+	size_t position = first_value_of(gpu, index), first = program->element_count;
+	uint32_t wanted = gpu->events.list[index].instance, instance;
+	bool partial = wanted != GPUTALLY_AMD_ALL_INSTANCES ||
+		       (block->scope == GPUTALLY_AMD_PER_WATCHED_ENGINE &&
+			!block->select[gpu->topology.engines - 1]);
+	int whole;
+
+	if (block->scope == GPUTALLY_AMD_PER_GPU)
+		return tally_node_counter(program, tally_amd_counter(position, block->value_bits));
+
+	amd_for_each_instance(instance, block, &gpu->topology, wanted) {
+		struct element element = { { AXIS_NONE, AXIS_NONE, AXIS_NONE } };
+		int ret;
+
+		if (amd_has_engines(block))
+			element.at[AXIS_ENGINE] = (int16_t)amd_engine_of(instance);
+		if (amd_has_arrays(block) && gpu->topology.arrays > 1)
+			element.at[AXIS_ARRAY] = (int16_t)amd_array_of(instance);
+		if (amd_has_numbers(block))
+			element.at[AXIS_NUMBER] = (int16_t)amd_number_of(instance);
+		element.node = tally_node_counter(program,
+						  tally_amd_counter(position++, block->value_bits));
+		ret = tally_element_add(program, element);
+		if (ret)
+			return ret;
+	}
+	if (first == program->element_count)
+		return tally_node_na(program, GPUTALLY_TYPE_INT, "this GPU has no %s", block->name);
+	whole = !partial ? tally_elements_sum(program, first) :
+		tally_node_na(program, GPUTALLY_TYPE_INT, "only some of the GPU's %s are read",
+			      block->name);
+	return tally_node_vector(program, first, (struct vector){ whole, true, partial });
+}
+
+/* @after is the event that the counter before it must have, or NO_EVENT. */
+int tally_node_event(struct program *program, const char *block_name, uint32_t number,
+		     uint32_t after)
+{
+	const struct amd_block *block = tally_amd_block_named(program->amd.generation, block_name);
+	size_t index;
+
+	if (program->needs && !block)
+		return tally_fail(program->error, ENOENT, "a %s has no block %s", program->amd.chip,
+				  block_name);
+	if (program->needs && number >> block->event_bits)
+		return tally_fail(program->error, EINVAL,
+				  "the events of block %s end at %u, not %u", block->name,
+				  (1U << block->event_bits) - 1, number);
+	if (program->needs)
+		return note_need(program, block->id, number, after) ?:
+		       tally_node_uncounted(program, block_name, number);
+	if (!block)
+		return tally_node_na(program, GPUTALLY_TYPE_INT, "this GPU has no block %s",
+				     block_name);
+	if (program->columns && after == NO_EVENT)
+		return tally_columns_event(program, block, number);
+
+	index = find(&program->amd.events, block->id, number, after);
+	if (index == NOT_FOUND || program->columns)
+		return tally_node_uncounted(program, block->name, number);
+	return instances_of(program, block, index);
+}
+
+/* 1 if any instance of the event at @index has counted. */
+static int has_moved(struct program *program, size_t index)
+{
+	const struct amd_gpu *gpu = &program->amd;
+	const struct amd_block *block = tally_amd_block(gpu->generation,
+							gpu->events.list[index].block);
+	size_t position = first_value_of(gpu, index);
+	size_t end = position + tally_amd_value_count(gpu, &gpu->events.list[index]);
+	int sum = tally_node_int(program, 0);
+
+	/* In the order of tally_elements_sum(), so that the nodes are shared. */
+	for (size_t i = position; i < end; i++) {
+		int value = tally_node_counter(program, tally_amd_counter(i, block->value_bits));
+
+		sum = i == position ? value : tally_node_binary(program, OP_ADD, sum, value);
+	}
+	return tally_node_binary(program, OP_LT, tally_node_int(program, 0), sum);
+}
+
+/* Sets an element of @used for each event that @node is calculated from. */
+static int mark_events(const struct program *program, int node, bool used[AMD_MAX_EVENTS])
+{
+	const struct amd_gpu *gpu = &program->amd;
+	bool *needed = calloc(program->node_count, sizeof(*needed));
+	size_t ends[AMD_MAX_EVENTS], end = 0;
+
+	if (!needed)
+		return tally_no_memory(program->error);
+	for (size_t i = 0; i < gpu->events.count; i++) {
+		end += tally_amd_value_count(gpu, &gpu->events.list[i]);
+		ends[i] = end;
+	}
+	needed[node] = true;
+	tally_mark_operands(program, needed);
+
+	for (size_t i = 0; i < program->node_count; i++) {
+		int64_t counter = program->nodes[i].value.as_int;
+		size_t event = 0;
+
+		if (!needed[i] || program->nodes[i].op != OP_COUNTER ||
+		    counter == TIMESTAMP_COUNTER)
+			continue;
+		while (event + 1 < gpu->events.count && tally_amd_position(counter) >= ends[event])
+			event++;
+		used[event] = true;
+	}
+	free(needed);
+	return 0;
+}
+
+/*
+ * A condition under which the value of @node can be believed. A windowed event that
+ * has moved was counting; for one that has not, only the witness can vouch.
+ */
+int tally_node_window_open(struct program *program, int node)
+{
+	const struct gputally_amd_event witness = tally_amd_witness(program->amd.generation);
+	const struct amd_events *events = &program->amd.events;
+	size_t vouching = find(events, witness.block, witness.event, NO_EVENT);
+	int always = tally_node_int(program, 1), all_moved = always, ret;
+	bool used[AMD_MAX_EVENTS] = {};
+
+	if (!events->count || program->columns)
+		return always;
+	ret = mark_events(program, node, used);
+	if (ret)
+		return ret;
+	for (size_t i = 0; i < events->count; i++)
+		if (used[i] && tally_amd_is_windowed(&events->list[i]))
+			all_moved = tally_node_binary(program, OP_AND, all_moved,
+						      has_moved(program, i));
+	if (all_moved == always || vouching == NOT_FOUND)
+		return all_moved;
+	return tally_node_binary(program, OP_OR, all_moved, has_moved(program, vouching));
+}

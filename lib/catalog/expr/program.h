@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A set's expressions for one target, as a graph in which equal subexpressions
+ * are one node and constants are folded. Operands precede their users.
+ *
+ * Functions that return a node return its index or a negative errno, and pass
+ * a negative operand through, so that calls can be nested.
+ */
+#ifndef TALLY_PROGRAM_H
+#define TALLY_PROGRAM_H
+
+#include "catalog/catalog.h"
+#include "gpu/amd.h"
+#include "ops.h"
+
+#define MAX_NODES	16384
+#define MAX_WORK	(1 << 23)
+#define NO_EVENT	UINT32_MAX
+#define DURATION_COLUMN	(-1)
+
+struct node {
+	enum op op;
+	enum gputally_type type;
+	int operands[3];
+	/* OP_CONSTANT; OP_COUNTER: its index in the format, or its column; OP_VECTOR: its index */
+	union gputally_value value;
+	const char *reason;		/* OP_NA */
+	bool uncounted;			/* OP_NA: it needs a counter that is not there to read */
+	int next_in_bucket;		/* plus one */
+};
+
+enum { AXIS_ENGINE, AXIS_ARRAY, AXIS_NUMBER, AXES };
+
+#define ALL_AXES	((1 << AXES) - 1)
+#define AXIS_NONE	(-1)
+#define AXIS_SUMMED	(-2)	/* it has that axis, but only the sum along it is known */
+
+struct element {
+	int16_t at[AXES];
+	int node;
+};
+
+/* A value for each instance of a block. */
+struct vector {
+	int whole;		/* the same formula, over the sums of its counters */
+	bool additive;		/* that is also the sum of the elements */
+	bool partial;		/* some instances are missing */
+	size_t first, count;	/* its elements, which have the same axes */
+};
+
+enum reduction { REDUCE_SUM, REDUCE_AVG, REDUCE_MIN, REDUCE_MAX, REDUCE_COUNT };
+
+struct program {
+	const struct gputally_set *set;
+	const struct gputally_target *target;	/* may be NULL */
+	struct gputally_error *error;
+	unsigned int error_line;
+
+	struct amd_gpu amd;
+	struct amd_events *needs;	/* if set, events are only collected there */
+	const char *const *columns;	/* if set, counters come from those */
+
+	struct node *nodes;
+	size_t node_count;
+	int buckets[1024];	/* the newest node with that hash, plus one */
+	char **reasons;
+	size_t reason_count;
+	struct element *elements;
+	size_t element_count;
+	struct vector *vectors;
+	size_t vector_count;
+
+	int *metric_nodes; /* plus one; 0 if not begun, and negative while it is being compiled */
+	int depth;
+	/*
+	 * Nodes that were asked for. Planning compiles each metric alone, so checking a set also
+	 * counts the work that this will repeat.
+	 */
+	size_t work, repeated_work;
+	size_t *metric_work;
+};
+
+/* program.c */
+int tally_program_init(struct program *program, const struct gputally_set *set,
+		       const struct gputally_target *target, struct gputally_error *error);
+void tally_program_fini(struct program *program);
+__attribute__((format(printf, 3, 4)))
+int tally_node_na(struct program *program, enum gputally_type type, const char *format, ...);
+int tally_node_uncounted(struct program *program, const char *block, uint32_t event);
+int tally_node_no_column(struct program *program, const char *name, bool has_some);
+int tally_node_leaf(struct program *program, enum op op, enum gputally_type type, int64_t index);
+int tally_node_int(struct program *program, int64_t value);
+int tally_node_float(struct program *program, double value);
+int tally_node_counter(struct program *program, int counter);
+int tally_node_convert(struct program *program, enum gputally_type type, int operand);
+int tally_node_binary(struct program *program, enum op op, int left, int right);
+int tally_node_combine(struct program *program, enum op int_op, enum op float_op, int left,
+		       int right);
+int tally_node_rows_or_total(struct program *program, int in_rows, int in_total);
+bool tally_node_is_false(const struct program *program, int node);
+void tally_mark_operands(const struct program *program, bool *needed);
+
+/* vector.c */
+const struct vector *tally_vector_of(const struct program *program, int node);
+int tally_node_whole(const struct program *program, int node);
+int tally_element_add(struct program *program, struct element element);
+int tally_elements_sum(struct program *program, size_t first);
+int tally_node_vector(struct program *program, size_t first, struct vector like);
+int tally_vector_with_whole(struct program *program, struct vector vector, int whole);
+int tally_node_summed(struct program *program, int whole, bool additive);
+int tally_vector_convert(struct program *program, enum gputally_type type, int operand);
+int tally_vector_binary(struct program *program, enum op op, int left, int right);
+int tally_vector_select(struct program *program, int operand, const int16_t wanted[AXES]);
+int tally_vector_reduce(struct program *program, int operand, enum reduction how,
+			unsigned int axes);
+
+/* events.c */
+int tally_node_event(struct program *program, const char *block_name, uint32_t number,
+		     uint32_t after);
+int tally_node_window_open(struct program *program, int node);
+
+/* columns.c */
+int tally_columns_event(struct program *program, const struct amd_block *block, uint32_t number);
+int tally_columns_prefer(struct program *program, const struct gputally_metric *metric,
+			 int formula);
+int tally_columns_bare(struct program *program, const char *name);
+
+/* compile.c */
+int tally_compile(struct program *program, const struct attribute *expression);
+int tally_compile_condition(struct program *program, const struct attribute *when);
+int tally_compile_metric(struct program *program, const struct gputally_metric *metric);
+
+/* names.c */
+int tally_compile_name(struct program *program, const char *name);
+
+#endif

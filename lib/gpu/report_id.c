@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MIT
+#include "amd.h"
+#include "report_id.h"
+
+#define REASON_SHIFT	19
+
+/* Up to Gen12, the bit above the clock-ratio reason is part of the slice ratio. */
+static const struct id_layout layouts[] = {
+	{ "gen7.5" },
+	{ "gen8", 0x1f, 1U << 25 },
+	{ "gen9", 0x3f, 1U << 16, false, true, true },
+	{ "gen10", 0x3f, 1U << 16, false, true, true },
+	{ "gen11", 0x3f, 1U << 16, false, true, true },
+	{ "gen12", 0x3f, 1U << 16, false, true, true },
+	{ "gen12.5", 0x7f, 1U << 16, true, false, true },
+	{ "gen12.6", 0x7f, 1U << 16, true, false, true },
+	{ "xe2", 0x7f, 1U << 16, true, false, true },
+	{ "xe3", 0x7f, 1U << 16, true, false, true },
+};
+
+static const struct id_layout amd_layout = {
+	"AMD", GPUTALLY_AMD_REASON_TIMER | GPUTALLY_AMD_REASON_FLUSH
+};
+
+/* NULL for a family that is not known. */
+const struct id_layout *tally_id_layout(const struct gputally_target *target)
+{
+	const char *family = gputally_target_get(target, "family");
+
+	if (tally_is_amd(target))
+		return &amd_layout;
+	for (size_t i = 0; family && i < ARRAY_SIZE(layouts); i++)
+		if (!strcmp(layouts[i].family, family))
+			return &layouts[i];
+	return NULL;
+}
+
+uint32_t tally_report_reasons(const struct id_layout *layout, const uint8_t *report)
+{
+	if (!layout->reasons)
+		return GPUTALLY_REASON_TIMER;
+	return tally_load32(report) >> (layout == &amd_layout ? 0 : REASON_SHIFT) & layout->reasons;
+}
+
+/* The context that runs from this report on. */
+uint32_t tally_report_context(const struct id_layout *layout, const struct report_format *format,
+			      const uint8_t *report, uint32_t context_before)
+{
+	uint32_t context = tally_load32(report + format->context_offset);
+
+	if (tally_load32(report) & layout->context_valid)
+		return context;
+	/* An idle GPU keeps the last id too, so only the switch before can tell. */
+	if (layout->valid_only_at_switch && context == context_before &&
+	    !(tally_report_reasons(layout, report) & GPUTALLY_REASON_CONTEXT_SWITCH))
+		return context;
+	return GPUTALLY_NO_CONTEXT;
+}
+
+static uint64_t ratio_to_hz(uint32_t ratio)
+{
+	return ratio * 50000000ULL / 3;
+}
+
+uint64_t tally_report_slice_hz(const struct id_layout *layout, const uint8_t *report)
+{
+	uint32_t id = tally_load32(report);
+
+	return layout->has_slice_ratio ? ratio_to_hz(id >> 25 | (id >> 9 & 3) << 7) : 0;
+}
+
+uint64_t tally_report_unslice_hz(const struct id_layout *layout, const uint8_t *report)
+{
+	return layout->has_unslice_ratio ? ratio_to_hz(tally_load32(report) & 0x1ff) : 0;
+}

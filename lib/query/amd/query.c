@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: MIT
+/* Queries on AMD, where packets do all that the module does for a stream. */
+#include <string.h>
+
+#include "amd_controls.h"
+#include "gpu/target.h"
+#include "pm4.h"
+#include "query/pool.h"
+
+#define RESET_FILTER_CAM	0x4	/* in a header */
+
+/* The control words of COPY_DATA and WRITE_DATA */
+#define FROM_COUNTER		0x4
+#define FROM_GPU_CLOCK		0x9
+#define TO_MEMORY		0x500
+#define BOTH_STREAMING		0x2002000	/* cache policies */
+#define COPY_64_BITS		0x10000
+#define WRITE_CONFIRM		0x100000
+
+#define SEND_32_BITS		0x20000000	/* at the end of the pipe */
+#define WAIT_UNTIL_MEMORY_IS	0x13
+#define POLL_INTERVAL		4
+
+/* ACQUIRE_MEM: write back L2, and invalidate it and the shaders' caches. */
+#define FLUSH_CACHES_GFX8	0x28c00000
+#define FLUSH_CACHES_GFX9	0x28c40000
+#define FLUSH_CACHES_GFX10	0xc3b1
+
+#define LONGEST_QUERY_NS	(3600 * NSEC_PER_SEC)	/* before 48 bits could wrap */
+
+struct amd_slot {
+	struct slot header;
+	uint32_t idle, pad;
+	uint64_t values[];	/* as in struct gputally_amd_report */
+};
+
+struct emitter {
+	struct commands *commands;
+	const struct amd_gpu *gpu;
+	enum gputally_queue queue;
+	const struct query *query;
+	uint32_t index;		/* as last written */
+	bool index_is_known;
+};
+
+static void emit_store(const struct gputally_pool *pool, struct commands *commands,
+		       uint64_t address, uint32_t value)
+{
+	tally_pm4(commands, PACKET3_WRITE_DATA, TO_MEMORY | WRITE_CONFIRM, address,
+		  address >> 32, value);
+}
+
+static void set_index(struct emitter *out, uint32_t index)
+{
+	if (!out->index_is_known || out->index != index)
+		tally_pm4(out->commands, PACKET3_SET_UCONFIG_REG,
+			  GRBM_GFX_INDEX - PACKET3_SET_UCONFIG_REG_START, index);
+	out->index = index;
+	out->index_is_known = true;
+}
+
+/* In all instances. From gfx10, a graphics queue drops a value that it has sent before. */
+static void set_register(struct emitter *out, uint32_t offset, uint32_t value)
+{
+	bool filters = out->gpu->generation >= GFX10 && out->queue == GPUTALLY_QUEUE_GRAPHICS;
+
+	set_index(out, INDEX_BROADCAST);
+	tally_emit(out->commands,
+		   PACKET3(PACKET3_SET_UCONFIG_REG, 2) | (filters ? RESET_FILTER_CAM : 0),
+		   offset - PACKET3_SET_UCONFIG_REG_START, value);
+}
+
+static void flush_caches(struct emitter *out)
+{
+	if (out->gpu->generation == GFX8)
+		tally_pm4(out->commands, PACKET3_ACQUIRE_MEM, FLUSH_CACHES_GFX8, UINT32_MAX, 0, 0,
+			  0, POLL_INTERVAL);
+	else if (out->gpu->generation == GFX9)
+		tally_pm4(out->commands, PACKET3_ACQUIRE_MEM, FLUSH_CACHES_GFX9, UINT32_MAX,
+			  0xffffff, 0, 0, POLL_INTERVAL);
+	else
+		tally_pm4(out->commands, PACKET3_ACQUIRE_MEM, 0, UINT32_MAX, 0xffffff, 0, 0,
+			  POLL_INTERVAL, FLUSH_CACHES_GFX10);
+}
+
+/* No partial flush waits for the render backends. */
+static void await_end_of_pipe(struct emitter *out)
+{
+	uint64_t idle = SLOT_AT(out->query, struct amd_slot, idle);
+
+	emit_store(NULL, out->commands, idle, 0);
+	if (out->gpu->generation == GFX8)
+		tally_pm4(out->commands, PACKET3_EVENT_WRITE_EOP, EVENT_BOTTOM_OF_PIPE_TS,
+			  idle, (uint16_t)(idle >> 32) | SEND_32_BITS, 1, 0);
+	else
+		tally_pm4(out->commands, PACKET3_RELEASE_MEM, EVENT_BOTTOM_OF_PIPE_TS, SEND_32_BITS,
+			  idle, idle >> 32, 1, 0, 0);
+	tally_pm4(out->commands, PACKET3_WAIT_REG_MEM, WAIT_UNTIL_MEMORY_IS, idle, idle >> 32, 1,
+		  UINT32_MAX, POLL_INTERVAL);
+}
+
+/* What work has left in the caches is part of its cost, so that is written out too. */
+static void finish_work(struct emitter *out)
+{
+	if (out->queue == GPUTALLY_QUEUE_GRAPHICS)
+		await_end_of_pipe(out);
+	tally_pm4(out->commands, PACKET3_EVENT_WRITE, EVENT_CS_PARTIAL_FLUSH);
+	flush_caches(out);
+}
+
+static void copy_time(struct emitter *out, enum edge edge)
+{
+	uint64_t address = SLOT_AT(out->query, struct slot, times[edge]);
+
+	tally_pm4(out->commands, PACKET3_COPY_DATA,
+		  FROM_GPU_CLOCK | TO_MEMORY | COPY_64_BITS | WRITE_CONFIRM, 0, 0,
+		  address, address >> 32);
+}
+
+/* On gfx9 as AMD's own profiler does, and elsewhere as Mesa does. */
+static void copy_word(struct emitter *out, uint32_t offset, uint64_t address)
+{
+	tally_pm4(out->commands, PACKET3_COPY_DATA,
+		  TO_MEMORY | (out->gpu->generation == GFX9 ? BOTH_STREAMING :
+							      FROM_COUNTER | WRITE_CONFIRM),
+		  offset, 0, address, address >> 32);
+}
+
+static void select_counter(struct emitter *out, const struct amd_block *block, unsigned int number,
+			   uint32_t event)
+{
+	set_register(out, block->select[number],
+		     amd_select_value(block, out->gpu->generation, event));
+	if (!(block->flags & AMD_NEEDS_CLEARING))
+		return;
+	set_register(out, block->low[number], 0);
+	if (block->value_bits > 32)
+		set_register(out, amd_high_word(block, block->low[number]), 0);
+}
+
+/* At the begin, selects each counter once; at the end, copies out each instance of it. */
+static void visit_counters(struct emitter *out, enum edge edge)
+{
+	uint64_t address = SLOT_AT(out->query, struct amd_slot, values);
+	uint8_t used[GPUTALLY_AMD_DB + 1] = {};
+	const struct amd_gpu *gpu = out->gpu;
+
+	for (size_t i = 0; i < gpu->events.count; i++) {
+		const struct gputally_amd_event *event = &gpu->events.list[i];
+		const struct amd_block *block = tally_amd_block(gpu->generation, event->block);
+		unsigned int slot = used[block->id]++, last = AMD_MAX_SLOTS, number;
+		uint32_t instance;
+
+		amd_for_each_instance(instance, block, &gpu->topology, event->instance) {
+			number = amd_register_of(block, slot, instance);
+			if (edge == BEGIN && number != last)
+				select_counter(out, block, number, event->event);
+			last = number;
+			if (edge == BEGIN)
+				continue;
+			set_index(out, amd_index_of(block, gpu->generation, instance));
+			copy_word(out, block->low[number], address);
+			if (block->value_bits > 32)
+				copy_word(out, amd_high_word(block, block->low[number]),
+					  address + sizeof(uint32_t));
+			address += sizeof(uint64_t);
+		}
+	}
+}
+
+static void set_clock(struct emitter *out, uint32_t state)
+{
+	if (amd_clock_control(out->gpu->generation))
+		set_register(out, amd_clock_control(out->gpu->generation), state);
+}
+
+static void emit_begin(struct emitter *out)
+{
+	const struct amd_gpu *gpu = out->gpu;
+	struct amd_control controls[AMD_MAX_CONTROLS];
+	unsigned int count = amd_sq_controls(gpu->generation, gpu->events.list, gpu->events.count,
+					     controls);
+
+	set_clock(out, PERFMON_CLOCK_STATE);
+	if (!out->query->accumulates) {
+		set_register(out, CP_PERFMON_CNTL, PERFMON_STATE_RESET);
+		for (unsigned int i = 0; i < count; i++)
+			set_register(out, controls[i].offset, controls[i].value);
+		visit_counters(out, BEGIN);
+	}
+	tally_pm4_window(out->commands, gpu->generation, out->queue, true);
+	if (!out->query->accumulates)
+		set_register(out, CP_PERFMON_CNTL, PERFMON_STATE_RESET);
+	copy_time(out, BEGIN);
+	set_register(out, CP_PERFMON_CNTL, PERFMON_STATE_COUNT);
+}
+
+/* gfx10.3 hangs if it is stopped with an SQ event selected, whoever left that there. */
+static bool can_stop(const struct amd_gpu *gpu)
+{
+	return gpu->generation != GFX10;
+}
+
+static void emit_end(struct emitter *out)
+{
+	bool stops = can_stop(out->gpu);
+
+	if (out->queue == GPUTALLY_QUEUE_GRAPHICS)
+		tally_pm4(out->commands, PACKET3_EVENT_WRITE, EVENT_PERFCOUNTER_SAMPLE);
+	tally_pm4_window(out->commands, out->gpu->generation, out->queue, false);
+	set_register(out, CP_PERFMON_CNTL,
+		     PERFMON_SAMPLE_ENABLE | (stops ? PERFMON_STATE_STOP : PERFMON_STATE_COUNT));
+	copy_time(out, END);
+	visit_counters(out, END);
+	set_index(out, INDEX_BROADCAST);
+	/* Counters that were left running would look taken to the next profiler. */
+	if (!stops)
+		set_register(out, CP_PERFMON_CNTL, PERFMON_STATE_RESET);
+	set_clock(out, 0);
+	flush_caches(out);	/* so that the values are in memory before the ticket is */
+}
+
+static void emit_edge(const struct gputally_pool *pool, struct commands *commands,
+		      const struct query *query, enum edge edge)
+{
+	struct emitter out = { commands, &pool->amd, pool->queue, query };
+
+	finish_work(&out);
+	if (edge == BEGIN)
+		emit_begin(&out);
+	else
+		emit_end(&out);
+}
+
+static int check_begin(const struct gputally_pool *pool, const struct query *query,
+		       struct gputally_error *error)
+{
+	if (pool->open && pool->open->address != query->address)
+		return tally_fail(error, EBUSY,
+				  "the GPU has one set of counters: end query %td before another begins",
+				  pool->open - pool->queries);
+	if (query->accumulates && !can_stop(&pool->amd))
+		return tally_fail(error, ENOTSUP,
+				  "gfx10.3 cannot hold its counters between queries: add up their results instead");
+	if (query->accumulates && !pool->last_ticket)
+		return tally_fail(error, EINVAL, "a pool's first query has none to accumulate on");
+	return 0;
+}
+
+static int decode(struct gputally_pool *pool, const struct query *query, const void *memory,
+		  struct gputally_error *error)
+{
+	struct gputally_amd_report *report = pool->report;
+	uint64_t hz = pool->stream->query_clock_hz;
+	struct gputally_span *span = &pool->span;
+	const struct amd_slot *slot = memory;
+	size_t position = 0;
+
+	memcpy(report->values, slot->values, pool->report_size - sizeof(*report));
+	span->start_ns = tally_scale(slot->header.times[BEGIN], NSEC_PER_SEC, hz);
+	span->end_ns = tally_scale(slot->header.times[END], NSEC_PER_SEC, hz);
+	report->time = span->end_ns - span->start_ns;
+	if (report->time > LONGEST_QUERY_NS)
+		span->flags |= GPUTALLY_SPAN_LOST;
+
+	for (size_t i = 0; i < pool->amd.events.count && report->time && !query->accumulates; i++) {
+		const struct gputally_amd_event *event = &pool->amd.events.list[i];
+
+		if (event->block == GPUTALLY_AMD_GRBM && event->event == GRBM_PERF_SEL_COUNT)
+			span->frequency_hz = (uint64_t)((double)report->values[position] *
+							NSEC_PER_SEC / (double)report->time);
+		position += tally_amd_value_count(&pool->amd, event);
+	}
+	return 0;
+}
+
+static int init(struct gputally_pool *pool, const struct gputally_target *target,
+		struct gputally_error *error)
+{
+	struct amd_gpu *gpu = &pool->amd;
+	int ret = tally_amd_read_target(target, gpu, error);
+	int64_t stages = 0, cu_mask = 0;
+
+	if (ret)
+		return ret;
+	if (pool->register_count)
+		return tally_fail(error, ENOTSUP, "only Intel's queries read registers of yours");
+	if (pool->queue == GPUTALLY_QUEUE_GRAPHICS && !gpu->topology.rbs_per_array)
+		return tally_fail(error, ENOTSUP, "a %s has no graphics queue", gpu->chip);
+
+	/* The GPU has one of each mask, so the target gives them once. */
+	tally_target_number(target, "stages", &stages);
+	tally_target_number(target, "cu_mask", &cu_mask);
+	gpu->events.list[0].stages = stages;
+	gpu->events.list[0].cu_mask = cu_mask;
+
+	pool->report_size = tally_amd_report_size(gpu);
+	pool->slot_size = sizeof(struct amd_slot) + pool->report_size -
+			  sizeof(struct gputally_amd_report);
+	return 0;
+}
+
+const struct query_kind tally_amd_queries = { init, check_begin, emit_store, emit_edge, decode };

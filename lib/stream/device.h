@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TALLY_DEVICE_H
+#define TALLY_DEVICE_H
+
+#include <limits.h>
+
+#include "base/support.h"
+
+#define SYSFS_NODE	"/sys/class/misc/gputally"
+
+struct gputally_device {
+	int index;
+	bool is_drm;	/* its streams are the DRM driver's, and it has no fd */
+	char sysfs[48];	/* its node's folder */
+	int fd;		/* or the negative errno with which opening the node failed */
+	struct gputally_target *target;
+};
+
+/* device.c */
+int tally_next_numbered(const char *prefix, int index);
+void tally_read_word(const char *path, char word[GPUTALLY_NAME_SIZE]);
+void tally_read_pci_identity(const char *sysfs, struct gputally_info *info);
+int tally_device_fd(const struct gputally_device *device, struct gputally_error *error);
+int tally_read_target(int fd, bool is_stream, struct gputally_target **target,
+		      struct gputally_error *error);
+
+/* render.c */
+int tally_drm_ioctl(int fd, unsigned long request, void *argument);
+bool tally_find_in_sysfs(const struct gputally_device *device, const char *pattern,
+			 char path[PATH_MAX]);
+int tally_open_render_node(const struct gputally_device *device, struct gputally_error *error);
+
+/* open.c */
+int tally_open_stream(const struct gputally_device *device, const struct gputally_config *config,
+		      const struct gputally_stream_options *options,
+		      struct gputally_stream **stream, struct gputally_error *error);
+
+/* lease.c */
+int tally_lease_open(const struct gputally_device *device, const struct gputally_config *config,
+		     const struct gputally_stream_options *options, struct gputally_error *error);
+
+/* refusal.c */
+int tally_explain_refusal(const struct gputally_target *target, const void *argument,
+			  const struct gputally_config *config, int code,
+			  struct gputally_error *error);
+
+#endif

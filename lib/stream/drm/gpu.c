@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: MIT
+/* Opening an OA stream, as far as that is the same under i915 and xe. */
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "drm_oa.h"
+#include "gpu/format.h"
+
+/* The module's, so that a lease and the capture under it agree on the period. */
+#define DEFAULT_PERIOD_NS	1000000
+#define MIN_PERIOD_NS		5000
+
+#define GEN7_OAREPORTTRIG1	0x2740
+#define GEN12_OAG_OAREPORTTRIG1	0xd920
+
+/* In Hz, or 0 if the driver does not say. */
+uint64_t tally_drm_read_mhz(const struct drm_gpu *gpu, const char *pattern)
+{
+	char path[PATH_MAX], word[GPUTALLY_NAME_SIZE] = "";
+
+	if (tally_find_in_sysfs(gpu->device, pattern, path))
+		tally_read_word(path, word);
+	return strtoull(word, NULL, 10) * 1000000;
+}
+
+/* Close gpu->fd when done. */
+int tally_drm_open(struct drm_gpu *gpu, const struct gputally_device *device,
+		   struct gputally_error *error)
+{
+	char path[PATH_MAX], driver[GPUTALLY_NAME_SIZE];
+	const char *chip = gputally_target_get(device->target, "chip");
+
+	/* Afresh, because the driver may have changed since the device was opened. */
+	snprintf(path, sizeof(path), "%s/device/driver", device->sysfs);
+	tally_read_word(path, driver);
+	*gpu = (struct drm_gpu){
+		.fd = -1,
+		.driver = strcmp(driver, "xe") != 0 ? &tally_i915_driver : &tally_xe_driver,
+		.chip = tally_intel_chip_named(chip),
+		.device = device,
+	};
+	if (!gpu->chip)
+		return tally_fail(error, ENOTSUP, "a %s needs a newer libgputally", chip);
+	if (!*driver)
+		return tally_fail(error, ENODEV, "no driver is bound to the GPU any more");
+	if (strcmp(driver, gpu->driver->name) != 0)
+		return tally_fail(error, ENODEV, "the GPU has no render node of i915 or xe");
+	gpu->fd = tally_open_render_node(device, error);
+	return gpu->fd < 0 ? gpu->fd : 0;
+}
+
+int tally_drm_describe(const struct drm_gpu *gpu, struct gputally_info *info, uint64_t *clock_hz,
+		       struct gputally_error *error)
+{
+	if (gpu->driver->describe(gpu, info, clock_hz))
+		return tally_fail_errno(error, "asking %s for the GPU's clocks and topology",
+					gpu->driver->name);
+	if (!info->out_topology.core_count || !*clock_hz ||
+	    info->out_topology.timestamp_hz < *clock_hz ||
+	    info->out_topology.timestamp_hz > UINT32_MAX)
+		return tally_fail(error, EIO, "%s reports no EU, or no usable clock",
+				  gpu->driver->name);
+	return 0;
+}
+
+/* Rounds down, within the limits of the module's. */
+int tally_drm_exponent(const struct drm_gpu *gpu, uint64_t timestamp_hz, uint64_t period_ns)
+{
+	uint64_t limit = tally_format(gpu->chip->format)->safe_gap_ns ?: NSEC_PER_SEC;
+	uint64_t wanted = period_ns ?: DEFAULT_PERIOD_NS;
+	int exponent = 0;
+
+	while (tally_period_ns(timestamp_hz, exponent) < MIN_PERIOD_NS ||
+	       tally_period_ns(timestamp_hz, exponent + 1) <= (wanted < limit ? wanted : limit))
+		exponent++;
+	return exponent;
+}
+
+/* i915 takes a flex register's first value for the contexts, where we mean its last. */
+static bool is_overwritten(const struct gputally_oa_write *write,
+			   const struct gputally_oa_write *end)
+{
+	for (const struct gputally_oa_write *later = write + 1; later < end; later++)
+		if (write->list == GPUTALLY_OA_FLEX && later->offset == write->offset)
+			return true;
+	return false;
+}
+
+static int add_config(const struct drm_gpu *gpu, const struct gputally_oa_write *writes,
+		      size_t count)
+{
+	uint32_t *pairs = calloc(2 * count, sizeof(*pairs)), *next = pairs, counts[3] = {};
+	char uuid[UUID_LENGTH + 1];
+	struct timespec now;
+	int id;
+
+	if (!pairs)
+		return -1;
+	for (uint32_t list = 0; list < ARRAY_SIZE(counts); list++) {
+		for (size_t i = 0; i < count; i++) {
+			if (writes[i].list != list || is_overwritten(&writes[i], writes + count))
+				continue;
+			*next++ = writes[i].offset;
+			*next++ = writes[i].value;
+			counts[list]++;
+		}
+	}
+
+	/* The drivers refuse a UUID that they have, such as one left by a killed process. */
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	snprintf(uuid, sizeof(uuid), "%08x-7a11-4000-8000-%04x%08x", (uint32_t)gettid(),
+		 (uint16_t)now.tv_sec, (uint32_t)now.tv_nsec);
+	id = gpu->driver->add_config(gpu, uuid, pairs, counts);
+	free(pairs);
+	return id;
+}
+
+static int explain(const struct drm_driver *driver, const char *what, struct gputally_error *error)
+{
+	if (errno == EBUSY)
+		return tally_fail(error, EBUSY,
+				  "another program has the OA unit open through %s: stop it first (\"ls -l /proc/*/fd\" shows it as %s, and \"gputally list\" the module's captures)",
+				  driver == &tally_i915_driver ? "i915-perf" : driver->name,
+				  driver->stream_name);
+	if (errno == EACCES)
+		return tally_fail(error, EACCES,
+				  "%s's OA stream needs CAP_PERFMON: run as root, or set the sysctl %s to 0",
+				  driver->name, driver->paranoid_sysctl);
+	return tally_fail_errno(error, "%s refused %s", driver->name, what);
+}
+
+/* Returns the fd of a disabled stream. @exponent may be NO_TIMER. */
+int tally_drm_open_oa(const struct drm_gpu *gpu, const struct gputally_oa_write *writes,
+		      size_t count, int exponent, struct gputally_error *error)
+{
+	/* The drivers want at least one register, so write one that metric sets clear anyway. */
+	const struct gputally_oa_write least = {
+		GPUTALLY_OA_BOOLEAN,
+		gpu->chip->version < 120 ? GEN7_OAREPORTTRIG1 : GEN12_OAG_OAREPORTTRIG1,
+	};
+	int id = count ? add_config(gpu, writes, count) : add_config(gpu, &least, 1), stream;
+
+	if (id < 0)
+		return explain(gpu->driver, "the set's registers", error);
+	stream = gpu->driver->open_stream(gpu, id, exponent);
+	/* The same sysctl guards configurations, so it is not the cause. */
+	if (stream < 0 && errno == EACCES && gpu->driver == &tally_i915_driver)
+		stream = tally_fail(error, EACCES,
+				    "i915 needs CAP_PERFMON for so short a period: run as root, or raise the sysctl dev.i915.oa_max_sample_rate");
+	else if (stream < 0 && errno == ENOENT && gpu->queries)
+		stream = tally_fail(error, ENOENT, "drm_fd %d has no context %u",
+				    gpu->queries->drm_fd, gpu->queries->drm_context);
+	else if (stream < 0)
+		stream = explain(gpu->driver, "an OA stream", error);
+	/* The stream has its own reference. */
+	gpu->driver->remove_config(gpu, id);
+	return stream;
+}

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT
+/* From a set to a stream. Apart, so that a program that only reads a ring links no catalog. */
+#include <stdlib.h>
+#include <sys/ioctl.h>
+
+#include "catalog/catalog.h"
+#include "device.h"
+#include "gpu/amd.h"
+#include "gpu/target.h"
+#include "query_source.h"
+#include "stream.h"
+#include "stream/drm/drm_oa.h"
+
+/* The module reads the fuses only for a stream, so open one that counts nothing. */
+static int open_probe(const struct gputally_device *device,
+		      const struct gputally_stream_options *options, struct gputally_stream **probe,
+		      struct gputally_error *error)
+{
+	const struct gputally_config nothing = { .type = GPUTALLY_CONFIG_INTEL_OA };
+	int ret = gputally_stream_attach(device, options, probe, error);
+
+	return ret == -ENOENT ? tally_open_stream(device, &nothing, options, probe, error) : ret;
+}
+
+/* Returns their number. @fd is the node or a stream. */
+static int amd_entries(int fd, const struct gputally_target *target, const struct gputally_set *set,
+		       const struct gputally_stream_options *options,
+		       struct gputally_amd_event **entries, struct gputally_error *error)
+{
+	struct gputally_info info = { .size = sizeof(info) };
+	bool global = options->mode == GPUTALLY_MODE_GLOBAL;
+	int count;
+
+	if (!(options->flags & GPUTALLY_STREAM_QUERIES) &&
+	    !ioctl(fd, GPUTALLY_IOCTL_GET_INFO, &info))
+		global |= info.out_readers ? info.out_mode == GPUTALLY_MODE_GLOBAL :
+					     info.out_modes == 1U << GPUTALLY_MODE_GLOBAL;
+	count = tally_amd_event_array(set, target, options->metrics,
+				      global ? AMD_ADD_GLOBAL : AMD_ADD_ANY, entries, error);
+
+	for (int i = 0; i < count; i++) {
+		struct gputally_amd_event *event = *entries + i;
+
+		if (event->block != GPUTALLY_AMD_SQ && event->block != GPUTALLY_AMD_SQG)
+			continue;
+		event->stages = options->stages;
+		event->cu_mask = options->cu_mask;
+	}
+	return count;
+}
+
+/* Free @config's entries afterwards. A @set of NULL counts nothing. */
+static int make_config(int fd, const struct gputally_target *target, const struct gputally_set *set,
+		       const struct gputally_stream_options *options,
+		       struct gputally_config *config, struct gputally_error *error)
+{
+	struct gputally_amd_event *events = NULL;
+	struct gputally_oa_write *writes = NULL;
+	int count = set ? tally_set_check_fit(set, target, error) : 0;
+
+	config->type = tally_is_amd(target) ? GPUTALLY_CONFIG_AMD_PMU : GPUTALLY_CONFIG_INTEL_OA;
+	if (count || !set)
+		return count;
+	snprintf(config->label, sizeof(config->label), "%s", gputally_set_get(set, "name"));
+	count = tally_is_amd(target) ? amd_entries(fd, target, set, options, &events, error) :
+				       gputally_set_writes(set, target, &writes, error);
+	if (count < 0)
+		return count;
+	config->count = count;
+	config->entries = events ? (uintptr_t)events : (uintptr_t)writes;
+	return 0;
+}
+
+static int read_options(struct gputally_stream_options *known,
+			const struct gputally_stream_options *options,
+			const struct gputally_target *target, struct gputally_error *error)
+{
+	int ret = tally_copy_options(known, sizeof(*known), options, error);
+
+	known->size = sizeof(*known);
+	if (!ret && (known->stages || known->cu_mask) && !tally_is_amd(target))
+		return tally_fail(error, ENOTSUP, "only AMD GPUs count by stage or compute unit");
+	return ret;
+}
+
+int gputally_stream_open(const struct gputally_device *device, const struct gputally_set *set,
+			 const struct gputally_stream_options *options,
+			 struct gputally_stream **stream, struct gputally_error *error)
+{
+	struct gputally_stream_options known;
+	struct gputally_config config = {};
+	struct gputally_stream *probe;
+	int ret = read_options(&known, options, device->target, error);
+
+	*stream = NULL;
+	ret = ret ?: tally_source_check(device, &known, error);
+	if (!ret && device->is_drm)
+		return tally_set_check_fit(set, device->target, error) ?:
+		       tally_drm_stream_open(device, set, &known, stream, error);
+
+	ret = ret ?: make_config(device->fd, device->target, set, &known, &config, error);
+	if (ret == -ENODATA) {
+		ret = open_probe(device, &known, &probe, error) ?:
+		      make_config(probe->fd, probe->target, set, &known, &config, error);
+		gputally_stream_close(probe);
+	}
+	ret = ret ?: tally_open_stream(device, &config, &known, stream, error);
+	free((void *)(uintptr_t)config.entries);
+	if (!ret && (known.flags & GPUTALLY_STREAM_QUERIES))
+		ret = tally_source_init(device, set, stream, error);
+	return ret;
+}
+
+/* In place, because callers have the pointer. */
+static int renew_target(struct gputally_stream *stream, struct gputally_error *error)
+{
+	struct gputally_target *new, old = *stream->target;
+	int ret = tally_read_target(stream->fd, true, &new, error);
+
+	if (ret)
+		return ret;
+	*stream->target = *new;
+	*new = old;
+	gputally_target_free(new);
+	return 0;
+}
+
+int gputally_stream_configure(struct gputally_stream *stream, const struct gputally_set *set,
+			      const struct gputally_stream_options *options,
+			      struct gputally_error *error)
+{
+	struct gputally_set_config request = { .size = sizeof(request) };
+	struct gputally_stream_options known;
+	int ret;
+
+	if (!stream->ops->hand_over)
+		return tally_fail(error, EOPNOTSUPP,
+				  "a DRM driver's stream keeps its set: open a new one");
+	ret = read_options(&known, options, stream->target, error) ?:
+	      make_config(stream->fd, stream->target, set, &known, &request.config, error);
+	request.config.period_ns = known.period_ns;
+	if (!ret && ioctl(stream->fd, GPUTALLY_IOCTL_SET_CONFIG, &request))
+		ret = tally_explain_refusal(stream->target, &request, &request.config, errno,
+					    error);
+	free((void *)(uintptr_t)request.config.entries);
+	return ret ?: renew_target(stream, error);
+}

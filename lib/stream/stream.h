@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* A stream is the module's ring or a DRM driver's stream. Each embeds this, as its first member. */
+#ifndef TALLY_STREAM_H
+#define TALLY_STREAM_H
+
+#include <sys/types.h>
+
+#include "base/support.h"
+
+struct gputally_stream {
+	const struct stream_ops *ops;
+	int fd;
+	pid_t process;
+	struct gputally_target *target;
+	struct gputally_producer counts;
+	const struct gputally_record *unread;	/* the last one, if it is to come again */
+
+	/* For pools. The set is NULL unless the stream was opened for them. */
+	const struct gputally_set *query_set;
+	uint64_t query_clock_hz;	/* of the timestamps that AMD's packets read */
+	struct history *history;	/* Intel's recent reports; one allocation */
+};
+
+/* As the public calls and the ioctls of the same names. */
+struct stream_ops {
+	int (*start)(struct gputally_stream *stream, struct gputally_error *error);
+	int (*stop)(struct gputally_stream *stream, uint32_t flags, struct gputally_error *error);
+	int (*mark)(struct gputally_stream *stream, struct gputally_mark *mark,
+		    struct gputally_error *error);
+	int (*next)(struct gputally_stream *stream, const struct gputally_record **record,
+		    struct gputally_error *error);
+	void (*update_counts)(struct gputally_stream *stream);
+	uint64_t (*period_ns)(const struct gputally_stream *stream);
+	/* Lets an adopter read on from here; optional. */
+	void (*hand_over)(struct gputally_stream *stream);
+	/* Frees all but the fd, the target and the handle. */
+	void (*fini)(struct gputally_stream *stream);
+};
+
+#endif

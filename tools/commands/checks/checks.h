@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* Lists of findings, for doctor and selfcheck. */
+#ifndef CHECKS_H
+#define CHECKS_H
+
+#include "cli/cli.h"
+
+enum verdict { PASSED, NOTED, SKIPPED, FAILED };
+
+struct findings {
+	const char *subject;	/* of the next ones: a GPU's address, or "system" */
+	FILE *copy;		/* may be NULL */
+	unsigned int counts[FAILED + 1];
+};
+
+/* findings.c */
+__attribute__((format(printf, 4, 5)))
+bool find(struct findings *findings, enum verdict verdict, const char *check, const char *format,
+	  ...);
+void advise(struct findings *findings, const char *fix);
+const char *read_line(const char *folder, const char *name, char line[NAME_SIZE]);
+
+/* trial.c: a short capture, and what came of it. */
+struct trial {
+	struct gputally_calc *calc;
+	struct gputally_stream *stream;	/* ended, but good for its target and counts */
+	struct gputally_clock first, last;
+	struct gputally_error error;
+};
+
+int trial_run(struct trial *trial, const struct gputally_device *device,
+	      const struct gputally_set *set, const struct gputally_stream_options *options,
+	      const char *folder, const char *name);
+double trial_value(const struct trial *trial, const char *metric);
+void trial_free(struct trial *trial);
+
+/* silicon.c */
+struct specimen {
+	struct findings *findings;
+	const struct gputally_catalog *catalog;
+	const struct gputally_device *device;
+	const struct options *options;
+	const char *folder;
+};
+
+void check_silicon(const struct specimen *specimen);
+
+#endif

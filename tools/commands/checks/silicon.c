@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+/* Checks, with no workload, of the assumptions in Documentation/reference/support.rst. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "checks.h"
+#include "output/output.h"
+
+#define CLOCK_TOLERANCE		0.02
+#define ANSWER_TOLERANCE	0.01
+#define HIGHEST_HZ		4e9
+#define AMD_PERIOD_NS		(NSEC_PER_SEC / 10)
+
+static const struct gputally_target *target_of(const struct specimen *specimen)
+{
+	return gputally_device_target(specimen->device);
+}
+
+static enum verdict holds(bool condition)
+{
+	return condition ? PASSED : FAILED;
+}
+
+/* False after a finding. */
+static bool try(const struct specimen *specimen, struct trial *trial,
+		const struct gputally_device *device, const struct gputally_set *set,
+		const char *metrics, const char *check)
+{
+	struct gputally_stream_options options = {
+		sizeof(options),
+		is_amd(target_of(specimen)) ? AMD_PERIOD_NS : 0,
+		.mode = device == specimen->device ? specimen->options->mode : 0,
+		.metrics = metrics,
+	};
+
+	if (trial_run(trial, device, set, &options, specimen->folder, check))
+		return find(specimen->findings, FAILED, check, "%s", trial->error.message);
+	if (!gputally_calc_totals(trial->calc)->measured_ns)
+		return find(specimen->findings, FAILED, check, "no two samples arrived");
+	return true;
+}
+
+static void check_samples(struct findings *findings, const struct trial *trial)
+{
+	const struct gputally_totals *totals = gputally_calc_totals(trial->calc);
+
+	find(findings, holds(!totals->losses), "capture",
+	     "%" PRIu64 " intervals and %" PRIu64 " losses; the registers read back as written",
+	     totals->intervals, totals->losses);
+}
+
+/* The readings' own uncertainty is allowed for, so a busy machine cannot fail this. */
+static void check_timestamp(struct findings *findings, const struct trial *trial)
+{
+	double hz = timestamp_hz(gputally_stream_target(trial->stream));
+	double gpu = (double)(trial->last.gpu_time - trial->first.gpu_time) / hz * NSEC_PER_SEC;
+	double least = (double)(trial->last.cpu_before_ns - trial->first.cpu_after_ns);
+	double most = (double)(trial->last.cpu_after_ns - trial->first.cpu_before_ns);
+
+	find(findings,
+	     holds(gpu > least * (1 - CLOCK_TOLERANCE) && gpu < most * (1 + CLOCK_TOLERANCE)),
+	     "timestamp", "%.1f ms passed at %.6g MHz, and %.1f ms on the CPU's clock", gpu / 1e6,
+	     hz / 1e6, (least + most) / 2e6);
+}
+
+static void check_ranges(struct findings *findings, const struct trial *trial)
+{
+	const char *limit = gputally_target_get(gputally_stream_target(trial->stream),
+						"$GpuMaxFrequency");
+	double hz = trial_value(trial, "AvgGpuCoreFrequency");
+	double most = limit ? strtod(limit, NULL) * (1 + CLOCK_TOLERANCE) : HIGHEST_HZ;
+	const struct gputally_result *result;
+
+	find(findings, holds(hz > 0 && hz <= most), "core-clock",
+	     "%.0f MHz on average, where up to %.0f is possible", hz / 1e6, most / 1e6);
+	for (size_t i = 0; (result = gputally_calc_result(trial->calc, i)); i++) {
+		double value = value_to_double(result->type, result->status, result->value);
+
+		if (!strcmp(gputally_metric_get(result->metric, "unit") ?: "", "percent") &&
+		    (value < 0 || value > 100 * (1 + ANSWER_TOLERANCE))) {
+			find(findings, FAILED, "percentages", "%s is %.1f",
+			     gputally_metric_get(result->metric, "name"), value);
+			return;
+		}
+	}
+	find(findings, PASSED, "percentages", "none is outside 0 to 100");
+}
+
+/* Intel's test set divides the clock by the boolean logic, and needs the mux for that. */
+static void check_test_set(const struct specimen *specimen, const struct gputally_device *device,
+			   const struct gputally_set *set, const char *check)
+{
+	static const double sixths[] = { 0, 6, 6, 3, 2, 2, 1, 4 };
+	double worst = 0;
+	struct trial trial;
+	char name[NAME_SIZE];
+
+	if (try(specimen, &trial, device, set, NULL, check)) {
+		for (size_t i = 0; i < ARRAY_SIZE(sixths) && !isnan(worst); i++) {
+			double off;
+
+			snprintf(name, sizeof(name), "Counter%zu", i);
+			off = fabs(trial_value(&trial, name) /
+					   trial_value(&trial, "GpuCoreClocks") -
+				   sixths[i] / 6);
+			worst = off <= worst ? worst : off;
+		}
+		find(specimen->findings, holds(worst <= ANSWER_TOLERANCE), check,
+		     "TestOa's counters are within %.2f%% of the clock of their known shares",
+		     100 * worst);
+	}
+	trial_free(&trial);
+}
+
+static bool same_constant(const struct trial *a, const struct trial *b, const char *name)
+{
+	const char *of_a = gputally_target_get(gputally_stream_target(a->stream), name);
+	const char *of_b = gputally_target_get(gputally_stream_target(b->stream), name);
+
+	return !of_a || !of_b || !strcmp(of_a, of_b);
+}
+
+static void compare_with_driver(const struct specimen *specimen, const struct trial *ours,
+				const struct gputally_device *driver,
+				const struct gputally_set *set)
+{
+	static const char *const constants[] = {
+		"$GpuTimestampFrequency", "$EuCoresTotalCount", "$SubsliceMask", "$SliceMask",
+	};
+	struct trial theirs;
+	size_t same = 0;
+
+	if (try(specimen, &theirs, driver, set, NULL, "driver")) {
+		while (same < ARRAY_SIZE(constants) &&
+		       same_constant(ours, &theirs, constants[same]))
+			same++;
+		find(specimen->findings, holds(same == ARRAY_SIZE(constants)), "fuses",
+		     "%s the driver's", same == ARRAY_SIZE(constants) ? "clock and units are" :
+								       "clock or units are not");
+		/* Two runs of an unknown load need not agree: the reader must judge. */
+		find(specimen->findings, NOTED, "driver",
+		     "under the driver's programming the core ran at %.0f MHz, and under ours %.0f",
+		     trial_value(&theirs, "AvgGpuCoreFrequency") / 1e6,
+		     trial_value(ours, "AvgGpuCoreFrequency") / 1e6);
+	}
+	trial_free(&theirs);
+}
+
+static void check_intel(const struct specimen *specimen, const struct trial *basic,
+			const struct gputally_set *set)
+{
+	const struct gputally_target *target = target_of(specimen);
+	const struct gputally_set *test = gputally_catalog_find(specimen->catalog, target,
+								"TestOa");
+	int index = device_at(&drm_source, gputally_target_get(target, "pci_address"));
+	const char *family = gputally_target_get(target, "family");
+	bool has_answers = strcmp(family, "gen7.5") != 0 && strcmp(family, "gen12.5") != 0 &&
+			   strcmp(family, "xe2") != 0;
+	struct gputally_device *driver = NULL;
+
+	if (!has_answers)
+		find(specimen->findings, SKIPPED, "answers", "none are known for this family");
+	else if (!test)
+		find(specimen->findings, SKIPPED, "answers", "add --catalog oa-%s.xml, for TestOa",
+		     gputally_target_get(target, "chip"));
+	else
+		check_test_set(specimen, specimen->device, test, "answers");
+
+	if (index < 0 || drm_source.open(index, &driver, NULL)) {
+		find(specimen->findings, SKIPPED, "driver", "the GPU is not bound to i915 or xe");
+		return;
+	}
+	compare_with_driver(specimen, basic, driver, set);
+	if (test && has_answers)
+		check_test_set(specimen, driver, test, "drm-answers");
+	gputally_device_close(driver);
+}
+
+/* Each slice counts its own cycles, with no work and no window. */
+static void check_amd(const struct specimen *specimen, const struct gputally_set *set)
+{
+	bool is_old = strlen(gputally_target_get(target_of(specimen), "chip")) == strlen("gfx900");
+	struct gputally_info info = { .size = sizeof(info) };
+	const struct gputally_result *result;
+	size_t running = 0, slices = 0;
+	struct trial trial;
+
+	gputally_device_info(specimen->device, &info, NULL);
+	if (info.out_modes == 1U << GPUTALLY_MODE_GLOBAL) {
+		find(specimen->findings, SKIPPED, "banked", "that needs amd_banked=1");
+		return;
+	}
+	if (try(specimen, &trial, specimen->device, set, is_old ? "TCC:1" : "GL2C:1", "banked")) {
+		for (; (result = gputally_calc_result(trial.calc, slices + 1)); slices++)
+			running += result->status == GPUTALLY_STATUS_VALID && result->value.as_int;
+		find(specimen->findings, holds(running && running == slices), "banked",
+		     "%zu of %zu L2 slices count their cycles", running, slices);
+	}
+	trial_free(&trial);
+}
+
+void check_silicon(const struct specimen *specimen)
+{
+	const struct gputally_set *set = set_by_name(specimen->catalog, target_of(specimen),
+						     DEFAULT_SET);
+	struct trial basic;
+
+	if (try(specimen, &basic, specimen->device, set, NULL, "capture")) {
+		check_samples(specimen->findings, &basic);
+		check_ranges(specimen->findings, &basic);
+		if (is_amd(target_of(specimen))) {
+			check_amd(specimen, set);
+		} else {
+			check_timestamp(specimen->findings, &basic);
+			check_intel(specimen, &basic, set);
+		}
+	}
+	trial_free(&basic);
+}

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: MIT
+/* Intel's oa-*.xml files, as shipped by IGT and Mesa. */
+#include <ctype.h>
+#include <errno.h>
+#include <expat.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "import/import.h"
+
+#define MAX_DEPTH	16
+#define MAX_COUNTERS	4096
+#define MAX_EQUATION_MIB 1	/* in all; Intel's largest file has a sixth of that */
+
+struct importer {
+	const char *path;
+	XML_Parser xml;
+	const char **attributes;	/* of the current element */
+	const char *parents[MAX_DEPTH + 1];	/* "" for an element that means nothing to us */
+	int depth;
+	FILE *out;
+	struct symbols symbols;
+	size_t set_count, equation_bytes;
+};
+
+#define fail(importer, format, ...)							\
+	errx(1, "%s:%lu: " format, (importer)->path,					\
+	     (unsigned long)XML_GetCurrentLineNumber((importer)->xml), ##__VA_ARGS__)
+
+static const char *optional(const struct importer *importer, const char *name)
+{
+	for (const char **pair = importer->attributes; *pair; pair += 2)
+		if (!strcmp(pair[0], name))
+			return pair[1];
+	return NULL;
+}
+
+static const char *required(const struct importer *importer, const char *name)
+{
+	const char *value = optional(importer, name);
+
+	if (!value)
+		fail(importer, "the attribute %s is missing", name);
+	return value;
+}
+
+static const char *identifier(const struct importer *importer, const char *name)
+{
+	const char *value = required(importer, name);
+
+	if (!is_identifier(value))
+		fail(importer, "%s \"%.60s\" must be letters, digits and _", name, value);
+	return value;
+}
+
+/* A value stays on its line, whatever it holds. */
+static void copy_text(struct importer *importer, const char *key, const char *name)
+{
+	const char *text = optional(importer, name);
+
+	if (!text || !*text)
+		return;
+	fprintf(importer->out, "\t%s: ", key);
+	for (; *text; text++)
+		putc(iscntrl((unsigned char)*text) ? ' ' : *text, importer->out);
+	putc('\n', importer->out);
+}
+
+static void copy_equation(struct importer *importer, const char *key, const char *name)
+{
+	const char *equation = optional(importer, name);
+	struct gputally_error error;
+	char *expression;
+
+	if (!equation)
+		return;
+	importer->equation_bytes += strlen(equation);
+	if (importer->equation_bytes > MAX_EQUATION_MIB << 20)
+		fail(importer, "a file has at most %d MiB of equations", MAX_EQUATION_MIB);
+	expression = postfix_to_infix(equation, &importer->symbols, &error);
+	if (!expression)
+		fail(importer, "in the %s: %s", name, error.message);
+	fprintf(importer->out, "\t%s: %s\n", key, expression);
+	free(expression);
+}
+
+static void forget_symbols(struct symbols *symbols)
+{
+	while (symbols->count)
+		free(symbols->list[--symbols->count].name);
+}
+
+static void import_set(struct importer *importer)
+{
+	const char *format = optional(importer, "oa_format");
+
+	forget_symbols(&importer->symbols);
+	importer->set_count++;
+	fprintf(importer->out, "\nset %s\n", identifier(importer, "symbol_name"));
+	copy_text(importer, "title", "name");
+	fputs("\tchips: ", importer->out);
+	for (const char *chip = identifier(importer, "chipset"); *chip; chip++)
+		putc(tolower(*chip), importer->out);
+	putc('\n', importer->out);
+	copy_text(importer, "guid", "hw_config_guid");
+	/* That name stands for whichever 256-byte format the chip has. */
+	if (format && strcmp(format, "256B_GENERIC_NOA16") != 0)
+		copy_text(importer, "format", "oa_format");
+}
+
+static void import_counter(struct importer *importer)
+{
+	const char *name = identifier(importer, "symbol_name");
+	const char *type = required(importer, "data_type");
+	bool is_float = !strcasecmp(type, "float") || !strcasecmp(type, "double");
+	struct symbols *symbols = &importer->symbols;
+
+	if (!is_float && strncasecmp(type, "uint", 4) != 0 && strncasecmp(type, "bool", 4) != 0)
+		fail(importer, "unknown data_type \"%.30s\"", type);
+	if (symbols->count == MAX_COUNTERS)
+		fail(importer, "a set has at most %d counters", MAX_COUNTERS);
+	for (size_t i = 0; i < symbols->count; i++)
+		if (!strcmp(symbols->list[i].name, name))
+			fail(importer, "the set already has a counter %s", name);
+	required(importer, "equation");
+
+	fprintf(importer->out, "metric %s\n", name);
+	copy_text(importer, "title", "name");
+	copy_text(importer, "description", "description");
+	copy_text(importer, "group", "mdapi_group");
+	copy_text(importer, "unit", "units");
+	copy_text(importer, "kind", "semantic_type");
+	copy_text(importer, "usage", "mdapi_usage_flags");
+	copy_text(importer, "block", "mdapi_hw_unit_type");
+	fprintf(importer->out, "\ttype: %s\n", is_float ? "float" : "int");
+	copy_equation(importer, "value", "equation");
+	copy_equation(importer, "when", "availability");
+	copy_equation(importer, "max", "max_equation");
+	symbols->list[symbols->count++] = (struct symbol){ must(strdup(name)), is_float };
+}
+
+static void import_register_config(struct importer *importer)
+{
+	const char *type = required(importer, "type");
+	const char *list = !strcasecmp(type, "NOA") ? "mux" : !strcasecmp(type, "OA") ? "boolean" :
+			   !strcasecmp(type, "FLEX") ? "flex" : NULL;
+
+	if (!list)
+		fail(importer, "a register_config is NOA, OA or FLEX, not \"%.30s\"", type);
+	fprintf(importer->out, "registers %s\n", list);
+	copy_equation(importer, "when", "availability");
+}
+
+static unsigned long register_word(const struct importer *importer, const char *name)
+{
+	const char *text = required(importer, name);
+	char *end;
+	unsigned long long value = strtoull(text, &end, 16);
+
+	if (end == text || end[strspn(end, " ")] || value > UINT32_MAX)
+		fail(importer, "%s \"%.30s\" is not a 32-bit hexadecimal number", name, text);
+	return value;
+}
+
+static void import_register(struct importer *importer)
+{
+	unsigned long address = register_word(importer, "address");
+
+	fprintf(importer->out, "\t0x%lx = 0x%08lx\n", address, register_word(importer, "value"));
+}
+
+static void start_element(void *data, const char *name, const char **attributes)
+{
+	static const struct {
+		const char *name, *parent;
+		void (*import)(struct importer *importer);
+	} elements[] = {
+		{ "metrics", "document" },
+		{ "set", "metrics", import_set },
+		{ "counter", "set", import_counter },
+		{ "register_config", "set", import_register_config },
+		{ "register", "register_config", import_register },
+	};
+	struct importer *importer = data;
+	const char *parent = importer->parents[importer->depth];
+
+	if (!importer->depth && strcmp(name, "metrics") != 0)
+		fail(importer,
+		     "not one of Intel's metric files: it starts with <%.30s>, not <metrics>; if it is rocprofiler's, save it as UTF-8",
+		     name);
+	if (importer->depth == MAX_DEPTH)
+		fail(importer, "elements nest more than %d deep", MAX_DEPTH);
+	importer->parents[++importer->depth] = "";
+	importer->attributes = attributes;
+
+	for (size_t i = 0; i < ARRAY_SIZE(elements); i++) {
+		if (strcasecmp(name, elements[i].name) != 0)
+			continue;
+		if (strcmp(parent, elements[i].parent) != 0)
+			fail(importer, "<%s> belongs directly inside <%s>", name,
+			     elements[i].parent);
+		importer->parents[importer->depth] = elements[i].name;
+		if (elements[i].import)
+			elements[i].import(importer);
+	}
+}
+
+static void end_element(void *data, const char *name)
+{
+	struct importer *importer = data;
+
+	importer->depth--;
+}
+
+/* Its entities and default attributes could multiply a file's size. */
+static void start_doctype(void *data, const char *name, const char *system_id,
+			  const char *public_id, int has_declarations)
+{
+	if (has_declarations)
+		fail((struct importer *)data, "a DOCTYPE may not declare anything");
+}
+
+char *import_intel_xml(const char *path, const char *xml, size_t *size)
+{
+	int xml_size = (int)*size;
+	char *text = NULL;
+	struct importer importer = {
+		.path = path,
+		.xml = must(XML_ParserCreate(NULL)),
+		.parents = { "document" },
+		.out = must(open_memstream(&text, size)),
+		.symbols.list = must(calloc(MAX_COUNTERS, sizeof(struct symbol))),
+	};
+
+	fputs("gputally-catalog 1\n", importer.out);
+	XML_SetUserData(importer.xml, &importer);
+	XML_SetStartDoctypeDeclHandler(importer.xml, start_doctype);
+	XML_SetElementHandler(importer.xml, start_element, end_element);
+	if (XML_Parse(importer.xml, xml, xml_size, XML_TRUE) != XML_STATUS_OK)
+		fail(&importer, "bad XML: %s", XML_ErrorString(XML_GetErrorCode(importer.xml)));
+	if (!importer.set_count)
+		fail(&importer, "the file has no <set>");
+
+	forget_symbols(&importer.symbols);
+	free(importer.symbols.list);
+	XML_ParserFree(importer.xml);
+	return fclose(importer.out) ? must(NULL) : text;
+}

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+/* Opening a recording, and choosing the formulas to read it with. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "import/dispatches/dispatches.h"
+
+#define NO_FORMULAS \
+	"the file has no formulas, so only the metrics that all sets share are known: for the rest of %s, add --catalog oa-%s.xml"
+#define NO_SYSINFO \
+	"this looks like rocprofiler's counters, which do not say what GPU they are of: add --sysinfo sysinfo.csv"
+#define OTHER_VERSION \
+	"the recording has another version of set %s (guid %s) than the catalog: if Intel changed its registers, values may be wrong"
+
+static bool same_writes(const struct gputally_set *a, const struct gputally_set *b,
+			const struct gputally_target *target)
+{
+	struct gputally_oa_write *of_a, *of_b;
+	int count_a = gputally_set_writes(a, target, &of_a, NULL);
+	int count_b = gputally_set_writes(b, target, &of_b, NULL);
+	bool same = count_a >= 0 && count_a == count_b &&
+		    !memcmp(of_a, of_b, count_a * sizeof(*of_a));
+
+	free(of_a);
+	free(of_b);
+	return same;
+}
+
+/* Other formulas can be applied to a recording, but only to counters that mean the same. */
+static const struct gputally_set *set_to_report(struct gputally_catalog *catalog,
+						const struct gputally_recording *recording,
+						const struct options *options)
+{
+	const struct gputally_target *target = gputally_recording_target(recording);
+	const struct gputally_set *recorded = gputally_recording_set(recording), *set;
+	const char *name = gputally_set_get(recorded, "name");
+
+	if (options->set && strcasecmp(options->set, name) != 0)
+		set = set_by_name(with_known_sets(catalog), target, options->set);
+	else
+		set = gputally_catalog_find(catalog, target, name);
+
+	if (!set && options->catalog_count)
+		warnx("no catalog has a set %s for %s, so the recorded formulas are used", name,
+		      gputally_target_get(target, "chip"));
+	if (set && !same_writes(set, recorded, target))
+		errx(1, "the catalog's set %s programs the GPU differently from the recorded %s",
+		     gputally_set_get(set, "name"), name);
+	return set ?: recorded;
+}
+
+/* IGT's files have their set's name and guid, but neither its registers nor its formulas. */
+static const struct gputally_set *set_named_by_igt(struct gputally_catalog *catalog,
+						   const struct gputally_recording *recording,
+						   const struct options *options)
+{
+	const struct gputally_target *target = gputally_recording_target(recording);
+	const struct gputally_set *named = gputally_recording_set(recording), *set;
+	const char *name = gputally_set_get(named, "name"), *guid = gputally_set_get(named, "guid");
+	const char *chip = gputally_target_get(target, "chip");
+
+	if (options->set && strcasecmp(options->set, name) != 0)
+		errx(1, "the recording is of set %s, so it cannot be read as %s", name,
+		     options->set);
+	add_saved_sets(catalog);
+	set = gputally_catalog_find(catalog, target, name);
+	if (!set && options->catalog_count)
+		errx(1,
+		     "no catalog has the recording's set %s for %s: that is in Intel's oa-%s.xml",
+		     name, chip, chip);
+	if (!set)
+		warnx(NO_FORMULAS, name, chip);
+	else if (guid && strcasecmp(guid, gputally_set_get(set, "guid") ?: guid) != 0)
+		warnx(OTHER_VERSION, name, guid);
+	return set ?: named;
+}
+
+const struct gputally_set *set_of_recording(struct gputally_catalog *catalog,
+					    const struct gputally_recording *recording,
+					    const struct options *options)
+{
+	if (is_from_igt(gputally_recording_target(recording)))
+		return set_named_by_igt(catalog, recording, options);
+	return set_to_report(catalog, recording, options);
+}
+
+/* Also gives its @set, unless that is NULL. */
+struct gputally_calc *calc_of_recording(struct gputally_catalog *catalog,
+					const struct replay *replay,
+					const struct options *options,
+					const struct gputally_set **set)
+{
+	const struct gputally_recording *recording = replay->recording;
+	const struct gputally_set *chosen = set_of_recording(catalog, recording, options);
+	const char *metrics = options->metrics;
+
+	if (!metrics && !options->set)
+		metrics = gputally_recording_metrics(recording);
+	check_metrics(chosen, metrics);
+	if (set)
+		*set = chosen;
+	return make_calc(replay->path, chosen, gputally_recording_target(recording), metrics,
+			 options->calc_flags);
+}
+
+void replay_open(struct replay *replay, const char *path)
+{
+	struct gputally_error error;
+
+	*replay = (struct replay){ .path = path, .file = open_input(path) };
+	if (gputally_recording_open(replay->file, &replay->recording, &error))
+		errx(1, "%s: %s", path, is_counter_file(replay->file) ? NO_SYSINFO : error.message);
+}
+
+void replay_close(struct replay *replay)
+{
+	gputally_recording_close(replay->recording);
+	if (replay->file)
+		fclose(replay->file);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* Exporters translate a recording into another program's format. */
+#ifndef EXPORT_H
+#define EXPORT_H
+
+#include "cli/cli.h"
+
+/* Returns a negative errno and a message. After -ENODATA, @out is whole up to the cut. */
+int export_i915_perf(struct gputally_recording *recording, FILE *out, struct gputally_error *error);
+int export_perfetto(struct replay *replay, struct gputally_calc *calc, FILE *out,
+		    struct gputally_error *error);
+
+/* timeline.c */
+struct timeline {
+	double hz;	/* of GPU times */
+	struct reading {
+		long double gpu_ns, cpu_ns;
+	} *readings;
+	size_t count;
+};
+
+uint64_t clock_cpu_ns(const struct gputally_clock *clock);
+void timeline_add(struct timeline *timeline, const struct gputally_clock *clock);
+uint64_t timeline_cpu_ns(const struct timeline *timeline, long double gpu_ns);
+
+#endif
