@@ -11,12 +11,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +26,7 @@
 
 #define MAX_GPUS	12
 #define MAX_ARGUMENTS	256
+#define MAX_RIGS_ON_A_CPU	8
 
 struct rig {
 	struct device *gpus[MAX_GPUS];
@@ -78,6 +81,33 @@ static void add_devices(struct rig *rig, char *ids)
 		gpu->socket = add_socket(rig, "-device", spec);
 		gpu->qtest = rig->qtest;
 		rig->gpus[rig->count] = gpu;
+	}
+}
+
+/*
+ * QEMU waits for the model at each register access, so the two never run at once. On one CPU
+ * they hand over to each other several times as fast as across two. Rigs spread over the
+ * CPUs by each taking the lowest free number, which is held as the name of a socket.
+ */
+static void stay_on_one_cpu(void)
+{
+	int name_holder = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	cpu_set_t cpus;
+
+	if (name_holder < 0 || sched_getaffinity(0, sizeof(cpus), &cpus))
+		return;
+	for (int i = 0; i < MAX_RIGS_ON_A_CPU * CPU_SETSIZE; i++) {
+		struct sockaddr_un name = { AF_UNIX };
+		int cpu = i % CPU_SETSIZE;
+
+		/* After a leading NUL, the name is no file, and goes with the process. */
+		snprintf(name.sun_path + 1, sizeof(name.sun_path) - 1, "gputally-rig-%d", i);
+		if (!CPU_ISSET(cpu, &cpus) || bind(name_holder, (void *)&name, sizeof(name)))
+			continue;
+		CPU_ZERO(&cpus);
+		CPU_SET(cpu, &cpus);
+		sched_setaffinity(0, sizeof(cpus), &cpus);
+		return;
 	}
 }
 
@@ -147,6 +177,7 @@ int main(int argc, char **argv)
 		add_argument(&rig, argv[i]);
 	add_devices(&rig, argv[1]);
 
+	stay_on_one_cpu();
 	qemu = start_qemu(&rig);
 	signal(SIGPIPE, SIG_IGN);
 	serve(&rig);
