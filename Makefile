@@ -35,8 +35,6 @@ build/obj/%.o: %.c Makefile
 
 $(LIB_OBJECTS): ALL_CFLAGS += -fPIC -fno-semantic-interposition
 $(LIB_OBJECTS): ALL_CPPFLAGS += -Ilib -Icommon
-# Code that does nothing for each sample leaves its room in the library to code that does.
-$(call objects,lib/catalog/*.c lib/*/expr/*.c lib/gpu/[ai]*.c lib/query/*/*.c): override CFLAGS := $(CFLAGS:-O2=-Os)
 $(TOOL_OBJECTS): ALL_CPPFLAGS += -Itools -Ilib -Icommon
 build/obj/lib/catalog/builtin.o: $(wildcard lib/catalog/sets/*/*)
 

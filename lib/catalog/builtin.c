@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
- * The built-in sets. They are ordinary catalog text, which the assembler joins
- * from pieces because generations share most of their metrics.
+ * The built-in sets. They are ordinary catalog text, kept in the files of sets/. Generations
+ * share most of their metrics, so a set is a row of files: a .set with its name and chips, then
+ * the .part files with its metrics. To add a set, add its row to tally_basic_sets below.
+ *
+ * The assembler stores each file once, as a string, and turns the rows into a list of files.
+ * An entry of such a list is the distance from that entry to the string, so the loader has
+ * nothing to relocate, and a 0 ends the list. add_files() joins the strings.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -9,21 +14,30 @@
 #include "catalog.h"
 #include "gpu/format.h"
 
-__asm__(".macro pieces vendor, files:vararg\n"
-	".irp file, \\files\n"
-	".incbin \"lib/catalog/sets/\\vendor/\\file\"\n"
-	".endr\n"
+__asm__(".macro list_file path\n"
+	".ifndef \".L\\path\"\n"
+	".pushsection .rodata.sets, \"a\"\n"
+	"\".L\\path\":\n"
+	".incbin \"lib/catalog/sets/\\path\"\n"
+	".byte 0\n"
+	".popsection\n"
+	".endif\n"
+	".long \".L\\path\" - .\n"
 	".endm\n"
 	".macro intel files:vararg\n"
-	"pieces intel, \\files\n"
+	".irp file, \\files\n"
+	"list_file \"intel/\\file\"\n"
+	".endr\n"
 	".endm\n"
 	".macro amd set, files:vararg\n"
-	"pieces amd, \\set, shared.part, \\files\n"
+	".irp file, \\set, shared.part, \\files\n"
+	"list_file \"amd/\\file\"\n"
+	".endr\n"
 	".endm\n"
 	".pushsection .rodata\n"
+	".balign 4\n"
 
 	"tally_basic_sets:\n"
-	".ascii \"" CATALOG_HEADER "\\n\"\n"
 	"intel gen12.set, time.part, clocks.part, busy.part, gen12-eus.part, gen8-fixed.part\n"
 	"intel gen12.5.set, time.part, clocks.part, busy.part, gen8-eus.part, gen8-fixed.part\n"
 	"intel gen11.set, time.part, clocks.part, busy.part, gen8-eus.part, gen8-fixed.part\n"
@@ -38,28 +52,49 @@ __asm__(".macro pieces vendor, files:vararg\n"
 	"amd gfx940.set, alus.part, tcc.part, gfx940.part\n"
 	"amd gfx10.set, gl2c.part, gfx10.part\n"
 	"amd gfx11.set, gl2c.part, gfx11.part\n"
-	".byte 0\n"
+	".long 0\n"
 
 	"tally_fixed_on_gen7:\n"
 	"intel time.part, gen7.5-fixed.part\n"
-	".byte 0\n"
+	".long 0\n"
 
 	"tally_fixed_from_gen8:\n"
 	"intel time.part, clocks.part, busy.part, gen8-fixed.part\n"
-	".byte 0\n"
+	".long 0\n"
 
 	"tally_fixed_clocks:\n"
 	"intel time.part, clocks.part\n"
-	".byte 0\n"
+	".long 0\n"
 	".popsection");
+
+/* Adds the catalog whose text is @heading, followed by each file of the list @files. */
+static int add_files(struct gputally_catalog *catalog, const char *heading, const int32_t *files,
+		     struct gputally_error *error)
+{
+	size_t size = strlen(heading);
+	char *text, *end;
+	int ret;
+
+	for (const int32_t *file = files; *file; file++)
+		size += strlen((const char *)file + *file);
+	text = malloc(size + 1);
+	if (!text)
+		return tally_no_memory(error);
+
+	end = stpcpy(text, heading);
+	for (const int32_t *file = files; *file; file++)
+		end = stpcpy(end, (const char *)file + *file);
+	ret = gputally_catalog_add(catalog, "built-in", text, size, error);
+	free(text);
+	return ret;
+}
 
 int gputally_catalog_add_builtin(struct gputally_catalog *catalog, struct gputally_error *error)
 {
-	return gputally_catalog_add(catalog, "built-in", tally_basic_sets, strlen(tally_basic_sets),
-				    error);
+	return add_files(catalog, CATALOG_HEADER "\n", tally_basic_sets, error);
 }
 
-static const char *fixed_metrics(const struct gputally_target *target)
+static const int32_t *fixed_metrics(const struct gputally_target *target)
 {
 	switch (tally_format_of(target)->id) {
 	case GPUTALLY_FORMAT_A45_B8_C8:
@@ -75,18 +110,20 @@ static const char *fixed_metrics(const struct gputally_target *target)
 	}
 }
 
-/* Stands in for a set of which only the name is known: the metrics that no register affects. */
+/*
+ * Adds a stand-in for a set of which only the name and guid are known, as in IGT's files.
+ * The stand-in has the metrics that count the same whatever registers the real set wrote.
+ */
 int tally_catalog_add_fixed(struct gputally_catalog *catalog, const struct gputally_target *target,
 			    const char *name, const char *guid, struct gputally_error *error)
 {
-	char *text;
-	int ret = asprintf(&text, CATALOG_HEADER "\nset %s\nchips: %s\n%s%s\n%s", name,
-			   gputally_target_get(target, "chip"), *guid ? "guid: " : "", guid,
-			   fixed_metrics(target));
+	char *heading;
+	int ret = asprintf(&heading, CATALOG_HEADER "\nset %s\nchips: %s\n%s%s\n", name,
+			   gputally_target_get(target, "chip"), *guid ? "guid: " : "", guid);
 
 	if (ret < 0)
 		return tally_no_memory(error);
-	ret = gputally_catalog_add(catalog, "built-in", text, ret, error);
-	free(text);
+	ret = add_files(catalog, heading, fixed_metrics(target), error);
+	free(heading);
 	return ret;
 }

@@ -63,8 +63,8 @@ struct gputally_catalog {
 };
 
 /* builtin.c */
-extern __attribute__((visibility("hidden"))) const char tally_basic_sets[], tally_fixed_on_gen7[],
-	tally_fixed_from_gen8[], tally_fixed_clocks[];
+extern __attribute__((visibility("hidden"))) const int32_t tally_basic_sets[],
+	tally_fixed_on_gen7[], tally_fixed_from_gen8[], tally_fixed_clocks[];
 
 int tally_catalog_add_fixed(struct gputally_catalog *catalog, const struct gputally_target *target,
 			    const char *name, const char *guid, struct gputally_error *error);

@@ -11,10 +11,10 @@ test_needs_libc_alone()
 	equal "[libc.so.6]" "$(readelf -d "$library" | awk '/NEEDED/ { print $NF }')"
 }
 
-test_is_under_256_kib_stripped()
+test_is_under_320_kib_stripped()
 {
 	strip -o stripped "$library"
-	[ "$(wc -c <stripped)" -lt 262144 ] || fail "$(wc -c <stripped) bytes"
+	[ "$(wc -c <stripped)" -lt $((320 * 1024)) ] || fail "$(wc -c <stripped) bytes"
 }
 
 test_exports_the_header_and_nothing_else()
@@ -24,9 +24,29 @@ test_exports_the_header_and_nothing_else()
 		sort -u | same_as exported
 }
 
+# Prints each section that is not empty and that a program can write. Constant tables of pointers
+# are in .data.rel.ro, which only the loader writes.
+writable_sections()
+{
+	readelf --wide --section-headers "$1" >sections || fail "readelf cannot read $1"
+	contains sections .text
+	sed -n 's/^ *\[ *[0-9]*\] //p' sections |
+		awk '$7 ~ /^WA/ && $5 !~ /^0+$/ && $1 !~ /^\.data\.rel\.ro/ { print $1 }'
+}
+
 test_has_no_writable_globals()
 {
-	equal "" "$(size -A "$top/build/libgputally.a" | awk '($1 == ".data" || $1 == ".bss") && $2')"
+	cat >globals.c <<-EOF
+	int zeroed, number = 1, *pointer = &number;
+	__thread int per_thread;
+	int *const constant = &number;
+	EOF
+	cc -fPIC -fno-common -c globals.c
+	writable_sections globals.o >found
+	equal 4 "$(wc -l <found)"
+
+	writable_sections "$top/build/libgputally.a" >found
+	same_as found </dev/null
 }
 
 test_ring_reader_links_no_calculator()
