@@ -82,7 +82,7 @@ static bool label_of(const struct element *element, char label[LABEL_SIZE])
 }
 
 static int append_instances(struct gputally_calc *calc, const struct gputally_metric *metric,
-			    const struct vector *vector, int window)
+			    const struct instances *list, int window)
 {
 	const char *name = metric->attributes[METRIC_NAME].text, *event = strchr(name, ':') ?: "";
 	char stem[MAX_NAME_LENGTH + 1], suffix[LABEL_SIZE + MAX_NAME_LENGTH];
@@ -90,8 +90,8 @@ static int append_instances(struct gputally_calc *calc, const struct gputally_me
 
 	/* The label takes the place of any selector, so that the name can be asked for. */
 	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "[:"), name);
-	for (size_t i = 0; i < vector->count && !ret; i++) {
-		const struct element *element = &calc->program.elements[vector->first + i];
+	for (size_t i = 0; i < list->count && !ret; i++) {
+		const struct element *element = &calc->program.elements[list->first + i];
 
 		if (!label_of(element, suffix))
 			continue;
@@ -118,20 +118,20 @@ static int maximum_of(struct program *program, const struct gputally_metric *met
 static int add_output(struct gputally_calc *calc, const struct gputally_metric *metric, int node)
 {
 	struct program *program = &calc->program;
-	const struct vector *vector;
+	const struct instances *list;
 	int whole, window, ret;
 
 	if (calc->maxima && metric)
 		node = maximum_of(program, metric, node);
 	whole = tally_node_whole(program, node);
-	vector = tally_vector_of(program, node);
+	list = tally_instances_of(program, node);
 	/* Each instance has the same events, even where they do not add up. */
-	window = node < 0 ? node : tally_node_window_open(program, vector ?
-		program->elements[vector->first].node : node);
+	window = node < 0 ? node : tally_node_window_open(program, list ?
+		program->elements[list->first].node : node);
 	ret = window < 0 ? window : append(calc, metric, whole, window);
-	if (ret || !calc->per_instance || !vector)
+	if (ret || !calc->per_instance || !list)
 		return ret;
-	return append_instances(calc, metric, vector, window);
+	return append_instances(calc, metric, list, window);
 }
 
 /* @node, unless the metric's "when" rules it out. */

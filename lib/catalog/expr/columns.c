@@ -35,7 +35,7 @@ static int64_t constant(const struct program *program, const char *name)
 	return tally_target_number(program->target, name, &value) && value > 0 ? value : 1;
 }
 
-/* With fewer columns than this, their sum would be only a part. */
+/* How many instances @block has at least. The sum of fewer columns is only part of a count. */
 static int64_t least_instances(const struct program *program, const struct amd_block *block)
 {
 	if (block->scope == GPUTALLY_AMD_PER_L2_SLICE)
@@ -47,7 +47,7 @@ static int64_t least_instances(const struct program *program, const struct amd_b
 	return block->scope == GPUTALLY_AMD_PER_L2_ARBITER ? 2 : 1;
 }
 
-/* Returns whether they run from 0 without a gap, and are enough. */
+/* Adds an element for each column "@name[N]". Returns 1 if no instance is missing, else 0. */
 static int add_instances(struct program *program, const struct amd_block *block, const char *name)
 {
 	int16_t others = amd_has_engines(block) ? AXIS_SUMMED : AXIS_NONE;
@@ -95,7 +95,7 @@ static int counter_named(struct program *program, const struct amd_block *block,
 		whole = tally_node_no_column(program, name, first < program->element_count);
 
 	if (first < program->element_count)
-		return tally_node_vector(program, first, (struct vector){
+		return tally_node_instances(program, first, (struct instances){
 			whole, .additive = true, .partial = !complete });
 	/* A GPU of several dies has even its global blocks several times. */
 	if (total < 0 ||
@@ -104,7 +104,7 @@ static int counter_named(struct program *program, const struct amd_block *block,
 	return tally_node_summed(program, whole, true);
 }
 
-/* Under the name of whichever metric of the set is just that event, or else its own. */
+/* An event's column is named after a metric whose value is just that event, or as in "SQ:4". */
 int tally_columns_event(struct program *program, const struct amd_block *block, uint32_t number)
 {
 	char raw[GPUTALLY_NAME_SIZE + 16];
@@ -134,7 +134,7 @@ int tally_columns_prefer(struct program *program, const struct gputally_metric *
 	const char *value = metric->attributes[METRIC_VALUE].text;
 	long column = find(program, metric->attributes[METRIC_NAME].text, "");
 	bool is_event = strchr(value, ':') && !value[strspn(value, NAME_CHARACTERS ":")];
-	const struct vector *vector = tally_vector_of(program, formula);
+	const struct instances *list = tally_instances_of(program, formula);
 	int whole;
 
 	if (formula < 0 || column < 0 || is_event)
@@ -142,7 +142,7 @@ int tally_columns_prefer(struct program *program, const struct gputally_metric *
 	whole = tally_node_rows_or_total(program,
 					 node_of(program, column, program->nodes[formula].type),
 					 tally_node_whole(program, formula));
-	return vector ? tally_vector_with_whole(program, *vector, whole) : whole;
+	return list ? tally_instances_with_whole(program, *list, whole) : whole;
 }
 
 /* A column that no metric describes, or -ENOENT. */

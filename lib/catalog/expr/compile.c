@@ -153,7 +153,7 @@ int tally_compile(struct program *program, const struct attribute *expression)
 	return compile(program, expression, false);
 }
 
-/* Gives the constant 0 or 1, or n/a. No condition is a true one. */
+/* Gives the constant 0 or 1, or n/a. A missing "when" counts as true. */
 int tally_compile_condition(struct program *program, const struct attribute *when)
 {
 	int node = when->text ? truth(program, compile(program, when, true)) :

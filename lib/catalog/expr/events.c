@@ -12,7 +12,10 @@ static bool is_event(const struct gputally_amd_event *event, uint32_t block, uin
 	return event->block == block && event->event == number;
 }
 
-/* An accumulator adds up the counter before it, so there @after is part of what it is. */
+/*
+ * The index of an event in @events, or NOT_FOUND. An accumulator event adds up the counter
+ * before it, so it matches only behind the event @after. For other events, @after is NO_EVENT.
+ */
 static size_t find(const struct amd_events *events, uint32_t block, uint32_t number, uint32_t after)
 {
 	for (size_t i = 0; i < events->count; i++)
@@ -84,7 +87,7 @@ static int instances_of(struct program *program, const struct amd_block *block, 
 	whole = !partial ? tally_elements_sum(program, first) :
 		tally_node_na(program, GPUTALLY_TYPE_INT, "only some of the GPU's %s are read",
 			      block->name);
-	return tally_node_vector(program, first, (struct vector){ whole, true, partial });
+	return tally_node_instances(program, first, (struct instances){ whole, true, partial });
 }
 
 /* @after is the event that the counter before it must have, or NO_EVENT. */
@@ -167,8 +170,10 @@ static int mark_events(const struct program *program, int node, bool used[AMD_MA
 }
 
 /*
- * A condition under which the value of @node can be believed. A windowed event that
- * has moved was counting; for one that has not, only the witness can vouch.
+ * A condition under which the value of @node can be believed. Most events count only while a
+ * queue's counting window is open, so a count of 0 may mean that it was closed. The window was
+ * open if each such event of @node has counted, or if the witness has: an event that is always
+ * added to the list, and that counts whenever a shader runs in an open window.
  */
 int tally_node_window_open(struct program *program, int node)
 {

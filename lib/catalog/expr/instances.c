@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The instance axis. It exists only while compiling: a vector is a list of
- * ordinary nodes, and an operation on it is that operation on each of them.
+ * Values that have instances. An AMD GPU has many copies of most blocks, and each copy, or
+ * instance, counts for itself. Instances exist only while compiling: struct instances lists an
+ * ordinary node for each, and an operation on the list becomes that operation on each node.
  */
 #include <string.h>
 
@@ -10,18 +11,18 @@
 #define MAX_ELEMENTS	(1 << 18)
 #define ALREADY_SUMMED	"it needs each instance of a counter, and they are not all known"
 
-const struct vector *tally_vector_of(const struct program *program, int node)
+const struct instances *tally_instances_of(const struct program *program, int node)
 {
-	if (node < 0 || program->nodes[node].op != OP_VECTOR)
+	if (node < 0 || program->nodes[node].op != OP_INSTANCES)
 		return NULL;
-	return &program->vectors[program->nodes[node].value.as_int];
+	return &program->instance_lists[program->nodes[node].value.as_int];
 }
 
 int tally_node_whole(const struct program *program, int node)
 {
-	const struct vector *vector = tally_vector_of(program, node);
+	const struct instances *list = tally_instances_of(program, node);
 
-	return vector ? vector->whole : node;
+	return list ? list->whole : node;
 }
 
 int tally_element_add(struct program *program, struct element element)
@@ -41,32 +42,32 @@ int tally_element_add(struct program *program, struct element element)
 	return 0;
 }
 
-/* Of the elements from @first on, and otherwise as @like. */
-int tally_node_vector(struct program *program, size_t first, struct vector like)
+/* Makes a node of the elements that were added from @first on. @like gives the other fields. */
+int tally_node_instances(struct program *program, size_t first, struct instances like)
 {
-	struct vector *vector;
+	struct instances *list;
 
 	if (like.whole < 0)
 		return like.whole;
-	vector = tally_append(&program->vectors, &program->vector_count, sizeof(*vector));
-	if (!vector)
+	list = tally_append(&program->instance_lists, &program->instance_list_count, sizeof(*list));
+	if (!list)
 		return tally_no_memory(program->error);
-	*vector = like;
-	vector->first = first;
-	vector->count = program->element_count - first;
-	return tally_node_leaf(program, OP_VECTOR, program->nodes[like.whole].type,
-			       (int64_t)program->vector_count - 1);
+	*list = like;
+	list->first = first;
+	list->count = program->element_count - first;
+	return tally_node_leaf(program, OP_INSTANCES, program->nodes[like.whole].type,
+			       (int64_t)program->instance_list_count - 1);
 }
 
-/* The same elements. */
-int tally_vector_with_whole(struct program *program, struct vector vector, int whole)
+/* Makes a node that has the elements of @list, but the node @whole as its overall value. */
+int tally_instances_with_whole(struct program *program, struct instances list, int whole)
 {
 	int node;
 
-	vector.whole = whole;
-	node = tally_node_vector(program, vector.first, vector);
+	list.whole = whole;
+	node = tally_node_instances(program, list.first, list);
 	if (node >= 0)
-		program->vectors[program->vector_count - 1].count = vector.count;
+		program->instance_lists[program->instance_list_count - 1].count = list.count;
 	return node;
 }
 
@@ -81,23 +82,23 @@ int tally_elements_sum(struct program *program, size_t first)
 	return sum;
 }
 
-/* Something that has instances, of which only @whole is known. */
+/* Makes a node for a value that has instances, when only its overall value @whole is known. */
 int tally_node_summed(struct program *program, int whole, bool additive)
 {
 	const struct element all = { { AXIS_SUMMED, AXIS_SUMMED, AXIS_SUMMED }, whole };
 
 	return tally_element_add(program, all) ?:
-	       tally_node_vector(program, program->element_count - 1,
-				 (struct vector){ whole, additive });
+	       tally_node_instances(program, program->element_count - 1,
+				    (struct instances){ whole, additive });
 }
 
-int tally_vector_convert(struct program *program, enum gputally_type type, int operand)
+int tally_instances_convert(struct program *program, enum gputally_type type, int operand)
 {
-	struct vector vector = *tally_vector_of(program, operand);
+	struct instances list = *tally_instances_of(program, operand);
 	size_t first = program->element_count;
 
-	for (size_t i = 0; i < vector.count; i++) {
-		struct element element = program->elements[vector.first + i];
+	for (size_t i = 0; i < list.count; i++) {
+		struct element element = program->elements[list.first + i];
 		int ret;
 
 		element.node = tally_node_convert(program, type, element.node);
@@ -105,13 +106,13 @@ int tally_vector_convert(struct program *program, enum gputally_type type, int o
 		if (ret)
 			return ret;
 	}
-	vector.whole = tally_node_convert(program, type, vector.whole);
-	vector.additive &= type == GPUTALLY_TYPE_FLOAT;
-	return tally_node_vector(program, first, vector);
+	list.whole = tally_node_convert(program, type, list.whole);
+	list.additive &= type == GPUTALLY_TYPE_FLOAT;
+	return tally_node_instances(program, first, list);
 }
 
-static bool same_instances(const struct program *program, const struct vector *a,
-			   const struct vector *b)
+static bool same_instances(const struct program *program, const struct instances *a,
+			   const struct instances *b)
 {
 	for (size_t i = 0; i < a->count && a->count == b->count; i++)
 		if (memcmp(program->elements[a->first + i].at, program->elements[b->first + i].at,
@@ -120,7 +121,7 @@ static bool same_instances(const struct program *program, const struct vector *a
 	return a->count == b->count;
 }
 
-static bool stays_additive(enum op op, const struct vector *left, const struct vector *right)
+static bool stays_additive(enum op op, const struct instances *left, const struct instances *right)
 {
 	if (op == OP_ADD || op == OP_SUB || op == OP_FADD || op == OP_FSUB)
 		return left && right && left->additive && right->additive;
@@ -129,15 +130,15 @@ static bool stays_additive(enum op op, const struct vector *left, const struct v
 	return op == OP_FDIV && left && !right && left->additive;
 }
 
-/* At least one operand is a vector. */
-int tally_vector_binary(struct program *program, enum op op, int left, int right)
+/* Applies @op to each instance. At least one of @left and @right has instances. */
+int tally_instances_binary(struct program *program, enum op op, int left, int right)
 {
-	const struct vector *of_left = tally_vector_of(program, left);
-	const struct vector *of_right = tally_vector_of(program, right);
-	const struct vector *shape = of_left ?: of_right;
+	const struct instances *of_left = tally_instances_of(program, left);
+	const struct instances *of_right = tally_instances_of(program, right);
+	const struct instances *shape = of_left ?: of_right;
 	bool additive = stays_additive(op, of_left, of_right);
 	size_t first = program->element_count;
-	/* No vector is made until the end, so those pointers hold. */
+	/* No list is appended before the return, so the pointers above stay valid. */
 	int whole = tally_node_binary(program, op, tally_node_whole(program, left),
 				      tally_node_whole(program, right));
 
@@ -157,7 +158,7 @@ int tally_vector_binary(struct program *program, enum op op, int left, int right
 		if (ret)
 			return ret;
 	}
-	return tally_node_vector(program, first, (struct vector){
+	return tally_node_instances(program, first, (struct instances){
 		whole, additive, shape->partial || (of_right && of_right->partial) });
 }
 
@@ -201,9 +202,9 @@ static bool is_whole_counter(const struct program *program, int node, const int1
 }
 
 /* The instances of @operand at @wanted, in which AXIS_NONE stands for any. */
-int tally_vector_select(struct program *program, int operand, const int16_t wanted[AXES])
+int tally_instances_select(struct program *program, int operand, const int16_t wanted[AXES])
 {
-	const struct vector *vector = tally_vector_of(program, operand);
+	const struct instances *list = tally_instances_of(program, operand);
 	size_t first = program->element_count;
 	enum gputally_type type;
 	unsigned int axes = 0;
@@ -216,27 +217,27 @@ int tally_vector_select(struct program *program, int operand, const int16_t want
 	type = program->nodes[operand].type;
 	for (size_t axis = 0; axis < AXES; axis++)
 		axes |= (wanted[axis] != AXIS_NONE) << axis;
-	if (vector &&
-	    (is_summed_along(&program->elements[vector->first], axes) ||
-	     (vector->partial && has_other_axis(&program->elements[vector->first], axes))))
+	if (list &&
+	    (is_summed_along(&program->elements[list->first], axes) ||
+	     (list->partial && has_other_axis(&program->elements[list->first], axes))))
 		return tally_node_na(program, type, ALREADY_SUMMED);
 
-	for (size_t i = 0; vector && i < vector->count && !ret; i++)
-		if (matches(&program->elements[vector->first + i], wanted))
-			ret = tally_element_add(program, program->elements[vector->first + i]);
+	for (size_t i = 0; list && i < list->count && !ret; i++)
+		if (matches(&program->elements[list->first + i], wanted))
+			ret = tally_element_add(program, program->elements[list->first + i]);
 	if (ret)
 		return ret;
-	if (!vector || first == program->element_count)
+	if (!list || first == program->element_count)
 		return tally_node_na(program, type, "this GPU has no such instance");
 	if (first + 1 == program->element_count &&
 	    !is_summed_along(&program->elements[first], ALL_AXES))
 		return program->elements[first].node;
-	if (vector->additive || first + 1 == program->element_count)
+	if (list->additive || first + 1 == program->element_count)
 		whole = tally_elements_sum(program, first);
 	else
 		whole = tally_node_na(program, type,
 				      "it is no count, so its instances do not add up");
-	return tally_node_vector(program, first, (struct vector){ whole, vector->additive });
+	return tally_node_instances(program, first, (struct instances){ whole, list->additive });
 }
 
 static bool in_same_group(const struct element *a, const struct element *b, unsigned int axes)
@@ -247,7 +248,7 @@ static bool in_same_group(const struct element *a, const struct element *b, unsi
 	return true;
 }
 
-/* @total has been made of @count values. */
+/* The result of a reduction, given the node @total that combines its @count values. */
 static int finish(struct program *program, enum reduction how, int total, int64_t count)
 {
 	if (how == REDUCE_COUNT)
@@ -257,8 +258,8 @@ static int finish(struct program *program, enum reduction how, int total, int64_
 	return total;
 }
 
-/* Of the elements that differ from @member along @axes alone. */
-static int reduce_group(struct program *program, const struct vector *vector,
+/* Reduces one group: the elements whose place differs from @member's along @axes alone. */
+static int reduce_group(struct program *program, const struct instances *list,
 			const struct element *member, enum reduction how, unsigned int axes)
 {
 	enum op int_op = how == REDUCE_MIN ? OP_MIN : how == REDUCE_MAX ? OP_MAX : OP_ADD;
@@ -266,16 +267,16 @@ static int reduce_group(struct program *program, const struct vector *vector,
 	int64_t count = 0;
 	int total = 0;
 
-	if (how == REDUCE_SUM && axes == ALL_AXES && vector->additive)
-		return vector->whole;
-	if ((is_summed_along(member, axes) && (how != REDUCE_SUM || !vector->additive)) ||
-	    (vector->partial && has_other_axis(member, ~axes)))
+	if (how == REDUCE_SUM && axes == ALL_AXES && list->additive)
+		return list->whole;
+	if ((is_summed_along(member, axes) && (how != REDUCE_SUM || !list->additive)) ||
+	    (list->partial && has_other_axis(member, ~axes)))
 		return finish(program, how == REDUCE_AVG ? how : REDUCE_SUM,
 			      tally_node_na(program, program->nodes[member->node].type,
 					    ALREADY_SUMMED), 1);
 
-	for (size_t i = 0; i < vector->count; i++) {
-		const struct element *element = &program->elements[vector->first + i];
+	for (size_t i = 0; i < list->count; i++) {
+		const struct element *element = &program->elements[list->first + i];
 
 		if (in_same_group(element, member, axes))
 			total = count++ ? tally_node_combine(program, int_op, float_op, total,
@@ -293,9 +294,10 @@ static bool has_group(const struct program *program, size_t first, const struct 
 	return false;
 }
 
-int tally_vector_reduce(struct program *program, int operand, enum reduction how, unsigned int axes)
+int tally_instances_reduce(struct program *program, int operand, enum reduction how,
+			   unsigned int axes)
 {
-	const struct vector *vector = tally_vector_of(program, operand);
+	const struct instances *list = tally_instances_of(program, operand);
 	size_t first = program->element_count;
 	int whole;
 
@@ -303,23 +305,23 @@ int tally_vector_reduce(struct program *program, int operand, enum reduction how
 		return operand;
 	if (how == REDUCE_COUNT && program->nodes[operand].op == OP_NA)
 		return tally_node_convert(program, GPUTALLY_TYPE_INT, operand);
-	if (!vector)
+	if (!list)
 		return finish(program, how, operand, 1);
 
 	for (size_t axis = 0; axis < AXES; axis++)
-		if (program->elements[vector->first].at[axis] == AXIS_NONE)
+		if (program->elements[list->first].at[axis] == AXIS_NONE)
 			axes |= 1U << axis;
-	whole = reduce_group(program, vector, &program->elements[vector->first], how, ALL_AXES);
+	whole = reduce_group(program, list, &program->elements[list->first], how, ALL_AXES);
 	if (axes == ALL_AXES)
 		return whole;
 
-	for (size_t i = 0; i < vector->count; i++) {
-		struct element group = program->elements[vector->first + i];
+	for (size_t i = 0; i < list->count; i++) {
+		struct element group = program->elements[list->first + i];
 		int ret;
 
 		if (has_group(program, first, &group, axes))
 			continue;
-		group.node = reduce_group(program, vector, &group, how, axes);
+		group.node = reduce_group(program, list, &group, how, axes);
 		for (size_t axis = 0; axis < AXES; axis++)
 			if (axes & 1U << axis)
 				group.at[axis] = AXIS_NONE;
@@ -327,6 +329,6 @@ int tally_vector_reduce(struct program *program, int operand, enum reduction how
 		if (ret)
 			return ret;
 	}
-	return tally_node_vector(program, first, (struct vector){
-		whole, vector->additive && how == REDUCE_SUM, vector->partial });
+	return tally_node_instances(program, first, (struct instances){
+		whole, list->additive && how == REDUCE_SUM, list->partial });
 }

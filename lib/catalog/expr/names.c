@@ -64,7 +64,7 @@ static int parse_reduction(struct parser *parser, enum reduction how)
 		return node;
 	if ((!is_min && how != REDUCE_MAX) || !accept(parser, ',')) {
 		axes = parse_axes(parser);
-		return axes < 0 ? axes : tally_vector_reduce(parser->program, node, how, axes);
+		return axes < 0 ? axes : tally_instances_reduce(parser->program, node, how, axes);
 	}
 	do {
 		node = tally_node_combine(parser->program, is_min ? OP_MIN : OP_MAX,
@@ -168,10 +168,10 @@ static int parse_subscripted(struct parser *parser, const char *name)
 	if (ret)
 		return ret;
 	if (accept(parser, ':'))
-		return tally_vector_select(program, parse_event(parser, name), at);
+		return tally_instances_select(program, parse_event(parser, name), at);
 	if (!metric || tally_is_bank(name))
 		return node_of_counter(program, name, at);
-	return tally_vector_select(program, tally_compile_metric(program, metric), at);
+	return tally_instances_select(program, tally_compile_metric(program, metric), at);
 }
 
 int tally_parse_name(struct parser *parser)

@@ -8,7 +8,7 @@
 enum op {
 	OP_NA,		/* known at compile time to have no value */
 	OP_CONSTANT,
-	OP_VECTOR,	/* only while compiling */
+	OP_INSTANCES,	/* only while compiling */
 	OP_COUNTER,
 	/* integers to integer */
 	OP_ADD, OP_SUB, OP_MUL, OP_DIV, OP_MUL_DIV, OP_MIN, OP_MAX,

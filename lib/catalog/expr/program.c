@@ -23,7 +23,7 @@ void tally_program_fini(struct program *program)
 	for (size_t i = 0; i < program->reason_count; i++)
 		free(program->reasons[i]);
 	free(program->reasons);
-	free(program->vectors);
+	free(program->instance_lists);
 	free(program->elements);
 	free(program->metric_work);
 	free(program->metric_nodes);
@@ -72,7 +72,7 @@ int tally_node_na(struct program *program, enum gputally_type type, const char *
 	va_list args;
 	int length = -1;
 
-	/* Checking a catalog meets no end of these, and shows none. */
+	/* Checking a catalog has no target: it makes many n/a nodes, and shows no reason. */
 	if (!program->target)
 		return intern(program, node);
 
@@ -89,7 +89,7 @@ int tally_node_na(struct program *program, enum gputally_type type, const char *
 	return intern(program, node);
 }
 
-/* With a target, each n/a that was made with a reason is a node of its own. */
+/* With a target, tally_node_na() never shares a node, so this marks no other n/a. */
 static int mark_uncounted(struct program *program, int node)
 {
 	if (node >= 0 && program->target)
@@ -170,8 +170,8 @@ int tally_node_convert(struct program *program, enum gputally_type type, int ope
 {
 	if (operand < 0 || program->nodes[operand].type == type)
 		return operand;
-	if (program->nodes[operand].op == OP_VECTOR)
-		return tally_vector_convert(program, type, operand);
+	if (program->nodes[operand].op == OP_INSTANCES)
+		return tally_instances_convert(program, type, operand);
 	return operation(program, type == GPUTALLY_TYPE_INT ? OP_TO_INT : OP_TO_FLOAT, operand,
 			 operand, operand);
 }
@@ -186,8 +186,8 @@ int tally_node_binary(struct program *program, enum op op, int left, int right)
 	right = left < 0 ? left : tally_node_convert(program, type, right);
 	if (right < 0)
 		return right;
-	if (program->nodes[left].op == OP_VECTOR || program->nodes[right].op == OP_VECTOR)
-		return tally_vector_binary(program, op, left, right);
+	if (program->nodes[left].op == OP_INSTANCES || program->nodes[right].op == OP_INSTANCES)
+		return tally_instances_binary(program, op, left, right);
 
 	/* ticks * 1000000000 // hz would overflow after eight minutes. */
 	product = &program->nodes[left];
@@ -222,7 +222,7 @@ int tally_node_rows_or_total(struct program *program, int in_rows, int in_total)
 					      { in_rows, in_total, in_rows } });
 }
 
-/* Sets the element of @needed for each node that one with its element set is made from. */
+/* @needed has a flag for each node. Also flags every node that a flagged one is made from. */
 void tally_mark_operands(const struct program *program, bool *needed)
 {
 	for (size_t i = program->node_count; i--;)

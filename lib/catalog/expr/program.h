@@ -22,11 +22,14 @@ struct node {
 	enum op op;
 	enum gputally_type type;
 	int operands[3];
-	/* OP_CONSTANT; OP_COUNTER: its index in the format, or its column; OP_VECTOR: its index */
+	/*
+	 * For OP_CONSTANT, the constant. For OP_COUNTER, the counter's index in the report format,
+	 * or its column. For OP_INSTANCES, an index into program.instance_lists.
+	 */
 	union gputally_value value;
 	const char *reason;		/* OP_NA */
 	bool uncounted;			/* OP_NA: it needs a counter that is not there to read */
-	int next_in_bucket;		/* plus one */
+	int next_in_bucket;		/* index plus one of the next node with the same hash */
 };
 
 enum { AXIS_ENGINE, AXIS_ARRAY, AXIS_NUMBER, AXES };
@@ -35,17 +38,18 @@ enum { AXIS_ENGINE, AXIS_ARRAY, AXIS_NUMBER, AXES };
 #define AXIS_NONE	(-1)
 #define AXIS_SUMMED	(-2)	/* it has that axis, but only the sum along it is known */
 
+/* One instance: its place along each axis, and the node of its value. */
 struct element {
 	int16_t at[AXES];
 	int node;
 };
 
 /* A value for each instance of a block. */
-struct vector {
+struct instances {
 	int whole;		/* the same formula, over the sums of its counters */
-	bool additive;		/* that is also the sum of the elements */
+	bool additive;		/* @whole is also the sum of the elements */
 	bool partial;		/* some instances are missing */
-	size_t first, count;	/* its elements, which have the same axes */
+	size_t first, count;	/* in program.elements; all have the same axes */
 };
 
 enum reduction { REDUCE_SUM, REDUCE_AVG, REDUCE_MIN, REDUCE_MAX, REDUCE_COUNT };
@@ -57,8 +61,8 @@ struct program {
 	unsigned int error_line;
 
 	struct amd_gpu amd;
-	struct amd_events *needs;	/* if set, events are only collected there */
-	const char *const *columns;	/* if set, counters come from those */
+	struct amd_events *needs;	/* if set, compiling only lists the events it meets */
+	const char *const *columns;	/* if set, counters are columns of rocprofiler's */
 
 	struct node *nodes;
 	size_t node_count;
@@ -67,14 +71,16 @@ struct program {
 	size_t reason_count;
 	struct element *elements;
 	size_t element_count;
-	struct vector *vectors;
-	size_t vector_count;
+	struct instances *instance_lists;
+	size_t instance_list_count;
 
-	int *metric_nodes; /* plus one; 0 if not begun, and negative while it is being compiled */
+	/* Each metric's node plus one; 0 if it is not begun, and negative while being compiled. */
+	int *metric_nodes;
 	int depth;
 	/*
-	 * Nodes that were asked for. Planning compiles each metric alone, so checking a set also
-	 * counts the work that this will repeat.
+	 * Work is the number of nodes asked for, shared or not, and MAX_WORK bounds it. Planning
+	 * passes compiles each metric alone, and so compiles a metric again for each of its users.
+	 * To refuse such a set early, checking it adds that cost to @repeated_work.
 	 */
 	size_t work, repeated_work;
 	size_t *metric_work;
@@ -100,19 +106,19 @@ int tally_node_rows_or_total(struct program *program, int in_rows, int in_total)
 bool tally_node_is_false(const struct program *program, int node);
 void tally_mark_operands(const struct program *program, bool *needed);
 
-/* vector.c */
-const struct vector *tally_vector_of(const struct program *program, int node);
+/* instances.c */
+const struct instances *tally_instances_of(const struct program *program, int node);
 int tally_node_whole(const struct program *program, int node);
 int tally_element_add(struct program *program, struct element element);
 int tally_elements_sum(struct program *program, size_t first);
-int tally_node_vector(struct program *program, size_t first, struct vector like);
-int tally_vector_with_whole(struct program *program, struct vector vector, int whole);
+int tally_node_instances(struct program *program, size_t first, struct instances like);
+int tally_instances_with_whole(struct program *program, struct instances list, int whole);
 int tally_node_summed(struct program *program, int whole, bool additive);
-int tally_vector_convert(struct program *program, enum gputally_type type, int operand);
-int tally_vector_binary(struct program *program, enum op op, int left, int right);
-int tally_vector_select(struct program *program, int operand, const int16_t wanted[AXES]);
-int tally_vector_reduce(struct program *program, int operand, enum reduction how,
-			unsigned int axes);
+int tally_instances_convert(struct program *program, enum gputally_type type, int operand);
+int tally_instances_binary(struct program *program, enum op op, int left, int right);
+int tally_instances_select(struct program *program, int operand, const int16_t wanted[AXES]);
+int tally_instances_reduce(struct program *program, int operand, enum reduction how,
+			   unsigned int axes);
 
 /* events.c */
 int tally_node_event(struct program *program, const char *block_name, uint32_t number,
