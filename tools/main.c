@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "cli/guess.h"
+#include "commands/commands.h"
 
 static const struct command *const commands[] = {
 	&list_command, &top_command, &stat_command, &record_command, &mark_command, &report_command,

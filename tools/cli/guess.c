@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli.h"
+#include "guess.h"
 
 static size_t edit_distance(const char *a, const char *b)
 {

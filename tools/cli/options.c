@@ -1,51 +1,68 @@
 // SPDX-License-Identifier: MIT
-/* Options: one table for parsing and for help. */
-#include <getopt.h>
-#include <stdarg.h>
+/* What each option is called, and what it does to struct options. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include "options.h"
+#include "select/select.h"
 
-#define MAX_NAME	16
-
-/*
- * A capital letter stands for an option that has no short form. An abbreviation means
- * the first that it fits, so one that is added at the end takes none from the others.
- */
-static const struct {
-	char letter;
-	char name[MAX_NAME + 1];
-	const char *argument, *help;
-} known[] = {
-	{ 'd', "device", "DEV", "an index, a PCI address or a DRM node (default: the first)" },
-	{ 's', "set", "SET", "the metric set (default: Basic, or those that -m needs)" },
-	{ 'm', "metrics", "A,B", "only these metrics" },
-	{ 'p', "period", "TIME", "sampling period, such as 100us (default: 1ms, rounded down)" },
-	{ 't', "time", "TIME", "stop after this long, such as 2s, and end COMMAND" },
-	{ 'o', "output", "FILE", "where to write; - is standard output" },
-	{ 'A', "all", NULL, "list: also what the GPU lacks; stat: the whole set, in passes" },
-	{ 'S', "summary", NULL, "totals, instead of a row for each interval" },
-	{ 'B', "by", "WHAT", "totals for each marker or context, and for the rest" },
-	{ 'E', "details", NULL, "each interval's context, reason and clocks; all about a metric" },
-	{ 'T', "to", "FORMAT", "perfetto or i915-perf" },
-	{ 'C', "catalog", "FILE", "more sets: a catalog, or Intel's or AMD's file; repeatable" },
-	{ 'F', "format", "FORMAT", "table, csv or json; for stat, also prometheus" },
-	{ 'R', "ring-size", "SIZE", "such as 16M (default: a second of samples)" },
-	{ 'O', "owner", NULL, "claim a GPU that has no driver bound" },
-	{ 'P', "polled", NULL, "on DG2, read the counters' registers, as on Meteor Lake" },
-	{ 'D', "source", "SOURCE", "module (default), or drm: the driver's own OA stream" },
-	{ 'I', "per-instance", NULL, "on AMD, also each shader engine, CU or L2 slice" },
-	{ 'G', "stages", "A,B", "on AMD, count only these in SQ: ps, vs, gs, es, hs, ls, cs" },
-	{ 'U', "cu-mask", "MASK", "on AMD, count only these CUs of each engine in SQ" },
-	{ 'X', "force", NULL, "on AMD, take counters that were left running" },
-	{ 'Y', "sysinfo", "FILE", "the GPU of a CSV file of rocprofiler's counters" },
-	{ 'i', "input", "FILE", "rocprofiler's input file: each pmc line is a pass" },
-	{ 'W', "rotate", "TIME", "passes take turns of this length, and COMMAND runs once" },
-	{ 'K', "chip", "CHIP", "such as gfx90a or tglgt2, in place of a GPU" },
-	{ 'H', "fail-above", "M=5%", "exit with 1 if that metric rose by more; repeatable" },
-	{ 'L', "fail-below", "M=5%", "likewise, if it fell by more" },
-	{ 'h', "help", NULL, "show this" },
+const struct known_option known_options[OPT_COUNT] = {
+	[OPT_DEVICE] = { "device", 'd', "DEV",
+		"an index, a PCI address or a DRM node (default: the first)" },
+	[OPT_SET] = { "set", 's', "SET",
+		"the metric set (default: Basic, or those that -m needs)" },
+	[OPT_METRICS] = { "metrics", 'm', "A,B",
+		"only these metrics" },
+	[OPT_PERIOD] = { "period", 'p', "TIME",
+		"sampling period, such as 100us (default: 1ms, rounded down)" },
+	[OPT_TIME] = { "time", 't', "TIME",
+		"stop after this long, such as 2s, and end COMMAND" },
+	[OPT_OUTPUT] = { "output", 'o', "FILE",
+		"where to write; - is standard output" },
+	[OPT_ALL] = { "all", 0, NULL,
+		"list: also what the GPU lacks; stat: the whole set, in passes" },
+	[OPT_SUMMARY] = { "summary", 0, NULL,
+		"totals, instead of a row for each interval" },
+	[OPT_BY] = { "by", 0, "WHAT",
+		"totals for each marker or context, and for the rest" },
+	[OPT_DETAILS] = { "details", 0, NULL,
+		"each interval's context, reason and clocks; all about a metric" },
+	[OPT_TO] = { "to", 0, "FORMAT",
+		"perfetto or i915-perf" },
+	[OPT_CATALOG] = { "catalog", 0, "FILE",
+		"more sets: a catalog, or Intel's or AMD's file; repeatable" },
+	[OPT_FORMAT] = { "format", 0, "FORMAT",
+		NULL /* the names of the formats that the command can print */ },
+	[OPT_RING_SIZE] = { "ring-size", 0, "SIZE",
+		"such as 16M (default: a second of samples)" },
+	[OPT_OWNER] = { "owner", 0, NULL,
+		"claim a GPU that has no driver bound" },
+	[OPT_POLLED] = { "polled", 0, NULL,
+		"on DG2, read the counters' registers, as on Meteor Lake" },
+	[OPT_SOURCE] = { "source", 0, "SOURCE",
+		"module (default), or drm: the driver's own OA stream" },
+	[OPT_PER_INSTANCE] = { "per-instance", 0, NULL,
+		"on AMD, also each shader engine, CU or L2 slice" },
+	[OPT_STAGES] = { "stages", 0, "A,B",
+		"on AMD, count only these in SQ: ps, vs, gs, es, hs, ls, cs" },
+	[OPT_CU_MASK] = { "cu-mask", 0, "MASK",
+		"on AMD, count only these CUs of each engine in SQ" },
+	[OPT_FORCE] = { "force", 0, NULL,
+		"on AMD, take counters that were left running" },
+	[OPT_SYSINFO] = { "sysinfo", 0, "FILE",
+		"the GPU of a CSV file of rocprofiler's counters" },
+	[OPT_INPUT] = { "input", 'i', "FILE",
+		"rocprofiler's input file: each pmc line is a pass" },
+	[OPT_ROTATE] = { "rotate", 0, "TIME",
+		"passes take turns of this length, and COMMAND runs once" },
+	[OPT_CHIP] = { "chip", 0, "CHIP",
+		"such as gfx90a or tglgt2, in place of a GPU" },
+	[OPT_FAIL_ABOVE] = { "fail-above", 0, "M=5%",
+		"exit with 1 if that metric rose by more; repeatable" },
+	[OPT_FAIL_BELOW] = { "fail-below", 0, "M=5%",
+		"likewise, if it fell by more" },
+	[OPT_HELP] = { "help", 'h', NULL,
+		"show this" },
 };
 
 struct unit {
@@ -62,43 +79,7 @@ static const struct unit size_units[] = {
 	{ "", 1 }, { "K", 1 << 10 }, { "KiB", 1 << 10 }, { "M", 1 << 20 }, { "MiB", 1 << 20 }, {}
 };
 
-void bad_usage(const struct command *command, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vwarnx(format, args);
-	va_end(args);
-	fprintf(stderr, "usage: gputally %s %s\n", command->name, command->synopsis);
-	exit(EXIT_USAGE);
-}
-
-static bool takes(const struct command *command, char letter)
-{
-	return letter == 'h' || strchr(command->options, letter);
-}
-
-static void print_help(const struct command *command)
-{
-	printf("usage: gputally %s %s\n%s\n\n", command->name, command->synopsis, command->purpose);
-	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
-		if (!takes(command, known[i].letter))
-			continue;
-		if (known[i].letter >= 'a')
-			printf("  -%c,", known[i].letter);
-		else
-			fputs("     ", stdout);
-		printf(" --%s %-*s%s\n", known[i].name, 17 - (int)strlen(known[i].name),
-		       known[i].argument ?: "", known[i].help);
-	}
-	putchar('\n');
-	for (const char *line = command->examples; *line; line += *line == '\n') {
-		printf("example: gputally %.*s\n", (int)strcspn(line, "\n"), line);
-		line += strcspn(line, "\n");
-	}
-}
-
-/* 0 unless @text is a number with one of @units, from 1 to @max. */
+/* Returns 0 unless @text is a number followed by one of @units, and lies between 1 and @max. */
 static uint64_t parse_quantity(const char *text, const struct unit *units, double max)
 {
 	char *suffix;
@@ -121,18 +102,15 @@ static uint64_t parse_time(const struct command *command, const char *text)
 	return ns;
 }
 
-static enum format parse_format(const struct command *command, const char *text)
+static const struct printer *parse_format(const struct command *command, const char *text)
 {
-	static const char *const names[] = {
-		[FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json",
-	};
+	const struct printer *printer = find_printer(text, command->prints);
+	char names[NAME_SIZE];
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcasecmp(text, names[i]))
-			return i;
-	if (!strcasecmp(text, "prometheus") && command == &stat_command)
-		return FORMAT_PROMETHEUS;
-	bad_usage(command, "the formats are table, csv and json, not \"%s\"", text);
+	if (!printer)
+		bad_usage(command, "the formats are %s, not \"%s\"",
+			  name_printers(command->prints, " and ", names), text);
+	return printer;
 }
 
 static const struct source *parse_source(const struct command *command, const char *text)
@@ -216,187 +194,109 @@ static void add_metrics(const struct command *command, struct options *options, 
 	free(earlier);
 }
 
-static void apply(const struct command *command, struct options *options, int letter)
+void apply_option(const struct command *command, struct options *options, enum option_id id,
+		  char *argument)
 {
-	switch (letter) {
-	case 'd':
-		options->device = optarg;
+	switch (id) {
+	case OPT_DEVICE:
+		options->device = argument;
 		break;
-	case 's':
-		options->set = optarg;
+	case OPT_SET:
+		options->set = argument;
 		break;
-	case 'm':
-		add_metrics(command, options, optarg);
+	case OPT_METRICS:
+		add_metrics(command, options, argument);
 		break;
-	case 'p':
-		options->period_ns = parse_time(command, optarg);
+	case OPT_PERIOD:
+		options->period_ns = parse_time(command, argument);
 		break;
-	case 't':
-		options->duration_ns = parse_time(command, optarg);
+	case OPT_TIME:
+		options->duration_ns = parse_time(command, argument);
 		break;
-	case 'o':
-		options->output = optarg;
+	case OPT_OUTPUT:
+		options->output = argument;
 		break;
-	case 'A':
+	case OPT_ALL:
 		options->all = true;
 		break;
-	case 'S':
+	case OPT_SUMMARY:
 		options->summary = true;
 		break;
-	case 'C':
-		options->catalogs[options->catalog_count++] = optarg;
+	case OPT_CATALOG:
+		options->catalogs[options->catalog_count++] = argument;
 		break;
-	case 'F':
-		options->format = parse_format(command, optarg);
+	case OPT_FORMAT:
+		options->printer = parse_format(command, argument);
 		break;
-	case 'R':
-		options->ring_size = parse_quantity(optarg, size_units, 256 << 20);
+	case OPT_RING_SIZE:
+		options->ring_size = parse_quantity(argument, size_units, 256 << 20);
 		if (!options->ring_size)
-			bad_usage(command, "\"%s\" is not a size up to 256M", optarg);
+			bad_usage(command, "\"%s\" is not a size up to 256M", argument);
 		break;
-	case 'O':
+	case OPT_OWNER:
 		set_mode(command, options, GPUTALLY_MODE_OWNER);
 		break;
-	case 'P':
+	case OPT_POLLED:
 		set_mode(command, options, GPUTALLY_MODE_POLLED);
 		break;
-	case 'D':
-		options->source = parse_source(command, optarg);
+	case OPT_SOURCE:
+		options->source = parse_source(command, argument);
 		break;
-	case 'B':
+	case OPT_BY:
 		options->calc_flags = (options->calc_flags & ~CALC_GROUPS) |
-				      parse_grouping(command, optarg);
+				      parse_grouping(command, argument);
 		options->summary = true;
 		break;
-	case 'E':
+	case OPT_DETAILS:
 		options->calc_flags |= GPUTALLY_CALC_DETAILS;
 		break;
-	case 'Y':
-		options->sysinfo = optarg;
+	case OPT_SYSINFO:
+		options->sysinfo = argument;
 		break;
-	case 'T':
-		options->export_to = optarg;
+	case OPT_TO:
+		options->export_to = argument;
 		break;
-	case 'i':
-		options->input = optarg;
+	case OPT_INPUT:
+		options->input = argument;
 		break;
-	case 'W':
-		options->turn_ns = parse_time(command, optarg);
+	case OPT_ROTATE:
+		options->turn_ns = parse_time(command, argument);
 		break;
-	case 'K':
-		options->chip = optarg;
+	case OPT_CHIP:
+		options->chip = argument;
 		break;
-	case 'H':
-	case 'L':
-		add_limit(command, options, optarg, letter == 'L');
+	case OPT_FAIL_ABOVE:
+	case OPT_FAIL_BELOW:
+		add_limit(command, options, argument, id == OPT_FAIL_BELOW);
 		break;
-	case 'I':
+	case OPT_PER_INSTANCE:
 		options->calc_flags |= GPUTALLY_CALC_PER_INSTANCE;
 		break;
-	case 'G':
-		options->stages |= parse_stages(command, optarg);
+	case OPT_STAGES:
+		options->stages |= parse_stages(command, argument);
 		break;
-	case 'U':
-		options->cu_mask = parse_cu_mask(command, optarg);
+	case OPT_CU_MASK:
+		options->cu_mask = parse_cu_mask(command, argument);
 		break;
-	case 'X':
+	case OPT_FORCE:
 		options->stream_flags |= GPUTALLY_STREAM_FORCE;
 		break;
-	default:
-		print_help(command);
-		exit(EXIT_SUCCESS);
+	case OPT_HELP:
+	case OPT_COUNT:
+		break;
 	}
 }
 
-static void check_operands(const struct command *command, const struct options *options, int count)
-{
-	if (command->operand && !count)
-		bad_usage(command, "%s is missing", command->operand);
-	if (command->max_operands >= 0 && count > command->max_operands)
-		bad_usage(command, "unexpected argument \"%s\"",
-			  options->operands[command->max_operands]);
-	if (command->needs_output && !options->output)
-		bad_usage(command, "-o FILE is missing");
-}
-
-static void check_combination(const struct command *command, const struct options *options)
+void check_combination(const struct command *command, const struct options *options)
 {
 	if (options->source == &drm_source && (options->mode || options->ring_size))
 		bad_usage(command, "--owner, --polled and --ring-size are for the module alone");
-	if (options->format == FORMAT_PROMETHEUS && (options->calc_flags & CALC_GROUPS))
-		bad_usage(command, "--by is not for the format prometheus");
+	if (!options->printer->has_groups && (options->calc_flags & CALC_GROUPS))
+		bad_usage(command, "--by is not for the format %s", options->printer->name);
 	if (options->input && options->metrics)
 		bad_usage(command, "give -m or --input, not both");
 	if (options->chip && options->device)
 		bad_usage(command, "give -d or --chip, not both");
 	if (options->summary && (options->calc_flags & GPUTALLY_CALC_DETAILS))
 		bad_usage(command, "--details is for intervals, not for totals");
-}
-
-static void refuse_option(const struct command *command, const char *given)
-{
-	char name[NAME_SIZE];
-	struct guess guess = { name };
-
-	snprintf(name, sizeof(name), "%.*s", (int)strcspn(given + 2, "="), given + 2);
-	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
-		if (takes(command, known[i].letter))
-			offer(&guess, known[i].name);
-	if (guess.best && guess.distance)
-		bad_usage(command, "%s has no option %s: did you mean --%s?", command->name, given,
-			  guess.best);
-	bad_usage(command, "%s has no option %s", command->name, given);
-}
-
-/* Every name in full, then their prefixes: getopt_long() takes the first exact match. */
-static const struct option *long_options(const struct command *command)
-{
-	static struct option longs[ARRAY_SIZE(known) * MAX_NAME + 1];
-	static char names[ARRAY_SIZE(longs)][MAX_NAME + 1];
-	size_t count = 0;
-
-	for (size_t pass = 0; pass < 2 * ARRAY_SIZE(known); pass++) {
-		size_t i = pass % ARRAY_SIZE(known), full = strlen(known[i].name);
-		size_t length = pass == i ? full : 1, end = pass == i ? full + 1 : full;
-
-		for (; takes(command, known[i].letter) && length < end; length++, count++)
-			longs[count] = (struct option){ memcpy(names[count], known[i].name, length),
-							!!known[i].argument, NULL,
-							known[i].letter };
-	}
-	return longs;
-}
-
-void parse_options(const struct command *command, int argc, char **argv, struct options *options)
-{
-	char shorts[2 * ARRAY_SIZE(known) + 3] = "", *next_short = shorts;
-	const struct option *longs = long_options(command);
-	int letter;
-
-	/* The options of a command to run are its own. */
-	next_short = stpcpy(next_short, command->max_operands < 0 ? "+:" : ":");
-	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
-		if (!takes(command, known[i].letter) || known[i].letter < 'a')
-			continue;
-		*next_short++ = known[i].letter;
-		if (known[i].argument)
-			*next_short++ = ':';
-	}
-
-	options->source = &module_source;
-	options->format = command->format;
-	options->limits = must(calloc(argc, sizeof(*options->limits)));
-	options->catalogs = must(calloc(argc, sizeof(*options->catalogs)));
-	while ((letter = getopt_long(argc, argv, shorts, longs, NULL)) != -1) {
-		if (letter == ':')
-			bad_usage(command, "%s needs a value", argv[optind - 1]);
-		if (letter == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
-			bad_usage(command, "%s has no option -%c", command->name, optopt);
-		if (letter == '?')
-			refuse_option(command, argv[optind - 1]);
-		apply(command, options, letter);
-	}
-	options->operands = argv + optind;
-	check_operands(command, options, argc - optind);
-	check_combination(command, options);
 }

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "commands.h"
+#include "measure/replay.h"
 #include "output/output.h"
+#include "select/select.h"
 
 #define EXIT_CANNOT_TELL	125	/* git bisect skips such a commit */
 
@@ -15,11 +17,10 @@ struct side {
 	bool is_whole;
 };
 
-struct comparison {
+struct diff {
 	const struct options *options;
 	struct side a, b;
-	struct table table;
-	json_t *rows;
+	struct comparison comparison;
 	bool *limit_was_met;	/* for each: some row had its metric */
 	bool exceeded, cannot_tell;
 };
@@ -72,67 +73,42 @@ static double change_of(double a, double b)
 	return a == b ? 0 : 100 * (b - a) / fabs(a);
 }
 
-static void judge(struct comparison *comparison, const char *marker, const char *metric,
+static void judge(struct diff *diff, const char *marker, const char *metric,
 		  double change)
 {
-	for (size_t i = 0; i < comparison->options->limit_count; i++) {
-		const struct limit *limit = &comparison->options->limits[i];
+	for (size_t i = 0; i < diff->options->limit_count; i++) {
+		const struct limit *limit = &diff->options->limits[i];
 
 		if (strcasecmp(limit->metric, metric) != 0)
 			continue;
-		comparison->limit_was_met[i] = true;
+		diff->limit_was_met[i] = true;
 		if (isnan(change)) {
 			warnx("%s%s%s cannot be compared: one side has no value", metric,
 			      marker ? " of " : "", marker ?: "");
-			comparison->cannot_tell = true;
+			diff->cannot_tell = true;
 		} else if (limit->is_drop ? -change > limit->percent : change > limit->percent) {
 			warnx("%s%s%s %s by %.3g%%, and the limit is %g%%", metric,
 			      marker ? " of " : "", marker ?: "", limit->is_drop ? "fell" : "rose",
 			      fabs(change), limit->percent);
-			comparison->exceeded = true;
+			diff->exceeded = true;
 		}
 	}
 }
 
-static const char *cell_of(char text[CELL_SIZE], enum format format,
-			   const struct gputally_result *result)
+static void compare(struct diff *diff, const char *marker, const struct gputally_metric *metric)
 {
-	return format_value(text, format, result ? result->type : GPUTALLY_TYPE_INT,
-			    result ? result->status : GPUTALLY_STATUS_NA,
-			    result ? result->value : (union gputally_value){});
-}
+	struct comparison *comparison = &diff->comparison;
+	struct change change = { marker, gputally_metric_get(metric, "name"),
+				 gputally_metric_get(metric, "unit") };
 
-static json_t *json_of(const struct gputally_result *result)
-{
-	return result ? value_to_json(result->type, result->status, result->value) : json_null();
-}
-
-static void compare(struct comparison *comparison, const char *marker,
-		    const struct gputally_metric *metric)
-{
-	const char *name = gputally_metric_get(metric, "name");
-	const char *unit = gputally_metric_get(metric, "unit");
-	const struct gputally_result *a = find_result(&comparison->a, marker, name);
-	const struct gputally_result *b = find_result(&comparison->b, marker, name);
-	union gputally_value change = { .as_float = change_of(number_of(a), number_of(b)) };
-	enum gputally_status status = isfinite(change.as_float) ? GPUTALLY_STATUS_VALID :
-								  GPUTALLY_STATUS_NA;
-	enum format format = comparison->options->format;
-	char cells[3][CELL_SIZE];
-
-	cell_of(cells[0], format, a);
-	cell_of(cells[1], format, b);
-	format_value(cells[2], format, GPUTALLY_TYPE_FLOAT, status, change);
-	if (marker)
-		table_add(&comparison->table, marker, name, cells[0], cells[1], unit, cells[2]);
-	else
-		table_add(&comparison->table, name, cells[0], cells[1], unit, cells[2]);
-	json_array_append_new(comparison->rows,
-			      must(json_pack("{s:s*, s:s, s:o, s:o, s:s?, s:o}", "marker", marker,
-					     "metric", name, "a", json_of(a), "b", json_of(b),
-					     "unit", unit, "change_percent",
-					     value_to_json(GPUTALLY_TYPE_FLOAT, status, change))));
-	judge(comparison, marker, name, change.as_float);
+	change.a = find_result(&diff->a, marker, change.metric);
+	change.b = find_result(&diff->b, marker, change.metric);
+	change.percent = change_of(number_of(change.a), number_of(change.b));
+	if (!(comparison->count & (comparison->count - 1)))
+		comparison->changes = must(reallocarray(comparison->changes,
+							2 * comparison->count + 1, sizeof(change)));
+	comparison->changes[comparison->count++] = change;
+	judge(diff, marker, change.metric, change.percent);
 }
 
 static const char *first_metric(const struct side *side)
@@ -140,91 +116,80 @@ static const char *first_metric(const struct side *side)
 	return gputally_metric_get(gputally_calc_result(side->calc, 0)->metric, "name");
 }
 
-static void compare_metrics(struct comparison *comparison, const char *marker)
+static void compare_metrics(struct diff *diff, const char *marker)
 {
 	const struct gputally_result *result;
 
-	for (size_t i = 0; (result = gputally_calc_result(comparison->a.calc, i)); i++)
-		compare(comparison, marker, result->metric);
+	for (size_t i = 0; (result = gputally_calc_result(diff->a.calc, i)); i++)
+		compare(diff, marker, result->metric);
 }
 
 /* The time outside any marker is left out: it is what the script did not mean to measure. */
-static void compare_markers(struct comparison *comparison)
+static void compare_markers(struct diff *diff)
 {
 	const struct gputally_context *group;
 
-	for (size_t i = 0; (group = gputally_calc_context(comparison->a.calc, i))->name; i++)
-		compare_metrics(comparison, group->name);
-	for (size_t i = 0; (group = gputally_calc_context(comparison->b.calc, i))->name; i++)
-		if (!find_result(&comparison->a, group->name, first_metric(&comparison->a)))
-			compare_metrics(comparison, group->name);
-	if (!comparison->table.rows)
+	for (size_t i = 0; (group = gputally_calc_context(diff->a.calc, i))->name; i++)
+		compare_metrics(diff, group->name);
+	for (size_t i = 0; (group = gputally_calc_context(diff->b.calc, i))->name; i++)
+		if (!find_result(&diff->a, group->name, first_metric(&diff->a)))
+			compare_metrics(diff, group->name);
+	if (!diff->comparison.count)
 		warnx("neither recording has a marker: use \"gputally mark\" while recording");
 }
 
-static void warn_if_unlike(const struct comparison *comparison)
+static void warn_if_unlike(const struct diff *diff)
 {
-	const struct gputally_target *a = gputally_recording_target(comparison->a.replay.recording);
-	const struct gputally_target *b = gputally_recording_target(comparison->b.replay.recording);
+	const struct gputally_target *a = gputally_recording_target(diff->a.replay.recording);
+	const struct gputally_target *b = gputally_recording_target(diff->b.replay.recording);
 
 	if (strcmp(gputally_target_get(a, "chip"), gputally_target_get(b, "chip")) != 0)
 		warnx("the recordings are of different chips, %s and %s",
 		      gputally_target_get(a, "chip"), gputally_target_get(b, "chip"));
 }
 
-static int verdict(const struct comparison *comparison)
+static int verdict(const struct diff *diff)
 {
-	const struct options *options = comparison->options;
-	bool cannot_tell = comparison->cannot_tell;
+	const struct options *options = diff->options;
+	bool cannot_tell = diff->cannot_tell;
 
 	if (!options->limit_count)
 		return EXIT_SUCCESS;
 	for (size_t i = 0; i < options->limit_count; i++) {
-		if (!comparison->limit_was_met[i])
+		if (!diff->limit_was_met[i])
 			warnx("there is no %s to compare", options->limits[i].metric);
-		cannot_tell |= !comparison->limit_was_met[i];
+		cannot_tell |= !diff->limit_was_met[i];
 	}
 	/* Part of a run can exceed a limit, or keep to it, for that reason alone. */
-	if (!comparison->a.is_whole || !comparison->b.is_whole)
+	if (!diff->a.is_whole || !diff->b.is_whole)
 		return EXIT_CANNOT_TELL;
-	return comparison->exceeded ? EXIT_FAILURE : cannot_tell ? EXIT_CANNOT_TELL : EXIT_SUCCESS;
+	return diff->exceeded ? EXIT_FAILURE : cannot_tell ? EXIT_CANNOT_TELL : EXIT_SUCCESS;
 }
 
 static int run_diff(const struct options *options)
 {
-	static const char *const columns[] = {
-		"marker", "metric", "a", "b", "unit", "change_percent", NULL
-	};
 	bool by_marker = options->calc_flags & GPUTALLY_CALC_BY_MARKER;
-	static struct comparison comparison;
+	static struct diff diff;
 
 	if (!options->operands[1])
 		bad_usage(&diff_command, "the second recording is missing");
 	if (options->calc_flags & GPUTALLY_CALC_BY_CONTEXT)
 		bad_usage(&diff_command, "contexts have other ids in each run: use --by marker");
-	comparison = (struct comparison){
+	diff = (struct diff){
 		.options = options,
-		.table = { columns + !by_marker, (1 << 2 | 1 << 3 | 1 << 5) >> !by_marker },
-		.rows = json_array(),
+		.comparison.by_marker = by_marker,
 		.limit_was_met = must(calloc(options->limit_count + 1, sizeof(bool))),
 	};
-	read_side(&comparison.a, options->operands[0], options);
-	read_side(&comparison.b, options->operands[1], options);
-	warn_if_unlike(&comparison);
+	read_side(&diff.a, options->operands[0], options);
+	read_side(&diff.b, options->operands[1], options);
+	warn_if_unlike(&diff);
 	if (by_marker)
-		compare_markers(&comparison);
+		compare_markers(&diff);
 	else
-		compare_metrics(&comparison, NULL);
+		compare_metrics(&diff, NULL);
 
-	if (options->format == FORMAT_JSON) {
-		print_json(json_pack("{s:o}", "metrics", comparison.rows), JSON_INDENT(2));
-		putchar('\n');
-	} else if (options->format == FORMAT_CSV) {
-		table_print_csv(&comparison.table);
-	} else {
-		table_print(&comparison.table);
-	}
-	return verdict(&comparison);
+	options->printer->comparison(&diff.comparison);
+	return verdict(&diff);
 }
 
 const struct command diff_command = {
@@ -233,7 +198,9 @@ const struct command diff_command = {
 	.purpose =
 		"Compare the totals of two recordings, and fail if a metric has changed too much",
 	.examples = "diff old.rec new.rec --by marker --fail-above GpuCoreClocks=5%",
-	.options = "smBCFIHL",
+	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_BY, OPT_CATALOG, OPT_FORMAT, OPT_PER_INSTANCE,
+			   OPT_FAIL_ABOVE, OPT_FAIL_BELOW),
+	.prints = DOCUMENT_COMPARISON,
 	.operand = "the first recording",
 	.max_operands = 2,
 	.run = run_diff,

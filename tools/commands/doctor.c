@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "commands.h"
 #include "commands/checks/checks.h"
 
 #define MODULE	"/sys/module/gputally"
@@ -169,6 +170,6 @@ const struct command doctor_command = {
 	.synopsis = "[-d DEV]",
 	.purpose = "Find out what stands in the way of measuring, and how to fix it",
 	.examples = "doctor",
-	.options = "d",
+	.options = OPTIONS(OPT_DEVICE),
 	.run = run_doctor,
 };

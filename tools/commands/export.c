@@ -4,7 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/files.h"
+#include "commands.h"
 #include "output/export/export.h"
+#include "select/select.h"
 
 struct job {
 	const char *path;
@@ -60,7 +63,8 @@ const struct command export_command = {
 	.synopsis = "FILE --to perfetto|i915-perf [-m A,B] -o OUT",
 	.purpose = "Write a recording as a trace for Perfetto, or for i915-perf-reader and gpuvis",
 	.examples = "export run.rec --to perfetto -o run.json",
-	.options = "TosmCI",
+	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_OUTPUT, OPT_TO, OPT_CATALOG,
+			   OPT_PER_INSTANCE),
 	.operand = "the recording",
 	.needs_output = true,
 	.max_operands = 1,

@@ -2,7 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "cli/files.h"
+#include "commands.h"
+#include "select/select.h"
 
 struct text {
 	char *bytes;
@@ -56,7 +58,7 @@ const struct command import_command = {
 	.synopsis = "VENDOR_FILE [-o CATALOG]",
 	.purpose = "Translate Intel's oa-*.xml, or rocprofiler's XML or YAML, into a catalog",
 	.examples = "import oa-tglgt2.xml",
-	.options = "o",
+	.options = OPTIONS(OPT_OUTPUT),
 	.operand = "the vendor's file",
 	.max_operands = 1,
 	.run = run_import,

@@ -5,8 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "commands.h"
 #include "output/output.h"
+#include "select/select.h"
 
 #define NOTE_SIZE 256
 
@@ -98,11 +99,8 @@ static void add_devices(struct device_list *list, const struct source *source)
 
 static bool has_row(const struct table *table, size_t first_row, const char *metric)
 {
-	size_t width = table->columns == metric_columns ? ARRAY_SIZE(metric_columns) - 1 :
-							  ARRAY_SIZE(detail_columns) - 1;
-
 	for (size_t row = first_row; row < table->rows; row++)
-		if (!strcmp(table->cells[row * width + 1], metric))
+		if (!strcmp(table_cell(table, row + 1, 1), metric))
 			return true;
 	return false;
 }
@@ -130,7 +128,10 @@ static void add_row(struct table *table, const struct gputally_set *set,
 		  info.type == GPUTALLY_TYPE_INT ? "int" : "float", info.description);
 }
 
-/* With no GPU, @target is NULL and nothing is absent. No name from @first_row on is repeated. */
+/*
+ * Adds the metrics of @set that match the pattern, except those that already have a row
+ * at @first_row or later. With no GPU, @target is NULL and no metric counts as absent.
+ */
 static void add_metrics(struct table *table, size_t first_row, const struct gputally_set *set,
 			const struct gputally_target *target, const struct options *options)
 {
@@ -158,24 +159,6 @@ static void add_metrics(struct table *table, size_t first_row, const struct gput
 		if (!absent || options->all)
 			add_row(table, set, metric, absent);
 		free(absent);
-	}
-}
-
-static void print_lists(const struct table *devices, const struct table *metrics,
-			const struct options *options)
-{
-	if (options->format == FORMAT_JSON) {
-		print_json(json_pack("{s:o, s:o}", "devices", table_to_json(devices), "metrics",
-				     table_to_json(metrics)), JSON_INDENT(2));
-		putchar('\n');
-	} else if (options->format == FORMAT_CSV) {
-		table_print_csv(metrics);
-	} else {
-		if (devices->rows && !options->operands[0]) {
-			table_print(devices);
-			putchar('\n');
-		}
-		table_print(metrics);
 	}
 }
 
@@ -214,7 +197,8 @@ static int run_list(const struct options *options)
 					"the gputally module is not loaded");
 
 	add_sets(&metrics, catalog, subject.target, options);
-	print_lists(&devices.table, &metrics, options);
+	options->printer->listing(&(struct listing){ devices.table, metrics,
+						    .is_search = options->operands[0] });
 	if (!metrics.rows)
 		warnx("no metric matches%s",
 		      options->all ? "" : "; --all shows those that this GPU lacks");
@@ -231,7 +215,9 @@ const struct command list_command = {
 	.synopsis = "[PATTERN] [-d DEV | --chip gfx90a] [--all] [--details]",
 	.purpose = "Show the GPUs, sets and metrics, without waking a GPU",
 	.examples = "list busy\nlist --chip gfx90a --details",
-	.options = "dACFDEK",
+	.options = OPTIONS(OPT_DEVICE, OPT_ALL, OPT_DETAILS, OPT_CATALOG, OPT_FORMAT, OPT_SOURCE,
+			   OPT_CHIP),
+	.prints = DOCUMENT_LISTING,
 	.max_operands = 1,
 	.run = run_list,
 };

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 
-#include "cli/cli.h"
+#include "commands.h"
+#include "select/select.h"
 
 static int run_mark(const struct options *options)
 {
@@ -24,7 +25,7 @@ const struct command mark_command = {
 	.synopsis = "NAME [-d DEV]",
 	.purpose = "Name the time from now on in a running record or stat, for --by marker",
 	.examples = "mark warm-up",
-	.options = "d",
+	.options = OPTIONS(OPT_DEVICE),
 	.operand = "the marker's name",
 	.max_operands = 1,
 	.run = run_mark,

@@ -2,20 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "commands.h"
 #include "output/output.h"
+#include "select/select.h"
 
-static json_t *names_to_json(const char *list)
-{
-	json_t *names = json_array();
-	char name[NAME_SIZE];
-
-	while (next_name(&list, name))
-		json_array_append_new(names, must(json_string(name)));
-	return names;
-}
-
-/* Such as "GRBM:0,SQ:4", to free(); empty for Intel. */
+/* Returns the AMD events that @pass counts, such as "GRBM:0,SQ:4", in a string to free(). */
 static char *events_of(const struct gputally_pass *pass, const struct gputally_target *target)
 {
 	struct gputally_amd_event *events = NULL;
@@ -31,34 +22,24 @@ static char *events_of(const struct gputally_pass *pass, const struct gputally_t
 }
 
 static void print_plan(const struct gputally_pass *passes, size_t count,
-		       const struct gputally_target *target, enum format format)
+		       const struct gputally_target *target, const struct printer *printer)
 {
-	static const char *const columns[] = { "pass", "set", "metrics", "events", NULL };
-	struct table table = { columns, .numeric = 1 };
-	json_t *list = json_array();
+	struct pass_plan plan = {
+		.chip = gputally_target_get(target, "chip"),
+		.passes = must(calloc(count + 1, sizeof(*plan.passes))),
+		.count = count,
+	};
 
-	for (size_t i = 0; i < count; i++) {
-		const char *set = gputally_set_get(passes[i].set, "name");
-		char *events = events_of(&passes[i], target), number[CELL_SIZE];
-
-		snprintf(number, sizeof(number), "%zu", i + 1);
-		table_add(&table, number, set, passes[i].metrics, events);
-		json_array_append_new(list, must(json_pack("{s:o, s:s, s:o}", "metrics",
-							   names_to_json(passes[i].metrics), "set",
-							   set, "events", names_to_json(events))));
-		free(events);
-	}
-	if (format == FORMAT_JSON) {
-		print_json(json_pack("{s:s, s:O}", "chip", gputally_target_get(target, "chip"),
-				     "passes", list), JSON_INDENT(2));
-		putchar('\n');
-	} else if (format == FORMAT_CSV) {
-		table_print_csv(&table);
-	} else {
-		table_print(&table);
-	}
-	json_decref(list);
-	table_free(&table);
+	for (size_t i = 0; i < count; i++)
+		plan.passes[i] = (struct planned_pass){
+			.set = gputally_set_get(passes[i].set, "name"),
+			.metrics = passes[i].metrics,
+			.events = events_of(&passes[i], target),
+		};
+	printer->plan(&plan);
+	for (size_t i = 0; i < count; i++)
+		free(plan.passes[i].events);
+	free(plan.passes);
 }
 
 static int run_plan(const struct options *given)
@@ -72,7 +53,7 @@ static int run_plan(const struct options *given)
 	options.all = true;
 	subject_open(&subject, &options);
 	count = choose_passes(catalog, subject.target, &options, &passes);
-	print_plan(passes, count, subject.target, options.format);
+	print_plan(passes, count, subject.target, options.printer);
 	free(passes);
 	subject_close(&subject);
 	gputally_catalog_free(catalog);
@@ -84,7 +65,9 @@ const struct command plan_command = {
 	.synopsis = "[-d DEV | --chip gfx90a] [-s SET] [-m A,B]",
 	.purpose = "Show the passes that stat would need for some metrics",
 	.examples = "plan --chip gfx90a -m L2CacheHit,FETCH_SIZE,WRITE_SIZE",
-	.options = "dsmiCFDK",
-	.format = FORMAT_JSON,
+	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_METRICS, OPT_CATALOG, OPT_FORMAT, OPT_SOURCE,
+			   OPT_INPUT, OPT_CHIP),
+	.prints = DOCUMENT_PLAN,
+	.printer = &json_printer,
 	.run = run_plan,
 };

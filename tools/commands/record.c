@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "commands.h"
 #include "measure/measure.h"
 
 static int append(const struct gputally_record *record, void *file, struct gputally_error *error)
@@ -54,7 +55,9 @@ const struct command record_command = {
 	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] -o FILE [-- COMMAND]",
 	.purpose = "Save raw samples, with all that is needed to decode them anywhere",
 	.examples = "record -o run.rec -- glxgears",
-	.options = "dsmptoiCROPDGUX",
+	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_METRICS, OPT_PERIOD, OPT_TIME, OPT_OUTPUT,
+			   OPT_CATALOG, OPT_RING_SIZE, OPT_OWNER, OPT_POLLED, OPT_SOURCE,
+			   OPT_STAGES, OPT_CU_MASK, OPT_FORCE, OPT_INPUT),
 	.needs_output = true,
 	.max_operands = -1,
 	.run = run_record,

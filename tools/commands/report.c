@@ -2,9 +2,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cli/cli.h"
+#include "commands.h"
 #include "import/dispatches/dispatches.h"
+#include "measure/replay.h"
 #include "output/output.h"
+#include "select/select.h"
 
 static int feed_and_print(const struct gputally_record *record, void *context,
 			  struct gputally_error *error)
@@ -44,7 +46,7 @@ static int report_recording(const struct options *options)
 {
 	struct gputally_catalog *catalog = load_catalogs(options);
 	struct results results = {
-		.format = options->format,
+		.printer = options->printer,
 		.details = options->calc_flags & GPUTALLY_CALC_DETAILS,
 		.by_marker = options->calc_flags & GPUTALLY_CALC_BY_MARKER,
 	};
@@ -74,7 +76,9 @@ const struct command report_command = {
 	.synopsis = "FILE [-m A,B] [--summary | --by marker|context | --details] [--sysinfo FILE]",
 	.purpose = "Print the metrics of a recording, ours or IGT's, or of rocprofiler's counters",
 	.examples = "report run.rec --summary\nreport run.rec -m GpuBusy --format csv",
-	.options = "YsmSBECFI",
+	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_SUMMARY, OPT_BY, OPT_DETAILS, OPT_CATALOG,
+			   OPT_FORMAT, OPT_PER_INSTANCE, OPT_SYSINFO),
+	.prints = DOCUMENT_INTERVALS,
 	.operand = "the recording",
 	.max_operands = 1,
 	.run = run_report,

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
+#include "commands.h"
 #include "commands/checks/checks.h"
 
 #define DEFAULT_FOLDER	"gputally-selfcheck"
@@ -66,6 +67,6 @@ const struct command selfcheck_command = {
 	.synopsis = "[-d DEV] [--catalog oa-CHIP.xml] [-o FOLDER]",
 	.purpose = "Test on this GPU what no model can confirm, and save the evidence",
 	.examples = "selfcheck --catalog oa-tglgt2.xml",
-	.options = "doCOP",
+	.options = OPTIONS(OPT_DEVICE, OPT_OUTPUT, OPT_CATALOG, OPT_OWNER, OPT_POLLED),
 	.run = run_selfcheck,
 };

@@ -2,8 +2,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "commands.h"
 #include "measure/measure.h"
 #include "output/output.h"
+#include "select/select.h"
 
 struct stat_run {
 	struct measurement measurement;
@@ -50,7 +52,7 @@ static bool print_results(FILE *out, void *context)
 
 	for (; count < measurement->pass_count && measurement->calcs[count]; count++)
 		all[count] = (struct results){
-			.format = measurement->options->format,
+			.printer = measurement->options->printer,
 			.target = measurement->target,
 			.set = measurement->passes[count].set,
 			.calc = measurement->calcs[count],
@@ -64,12 +66,10 @@ static bool print_results(FILE *out, void *context)
 
 	/* Only now, so that the command keeps the real standard output. */
 	dup2(fileno(out), STDOUT_FILENO);
-	if (all->format == FORMAT_PROMETHEUS)
-		print_prometheus(all, count);
-	else if (measurement->pass_count == 1)
-		print_summary(all);
+	if (measurement->pass_count == 1)
+		all->printer->totals(all);
 	else
-		print_pass_summary(all, count);
+		all->printer->pass_totals(all, count);
 
 	for (size_t i = 0; i < count; i++)
 		warn_of_gaps(&all[i]);
@@ -82,7 +82,7 @@ static bool print_results(FILE *out, void *context)
 static int run_stat(const struct options *options)
 {
 	/* A collector may read that file at any moment, and must find the last whole one. */
-	bool replaces = options->format == FORMAT_PROMETHEUS && options->output;
+	bool replaces = options->printer->replaces_file && options->output;
 	struct stat_run run = {};
 	struct measurement *measurement = &run.measurement;
 	struct output_file output;
@@ -112,7 +112,11 @@ const struct command stat_command = {
 	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-o FILE] [-- COMMAND]",
 	.purpose = "Measure the whole GPU, and print each metric's total and range",
 	.examples = "stat -- glxgears\nstat -m GpuBusy,EuActive -t 2s --format csv",
-	.options = "dsmptoiABCFROPDIGUXW",
+	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_METRICS, OPT_PERIOD, OPT_TIME, OPT_OUTPUT,
+			   OPT_ALL, OPT_BY, OPT_CATALOG, OPT_FORMAT, OPT_RING_SIZE, OPT_OWNER,
+			   OPT_POLLED, OPT_SOURCE, OPT_PER_INSTANCE, OPT_STAGES, OPT_CU_MASK,
+			   OPT_FORCE, OPT_INPUT, OPT_ROTATE),
+	.prints = DOCUMENT_TOTALS,
 	.max_operands = -1,
 	.run = run_stat,
 };

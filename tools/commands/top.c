@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "commands.h"
 #include "commands/top/top.h"
+#include "measure/replay.h"
 
 #define MAX_GPUS	64
 #define READ_EVERY_MS	100	/* well before a ring of a second fills */
@@ -106,6 +108,7 @@ const struct command top_command = {
 	.synopsis = "[-d DEV] [-s SET] [-m A,B]",
 	.purpose = "Watch every GPU live, sharing any capture that is running",
 	.examples = "top\ntop -d card1 -m GpuBusy,EuActive",
-	.options = "dsmpCOPD",
+	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_METRICS, OPT_PERIOD, OPT_CATALOG, OPT_OWNER,
+			   OPT_POLLED, OPT_SOURCE),
 	.run = run_top,
 };

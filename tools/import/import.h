@@ -4,6 +4,7 @@
 #define IMPORT_H
 
 #include "cli/cli.h"
+#include "cli/files.h"
 
 #define NAME_CHARACTERS	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 

@@ -6,7 +6,9 @@
 #include <signal.h>
 #include <sys/types.h>
 
-#include "cli/cli.h"
+#include "cli/files.h"
+#include "replay.h"
+#include "select/select.h"
 
 /* The command that is measured, and the signals that end a measurement. */
 struct child {

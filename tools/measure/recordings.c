@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "cli/files.h"
 #include "import/dispatches/dispatches.h"
+#include "replay.h"
+#include "select/select.h"
 
 #define NO_FORMULAS \
 	"the file has no formulas, so only the metrics that all sets share are known: for the rest of %s, add --catalog oa-%s.xml"

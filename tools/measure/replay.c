@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "replay.h"
 
 #define PROGRESS_EVERY_MS	250
 

@@ -1,26 +1,25 @@
 /* SPDX-License-Identifier: MIT */
-/* Printing to standard output, as a table, CSV or JSON. */
+/* What the commands have to show, in a form that does not depend on the output format. */
 #ifndef OUTPUT_H
 #define OUTPUT_H
 
-#include <jansson.h>
-
-#include "cli/cli.h"
+#include "printer.h"
 
 #define CELL_SIZE 48
 
-/* values.c; each format_*() returns @text. */
-const char *format_value(char text[CELL_SIZE], enum format format, enum gputally_type type,
+/* values.c. Each format_*() function fills @text, and returns it. */
+
+/* For programs: all significant digits, and an empty string for a value that is not valid. */
+const char *format_exact(char text[CELL_SIZE], enum gputally_type type,
 			 enum gputally_status status, union gputally_value value);
+/* For people: three decimals, or the word "n/a" or "lost". */
+const char *format_readable(char text[CELL_SIZE], enum gputally_type type,
+			    enum gputally_status status, union gputally_value value);
 const char *format_duration(char text[CELL_SIZE], uint64_t ns);
 double value_to_double(enum gputally_type type, enum gputally_status status,
 		       union gputally_value value);
-json_t *value_to_json(enum gputally_type type, enum gputally_status status,
-		      union gputally_value value);
-json_t *context_to_json(uint32_t context);
-void print_json(json_t *json, size_t flags);
 
-/* units.c: a unit that suits the size of a value, and how many of the metric's it is. */
+/* units.c: a unit that suits the size of a value. One of @unit is @factor of the metric's unit. */
 struct scale {
 	const char *unit;
 	double factor;
@@ -32,75 +31,96 @@ const char *format_scaled(char text[CELL_SIZE], struct scale scale, enum gputall
 
 /* table.c: rows of text, where NULL is an empty cell. */
 struct table {
-	const char *const *columns;	/* ends with NULL */
+	const char *const *columns;	/* their names; ends with NULL */
 	unsigned int numeric;		/* a bit for each column of numbers */
 	char **cells;
 	size_t rows, capacity;
 };
 
-/* Takes a string for each column. */
+/* Takes a string for each column, and ignores any further ones. */
 void table_add(struct table *table, ...);
-void table_print(const struct table *table);
-void table_print_csv(const struct table *table);
-json_t *table_to_json(const struct table *table);
+size_t table_width(const struct table *table);
+/* Row 0 is the header, and the rows that were added count from 1. */
+const char *table_cell(const struct table *table, size_t row, size_t column);
 void table_free(struct table *table);
 
-/* A row of one of rocprofiler's files. Without usable times, both are 0. */
+/* One run of a kernel, from a file of rocprofiler's. If it has no usable times, both are 0. */
 struct dispatch {
 	const char *id, *kernel, *gpu;
 	uint64_t start_ns, end_ns;
 };
 
+/* The metrics of one pass, for stat and report. */
 struct results {
-	enum format format;
+	const struct printer *printer;
 	const struct gputally_target *target;
 	const struct gputally_set *set;
 	struct gputally_calc *calc;
-	bool details;	/* of each interval */
-	const struct dispatch *dispatch;	/* being printed, if the rows are dispatches */
-	bool by_marker;
-	/* Of one among several passes: */
-	bool in_turns, is_complete, is_run_complete;
-	double elapsed_ns;
+	bool details;				/* show the columns of --details */
+	const struct dispatch *dispatch;	/* the current row, if the rows are dispatches */
+	bool by_marker;				/* the calc's groups are markers, not contexts */
 
-	/* intervals.c's own */
-	struct column *columns;
+	/* If the run has several passes: */
+	bool in_turns;		/* the passes took turns within one run of the workload */
+	bool is_complete;	/* this pass was stopped on purpose, though it got no END record */
+	bool is_run_complete;	/* every pass ran to its end */
+	double elapsed_ns;	/* from the start of the first turn to the end of the last */
+
+	/* Kept by begin_intervals() and print_intervals() for the printer: */
+	struct column {
+		const char *name;
+		enum gputally_type type;
+	} *columns;
 	size_t column_count;
 	bool has_rows;
 };
 
-/* summary.c; a context is an index, or this. */
-#define WHOLE_RUN	SIZE_MAX
-
-json_t *source_to_json(const struct results *results);
-bool is_complete(const struct results *results);
-json_t *totals_to_json(const struct results *results);
-json_t *metrics_to_json(const struct results *results, size_t context);
-void print_heading(const struct results *results);
-void add_summary_rows(struct table *table, const struct results *results, size_t context,
-		      const char *first_cell, const char *last_cell);
-void print_summary_table(struct table *table, enum format format);
+/* results.c */
 void print_summary(const struct results *results);
-void warn_of_gaps(const struct results *results);
-
-/* passes.c */
-void print_pass_summary(const struct results *all, size_t count);
-
-/* prometheus.c */
-void print_prometheus(const struct results *all, size_t count);
-
-/* details.c */
-void print_detail_header(enum format format);
-void print_details(enum format format, const struct gputally_batch *batch, size_t row);
-json_t *details_to_json(const struct gputally_batch *batch, size_t row);
-
-/* dispatch.c */
-void print_dispatch(const struct dispatch *dispatch);
-json_t *dispatch_to_json(const struct dispatch *dispatch);
-
-/* intervals.c */
 void begin_intervals(struct results *results);
 int print_intervals(const struct gputally_batch *batch, void *context);
 void end_intervals(struct results *results);
+void warn_of_gaps(const struct results *results);
+
+/* For list. */
+struct listing {
+	struct table devices, metrics;
+	bool is_search;		/* the user gave a pattern, and so asks about metrics alone */
+};
+
+/* For plan. The names in a list are separated by commas. */
+struct pass_plan {
+	const char *chip;
+	struct planned_pass {
+		const char *set, *metrics;
+		char *events;	/* such as "GRBM:0,SQ:4"; empty on Intel */
+	} *passes;
+	size_t count;
+};
+
+/* For diff. */
+struct comparison {
+	bool by_marker;
+	struct change {
+		const char *marker, *metric, *unit;
+		const struct gputally_result *a, *b;	/* NULL if that side lacks the row */
+		double percent;				/* of @a; not finite if there is none */
+	} *changes;
+	size_t count;
+};
+
+/* For explain: a metric, and everything that its formula names, directly or not. */
+struct explanation {
+	struct gputally_metric_info metric;
+	const char *set, *chip;
+	struct explained_part {
+		const char *role, *name;
+		const char *formula;			/* of a metric */
+		const struct gputally_result *result;	/* if there is a recording */
+		bool is_constant;
+		const char *constant;			/* its value; NULL if that is not known */
+	} *parts;
+	size_t count;
+};
 
 #endif

@@ -39,5 +39,5 @@ const char *format_scaled(char text[CELL_SIZE], struct scale scale, enum gputall
 		value.as_float = value_to_double(type, status, value) / scale.factor;
 		type = GPUTALLY_TYPE_FLOAT;
 	}
-	return format_value(text, FORMAT_TABLE, type, status, value);
+	return format_readable(text, type, status, value);
 }

@@ -1,23 +1,31 @@
 // SPDX-License-Identifier: MIT
-/* One value, in each format. Zero, n/a and lost never look alike. */
+/* One value as text. Zero, n/a and lost never look alike. */
 #include <math.h>
 
 #include "digits.h"
 #include "output.h"
 
-const char *format_value(char text[CELL_SIZE], enum format format, enum gputally_type type,
+const char *format_exact(char text[CELL_SIZE], enum gputally_type type,
 			 enum gputally_status status, union gputally_value value)
+{
+	if (status != GPUTALLY_STATUS_VALID)
+		*text = '\0';
+	else if (type == GPUTALLY_TYPE_INT)
+		write_int(text, value.as_int);
+	else
+		write_float(text, value.as_float);
+	return text;
+}
+
+const char *format_readable(char text[CELL_SIZE], enum gputally_type type,
+			    enum gputally_status status, union gputally_value value)
 {
 	double size = fabs(value.as_float);
 
-	if (status != GPUTALLY_STATUS_VALID && format != FORMAT_TABLE)
-		*text = '\0';
-	else if (status != GPUTALLY_STATUS_VALID)
+	if (status != GPUTALLY_STATUS_VALID)
 		snprintf(text, CELL_SIZE, "%s", status == GPUTALLY_STATUS_LOST ? "lost" : "n/a");
 	else if (type == GPUTALLY_TYPE_INT)
 		write_int(text, value.as_int);
-	else if (format != FORMAT_TABLE)
-		write_float(text, value.as_float);
 	else if (size == 0 || (size >= 0.01 && size < 1e12))
 		snprintf(text, CELL_SIZE, "%.3f", value.as_float);
 	else
@@ -37,31 +45,11 @@ const char *format_duration(char text[CELL_SIZE], uint64_t ns)
 	return text;
 }
 
-/* NAN unless it is valid. */
+/* Returns NAN for a value that is not valid. */
 double value_to_double(enum gputally_type type, enum gputally_status status,
 		       union gputally_value value)
 {
 	if (status != GPUTALLY_STATUS_VALID)
 		return NAN;
 	return type == GPUTALLY_TYPE_INT ? (double)value.as_int : value.as_float;
-}
-
-json_t *value_to_json(enum gputally_type type, enum gputally_status status,
-		      union gputally_value value)
-{
-	if (status != GPUTALLY_STATUS_VALID)
-		return json_null();
-	return type == GPUTALLY_TYPE_INT ? json_integer(value.as_int) : json_real(value.as_float);
-}
-
-json_t *context_to_json(uint32_t context)
-{
-	return context == GPUTALLY_NO_CONTEXT ? json_null() : json_integer(context);
-}
-
-/* Frees @json. main() notices a failed write. */
-void print_json(json_t *json, size_t flags)
-{
-	json_dumpf(must(json), stdout, flags | JSON_REAL_PRECISION(FLOAT_DIGITS));
-	json_decref(json);
 }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
 #include "import/import.h"
+#include "select.h"
 
 /* XML starts with a bracket, in whichever encoding expat will find. */
 static bool is_xml(const char *bytes, size_t size)

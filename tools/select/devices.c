@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
-#include "cli/cli.h"
+#include "select.h"
 
 #define MAX_DRM_DEVICES	64
 #define ADDRESS_SIZE	32

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/cli.h"
 #include "import/import.h"
+#include "select.h"
 
 /* To free(), or NULL. Measuring takes sudo, and importing does not, so both mean the user's. */
 static char *saved_folder(bool to_read)

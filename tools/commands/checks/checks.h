@@ -3,7 +3,7 @@
 #ifndef CHECKS_H
 #define CHECKS_H
 
-#include "cli/cli.h"
+#include "select/select.h"
 
 enum verdict { PASSED, NOTED, SKIPPED, FAILED };
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "checks.h"
+#include "measure/replay.h"
 #include "output/output.h"
 
 #define TRIAL_US	300000

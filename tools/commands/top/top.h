@@ -3,7 +3,7 @@
 #ifndef TOP_H
 #define TOP_H
 
-#include "cli/cli.h"
+#include "select/select.h"
 
 #define HISTORY	256
 

@@ -3,7 +3,7 @@
 #ifndef DISPATCHES_H
 #define DISPATCHES_H
 
-#include "cli/cli.h"
+#include "cli/options.h"
 
 /* report.c */
 int report_dispatches(const struct options *options);

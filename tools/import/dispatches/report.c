@@ -6,6 +6,7 @@
 #include "dispatches.h"
 #include "import/import.h"
 #include "output/output.h"
+#include "select/select.h"
 
 struct report {
 	struct results results;
@@ -61,7 +62,7 @@ int report_dispatches(const struct options *options)
 	struct gputally_catalog *catalog = load_catalogs(options);
 	struct gputally_target *target = read_sysinfo(options->sysinfo);
 	struct report report = {
-		.results = { options->format, target, set_to_report(catalog, target, options),
+		.results = { options->printer, target, set_to_report(catalog, target, options),
 			     .dispatch = &heading },
 		.on_batch = options->summary ? NULL : print_intervals,
 	};

@@ -3,7 +3,8 @@
 #ifndef EXPORT_H
 #define EXPORT_H
 
-#include "cli/cli.h"
+#include "measure/replay.h"
+#include "select/select.h"
 
 /* Returns a negative errno and a message. After -ENODATA, @out is whole up to the cut. */
 int export_i915_perf(struct gputally_recording *recording, FILE *out, struct gputally_error *error);

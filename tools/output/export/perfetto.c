@@ -2,6 +2,7 @@
 /* A trace in the JSON format that Perfetto and Chrome open, on CLOCK_MONOTONIC. */
 #include <errno.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -124,7 +125,7 @@ static int put_batch(const struct gputally_batch *batch, void *context)
 		}
 		for (size_t i = 0; i < trace->count; i++)
 			put_value(trace, i, start,
-				  format_value(text, FORMAT_CSV, trace->counters[i].type,
+				  format_exact(text, trace->counters[i].type,
 					       batch->status[i][row], batch->values[i][row]),
 				  batch->status[i][row] == GPUTALLY_STATUS_NA);
 	}

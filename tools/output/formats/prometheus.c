@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* Totals in Prometheus's text format. Vendors' names break its rules, so they are labels. */
+/*
+ * --format prometheus, for node_exporter's textfile collector. Vendors' metric names
+ * break Prometheus's rules for the names of series, so they are given as labels.
+ */
 #include <inttypes.h>
 
-#include "output.h"
+#include "formats.h"
 
 static void print_label(char before, const char *name, const char *value)
 {
@@ -15,7 +18,7 @@ static void print_label(char before, const char *name, const char *value)
 	putchar('"');
 }
 
-/* Leaves the braces open. */
+/* Prints a series' name and common labels. The caller adds its own, and the closing brace. */
 static void print_series(const char *name, const struct results *all, size_t pass)
 {
 	char number[CELL_SIZE];
@@ -44,12 +47,11 @@ static void print_values(const struct results *all, size_t pass)
 		print_series("value", all, pass);
 		print_label(',', "metric", gputally_metric_get(result->metric, "name"));
 		print_label(',', "unit", gputally_metric_get(result->metric, "unit"));
-		printf("} %s\n", format_value(text, FORMAT_CSV, result->type, result->status,
-					      result->value));
+		printf("} %s\n", format_exact(text, result->type, result->status, result->value));
 	}
 }
 
-void print_prometheus(const struct results *all, size_t count)
+static void print_pass_totals(const struct results *all, size_t count)
 {
 	print_family("value", "A GPU metric over the last measurement. One that is n/a is absent.");
 	for (size_t pass = 0; pass < count; pass++)
@@ -72,3 +74,15 @@ void print_prometheus(const struct results *all, size_t count)
 		printf("} %d\n", is_complete(&all[pass]));
 	}
 }
+
+static void print_totals(const struct results *results)
+{
+	print_pass_totals(results, 1);
+}
+
+const struct printer prometheus_printer = {
+	.name = "prometheus",
+	.replaces_file = true,
+	.totals = print_totals,
+	.pass_totals = print_pass_totals,
+};

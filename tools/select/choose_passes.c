@@ -2,8 +2,8 @@
 /* From -s, -m, --all and --input to passes. */
 #include <stdlib.h>
 
-#include "cli/cli.h"
 #include "import/import.h"
+#include "select.h"
 
 static void tell_why_not_one(const struct gputally_pass *passes,
 			     const struct gputally_target *target)

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "cli/guess.h"
+#include "select.h"
 
 #define MAX_NAMES_TOLD	4
 

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: MIT */
+/* The command line: what a command accepts, and what the user gave. */
+#ifndef OPTIONS_H
+#define OPTIONS_H
+
+#include "cli.h"
+#include "output/printer.h"
+
+#define CALC_GROUPS	(GPUTALLY_CALC_BY_CONTEXT | GPUTALLY_CALC_BY_MARKER)
+
+/*
+ * Help lists the options in this order. An abbreviation means the first option
+ * that it fits, so add a new option just before OPT_COUNT: there it cannot change
+ * the meaning of an abbreviation in somebody's script.
+ */
+enum option_id {
+	OPT_DEVICE,
+	OPT_SET,
+	OPT_METRICS,
+	OPT_PERIOD,
+	OPT_TIME,
+	OPT_OUTPUT,
+	OPT_ALL,
+	OPT_SUMMARY,
+	OPT_BY,
+	OPT_DETAILS,
+	OPT_TO,
+	OPT_CATALOG,
+	OPT_FORMAT,
+	OPT_RING_SIZE,
+	OPT_OWNER,
+	OPT_POLLED,
+	OPT_SOURCE,
+	OPT_PER_INSTANCE,
+	OPT_STAGES,
+	OPT_CU_MASK,
+	OPT_FORCE,
+	OPT_SYSINFO,
+	OPT_INPUT,
+	OPT_ROTATE,
+	OPT_CHIP,
+	OPT_FAIL_ABOVE,
+	OPT_FAIL_BELOW,
+	OPT_HELP,
+	OPT_COUNT
+};
+
+/* The options of a command. Every command takes --help. */
+#define OPTIONS(...)	((const enum option_id[]){ __VA_ARGS__, OPT_HELP, OPT_COUNT })
+
+/* --fail-above, or --fail-below */
+struct limit {
+	const char *metric;
+	double percent;
+	bool is_drop;
+};
+
+struct options {
+	const struct source *source;
+	const char *device;
+	const char *chip;
+	const char *set;
+	const char *input;
+	char *metrics;
+	const char *output;
+	const char *export_to;
+	const char *sysinfo;
+	uint64_t period_ns;
+	uint64_t duration_ns;
+	uint64_t turn_ns;
+	uint64_t ring_size;
+	const struct printer *printer;
+	enum gputally_mode mode;
+	uint64_t calc_flags;
+	uint64_t stream_flags;
+	uint32_t stages, cu_mask;
+	bool all, summary;
+	const char **catalogs;
+	size_t catalog_count;
+	struct limit *limits;
+	size_t limit_count;
+	char **operands;	/* ends with NULL */
+};
+
+struct command {
+	const char *name;
+	const char *synopsis;
+	const char *purpose;
+	const char *examples;		/* a line for each, without the word "gputally" */
+	const enum option_id *options;	/* made with OPTIONS() */
+	const char *operand;		/* describes the first operand, if one is required */
+	bool needs_output;
+	enum document prints;		/* --format accepts the formats that can print this */
+	const struct printer *printer;	/* the default format; NULL for a table */
+	int max_operands;		/* -1 if the operands are a program to run */
+	int (*run)(const struct options *options);
+};
+
+/* options.c: what each option means. */
+#define MAX_OPTION_NAME	24
+
+struct known_option {
+	char name[MAX_OPTION_NAME + 1];
+	char letter;		/* 0 if the option has no short form */
+	const char *argument;	/* its name in help; NULL if the option takes none */
+	const char *help;
+};
+
+extern const struct known_option known_options[OPT_COUNT];
+
+void apply_option(const struct command *command, struct options *options, enum option_id id,
+		  char *argument);
+void check_combination(const struct command *command, const struct options *options);
+
+/* command_line.c: parsing and help. Both functions exit on bad usage. */
+void parse_options(const struct command *command, int argc, char **argv, struct options *options);
+__attribute__((noreturn, format(printf, 2, 3)))
+void bad_usage(const struct command *command, const char *format, ...);
+
+#endif

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+/* --format csv. Programs read it, so a new column goes at the end of its row. */
+#include <csv.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats.h"
+
+static const struct cell_style style = { .value = format_exact };
+
+static void print_csv_text(const char *text)
+{
+	char *guarded;
+
+	/* A spreadsheet would run text that starts with one of these signs as a formula. */
+	if (asprintf(&guarded, "%s%s", *text && strchr("=+-@", *text) ? "'" : "", text) < 0)
+		must(NULL);
+	if (strpbrk(guarded, ",\"\t"))
+		csv_fwrite(stdout, guarded, strlen(guarded));
+	else
+		fputs(guarded, stdout);
+	free(guarded);
+}
+
+static void print_table(const struct table *table)
+{
+	for (size_t row = 0; row <= table->rows; row++) {
+		for (size_t column = 0; table->columns[column]; column++) {
+			if (table->numeric >> column & 1)
+				fputs(table_cell(table, row, column), stdout);
+			else
+				print_csv_text(table_cell(table, row, column));
+			putchar(table->columns[column + 1] ? ',' : '\n');
+		}
+	}
+}
+
+static void print_and_free(struct table table)
+{
+	print_table(&table);
+	table_free(&table);
+}
+
+static void print_totals(const struct results *results)
+{
+	print_and_free(totals_rows(results, &style));
+}
+
+static void print_pass_totals(const struct results *passes, size_t count)
+{
+	print_and_free(pass_totals_rows(passes, count, &style));
+}
+
+/* For numbers and identifiers, which need no quotes. */
+static void print_plain_cell(const char *text)
+{
+	putchar_unlocked(',');
+	fputs_unlocked(text, stdout);
+}
+
+static void print_interval_header(const struct results *results)
+{
+	fputs("start_ns,end_ns,flags", stdout);
+	for (size_t i = 0; results->details && i < DETAILS; i++)
+		print_plain_cell(detail_names[i]);
+	for (size_t i = 0; i < results->column_count; i++)
+		print_plain_cell(results->columns[i].name);
+	putchar('\n');
+}
+
+static void print_interval(const struct results *results, const struct gputally_batch *batch,
+			   size_t row)
+{
+	char text[CELL_SIZE], details[DETAILS][NAME_SIZE];
+
+	if (results->dispatch && !results->dispatch->end_ns)
+		putchar(',');
+	else
+		printf("%" PRIu64 ",%" PRIu64, batch->start_ns[row], batch->end_ns[row]);
+	print_plain_cell(batch->flags[row] & GPUTALLY_INTERVAL_UNMEASURED ? "lost unmeasured" :
+			 batch->flags[row] & GPUTALLY_INTERVAL_LOST ? "lost" : "");
+	if (results->details) {
+		detail_cells(batch, row, &style, details);
+		for (size_t i = 0; i < DETAILS; i++)
+			print_plain_cell(details[i]);
+	}
+	for (size_t i = 0; i < results->column_count; i++)
+		print_plain_cell(format_exact(text, results->columns[i].type, batch->status[i][row],
+					      batch->values[i][row]));
+	putchar('\n');
+}
+
+/* A CSV file holds one table, so the GPUs are left out. */
+static void print_listing(const struct listing *listing)
+{
+	print_table(&listing->metrics);
+}
+
+static void print_plan(const struct pass_plan *plan)
+{
+	print_and_free(plan_rows(plan));
+}
+
+static void print_comparison(const struct comparison *comparison)
+{
+	print_and_free(comparison_rows(comparison, &style));
+}
+
+static void print_explanation(const struct explanation *explanation)
+{
+	print_and_free(explanation_rows(explanation, &style));
+}
+
+const struct printer csv_printer = {
+	.name = "csv",
+	.has_groups = true,
+	.totals = print_totals,
+	.pass_totals = print_pass_totals,
+	.begin_intervals = print_interval_header,
+	.interval = print_interval,
+	.listing = print_listing,
+	.plan = print_plan,
+	.comparison = print_comparison,
+	.explanation = print_explanation,
+};

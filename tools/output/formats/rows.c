@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: MIT
+/* The rows and columns that the table and CSV formats have in common. */
+#include <math.h>
+#include <string.h>
+
+#include "formats.h"
+
+const char *const detail_names[DETAILS] = { "context", "reasons", "slice_hz", "unslice_hz" };
+
+static void format_count(char *cell, const struct cell_style *style, uint64_t count, bool is_known)
+{
+	style->value(cell, GPUTALLY_TYPE_INT, is_known ? GPUTALLY_STATUS_VALID : GPUTALLY_STATUS_NA,
+		     (union gputally_value){ .as_int = (int64_t)count });
+}
+
+static const char *format_real(char *cell, const struct cell_style *style, double real)
+{
+	return style->value(cell, GPUTALLY_TYPE_FLOAT,
+			    isfinite(real) ? GPUTALLY_STATUS_VALID : GPUTALLY_STATUS_NA,
+			    (union gputally_value){ .as_float = real });
+}
+
+/* The columns of --details: what an interval's reports say besides their counters. */
+void detail_cells(const struct gputally_batch *batch, size_t row, const struct cell_style *style,
+		  char cells[DETAILS][NAME_SIZE])
+{
+	char *reasons = cells[DETAIL_REASONS], *end = reasons;
+
+	*reasons = '\0';
+	for (unsigned int bit = 0; report_reason_name(bit); bit++)
+		if (batch->reasons[row] >> bit & 1)
+			end = stpcpy(stpcpy(end, *reasons ? " " : ""), report_reason_name(bit));
+	format_count(cells[DETAIL_CONTEXT], style, batch->contexts[row],
+		     batch->contexts[row] != GPUTALLY_NO_CONTEXT);
+	format_count(cells[DETAIL_SLICE_HZ], style, batch->slice_hz[row], batch->slice_hz[row]);
+	format_count(cells[DETAIL_UNSLICE_HZ], style, batch->unslice_hz[row],
+		     batch->unslice_hz[row]);
+}
+
+struct total_cells {
+	const char *name, *unit;
+	char value[CELL_SIZE], min[CELL_SIZE], max[CELL_SIZE];
+};
+
+static struct total_cells cells_of(const struct gputally_result *result,
+				   const struct cell_style *style)
+{
+	struct total_cells cells = { gputally_metric_get(result->metric, "name"),
+				     gputally_metric_get(result->metric, "unit") };
+	enum gputally_status range = range_status(result);
+	enum gputally_type type = result->type;
+
+	if (style->scales_units) {
+		double value = value_to_double(type, result->status, result->value);
+		struct scale scale = readable_scale(cells.unit, value);
+
+		cells.unit = scale.unit;
+		format_scaled(cells.value, scale, type, result->status, result->value);
+		format_scaled(cells.min, scale, type, range, result->min);
+		format_scaled(cells.max, scale, type, range, result->max);
+	} else {
+		style->value(cells.value, type, result->status, result->value);
+		style->value(cells.min, type, range, result->min);
+		style->value(cells.max, type, range, result->max);
+	}
+	return cells;
+}
+
+#define TOTAL_COLUMNS		"metric", "value", "unit", "min", "max"
+#define TOTAL_NUMBERS		(1 << 1 | 1 << 3 | 1 << 4)
+
+/* A row for each metric of each marker or context. */
+static struct table group_rows(const struct results *results, const struct cell_style *style)
+{
+	static const char *const marker_columns[] = { "marker", TOTAL_COLUMNS, NULL };
+	static const char *const context_columns[] = { "context", TOTAL_COLUMNS, NULL };
+	struct table table = { results->by_marker ? marker_columns : context_columns,
+			       TOTAL_NUMBERS << 1 };
+	const char *rest = results->by_marker ? "unmarked" : "unattributed";
+	const struct gputally_context *group;
+	const struct gputally_result *result;
+	char id[CELL_SIZE];
+
+	for (size_t at = 0; (group = gputally_calc_context(results->calc, at)); at++) {
+		const char *label = group->id == GPUTALLY_NO_CONTEXT ? rest : group->name ?: id;
+
+		if (results->by_marker && !group->name && !group->intervals)
+			continue;
+		snprintf(id, sizeof(id), "%u", group->id);
+		for (size_t i = 0; (result = result_of(results, at, i)); i++) {
+			struct total_cells cells = cells_of(result, style);
+
+			table_add(&table, label, cells.name, cells.value, cells.unit, cells.min,
+				  cells.max);
+		}
+	}
+	return table;
+}
+
+struct table totals_rows(const struct results *results, const struct cell_style *style)
+{
+	if (gputally_calc_context(results->calc, 0))
+		return group_rows(results, style);
+	return pass_totals_rows(results, 1, style);
+}
+
+struct table pass_totals_rows(const struct results *passes, size_t count,
+			      const struct cell_style *style)
+{
+	static const char *const columns[] = { TOTAL_COLUMNS, NULL };
+	static const char *const columns_in_turns[] = { TOTAL_COLUMNS, "coverage", NULL };
+	struct table table = { passes->in_turns ? columns_in_turns : columns,
+			       TOTAL_NUMBERS | 1 << 5 };
+	const struct gputally_result *result;
+	char coverage[CELL_SIZE];
+
+	for (const struct results *pass = passes; pass < passes + count; pass++) {
+		format_real(coverage, style, coverage_percent(pass));
+		for (size_t i = 0; (result = result_of(pass, WHOLE_RUN, i)); i++) {
+			struct total_cells cells = cells_of(result, style);
+
+			table_add(&table, cells.name, cells.value, cells.unit, cells.min, cells.max,
+				  coverage);
+		}
+	}
+	return table;
+}
+
+struct table plan_rows(const struct pass_plan *plan)
+{
+	static const char *const columns[] = { "pass", "set", "metrics", "events", NULL };
+	struct table table = { columns, .numeric = 1 };
+	char number[CELL_SIZE];
+
+	for (size_t i = 0; i < plan->count; i++) {
+		snprintf(number, sizeof(number), "%zu", i + 1);
+		table_add(&table, number, plan->passes[i].set, plan->passes[i].metrics,
+			  plan->passes[i].events);
+	}
+	return table;
+}
+
+static const char *format_result(char *cell, const struct cell_style *style,
+				 const struct gputally_result *result)
+{
+	return result ? style->value(cell, result->type, result->status, result->value) :
+			format_real(cell, style, NAN);
+}
+
+struct table comparison_rows(const struct comparison *comparison, const struct cell_style *style)
+{
+	static const char *const columns[] = {
+		"marker", "metric", "a", "b", "unit", "change_percent", NULL
+	};
+	unsigned int skipped = !comparison->by_marker;
+	struct table table = { columns + skipped, (1 << 2 | 1 << 3 | 1 << 5) >> skipped };
+	char a[CELL_SIZE], b[CELL_SIZE], percent[CELL_SIZE];
+
+	for (size_t i = 0; i < comparison->count; i++) {
+		const struct change *change = &comparison->changes[i];
+
+		format_result(a, style, change->a);
+		format_result(b, style, change->b);
+		format_real(percent, style, change->percent);
+		if (comparison->by_marker)
+			table_add(&table, change->marker, change->metric, a, b, change->unit,
+				  percent);
+		else
+			table_add(&table, change->metric, a, b, change->unit, percent);
+	}
+	return table;
+}
+
+struct table explanation_rows(const struct explanation *explanation, const struct cell_style *style)
+{
+	static const char *const columns[] = { "role", "name", "value", "formula", NULL };
+	struct table table = { columns, .numeric = 1 << 2 };
+	char cell[CELL_SIZE];
+
+	for (size_t i = 0; i < explanation->count; i++) {
+		const struct explained_part *part = &explanation->parts[i];
+		const char *value = part->is_constant ? part->constant ?: style->unknown :
+				    part->result ? format_result(cell, style, part->result) : NULL;
+
+		table_add(&table, part->role, part->name, value, part->formula);
+	}
+	return table;
+}

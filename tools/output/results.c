@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT
+/* Handing a run's results to their printer, and warning of what the run lacks. */
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/formats.h"
+
+const struct gputally_result *result_of(const struct results *results, size_t group, size_t index)
+{
+	return group == WHOLE_RUN ? gputally_calc_result(results->calc, index) :
+				    gputally_calc_context_result(results->calc, group, index);
+}
+
+/* The status of a result's minimum and maximum. */
+enum gputally_status range_status(const struct gputally_result *result)
+{
+	if (result->valid_intervals)
+		return GPUTALLY_STATUS_VALID;
+	return result->status == GPUTALLY_STATUS_LOST ? result->status : GPUTALLY_STATUS_NA;
+}
+
+bool is_complete(const struct results *results)
+{
+	return results->dispatch || results->is_complete ||
+	       gputally_calc_totals(results->calc)->end_reason == GPUTALLY_END_CLOSED;
+}
+
+/* The share of the run during which @pass was counting. Values are not scaled up by it. */
+double coverage_percent(const struct results *pass)
+{
+	double measured_ns = (double)gputally_calc_totals(pass->calc)->measured_ns;
+
+	return pass->elapsed_ns > 0 ? 100 * measured_ns / pass->elapsed_ns : 0;
+}
+
+/* IGT's name for a bit of GPUTALLY_REASON_*, or NULL after the last bit. */
+const char *report_reason_name(unsigned int bit)
+{
+	static const char *const names[] = {
+		"timer", "trigger1", "trigger2", "context-switch", "go-transition",
+		"clock-ratio-change", "mmio-trigger",
+	};
+
+	return bit < ARRAY_SIZE(names) ? names[bit] : NULL;
+}
+
+/* A copy to free(), with ? for what a terminal would act on, or JSON cannot hold. */
+char *printable(const char *text)
+{
+	json_t *utf8 = json_string(text);
+	char *copy = must(strdup(text));
+
+	for (unsigned char *at = (unsigned char *)copy; *at; at++) {
+		if (utf8 && at[0] == 0xc2 && at[1] < 0xa0)
+			memset(at, '?', 2);
+		else if (*at < ' ' || *at == 0x7f || (!utf8 && *at > 0x7f))
+			*at = '?';
+	}
+	json_decref(utf8);
+	return copy;
+}
+
+void print_summary(const struct results *results)
+{
+	results->printer->totals(results);
+}
+
+void begin_intervals(struct results *results)
+{
+	while (gputally_calc_result(results->calc, results->column_count))
+		results->column_count++;
+	results->columns = must(calloc(results->column_count + 1, sizeof(*results->columns)));
+
+	for (size_t i = 0; i < results->column_count; i++) {
+		const struct gputally_result *result = gputally_calc_result(results->calc, i);
+
+		results->columns[i].name = gputally_metric_get(result->metric, "name");
+		results->columns[i].type = result->type;
+	}
+	results->printer->begin_intervals(results);
+}
+
+/* A gputally_batch_fn, whose @context is a struct results. */
+int print_intervals(const struct gputally_batch *batch, void *context)
+{
+	struct results *results = context;
+
+	for (size_t row = 0; row < batch->rows; row++) {
+		results->printer->interval(results, batch, row);
+		results->has_rows = true;
+	}
+	return 0;
+}
+
+void end_intervals(struct results *results)
+{
+	if (results->printer->end_intervals)
+		results->printer->end_intervals(results);
+	free(results->columns);
+}
+
+/*
+ * Whether to say why the total of @result is n/a. A metric that rocprofiler calculated
+ * has a value in each row but no total, which matters only if no rows were printed.
+ */
+static bool needs_reason(const struct results *results, const struct gputally_result *result)
+{
+	if (results->dispatch)
+		return !results->has_rows || !result->valid_intervals;
+	return gputally_calc_totals(results->calc)->measured_ns;
+}
+
+/* The warnings go to standard error, so that they are seen whatever the format. */
+void warn_of_gaps(const struct results *results)
+{
+	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
+	const struct gputally_result *result;
+	char time[CELL_SIZE];
+
+	fflush(stdout);
+	if (totals->lost_samples)
+		warnx("%" PRIu64 " samples were lost: a longer period or a larger ring may help",
+		      totals->lost_samples);
+	else if (totals->losses && totals->period_ns)
+		warnx("the hardware lost samples, but not periodic ones");
+	else if (totals->losses)
+		warnx("samples were lost in %" PRIu64 " places; the file does not say how many",
+		      totals->losses);
+	if (totals->long_intervals)
+		warnx("%" PRIu64 " intervals are so long that counters can wrap unseen",
+		      totals->long_intervals);
+	if (totals->measured_ns && gputally_calc_context(results->calc, 0) &&
+	    !gputally_calc_context(results->calc, 1))
+		warnx(results->by_marker ?
+			      "no marker was set: use \"gputally mark\" while measuring" :
+			      "no sample names a context: the GPU was idle, or was polled");
+	if (totals->unmeasured_ns)
+		warnx("the totals leave out %s, across which the counters cannot be followed",
+		      format_duration(time, totals->unmeasured_ns));
+
+	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++)
+		if (result->status == GPUTALLY_STATUS_NA && needs_reason(results, result))
+			warnx("%s is n/a: %s", gputally_metric_get(result->metric, "name"),
+			      result->reason);
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+/* From the options to a GPU, a metric set, and the passes that measure the metrics. */
+#ifndef SELECT_H
+#define SELECT_H
+
+#include "cli/options.h"
+
+#define DEFAULT_SET	"Basic"
+
+/* devices.c */
+
+/* Where samples come from: the module, or the DRM driver's own stream. */
+struct source {
+	int (*next)(int index);
+	int (*open)(int index, struct gputally_device **device, struct gputally_error *error);
+};
+
+extern const struct source module_source, drm_source;
+
+typedef void (*gpu_visitor)(const char *address, const char *pci_id, void *context);
+
+/* The GPU that a command describes without measuring: that of --chip, or else a device. */
+struct subject {
+	const struct gputally_target *target;
+	struct gputally_target *chip;
+	struct gputally_device *device;
+};
+
+int device_at(const struct source *source, const char *address);
+struct gputally_device *open_device(const struct options *options);
+void subject_open(struct subject *subject, const struct options *options);
+void subject_close(struct subject *subject);
+void visit_unsupported_gpus(const struct source *source, gpu_visitor visit, void *context);
+void drm_nodes_of(const char *address, char *names, size_t size);
+
+/* catalogs.c */
+char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *size);
+struct gputally_catalog *load_catalogs(const struct options *options);
+void add_builtin_sets(struct gputally_catalog *catalog);
+struct gputally_catalog *with_known_sets(struct gputally_catalog *catalog);
+
+/* saved.c */
+char *saved_catalog_path(const char *source);
+void add_saved_sets(struct gputally_catalog *catalog);
+
+/* metric_names.c */
+bool next_name(const char **list, char name[NAME_SIZE]);
+bool is_raw_counter(const char *name);
+const struct gputally_metric *find_metric(const struct gputally_set *set, const char *name);
+const struct gputally_set *set_with(const struct gputally_catalog *catalog,
+				    const struct gputally_target *target, const char *set_name,
+				    const char *metric);
+const struct gputally_set *set_by_name(const struct gputally_catalog *catalog,
+				       const struct gputally_target *target, const char *name);
+void check_metrics(const struct gputally_set *set, const char *metrics);
+void check_metrics_anywhere(const struct gputally_catalog *catalog,
+			    const struct gputally_target *target, const char *metrics);
+void tell_left_out(const struct gputally_set *set, const struct gputally_target *target,
+		   struct gputally_calc *calc, const char *remedy);
+double timestamp_hz(const struct gputally_target *target);
+bool is_amd(const struct gputally_target *target);
+bool is_from_igt(const struct gputally_target *target);
+struct gputally_calc *make_calc(const char *origin, const struct gputally_set *set,
+				const struct gputally_target *target, const char *metrics,
+				uint64_t flags);
+
+/* choose_passes.c */
+size_t choose_passes(const struct gputally_catalog *catalog, const struct gputally_target *target,
+		     const struct options *options, struct gputally_pass **passes);
+__attribute__((noreturn))
+void refuse_passes(const struct gputally_pass *passes, size_t count,
+		   const struct gputally_target *target);
+
+#endif
