@@ -1,48 +1,33 @@
 /* SPDX-License-Identifier: MIT */
+/*
+ * A calc has three parts. The plan (plan.h) turns reports into columns of metrics. The position
+ * says how far the calc has come in the stream of records, and decides which reports can be
+ * subtracted. The totals add up the intervals: for the run, and for each context or marker.
+ */
 #ifndef TALLY_CALC_H
 #define TALLY_CALC_H
 
-#include "calc/simd/simd.h"
-#include "catalog/expr/program.h"
-#include "gpu/format.h"
-#include "gpu/report_id.h"
+#include "plan.h"
 
-#define BATCH_ROWS	256
-#define LEAST_VECTOR_ROWS	4	/* with fewer, the scalar code is faster */
+struct position {
+	uint8_t *previous;	/* a copy of the last report, where the next interval starts */
+	bool has_previous;
+	uint64_t first_time;	/* the GPU time, in ticks, that results call 0 */
+	uint64_t previous_time;	/* the GPU time of @previous */
+	uint32_t generation;	/* of the configuration that wrote @previous */
+	uint64_t next_sequence;	/* what the next SAMPLES record must have */
 
-/* The padding keeps the same row of all columns from competing for one place in the cache. */
-struct column {
-	union gputally_value rows[BATCH_ROWS];
-	char padding[CACHE_LINE];
-};
+	bool loss_pending;	/* samples were lost after @previous */
+	uint64_t pending_lost;	/* how many */
+	uint64_t intervals_at_loss;	/* intervals that were delivered before the latest loss */
 
-/* A node that some chosen metric needs. */
-struct step {
-	const struct node *node;
-	struct step *operands[3];
-	union gputally_value *column;
-	bool is_kept;	/* else only a counter's column lasts until the end of the batch */
+	/* The edges of spans and markers that wait for the next report: see edges.c. */
+	struct gputally_record_edge *edges;
+	size_t edge_count;
+	size_t settled_edges;	/* so many at the start of @edges have already taken effect */
 
-	/* Of a batch that ran by the vector */
-	struct view view;
-	struct range range;
-	bool is_small;		/* enough for the vector loops; only then is the range exact */
-	bool is_deferred;	/* so far there is only the view */
-	bool has_sum, has_fifth_byte;
-	unsigned int word;	/* in the strip that decodes a counter, if any does */
-	const struct strip *strip;
-	int64_t sum;
-};
-
-struct output {
-	const struct gputally_metric *metric;
-	enum gputally_type type;
-	int node, window_node;
-	const struct step *step;
-	const struct step *window;	/* 0 where the counters may not have been counting */
-	size_t valid_rows;
-	bool has_range;		/* the step's is that of those rows */
-	uint8_t status[BATCH_ROWS];
+	bool stopped;		/* a record failed, and so no more are taken */
+	bool superseded;	/* the stream has gone on to another configuration */
 };
 
 /* Some of the measured intervals, added up. */
@@ -50,69 +35,43 @@ struct sums {
 	union gputally_value *totals;		/* for each step */
 	struct gputally_result *results;	/* for each output */
 	uint64_t ticks;
-	bool settled;	/* the results are those of the totals */
+	bool settled;	/* @results have been calculated from the present @totals */
 };
 
+/* One context's or marker's part of the run. */
 struct share {
 	struct gputally_context context;
 	struct sums sums;
-	uint64_t progress;	/* of the whole, when its results were last asked for */
+	uint64_t progress;	/* the run's intervals and losses, when @sums was last settled */
 };
 
+struct totals {
+	struct gputally_totals run;	/* what gputally_calc_totals() returns */
+	uint64_t unmeasured_ticks;
+	struct sums whole;	/* every measured interval */
+	struct share *shares;	/* by rising id; none unless the caller asked for them */
+	size_t share_count;
+};
+
+/* The columns that GPUTALLY_CALC_DETAILS adds to a batch. */
 struct details {
-	uint32_t context;	/* running since the last report; or the marker */
-	bool marker_in_loss;	/* one was set among the samples that the next interval lacks */
+	uint32_t context;	/* the context, or marker, that has run since the last report */
+	bool marker_in_loss;	/* a marker was set within the pending loss */
 	uint32_t contexts[BATCH_ROWS], reasons[BATCH_ROWS];
 	uint64_t slice_hz[BATCH_ROWS], unslice_hz[BATCH_ROWS];
 };
 
 struct gputally_calc {
-	struct program program;
-	struct report_format layout;	/* on AMD, its size depends on the events */
-	const struct report_format *format;
-	bool takes_rows;	/* instead of records, so there is no format */
-	bool per_instance, maxima, by_marker, in_turns;
-	const struct id_layout *id_layout;	/* may be NULL */
-	int64_t timestamp_hz;
-	uint64_t beat_ticks, beat_ns;	/* the same time */
-	uint64_t safe_gap_ticks;
+	struct plan plan;
+	struct position position;
+	struct totals totals;
 
-	struct step *steps;	/* operands first */
-	size_t step_count;
-	struct column *storage;	/* the first takes the words of a strip that nobody needs */
-	struct step **counters;	/* those of the steps that are */
-	size_t counter_count;
-	const struct simd_path *path;	/* NULL for scalar code */
-	struct strip *strips;
-	size_t strip_count;
-	size_t ranged_rows;	/* of the last batch, if it ran by the vector */
-	size_t loops;		/* that it ran then */
-	struct output *outputs;
-	size_t output_count;
-	struct own_metric *own_metrics;
-	struct sums whole;
-	struct share *shares;	/* by context id; none unless asked for */
-	size_t share_count;
-	struct details *details;	/* likewise */
-	struct spans *spans;		/* likewise */
-	int clocks_node;
-	const struct step *clocks;	/* of the core, for spans */
-	struct gputally_record_edge *edges;	/* that wait for a report */
-	size_t edge_count, settled_edges;	/* the first so many wait no longer */
+	bool by_marker;			/* GPUTALLY_CALC_BY_MARKER */
+	bool in_turns;			/* GPUTALLY_CALC_IN_TURNS */
+	struct details *details;	/* NULL unless the caller asked for details or shares */
+	struct spans *spans;		/* NULL without GPUTALLY_CALC_SPANS */
 
-	uint8_t *previous;	/* the last report */
-	bool has_previous;
-	bool stopped;
-	bool superseded;	/* by another configuration */
-	bool loss_pending;	/* since that report */
-	uint64_t pending_lost;
-	uint64_t intervals_at_loss;	/* the latest */
-	uint32_t generation;
-	uint64_t next_sequence;
-	uint64_t first_time, previous_time;
-	uint64_t unmeasured_ticks;
-	struct gputally_totals totals;
-
+	/* The batch that the caller gets, and the arrays that it points to */
 	struct gputally_batch batch;
 	const union gputally_value **batch_values;
 	const uint8_t **batch_status;
@@ -120,56 +79,18 @@ struct gputally_calc {
 	uint32_t flags[BATCH_ROWS];
 };
 
-static inline uint64_t tally_ticks_to_ns(const struct gputally_calc *calc, uint64_t ticks)
-{
-	uint64_t hz = calc->timestamp_hz;
-
-	return ticks / hz * NSEC_PER_SEC + ticks % hz * NSEC_PER_SEC / hz;
-}
-
-/* outputs.c */
-int tally_outputs_choose(struct gputally_calc *calc, const char *names);
-int tally_outputs_add_clocks(struct gputally_calc *calc, bool wanted);
-void tally_outputs_fini(struct gputally_calc *calc);
-
-static inline bool tally_may_defer(const struct step *step)
-{
-	return step->node->op == OP_MUL || step->node->op == OP_TO_FLOAT;
-}
-
-/* storage.c */
-int tally_storage_init(struct gputally_calc *calc);
-
 /* times.c */
-void tally_times_init(struct gputally_calc *calc);
+void tally_times_init(struct plan *plan);
 size_t tally_times_scan(const struct gputally_calc *calc, const uint8_t *reports, size_t count,
 			union gputally_value *ticks);
 void tally_times_advance(struct gputally_calc *calc, const union gputally_value *ticks,
 			 size_t rows);
 
-/* strips.c */
-int tally_strips_init(struct gputally_calc *calc);
-void tally_strips_decode(struct gputally_calc *calc, const struct reports *reports,
-			 struct lookahead *ahead);
-
-/* ranged.c */
-int tally_ranged_init(struct gputally_calc *calc);
-void tally_ranged_survey(struct step *step, size_t rows);
-void tally_ranged_evaluate(struct gputally_calc *calc, const struct reports *reports);
-
-/* evaluate.c */
-void tally_evaluate_step(struct step *step, size_t rows);
-void tally_evaluate_status(struct output *output, size_t rows);
-void tally_evaluate_operations(struct gputally_calc *calc, size_t rows);
-void tally_evaluate_batch(struct gputally_calc *calc, const uint8_t *previous,
-			  const uint8_t *reports, size_t rows);
-void tally_evaluate_lost_row(struct gputally_calc *calc);
-
 /* sums.c */
-int tally_sums_init(struct sums *sums, const struct gputally_calc *calc);
+int tally_sums_init(struct sums *sums, const struct plan *plan);
 void tally_sums_fini(struct sums *sums);
-void tally_sums_add(struct sums *sums, const struct gputally_calc *calc,
-		    const union gputally_value *ticks, size_t first_row, size_t end_row);
+void tally_sums_add(struct sums *sums, const struct plan *plan, const union gputally_value *ticks,
+		    size_t first_row, size_t end_row);
 const struct gputally_result *tally_sums_result(struct sums *sums, const struct gputally_calc *calc,
 						size_t index);
 

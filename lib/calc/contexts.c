@@ -4,18 +4,18 @@
 
 #include "calc.h"
 
-/* Of all shares together, which bounds their memory. A result is as large as eight totals. */
+/* The most results that all shares may hold, to bound memory. Eight steps count as one result. */
 #define MAX_RESULTS	(1 << 19)
 
 /* The index of the first share whose id is not below @id. */
 static size_t find_share(const struct gputally_calc *calc, uint32_t id)
 {
-	size_t low = 0, high = calc->share_count;
+	size_t low = 0, high = calc->totals.share_count;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (calc->shares[middle].context.id < id)
+		if (calc->totals.shares[middle].context.id < id)
 			low = middle + 1;
 		else
 			high = middle;
@@ -25,34 +25,35 @@ static size_t find_share(const struct gputally_calc *calc, uint32_t id)
 
 static int ensure_share(struct gputally_calc *calc, uint32_t id, struct gputally_error *error)
 {
+	struct totals *totals = &calc->totals;
 	struct share share = { .context.id = id };
 	size_t at = find_share(calc, id);
-	size_t most = MAX_RESULTS / (calc->output_count + calc->step_count / 8);
+	size_t most = MAX_RESULTS / (calc->plan.output_count + calc->plan.step_count / 8);
 
-	if (at < calc->share_count && calc->shares[at].context.id == id)
+	if (at < totals->share_count && totals->shares[at].context.id == id)
 		return 0;
-	if (calc->share_count > GPUTALLY_MAX_CONTEXTS)
+	if (totals->share_count > GPUTALLY_MAX_CONTEXTS)
 		return tally_fail(error, E2BIG, "the records name more than %d %s",
 				  GPUTALLY_MAX_CONTEXTS, calc->by_marker ? "markers" : "contexts");
-	if (calc->share_count > most)
+	if (totals->share_count > most)
 		return tally_fail(error, E2BIG,
 				  "the records name more than %zu %s: ask for fewer metrics", most,
 				  calc->by_marker ? "markers" : "contexts");
-	if (tally_sums_init(&share.sums, calc) ||
-	    !tally_append(&calc->shares, &calc->share_count, sizeof(share))) {
+	if (tally_sums_init(&share.sums, &calc->plan) ||
+	    !tally_append(&totals->shares, &totals->share_count, sizeof(share))) {
 		tally_sums_fini(&share.sums);
 		return tally_no_memory(error);
 	}
-	memmove(calc->shares + at + 1, calc->shares + at,
-		(calc->share_count - 1 - at) * sizeof(share));
-	calc->shares[at] = share;
+	memmove(totals->shares + at + 1, totals->shares + at,
+		(totals->share_count - 1 - at) * sizeof(share));
+	totals->shares[at] = share;
 	return 0;
 }
 
 int tally_details_init(struct gputally_calc *calc, bool by_context)
 {
-	const struct id_layout *layout = calc->id_layout;
-	struct gputally_error *error = calc->program.error;
+	const struct id_layout *layout = calc->plan.id_layout;
+	struct gputally_error *error = calc->plan.program.error;
 	struct details *details;
 
 	if (!layout)
@@ -76,41 +77,44 @@ int tally_details_init(struct gputally_calc *calc, bool by_context)
 /* Markers are numbered as they first appear. Any reader can set one, to any bytes. */
 int tally_marker_set(struct gputally_calc *calc, const char *name, struct gputally_error *error)
 {
+	struct totals *totals = &calc->totals;
 	uint32_t id = 0;
 	int ret;
 
 	name = tally_is_line(name) ? name : "(not text)";
-	while (id + 1 < calc->share_count && strcmp(calc->shares[id].context.name, name) != 0)
+	while (id + 1 < totals->share_count && strcmp(totals->shares[id].context.name, name) != 0)
 		id++;
 	calc->details->context = *name ? id : GPUTALLY_NO_CONTEXT;
-	if (!*name || id + 1 < calc->share_count)
+	if (!*name || id + 1 < totals->share_count)
 		return 0;
 
 	ret = ensure_share(calc, id, error);
 	if (ret)
 		return ret;
-	calc->shares[id].context.name = strdup(name);
-	return calc->shares[id].context.name ? 0 : tally_no_memory(error);
+	totals->shares[id].context.name = strdup(name);
+	return totals->shares[id].context.name ? 0 : tally_no_memory(error);
 }
 
 void tally_details_fini(struct gputally_calc *calc)
 {
-	for (size_t i = 0; i < calc->share_count; i++) {
-		tally_sums_fini(&calc->shares[i].sums);
-		free((char *)calc->shares[i].context.name);
+	struct totals *totals = &calc->totals;
+
+	for (size_t i = 0; i < totals->share_count; i++) {
+		tally_sums_fini(&totals->shares[i].sums);
+		free((char *)totals->shares[i].context.name);
 	}
-	free(calc->shares);
+	free(totals->shares);
 	free(calc->details);
 }
 
-/* Nothing is known of the time before @report. */
+/* Takes the running context from @report alone, as nothing is known of the time before it. */
 void tally_details_begin_at(struct gputally_calc *calc, const uint8_t *report)
 {
 	struct details *details = calc->details;
 
 	if (details && !calc->by_marker)
-		details->context = tally_report_context(calc->id_layout, calc->format, report,
-							GPUTALLY_NO_CONTEXT);
+		details->context = tally_report_context(calc->plan.id_layout, &calc->plan.format,
+							report, GPUTALLY_NO_CONTEXT);
 }
 
 void tally_details_lost_row(struct gputally_calc *calc)
@@ -125,30 +129,31 @@ void tally_details_lost_row(struct gputally_calc *calc)
 	details->unslice_hz[0] = 0;
 }
 
-/* An interval is the context's that its first report names, as a switch names the incoming one. */
+/* An interval belongs to the context in its first report: a switch names the incoming context. */
 int tally_details_batch(struct gputally_calc *calc, const uint8_t *reports, size_t rows,
 			struct gputally_error *error)
 {
+	const struct plan *plan = &calc->plan;
 	struct details *details = calc->details;
 	int ret = 0;
 
 	if (!details)
 		return 0;
 	/* What was lost may have been a switch. */
-	if (calc->loss_pending && !calc->by_marker)
+	if (calc->position.loss_pending && !calc->by_marker)
 		details->context = GPUTALLY_NO_CONTEXT;
 
 	for (size_t row = 0; row < rows && !ret; row++) {
-		const uint8_t *report = reports + row * calc->format->report_size;
+		const uint8_t *report = reports + row * plan->format.report_size;
 
-		if (calc->shares && (!row || details->context != details->contexts[row - 1]))
+		if (calc->totals.shares && (!row || details->context != details->contexts[row - 1]))
 			ret = ensure_share(calc, details->context, error);
 		details->contexts[row] = details->context;
-		details->reasons[row] = tally_report_reasons(calc->id_layout, report);
-		details->slice_hz[row] = tally_report_slice_hz(calc->id_layout, report);
-		details->unslice_hz[row] = tally_report_unslice_hz(calc->id_layout, report);
+		details->reasons[row] = tally_report_reasons(plan->id_layout, report);
+		details->slice_hz[row] = tally_report_slice_hz(plan->id_layout, report);
+		details->unslice_hz[row] = tally_report_unslice_hz(plan->id_layout, report);
 		if (!calc->by_marker)
-			details->context = tally_report_context(calc->id_layout, calc->format,
+			details->context = tally_report_context(plan->id_layout, &plan->format,
 								report, details->context);
 	}
 	/* With an edge waiting, a batch has one row. Neither marker has a claim to all of it. */
@@ -159,33 +164,35 @@ int tally_details_batch(struct gputally_calc *calc, const uint8_t *reports, size
 
 void tally_shares_add(struct gputally_calc *calc, const union gputally_value *ticks, size_t rows)
 {
-	for (size_t first = 0, end = 0; calc->shares && first < rows; first = end) {
+	struct totals *totals = &calc->totals;
+
+	for (size_t first = 0, end = 0; totals->shares && first < rows; first = end) {
 		const uint32_t *contexts = calc->details->contexts;
-		struct share *share = &calc->shares[find_share(calc, contexts[first])];
+		struct share *share = &totals->shares[find_share(calc, contexts[first])];
 
 		while (end < rows && contexts[end] == contexts[first])
 			end++;
-		tally_sums_add(&share->sums, calc, ticks, first, end);
+		tally_sums_add(&share->sums, &calc->plan, ticks, first, end);
 		share->context.intervals += end - first;
-		share->context.measured_ns = tally_ticks_to_ns(calc, share->sums.ticks);
+		share->context.measured_ns = tally_ticks_to_ns(&calc->plan, share->sums.ticks);
 	}
 }
 
 const struct gputally_context *gputally_calc_context(const struct gputally_calc *calc, size_t index)
 {
-	return index < calc->share_count ? &calc->shares[index].context : NULL;
+	return index < calc->totals.share_count ? &calc->totals.shares[index].context : NULL;
 }
 
 const struct gputally_result *gputally_calc_context_result(struct gputally_calc *calc,
 							   size_t context, size_t index)
 {
-	uint64_t progress = calc->totals.intervals + calc->totals.losses;
+	uint64_t progress = calc->totals.run.intervals + calc->totals.run.losses;
 	struct share *share;
 
-	if (context >= calc->share_count)
+	if (context >= calc->totals.share_count)
 		return NULL;
-	share = &calc->shares[context];
-	/* Its status depends on the whole too, which may have changed without it. */
+	share = &calc->totals.shares[context];
+	/* A share's status also depends on the run, which may have gone on without this share. */
 	share->sums.settled &= share->progress == progress;
 	share->progress = progress;
 	return tally_sums_result(&share->sums, calc, index);

@@ -1,81 +1,27 @@
 // SPDX-License-Identifier: MIT
-/* Making a calc: compile the chosen metrics, and keep only the nodes that they need. */
+/* Making a calc from a set, a target and the caller's options, and freeing it. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "calc.h"
 #include "gpu/target.h"
 
-static void add_step(struct gputally_calc *calc, size_t index, struct step **step_of)
-{
-	const struct node *node = &calc->program.nodes[index];
-	struct step *step = &calc->steps[calc->step_count++];
-
-	step_of[index] = step;
-	step->node = node;
-	for (size_t i = 0; node->op > OP_COUNTER && i < ARRAY_SIZE(step->operands); i++)
-		step->operands[i] = step_of[node->operands[i]];
-	if (node->op == OP_COUNTER)
-		calc->counters[calc->counter_count++] = step;
-}
-
-static struct step *keep(struct step *step)
-{
-	step->is_kept = true;
-	return step;
-}
-
-/* @needed and @step_of have a zeroed element for each node. */
-static int plan_steps(struct gputally_calc *calc, bool *needed, struct step **step_of)
-{
-	const struct program *program = &calc->program;
-	size_t count = 0;
-
-	for (size_t i = 0; i < calc->output_count; i++) {
-		needed[calc->outputs[i].node] = true;
-		needed[calc->outputs[i].window_node] = true;
-	}
-	needed[calc->clocks_node] = true;
-	tally_mark_operands(program, needed);
-	for (size_t i = 0; i < program->node_count; i++)
-		count += needed[i];
-
-	calc->steps = calloc(count, sizeof(*calc->steps));
-	calc->counters = calloc(count, sizeof(struct step *));
-	if (!calc->steps || !calc->counters)
-		return -ENOMEM;
-	for (size_t i = 0; i < program->node_count; i++)
-		if (needed[i])
-			add_step(calc, i, step_of);
-	for (size_t i = 0; i < calc->output_count; i++) {
-		calc->outputs[i].step = keep(step_of[calc->outputs[i].node]);
-		calc->outputs[i].window = keep(step_of[calc->outputs[i].window_node]);
-	}
-	calc->clocks = keep(step_of[calc->clocks_node]);
-	if (tally_storage_init(calc))
-		return -ENOMEM;
-
-	for (size_t i = 0; i < calc->output_count; i++) {
-		calc->batch_values[i] = calc->outputs[i].step->column;
-		calc->batch_status[i] = calc->outputs[i].status;
-	}
-	return calc->path ? tally_ranged_init(calc) : 0;
-}
-
+/* Gives the position, the totals and the batch their memory, once the plan has its steps. */
 static int allocate(struct gputally_calc *calc)
 {
-	struct step **step_of = calloc(calc->program.node_count, sizeof(struct step *));
-	bool *needed = calloc(calc->program.node_count, sizeof(*needed));
-	int ret = -ENOMEM;
+	const struct plan *plan = &calc->plan;
 
-	calc->previous = malloc(calc->layout.report_size + 1);
-	calc->batch_values = calloc(calc->output_count, sizeof(union gputally_value *));
-	calc->batch_status = calloc(calc->output_count, sizeof(*calc->batch_status));
-	if (step_of && needed && calc->previous && calc->batch_values && calc->batch_status)
-		ret = plan_steps(calc, needed, step_of) ?: tally_sums_init(&calc->whole, calc);
-	free(needed);
-	free(step_of);
+	calc->position.previous = malloc(plan->format.report_size + 1);
+	calc->batch_values = calloc(plan->output_count, sizeof(union gputally_value *));
+	calc->batch_status = calloc(plan->output_count, sizeof(*calc->batch_status));
+	if (!calc->position.previous || !calc->batch_values || !calc->batch_status ||
+	    tally_sums_init(&calc->totals.whole, plan))
+		return tally_no_memory(plan->program.error);
 
+	for (size_t i = 0; i < plan->output_count; i++) {
+		calc->batch_values[i] = plan->outputs[i].step->column;
+		calc->batch_status[i] = plan->outputs[i].status;
+	}
 	calc->batch = (struct gputally_batch){
 		.start_ns = calc->edges_ns,
 		.end_ns = calc->edges_ns + 1,
@@ -83,52 +29,52 @@ static int allocate(struct gputally_calc *calc)
 		.values = calc->batch_values,
 		.status = calc->batch_status,
 	};
-	return ret ? tally_no_memory(calc->program.error) : 0;
+	return 0;
 }
 
-static int read_target(struct gputally_calc *calc, const struct gputally_target *target,
+static int read_target(struct plan *plan, const struct gputally_target *target,
 		       struct gputally_error *error)
 {
-	const struct amd_gpu *amd = &calc->program.amd;
+	const struct amd_gpu *amd = &plan->program.amd;
+	const struct report_format *format = tally_format_of(target);
 
-	calc->format = tally_format_of(target);
-	if (!calc->format && gputally_target_get(target, "format"))
+	if (!format && gputally_target_get(target, "format"))
 		return tally_fail(error, ENOTSUP, "report format %s needs a newer libgputally",
 				  gputally_target_get(target, "format"));
-	if (!calc->format ||
-	    !tally_target_number(target, "$GpuTimestampFrequency", &calc->timestamp_hz) ||
-	    calc->timestamp_hz <= 0 || calc->timestamp_hz > UINT32_MAX)
+	if (!format ||
+	    !tally_target_number(target, "$GpuTimestampFrequency", &plan->timestamp_hz) ||
+	    plan->timestamp_hz <= 0 || plan->timestamp_hz > UINT32_MAX)
 		return tally_fail(error, ENODATA,
 				  "the GPU's description lacks its report format or clock: use a stream's");
-	calc->safe_gap_ticks = calc->format->safe_gap_ns / NSEC_PER_MSEC * calc->timestamp_hz /
+	plan->safe_gap_ticks = format->safe_gap_ns / NSEC_PER_MSEC * plan->timestamp_hz /
 			       MSEC_PER_SEC ?: UINT64_MAX;
-	tally_times_init(calc);
+	tally_times_init(plan);
 
-	calc->layout = *calc->format;
-	calc->format = &calc->layout;
-	if (amd->generation ? calc->layout.id != GPUTALLY_FORMAT_AMD_PMU :
-			      calc->layout.id == GPUTALLY_FORMAT_AMD_PMU)
+	plan->format = *format;
+	if (amd->generation ? plan->format.id != GPUTALLY_FORMAT_AMD_PMU :
+			      plan->format.id == GPUTALLY_FORMAT_AMD_PMU)
 		return tally_fail(error, EINVAL, "a %s does not write %s reports", amd->chip,
-				  calc->layout.name);
+				  plan->format.name);
 	if (amd->generation)
-		calc->layout.report_size = tally_amd_report_size(amd);
-	calc->id_layout = tally_id_layout(target);
-	return tally_simd_choose(&calc->path, error);
+		plan->format.report_size = tally_amd_report_size(amd);
+	plan->id_layout = tally_id_layout(target);
+	return tally_simd_choose(&plan->path, error);
 }
 
 static int apply_flags(struct gputally_calc *calc, uint64_t flags)
 {
-	struct gputally_error *error = calc->program.error;
+	struct plan *plan = &calc->plan;
+	struct gputally_error *error = plan->program.error;
 
 	if (flags >= GPUTALLY_CALC_IN_TURNS << 1)
 		return tally_fail(error, E2BIG, "an option needs a newer libgputally");
-	if (calc->takes_rows && (flags & ~(GPUTALLY_CALC_PER_INSTANCE | GPUTALLY_CALC_MAXIMA)))
+	if (plan->takes_rows && (flags & ~(GPUTALLY_CALC_PER_INSTANCE | GPUTALLY_CALC_MAXIMA)))
 		return tally_fail(error, ENOTSUP,
 				  "columns of counts have no context, marker or span");
 	if ((flags & GPUTALLY_CALC_BY_CONTEXT) && (flags & GPUTALLY_CALC_BY_MARKER))
 		return tally_fail(error, EINVAL, "totals go by context or by marker, not by both");
-	calc->per_instance = flags & GPUTALLY_CALC_PER_INSTANCE;
-	calc->maxima = flags & GPUTALLY_CALC_MAXIMA;
+	plan->per_instance = flags & GPUTALLY_CALC_PER_INSTANCE;
+	plan->maxima = flags & GPUTALLY_CALC_MAXIMA;
 	calc->by_marker = flags & GPUTALLY_CALC_BY_MARKER;
 	calc->in_turns = flags & GPUTALLY_CALC_IN_TURNS;
 	return 0;
@@ -137,18 +83,19 @@ static int apply_flags(struct gputally_calc *calc, uint64_t flags)
 static int apply_options(struct gputally_calc *calc, const struct gputally_target *target,
 			 const struct gputally_calc_options *options)
 {
-	struct gputally_error *error = calc->program.error;
+	struct plan *plan = &calc->plan;
+	struct gputally_error *error = plan->program.error;
 	uint64_t flags = options->flags;
 	int ret;
 
-	calc->takes_rows = options->columns;
-	calc->program.columns = options->columns;
+	plan->takes_rows = options->columns;
+	plan->program.columns = options->columns;
 	ret = apply_flags(calc, flags) ?:
-	      (calc->takes_rows ? 0 : read_target(calc, target, error)) ?:
-	      tally_set_check_fit(calc->program.set, target, error) ?:
-	      tally_outputs_choose(calc, options->metrics) ?:
-	      tally_outputs_add_clocks(calc, flags & GPUTALLY_CALC_SPANS) ?:
-	      allocate(calc);
+	      (plan->takes_rows ? 0 : read_target(plan, target, error)) ?:
+	      tally_set_check_fit(plan->program.set, target, error) ?:
+	      tally_outputs_choose(plan, options->metrics) ?:
+	      tally_outputs_add_clocks(plan, flags & GPUTALLY_CALC_SPANS) ?:
+	      tally_steps_init(plan) ?: allocate(calc);
 	if (!ret && (flags & GPUTALLY_CALC_SPANS))
 		ret = tally_spans_init(calc);
 	if (!ret &&
@@ -169,12 +116,12 @@ int gputally_calc_new(const struct gputally_set *set, const struct gputally_targ
 	if (!new)
 		return tally_no_memory(error);
 	ret = tally_copy_options(&known, sizeof(known), options, error) ?:
-	      tally_program_init(&new->program, set, target, error) ?:
+	      tally_program_init(&new->plan.program, set, target, error) ?:
 	      apply_options(new, target, &known);
-	if (ret && error && new->program.error_line) {
+	if (ret && error && new->plan.program.error_line) {
 		struct gputally_error cause = *error;
 
-		tally_explain(error, "line %u of the catalog: %s", new->program.error_line,
+		tally_explain(error, "line %u of the catalog: %s", new->plan.program.error_line,
 			      cause.message);
 	}
 	if (ret)
@@ -188,18 +135,15 @@ void gputally_calc_free(struct gputally_calc *calc)
 {
 	if (!calc)
 		return;
-	free(calc->edges);
+	free(calc->position.edges);
 	tally_spans_fini(calc);
 	tally_details_fini(calc);
-	tally_sums_fini(&calc->whole);
+	tally_sums_fini(&calc->totals.whole);
 	free(calc->batch_status);
 	free(calc->batch_values);
-	free(calc->previous);
-	tally_outputs_fini(calc);
-	free(calc->strips);
-	free(calc->counters);
-	free(calc->storage);
-	free(calc->steps);
-	tally_program_fini(&calc->program);
+	free(calc->position.previous);
+	tally_outputs_fini(&calc->plan);
+	tally_steps_fini(&calc->plan);
+	tally_program_fini(&calc->plan.program);
 	free(calc);
 }

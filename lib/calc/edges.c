@@ -12,6 +12,7 @@
 int tally_edges_add(struct gputally_calc *calc, const struct gputally_record_edge *record,
 		    struct gputally_error *error)
 {
+	struct position *position = &calc->position;
 	bool is_named = record->header.flags & GPUTALLY_MARK_NAMED;
 	size_t size = is_named ? sizeof(*record) : NAMELESS_SIZE;
 	struct gputally_record_edge *edge;
@@ -20,10 +21,10 @@ int tally_edges_add(struct gputally_calc *calc, const struct gputally_record_edg
 		return 0;
 	if (record->header.size < size)
 		return tally_fail(error, EBADMSG, "the record of an edge is too short");
-	if (calc->edge_count - calc->settled_edges == GPUTALLY_MAX_SPANS)
+	if (position->edge_count - position->settled_edges == GPUTALLY_MAX_SPANS)
 		return tally_fail(error, E2BIG, "more than %d edges lie between two samples",
 				  GPUTALLY_MAX_SPANS);
-	edge = tally_append(&calc->edges, &calc->edge_count, sizeof(*edge));
+	edge = tally_append(&position->edges, &position->edge_count, sizeof(*edge));
 	if (!edge)
 		return tally_no_memory(error);
 	memcpy(edge, record, size);
@@ -34,7 +35,8 @@ int tally_edges_add(struct gputally_calc *calc, const struct gputally_record_edg
 static int apply(struct gputally_calc *calc, const struct gputally_record_edge *edge,
 		 struct gputally_error *error)
 {
-	uint64_t time = edge->clock.gpu_time, report = calc->previous_time, uncertainty_ns = 0;
+	uint64_t time = edge->clock.gpu_time, report = calc->position.previous_time;
+	uint64_t uncertainty_ns = 0;
 	int ret = 0;
 
 	if (edge->header.flags & GPUTALLY_MARK_NAMED)
@@ -42,7 +44,7 @@ static int apply(struct gputally_calc *calc, const struct gputally_record_edge *
 
 	/* On a stopped stream, nothing was counted in between. */
 	if (time)
-		uncertainty_ns = tally_ticks_to_ns(calc, time > report ? time - report :
+		uncertainty_ns = tally_ticks_to_ns(&calc->plan, time > report ? time - report :
 									 report - time);
 	if (edge->header.flags & GPUTALLY_MARK_END)
 		ret = tally_span_end(calc, edge->ended, uncertainty_ns, error);
@@ -54,8 +56,10 @@ static int apply(struct gputally_calc *calc, const struct gputally_record_edge *
 /* Whether a marker was set after the last report, and before the GPU time @before. */
 bool tally_marker_waits(const struct gputally_calc *calc, uint64_t before)
 {
-	for (size_t i = calc->settled_edges; i < calc->edge_count; i++) {
-		const struct gputally_record_edge *edge = &calc->edges[i];
+	const struct position *position = &calc->position;
+
+	for (size_t i = position->settled_edges; i < position->edge_count; i++) {
+		const struct gputally_record_edge *edge = &position->edges[i];
 
 		if (edge->clock.gpu_time >= before)
 			break;
@@ -65,20 +69,22 @@ bool tally_marker_waits(const struct gputally_calc *calc, uint64_t before)
 	return false;
 }
 
-/* Puts the edges up to the GPU time @until at the last report. */
+/* Has each waiting edge up to the GPU time @until take effect at the last report. */
 int tally_edges_settle(struct gputally_calc *calc, uint64_t until, struct gputally_error *error)
 {
-	size_t done = calc->settled_edges;
+	struct position *position = &calc->position;
+	size_t done = position->settled_edges;
 	int ret = 0;
 
-	while (!ret && done < calc->edge_count && calc->edges[done].clock.gpu_time <= until)
-		ret = apply(calc, &calc->edges[done++], error);
-	calc->settled_edges = done;
-	/* Closing up at every report would take quadratic time. */
-	if (done > calc->edge_count / 2) {
-		calc->settled_edges = 0;
-		calc->edge_count -= done;
-		memmove(calc->edges, calc->edges + done, calc->edge_count * sizeof(*calc->edges));
+	while (!ret && done < position->edge_count && position->edges[done].clock.gpu_time <= until)
+		ret = apply(calc, &position->edges[done++], error);
+	position->settled_edges = done;
+	/* Moving the waiting edges to the front at every report would take quadratic time. */
+	if (done > position->edge_count / 2) {
+		position->settled_edges = 0;
+		position->edge_count -= done;
+		memmove(position->edges, position->edges + done,
+			position->edge_count * sizeof(*position->edges));
 	}
 	return ret;
 }

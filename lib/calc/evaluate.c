@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Running the steps over a batch of intervals, column by column. */
-#include "calc.h"
+#include "plan.h"
 
 static inline __attribute__((always_inline)) void run_as(enum op op, struct step *step, size_t rows)
 {
@@ -51,34 +51,34 @@ void tally_evaluate_status(struct output *output, size_t rows)
 	output->valid_rows = valid_rows;
 }
 
-/* The counters' columns have been filled in. */
-void tally_evaluate_operations(struct gputally_calc *calc, size_t rows)
+/* Runs every step but the counters, whose columns the caller has filled in, as scalar code. */
+void tally_evaluate_operations(struct plan *plan, size_t rows)
 {
-	for (struct step *step = calc->steps; step < calc->steps + calc->step_count; step++)
+	for (struct step *step = plan->steps; step < plan->steps + plan->step_count; step++)
 		if (step->node->op > OP_COUNTER)
 			tally_evaluate_step(step, rows);
-	for (size_t i = 0; i < calc->output_count; i++)
-		tally_evaluate_status(&calc->outputs[i], rows);
-	calc->ranged_rows = 0;
+	for (size_t i = 0; i < plan->output_count; i++)
+		tally_evaluate_status(&plan->outputs[i], rows);
+	plan->ranged_rows = 0;
 }
 
-/* The intervals that end at each of @reports. */
-void tally_evaluate_batch(struct gputally_calc *calc, const uint8_t *previous,
+/* Calculates the intervals that end at each of @reports. The first starts at @previous. */
+void tally_evaluate_batch(struct plan *plan, const uint8_t *previous,
 			  const uint8_t *reports, size_t rows)
 {
-	const struct reports batch = { previous, reports, calc->format->report_size, rows };
+	const struct reports batch = { previous, reports, plan->format.report_size, rows };
 
-	if (calc->path && rows >= LEAST_VECTOR_ROWS)
-		return tally_ranged_evaluate(calc, &batch);
-	for (struct step *step = calc->steps; step < calc->steps + calc->step_count; step++)
+	if (plan->path && rows >= LEAST_VECTOR_ROWS)
+		return tally_ranged_evaluate(plan, &batch);
+	for (struct step *step = plan->steps; step < plan->steps + plan->step_count; step++)
 		if (step->node->op == OP_COUNTER)
-			tally_format_deltas(calc->format, (int)step->node->value.as_int, previous,
+			tally_format_deltas(&plan->format, (int)step->node->value.as_int, previous,
 					    reports, rows, step->column);
-	tally_evaluate_operations(calc, rows);
+	tally_evaluate_operations(plan, rows);
 }
 
-void tally_evaluate_lost_row(struct gputally_calc *calc)
+void tally_evaluate_lost_row(struct plan *plan)
 {
-	for (size_t i = 0; i < calc->output_count; i++)
-		calc->outputs[i].status[0] = GPUTALLY_STATUS_LOST;
+	for (size_t i = 0; i < plan->output_count; i++)
+		plan->outputs[i].status[0] = GPUTALLY_STATUS_LOST;
 }

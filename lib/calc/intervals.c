@@ -6,7 +6,7 @@
 #include "base/record.h"
 #include "calc.h"
 
-/* Days at any rate, and so damage; yet a sum of many cannot overflow. */
+/* A gap of this many ticks is days on any GPU, and so damage. A batch of them cannot overflow. */
 #define MAX_WIDE_GAP	(1LL << 44)
 
 struct consumer {
@@ -19,15 +19,17 @@ static int fail_damaged(const struct gputally_calc *calc, const char *what,
 			const struct consumer *consumer)
 {
 	return tally_fail(consumer->error, EBADMSG, "%s after interval %" PRIu64, what,
-			  calc->totals.intervals);
+			  calc->totals.run.intervals);
 }
 
 /* Whether time can go on for @ticks, and still be told in nanoseconds. */
 static int check_time(const struct gputally_calc *calc, uint64_t ticks,
 		      const struct consumer *consumer)
 {
-	if (__builtin_add_overflow(calc->previous_time - calc->first_time, ticks, &ticks) ||
-	    ticks / calc->timestamp_hz >= INT64_MAX / NSEC_PER_SEC)
+	const struct position *position = &calc->position;
+
+	if (__builtin_add_overflow(position->previous_time - position->first_time, ticks, &ticks) ||
+	    ticks / calc->plan.timestamp_hz >= INT64_MAX / NSEC_PER_SEC)
 		return fail_damaged(calc, "time jumps by centuries", consumer);
 	return 0;
 }
@@ -35,13 +37,15 @@ static int check_time(const struct gputally_calc *calc, uint64_t ticks,
 static int deliver(struct gputally_calc *calc, size_t rows, uint32_t first_flags,
 		   const struct consumer *consumer)
 {
+	struct totals *totals = &calc->totals;
+
 	calc->flags[0] = first_flags;
-	calc->loss_pending = false;
-	calc->pending_lost = 0;
+	calc->position.loss_pending = false;
+	calc->position.pending_lost = 0;
 	calc->batch.rows = rows;
-	calc->totals.intervals += rows;
-	calc->totals.measured_ns = tally_ticks_to_ns(calc, calc->whole.ticks);
-	calc->totals.unmeasured_ns = tally_ticks_to_ns(calc, calc->unmeasured_ticks);
+	totals->run.intervals += rows;
+	totals->run.measured_ns = tally_ticks_to_ns(&calc->plan, totals->whole.ticks);
+	totals->run.unmeasured_ns = tally_ticks_to_ns(&calc->plan, totals->unmeasured_ticks);
 	return consumer->on_batch ? consumer->on_batch(&calc->batch, consumer->context) : 0;
 }
 
@@ -53,8 +57,8 @@ static int deliver_unmeasured(struct gputally_calc *calc, uint64_t ticks,
 	if (ret)
 		return ret;
 	tally_times_advance(calc, &(union gputally_value){ .as_int = (int64_t)ticks }, 1);
-	calc->unmeasured_ticks += ticks;
-	tally_evaluate_lost_row(calc);
+	calc->totals.unmeasured_ticks += ticks;
+	tally_evaluate_lost_row(&calc->plan);
 	tally_details_lost_row(calc);
 	tally_spans_gap(calc, true);
 	return deliver(calc, 1, GPUTALLY_INTERVAL_LOST | GPUTALLY_INTERVAL_UNMEASURED, consumer);
@@ -63,7 +67,8 @@ static int deliver_unmeasured(struct gputally_calc *calc, uint64_t ticks,
 static int deliver_measured(struct gputally_calc *calc, const uint8_t *reports, size_t rows,
 			    const union gputally_value *ticks, const struct consumer *consumer)
 {
-	size_t size = calc->format->report_size;
+	struct plan *plan = &calc->plan;
+	size_t size = plan->format.report_size;
 	uint64_t sum = 0;
 	int ret;
 
@@ -75,32 +80,36 @@ static int deliver_measured(struct gputally_calc *calc, const uint8_t *reports, 
 	if (ret)
 		return ret;
 	tally_times_advance(calc, ticks, rows);
-	tally_evaluate_batch(calc, calc->previous, reports, rows);
-	tally_sums_add(&calc->whole, calc, ticks, 0, rows);
+	tally_evaluate_batch(plan, calc->position.previous, reports, rows);
+	tally_sums_add(&calc->totals.whole, plan, ticks, 0, rows);
 	tally_shares_add(calc, ticks, rows);
 	tally_spans_add(calc, reports, ticks, rows);
-	memcpy(calc->previous, reports + (rows - 1) * size, size);
-	return deliver(calc, rows, calc->loss_pending ? GPUTALLY_INTERVAL_LOST : 0, consumer);
+	memcpy(calc->position.previous, reports + (rows - 1) * size, size);
+	return deliver(calc, rows, calc->position.loss_pending ? GPUTALLY_INTERVAL_LOST : 0,
+		       consumer);
 }
 
 /* No report has an id and a timestamp of 0, but a file that was cut by a crash may. */
 static bool is_blank(const struct gputally_calc *calc, const uint8_t *report)
 {
 	return !tally_load32(report) &&
-	       !tally_load32(report + calc->format->runs[TIMESTAMP_COUNTER].low_offset);
+	       !tally_load32(report + calc->plan.format.runs[TIMESTAMP_COUNTER].low_offset);
 }
 
-/* The module's reports follow within half the range; IGT's period may be all of that half. */
+/*
+ * Whether the difference @ticks of two timestamps is really a step back. The module's reports,
+ * which come with a period, are less than half the 32-bit range apart. IGT's may be further.
+ */
 static bool runs_backwards(const struct gputally_calc *calc, int64_t ticks)
 {
-	if (calc->format->runs[TIMESTAMP_COUNTER].bits == 64)
+	if (calc->plan.format.runs[TIMESTAMP_COUNTER].bits == 64)
 		return ticks < 0 || ticks > MAX_WIDE_GAP;
-	return ticks > (calc->totals.period_ns ? INT32_MAX : UINT32_MAX - UINT32_MAX / 16);
+	return ticks > (calc->totals.run.period_ns ? INT32_MAX : UINT32_MAX - UINT32_MAX / 16);
 }
 
 static void remember(struct gputally_calc *calc, const uint8_t *report)
 {
-	memcpy(calc->previous, report, calc->format->report_size);
+	memcpy(calc->position.previous, report, calc->plan.format.report_size);
 	tally_details_begin_at(calc, report);
 }
 
@@ -110,41 +119,43 @@ static void remember(struct gputally_calc *calc, const uint8_t *report)
  */
 static bool hides_wrap(const struct gputally_calc *calc, uint64_t ticks, bool after_loss)
 {
-	return ticks > calc->safe_gap_ticks && (after_loss || calc->totals.period_ns);
+	return ticks > calc->plan.safe_gap_ticks && (after_loss || calc->totals.run.period_ns);
 }
 
 /* Settles the edges that are no nearer to the next report, which comes after @ticks. */
 static int settle_edges(struct gputally_calc *calc, uint64_t ticks, const struct consumer *consumer)
 {
-	if (!calc->edge_count || !calc->has_previous)
+	if (!calc->position.edge_count || !calc->position.has_previous)
 		return 0;
-	return tally_edges_settle(calc, calc->previous_time + ticks / 2, consumer->error);
+	return tally_edges_settle(calc, calc->position.previous_time + ticks / 2, consumer->error);
 }
 
-/* Takes up to @count reports that continue the last. Sets *@taken, unless it fails. */
+/* Delivers one batch, from up to @count reports that continue the last. *@taken is how many. */
 static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t count, size_t *taken,
 		   const struct consumer *consumer)
 {
-	size_t size = calc->format->report_size, good;
+	struct position *position = &calc->position;
+	const struct plan *plan = &calc->plan;
+	size_t size = plan->format.report_size, good;
 	union gputally_value ticks[BATCH_ROWS];
 	int ret;
 
-	count = calc->edge_count ? 1 : count < BATCH_ROWS ? count : BATCH_ROWS;
+	count = position->edge_count ? 1 : count < BATCH_ROWS ? count : BATCH_ROWS;
 	good = tally_times_scan(calc, reports, count, ticks);
 	if (good < count)
-		tally_format_deltas(calc->format, TIMESTAMP_COUNTER, calc->previous, reports, count,
-				    ticks);
+		tally_format_deltas(&plan->format, TIMESTAMP_COUNTER, position->previous, reports,
+				    count, ticks);
 	if (calc->by_marker)
-		calc->details->marker_in_loss = calc->loss_pending &&
-			tally_marker_waits(calc, calc->previous_time + ticks[0].as_int);
+		calc->details->marker_in_loss = position->loss_pending &&
+			tally_marker_waits(calc, position->previous_time + ticks[0].as_int);
 	ret = settle_edges(calc, ticks[0].as_int, consumer);
 	if (ret)
 		return ret;
 	while (good < count && !runs_backwards(calc, ticks[good].as_int) &&
 	       !is_blank(calc, reports + good * size) &&
 	       !hides_wrap(calc, ticks[good].as_int, false))
-		if ((uint64_t)ticks[good++].as_int > calc->safe_gap_ticks)
-			calc->totals.long_intervals++;
+		if ((uint64_t)ticks[good++].as_int > plan->safe_gap_ticks)
+			calc->totals.run.long_intervals++;
 	*taken = good ?: 1;
 	if (good)
 		return deliver_measured(calc, reports, good, ticks, consumer);
@@ -158,13 +169,12 @@ static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t co
 /* A loss at either end of the stream has no sample beyond it, so its count gives its length. */
 static int deliver_outer_loss(struct gputally_calc *calc, const struct consumer *consumer)
 {
-	uint64_t period, ticks;
+	uint64_t period, ticks, hz = calc->plan.timestamp_hz, lost = calc->position.pending_lost;
 
-	if (!calc->loss_pending)
+	if (!calc->position.loss_pending)
 		return 0;
-	if (__builtin_mul_overflow(calc->totals.period_ns, (uint64_t)calc->timestamp_hz, &period) ||
-	    __builtin_mul_overflow((period + NSEC_PER_SEC / 2) / NSEC_PER_SEC, calc->pending_lost,
-				   &ticks))
+	if (__builtin_mul_overflow(calc->totals.run.period_ns, hz, &period) ||
+	    __builtin_mul_overflow((period + NSEC_PER_SEC / 2) / NSEC_PER_SEC, lost, &ticks))
 		return fail_damaged(calc, "a loss is impossibly long", consumer);
 	return settle_edges(calc, ticks, consumer) ?: deliver_unmeasured(calc, ticks, consumer);
 }
@@ -173,25 +183,26 @@ static int deliver_outer_loss(struct gputally_calc *calc, const struct consumer 
 static int begin_at(struct gputally_calc *calc, const uint8_t *report, uint64_t time,
 		    const struct consumer *consumer)
 {
+	struct position *position = &calc->position;
 	int ret;
 
 	if (is_blank(calc, report))
 		return fail_damaged(calc, "a report is blank", consumer);
-	ret = settle_edges(calc, time - calc->previous_time, consumer);
+	ret = settle_edges(calc, time - position->previous_time, consumer);
 	if (ret)
 		return ret;
 
-	if (!calc->has_previous) {
+	if (!position->has_previous) {
 		ret = deliver_outer_loss(calc, consumer);
-		calc->first_time = time - calc->previous_time;
-	} else if (calc->loss_pending) {
-		ret = deliver_unmeasured(calc, time - calc->previous_time, consumer);
+		position->first_time = time - position->previous_time;
+	} else if (position->loss_pending) {
+		ret = deliver_unmeasured(calc, time - position->previous_time, consumer);
 	} else {
-		ret = check_time(calc, time - calc->previous_time, consumer);
+		ret = check_time(calc, time - position->previous_time, consumer);
 		tally_spans_gap(calc, false);
 	}
-	calc->previous_time = time;
-	calc->has_previous = true;
+	position->previous_time = time;
+	position->has_previous = true;
 	remember(calc, report);
 	return ret;
 }
@@ -200,29 +211,31 @@ static int check_samples(const struct gputally_calc *calc,
 			 const struct gputally_record_samples *samples,
 			 const struct consumer *consumer)
 {
-	if (samples->report_size != calc->format->report_size || !samples->count ||
+	const struct position *position = &calc->position;
+
+	if (samples->report_size != calc->plan.format.report_size || !samples->count ||
 	    samples->count > tally_reports_within(samples, samples->header.size))
 		return fail_damaged(calc, "a record lacks the reports that it claims", consumer);
-	if (!calc->has_previous)
+	if (!position->has_previous)
 		return 0;
-	if (samples->generation != calc->generation)
+	if (samples->generation != position->generation)
 		return tally_fail(consumer->error, ESTALE,
 				  "the stream's configuration changed, which needs a new calc");
-	if (samples->gpu_time < calc->previous_time)
+	if (samples->gpu_time < position->previous_time)
 		return fail_damaged(calc, "time runs backwards", consumer);
-	if (samples->sequence != calc->next_sequence)
+	if (samples->sequence != position->next_sequence)
 		return fail_damaged(calc, "records are missing or repeated", consumer);
 	return 0;
 }
 
-/* With @restart, the first cannot be subtracted from the last, and is at @time. */
+/* With @restart, the first of @reports only starts an interval, at the GPU time @time. */
 static int feed_reports(struct gputally_calc *calc, const uint8_t *reports, size_t count,
 			bool restart, uint64_t time, const struct consumer *consumer)
 {
 	int ret = restart ? begin_at(calc, reports, time, consumer) : 0;
 
 	for (size_t done = restart, taken = 0; !ret && done < count; done += taken)
-		ret = measure(calc, reports + done * calc->format->report_size, count - done,
+		ret = measure(calc, reports + done * calc->plan.format.report_size, count - done,
 			      &taken, consumer);
 	return ret ?: settle_edges(calc, 0, consumer);
 }
@@ -230,24 +243,27 @@ static int feed_reports(struct gputally_calc *calc, const uint8_t *reports, size
 static int feed_samples(struct gputally_calc *calc, const struct gputally_record_samples *samples,
 			const struct consumer *consumer)
 {
+	struct position *position = &calc->position;
+
 	/* Across a restart, the counters stood still. */
-	bool restart = !calc->has_previous || (samples->header.flags & GPUTALLY_SAMPLES_RESTART);
+	bool restart = !position->has_previous ||
+		       (samples->header.flags & GPUTALLY_SAMPLES_RESTART);
 	int ret = check_samples(calc, samples, consumer);
 
 	if (ret)
 		return ret;
-	calc->generation = samples->generation;
-	calc->next_sequence = samples->sequence + samples->count;
+	position->generation = samples->generation;
+	position->next_sequence = samples->sequence + samples->count;
 	if (!restart &&
-	    hides_wrap(calc, samples->gpu_time - calc->previous_time, calc->loss_pending)) {
-		calc->loss_pending = true;
+	    hides_wrap(calc, samples->gpu_time - position->previous_time, position->loss_pending)) {
+		position->loss_pending = true;
 		restart = true;
 	}
 	return feed_reports(calc, (const uint8_t *)samples + samples->reports_offset,
 			    samples->count, restart, samples->gpu_time, consumer);
 }
 
-/* No report will follow the last. */
+/* Finishes the open loss, edges and spans, once no more reports will follow. */
 static int wind_up(struct gputally_calc *calc, const struct consumer *consumer)
 {
 	int ret = deliver_outer_loss(calc, consumer) ?:
@@ -260,32 +276,36 @@ static int wind_up(struct gputally_calc *calc, const struct consumer *consumer)
 static int feed_config(struct gputally_calc *calc, const struct gputally_record_config *config,
 		       const struct consumer *consumer)
 {
+	struct position *position = &calc->position;
 	int ret = 0;
 
-	if (calc->has_previous && (calc->in_turns || config->generation != calc->generation)) {
+	if (position->has_previous &&
+	    (calc->in_turns || config->generation != position->generation)) {
 		ret = wind_up(calc, consumer);
-		calc->superseded = !calc->in_turns;
+		position->superseded = !calc->in_turns;
 	}
 	/* The next turn goes on where this one stopped. */
-	if (calc->has_previous && calc->in_turns) {
-		calc->previous_time -= calc->first_time;
-		calc->first_time = 0;
-		calc->has_previous = false;
+	if (position->has_previous && calc->in_turns) {
+		position->previous_time -= position->first_time;
+		position->first_time = 0;
+		position->has_previous = false;
 	}
-	if (!calc->superseded)
-		calc->totals.period_ns = config->period_ns;
+	if (!position->superseded)
+		calc->totals.run.period_ns = config->period_ns;
 	return ret;
 }
 
 static void feed_loss(struct gputally_calc *calc, const struct gputally_record_lost *lost)
 {
-	calc->loss_pending = true;
-	calc->pending_lost += lost->count;
-	calc->intervals_at_loss = calc->totals.intervals;
-	calc->whole.settled = false;
-	calc->next_sequence += lost->count;
-	calc->totals.losses++;
-	calc->totals.lost_samples += lost->count;
+	struct position *position = &calc->position;
+
+	position->loss_pending = true;
+	position->pending_lost += lost->count;
+	position->intervals_at_loss = calc->totals.run.intervals;
+	calc->totals.whole.settled = false;
+	position->next_sequence += lost->count;
+	calc->totals.run.losses++;
+	calc->totals.run.lost_samples += lost->count;
 }
 
 static int feed(struct gputally_calc *calc, const struct gputally_record *record,
@@ -313,7 +333,7 @@ static int feed(struct gputally_calc *calc, const struct gputally_record *record
 		return tally_edges_add(calc, (const void *)record, consumer->error) ?:
 		       settle_edges(calc, 0, consumer);
 	case GPUTALLY_RECORD_END:
-		calc->totals.end_reason = ((const struct gputally_record_end *)record)->reason;
+		calc->totals.run.end_reason = ((const struct gputally_record_end *)record)->reason;
 		return wind_up(calc, consumer);
 	}
 	return 0;
@@ -321,10 +341,10 @@ static int feed(struct gputally_calc *calc, const struct gputally_record *record
 
 static int check_ready(const struct gputally_calc *calc, struct gputally_error *error)
 {
-	if (calc->takes_rows)
+	if (calc->plan.takes_rows)
 		return tally_fail(error, EINVAL, "the calc was made for columns, not for reports");
 	/* Part of a record is missing, so whatever followed would be wrong. */
-	if (calc->stopped)
+	if (calc->position.stopped)
 		return tally_fail(error, ECANCELED, "the calc was stopped by an earlier record");
 	return 0;
 }
@@ -338,7 +358,7 @@ int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record 
 	if (ret)
 		return ret;
 	ret = feed(calc, record, &consumer);
-	calc->stopped = ret;
+	calc->position.stopped = ret;
 	return ret;
 }
 
@@ -346,21 +366,23 @@ int gputally_calc_feed_raw(struct gputally_calc *calc, const void *reports, size
 			   bool continues, gputally_batch_fn on_batch, void *context,
 			   struct gputally_error *error)
 {
+	struct position *position = &calc->position;
 	const struct consumer consumer = { on_batch, context, error };
 	int ret = check_ready(calc, error);
 
 	if (ret || !size)
 		return ret;
-	if (size % calc->format->report_size)
+	if (size % calc->plan.format.report_size)
 		return tally_fail(error, EINVAL, "%zu bytes are not whole reports of %u", size,
-				  calc->format->report_size);
-	ret = feed_reports(calc, reports, size / calc->format->report_size,
-			   !continues || !calc->has_previous, calc->previous_time, &consumer);
-	calc->stopped = ret;
+				  calc->plan.format.report_size);
+	ret = feed_reports(calc, reports, size / calc->plan.format.report_size,
+			   !continues || !position->has_previous, position->previous_time,
+			   &consumer);
+	position->stopped = ret;
 	return ret;
 }
 
 const struct gputally_totals *gputally_calc_totals(const struct gputally_calc *calc)
 {
-	return &calc->totals;
+	return &calc->totals.run;
 }

@@ -3,20 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calc.h"
+#include "plan.h"
 
 #define LABEL_SIZE	32
 #define MAX_NAMES	8192
 #define MAX_OUTPUTS	32768
 
-/* A metric that is in no set, but is otherwise like @model, which may be NULL. */
+/* A metric that is in no set: one instance of a metric, or a counter asked for by name. */
 struct own_metric {
 	struct gputally_metric metric;
 	struct own_metric *next;
 	char name[];
 };
 
-static const struct gputally_metric *own_metric(struct gputally_calc *calc,
+/* Its name is @name and then @suffix. Its other attributes are those of @model, if not NULL. */
+static const struct gputally_metric *own_metric(struct plan *plan,
 						const struct gputally_metric *model,
 						const char *name, const char *suffix)
 {
@@ -30,44 +31,44 @@ static const struct gputally_metric *own_metric(struct gputally_calc *calc,
 		own->metric = *model;
 	else if (strpbrk(name, ":["))
 		own->metric.attributes[METRIC_UNIT].text = "events";
-	own->metric.set = calc->program.set;
+	own->metric.set = plan->program.set;
 	own->metric.attributes[METRIC_NAME].text = own->name;
 	own->metric.attributes[METRIC_VALUE].text = own->name;
-	own->next = calc->own_metrics;
-	calc->own_metrics = own;
+	own->next = plan->own_metrics;
+	plan->own_metrics = own;
 	return &own->metric;
 }
 
-void tally_outputs_fini(struct gputally_calc *calc)
+void tally_outputs_fini(struct plan *plan)
 {
-	for (struct own_metric *own = calc->own_metrics, *next; own; own = next) {
+	for (struct own_metric *own = plan->own_metrics, *next; own; own = next) {
 		next = own->next;
 		free(own);
 	}
-	free(calc->outputs);
+	free(plan->outputs);
 }
 
-static int append(struct gputally_calc *calc, const struct gputally_metric *metric, int node,
+static int append(struct plan *plan, const struct gputally_metric *metric, int node,
 		  int window)
 {
 	struct output *output = NULL;
 
-	if (calc->output_count == MAX_OUTPUTS)
-		return tally_fail(calc->program.error, E2BIG,
+	if (plan->output_count == MAX_OUTPUTS)
+		return tally_fail(plan->program.error, E2BIG,
 				  "the metrics have more than %d instances: ask for fewer",
 				  MAX_OUTPUTS);
 	if (metric)
-		output = tally_append(&calc->outputs, &calc->output_count, sizeof(*output));
+		output = tally_append(&plan->outputs, &plan->output_count, sizeof(*output));
 	if (!output)
-		return tally_no_memory(calc->program.error);
+		return tally_no_memory(plan->program.error);
 	output->metric = metric;
-	output->type = calc->program.nodes[node].type;
+	output->type = plan->program.nodes[node].type;
 	output->node = node;
 	output->window_node = window;
 	return 0;
 }
 
-/* Such as "[se1.3]". False if it names no axis. */
+/* Writes an instance's place, such as "[se1.3]". Returns false if it has none on any axis. */
 static bool label_of(const struct element *element, char label[LABEL_SIZE])
 {
 	static const char *const prefixes[AXES] = { "se", "sa", "" };
@@ -81,7 +82,7 @@ static bool label_of(const struct element *element, char label[LABEL_SIZE])
 	return length;
 }
 
-static int append_instances(struct gputally_calc *calc, const struct gputally_metric *metric,
+static int append_instances(struct plan *plan, const struct gputally_metric *metric,
 			    const struct instances *list, int window)
 {
 	const char *name = metric->attributes[METRIC_NAME].text, *event = strchr(name, ':') ?: "";
@@ -91,17 +92,17 @@ static int append_instances(struct gputally_calc *calc, const struct gputally_me
 	/* The label takes the place of any selector, so that the name can be asked for. */
 	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "[:"), name);
 	for (size_t i = 0; i < list->count && !ret; i++) {
-		const struct element *element = &calc->program.elements[list->first + i];
+		const struct element *element = &plan->program.elements[list->first + i];
 
 		if (!label_of(element, suffix))
 			continue;
 		snprintf(suffix + strlen(suffix), MAX_NAME_LENGTH, "%s", event);
-		ret = append(calc, own_metric(calc, metric, stem, suffix), element->node, window);
+		ret = append(plan, own_metric(plan, metric, stem, suffix), element->node, window);
 	}
 	return ret;
 }
 
-/* Of the type of @node, the value; and there only if that is. */
+/* The node of @metric's upper bound. It has the type of the value @node, and is n/a with it. */
 static int maximum_of(struct program *program, const struct gputally_metric *metric, int node)
 {
 	const struct attribute *max = &metric->attributes[METRIC_MAX];
@@ -115,23 +116,23 @@ static int maximum_of(struct program *program, const struct gputally_metric *met
 	return tally_node_convert(program, type, tally_compile(program, max));
 }
 
-static int add_output(struct gputally_calc *calc, const struct gputally_metric *metric, int node)
+static int add_output(struct plan *plan, const struct gputally_metric *metric, int node)
 {
-	struct program *program = &calc->program;
+	struct program *program = &plan->program;
 	const struct instances *list;
 	int whole, window, ret;
 
-	if (calc->maxima && metric)
+	if (plan->maxima && metric)
 		node = maximum_of(program, metric, node);
 	whole = tally_node_whole(program, node);
 	list = tally_instances_of(program, node);
 	/* Each instance has the same events, even where they do not add up. */
 	window = node < 0 ? node : tally_node_window_open(program, list ?
 		program->elements[list->first].node : node);
-	ret = window < 0 ? window : append(calc, metric, whole, window);
-	if (ret || !calc->per_instance || !list)
+	ret = window < 0 ? window : append(plan, metric, whole, window);
+	if (ret || !plan->per_instance || !list)
 		return ret;
-	return append_instances(calc, metric, list, window);
+	return append_instances(plan, metric, list, window);
 }
 
 /* @node, unless the metric's "when" rules it out. */
@@ -150,21 +151,21 @@ static int if_present(struct program *program, const struct gputally_metric *met
 	return node;
 }
 
-static int add_by_default(struct gputally_calc *calc, const struct gputally_metric *metric)
+static int add_by_default(struct plan *plan, const struct gputally_metric *metric)
 {
-	struct program *program = &calc->program;
+	struct program *program = &plan->program;
 	int node = tally_compile_metric(program, metric);
 	int condition = tally_compile_condition(program, &metric->attributes[METRIC_WHEN]);
 
 	if (node >= 0 && (tally_node_is_false(program, condition) ||
 			  program->nodes[tally_node_whole(program, node)].uncounted))
 		return 0;
-	return add_output(calc, metric, if_present(program, metric, node));
+	return add_output(plan, metric, if_present(program, metric, node));
 }
 
-static int add_by_name(struct gputally_calc *calc, const char *name)
+static int add_by_name(struct plan *plan, const char *name)
 {
-	struct program *program = &calc->program;
+	struct program *program = &plan->program;
 	size_t stem = strcspn(name, "[");
 	const struct gputally_metric *metric = tally_set_lookup(program->set, name, stem);
 	int node = tally_compile_name(program, name);
@@ -174,13 +175,13 @@ static int add_by_name(struct gputally_calc *calc, const char *name)
 	if (node < 0)
 		return node;
 	if (!metric || name[stem])
-		metric = own_metric(calc, metric, name, "");
+		metric = own_metric(plan, metric, name, "");
 
-	for (size_t i = 0; metric && i < calc->output_count; i++)
-		if (!strcmp(calc->outputs[i].metric->attributes[METRIC_NAME].text,
+	for (size_t i = 0; metric && i < plan->output_count; i++)
+		if (!strcmp(plan->outputs[i].metric->attributes[METRIC_NAME].text,
 			    metric->attributes[METRIC_NAME].text))
 			return 0;
-	return add_output(calc, metric, node);
+	return add_output(plan, metric, node);
 }
 
 /* Haswell's reports have no clocks, but its sets count them. */
@@ -195,26 +196,26 @@ static int clocks_of(struct program *program)
 	return tally_node_convert(program, GPUTALLY_TYPE_INT, node);
 }
 
-/* Apart from the outputs, as only spans need it. */
-int tally_outputs_add_clocks(struct gputally_calc *calc, bool wanted)
+/* Spans need the core's clocks for their frequency. Unless @wanted, any step stands in. */
+int tally_outputs_add_clocks(struct plan *plan, bool wanted)
 {
-	calc->clocks_node = wanted ? clocks_of(&calc->program) : calc->outputs[0].node;
-	return calc->clocks_node < 0 ? calc->clocks_node : 0;
+	plan->clocks_node = wanted ? clocks_of(&plan->program) : plan->outputs[0].node;
+	return plan->clocks_node < 0 ? plan->clocks_node : 0;
 }
 
-int tally_outputs_choose(struct gputally_calc *calc, const char *names)
+int tally_outputs_choose(struct plan *plan, const char *names)
 {
-	const struct gputally_set *set = calc->program.set;
+	const struct gputally_set *set = plan->program.set;
 	char name[MAX_NAME_LENGTH + 1];
 	int ret = 0;
 
 	for (size_t i = 0; !names && !ret && i < set->metric_count; i++)
-		ret = add_by_default(calc, &set->metrics[i]);
+		ret = add_by_default(plan, &set->metrics[i]);
 	for (size_t i = 0; names && !ret && tally_next_name(&names, name); i++)
-		ret = i < MAX_NAMES ? add_by_name(calc, name) :
-		      tally_fail(calc->program.error, E2BIG, "a list has at most %d metrics",
+		ret = i < MAX_NAMES ? add_by_name(plan, name) :
+		      tally_fail(plan->program.error, E2BIG, "a list has at most %d metrics",
 				 MAX_NAMES);
-	if (!ret && !calc->output_count)
-		return tally_fail(calc->program.error, ENOENT, "there is no metric to calculate");
+	if (!ret && !plan->output_count)
+		return tally_fail(plan->program.error, ENOENT, "there is no metric to calculate");
 	return ret;
 }

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
- * Running the steps by the vector. The ranges of a step's operands in this batch decide
- * whether that is exact; if not, this one step runs as scalar code, and the next may do better.
+ * Running the steps as vector code, which calculates in doubles. The ranges that a step's
+ * operands have in this batch decide whether doubles give the exact result. If they do not,
+ * that one step runs as scalar code, and the next step tries vector code again.
  */
 #include <string.h>
 
-#include "calc.h"
+#include "plan.h"
 
 static double largest(const struct range *range)
 {
@@ -25,7 +26,10 @@ static void view_own_column(struct step *step)
 	step->is_deferred = false;
 }
 
-/* Does for a column of the scalar code what the vector loops do for theirs. */
+/*
+ * Makes a column that scalar code wrote fit for the vector loops, which leave their own columns
+ * so: finds its range, and repeats its last row up to a whole vector.
+ */
 void tally_ranged_survey(struct step *step, size_t rows)
 {
 	enum gputally_type type = step->node->type;
@@ -48,16 +52,17 @@ void tally_ranged_survey(struct step *step, size_t rows)
 	step->is_small = is_small(type, &range);
 }
 
-int tally_ranged_init(struct gputally_calc *calc)
+int tally_ranged_init(struct plan *plan)
 {
-	for (struct step *step = calc->steps; step < calc->steps + calc->step_count; step++) {
+	for (struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
 		view_own_column(step);
 		if (step->node->op < OP_COUNTER)
 			tally_ranged_survey(step, 1);
 	}
-	return tally_strips_init(calc);
+	return tally_strips_init(plan);
 }
 
+/* One run over the steps, for one batch. */
 struct pass {
 	const struct simd_path *path;
 	size_t rows;
@@ -83,15 +88,16 @@ static void fill_column(struct pass *pass, struct step *step)
 	view_own_column(step);
 }
 
-/* Its value if it is a small constant, and otherwise less than 1. */
+/* The value of @step if it is a small constant, and otherwise 0, which no caller takes. */
 static double as_factor(const struct step *step)
 {
 	return step->view.is_constant && step->is_small ? step->range.max : 0;
 }
 
 /*
- * Half of all steps only convert an integer or multiply it by a constant. Whoever
- * reads their operand can do that on the way, so most of them need no column.
+ * Half of all steps only convert an integer or multiply it by a constant. Such a step can be
+ * deferred: its view points to its operand's column, with a factor, and the steps that read the
+ * view convert and multiply as they load. Returns whether @step was deferred.
  */
 static bool defer(struct step *step)
 {
@@ -215,26 +221,26 @@ static void finish_output(struct pass *pass, struct output *output)
 }
 
 /* The next batch most often lies behind this one. Spread its fetching evenly over the work. */
-static struct lookahead plan_lookahead(const struct gputally_calc *calc,
-				       const struct reports *reports)
+static struct lookahead lookahead_for(const struct plan *plan,
+				      const struct reports *reports)
 {
-	size_t lanes = calc->path->words / 2;
-	size_t stride = reports->size * lanes / (calc->strip_count * lanes + calc->loops + 1) + 1;
+	size_t lanes = plan->path->words / 2;
+	size_t stride = reports->size * lanes / (plan->strip_count * lanes + plan->loops + 1) + 1;
 
 	return (struct lookahead){ reports->first + reports->rows * reports->size,
 				   stride < CACHE_LINE ? stride : CACHE_LINE };
 }
 
-void tally_ranged_evaluate(struct gputally_calc *calc, const struct reports *reports)
+void tally_ranged_evaluate(struct plan *plan, const struct reports *reports)
 {
-	struct pass pass = { calc->path, reports->rows, plan_lookahead(calc, reports) };
+	struct pass pass = { plan->path, reports->rows, lookahead_for(plan, reports) };
 
-	tally_strips_decode(calc, reports, &pass.ahead);
-	for (struct step *step = calc->steps; step < calc->steps + calc->step_count; step++)
+	tally_strips_decode(plan, reports, &pass.ahead);
+	for (struct step *step = plan->steps; step < plan->steps + plan->step_count; step++)
 		if (step->node->op > OP_COUNTER)
 			run_step(&pass, step);
-	for (size_t i = 0; i < calc->output_count; i++)
-		finish_output(&pass, &calc->outputs[i]);
-	calc->loops = pass.loops;
-	calc->ranged_rows = reports->rows;
+	for (size_t i = 0; i < plan->output_count; i++)
+		finish_output(&pass, &plan->outputs[i]);
+	plan->loops = pass.loops;
+	plan->ranged_rows = reports->rows;
 }

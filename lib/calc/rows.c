@@ -6,14 +6,15 @@ int gputally_calc_feed_row(struct gputally_calc *calc, uint64_t start_ns, uint64
 			   const double *values, gputally_batch_fn on_batch, void *context,
 			   struct gputally_error *error)
 {
+	struct plan *plan = &calc->plan;
 	union gputally_value duration = { .as_int = (int64_t)(end_ns - start_ns) };
 
-	if (!calc->takes_rows)
+	if (!plan->takes_rows)
 		return tally_fail(error, EINVAL, "the calc was made for records, not for columns");
 	if (end_ns < start_ns || duration.as_int < 0)
 		return tally_fail(error, EINVAL, "a row ends before it starts");
 
-	for (struct step *step = calc->steps; step < calc->steps + calc->step_count; step++) {
+	for (struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
 		int64_t column = step->node->value.as_int;
 
 		if (step->node->op != OP_COUNTER)
@@ -24,13 +25,13 @@ int gputally_calc_feed_row(struct gputally_calc *calc, uint64_t start_ns, uint64
 		else
 			step->column[0].as_float = isfinite(values[column]) ? values[column] : NAN;
 	}
-	tally_evaluate_operations(calc, 1);
-	tally_sums_add(&calc->whole, calc, &duration, 0, 1);
+	tally_evaluate_operations(plan, 1);
+	tally_sums_add(&calc->totals.whole, plan, &duration, 0, 1);
 
 	calc->edges_ns[0] = start_ns;
 	calc->edges_ns[1] = end_ns;
 	calc->batch.rows = 1;
-	calc->totals.intervals++;
-	calc->totals.measured_ns = calc->whole.ticks;
+	calc->totals.run.intervals++;
+	calc->totals.run.measured_ns = calc->totals.whole.ticks;
 	return on_batch ? on_batch(&calc->batch, context) : 0;
 }

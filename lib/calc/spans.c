@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Spans. Each keeps the running totals at its start, and its result is their growth
- * until its end. So one that is open costs no time, and neighbors add up exactly.
+ * Spans. A span keeps a copy of the running totals at its start, and its result is how much they
+ * have grown by its end. So an open span costs no time, and neighbouring spans add up exactly.
  */
 #include <stdlib.h>
 
@@ -25,9 +25,9 @@ struct running {
 struct span {
 	struct gputally_span result;
 	struct span *next;
-	struct running *start;	/* while it is open */
+	struct running *start;	/* the running totals at its start; NULL once finished */
 	bool has_lost_edge;
-	union gputally_value values[];	/* and then the status */
+	union gputally_value values[];	/* for each output; a status byte for each follows */
 };
 
 struct spans {
@@ -42,9 +42,9 @@ struct spans {
 	size_t count;
 };
 
-static bool is_counter(const struct gputally_calc *calc, size_t step)
+static bool is_counter(const struct plan *plan, size_t step)
 {
-	return calc->steps[step].node->op == OP_COUNTER;
+	return plan->steps[step].node->op == OP_COUNTER;
 }
 
 int tally_spans_init(struct gputally_calc *calc)
@@ -53,15 +53,15 @@ int tally_spans_init(struct gputally_calc *calc)
 
 	calc->spans = spans;
 	if (!spans)
-		return tally_no_memory(calc->program.error);
+		return tally_no_memory(calc->plan.program.error);
 	spans->last_finished = &spans->finished;
 	spans->running_size = sizeof(*spans->now);
-	for (size_t i = 0; i < calc->step_count; i++)
-		spans->running_size += is_counter(calc, i) * sizeof(*spans->now->counters);
+	for (size_t i = 0; i < calc->plan.step_count; i++)
+		spans->running_size += is_counter(&calc->plan, i) * sizeof(*spans->now->counters);
 	spans->now = calloc(1, spans->running_size);
-	if (!spans->now || tally_sums_init(&spans->recent, calc) ||
-	    tally_sums_init(&spans->scratch, calc))
-		return tally_no_memory(calc->program.error);
+	if (!spans->now || tally_sums_init(&spans->recent, &calc->plan) ||
+	    tally_sums_init(&spans->scratch, &calc->plan))
+		return tally_no_memory(calc->plan.program.error);
 	return 0;
 }
 
@@ -93,34 +93,39 @@ void tally_spans_fini(struct gputally_calc *calc)
 static bool frequency_changed(struct gputally_calc *calc, const uint8_t *before,
 			      const uint8_t *report, int64_t clocks, int64_t ticks)
 {
+	const struct plan *plan = &calc->plan;
 	double last = calc->spans->last_rate, rate = (double)clocks / (double)ticks;
 
-	if (calc->id_layout && tally_report_unslice_hz(calc->id_layout, report))
-		return tally_report_unslice_hz(calc->id_layout, report) !=
-		       tally_report_unslice_hz(calc->id_layout, before);
-	if (clocks <= 0 || tally_ticks_to_ns(calc, ticks) < MIN_RATE_NS)
+	if (plan->id_layout && tally_report_unslice_hz(plan->id_layout, report))
+		return tally_report_unslice_hz(plan->id_layout, report) !=
+		       tally_report_unslice_hz(plan->id_layout, before);
+	if (clocks <= 0 || tally_ticks_to_ns(plan, ticks) < MIN_RATE_NS)
 		return false;
 	calc->spans->last_rate = rate;
 	return last > 0 &&
 	       (rate > last * (1 + RATE_TOLERANCE) || rate < last * (1 - RATE_TOLERANCE));
 }
 
-/* The batch that has just been evaluated. */
+/* Adds the batch that has just been evaluated to the running totals. */
 void tally_spans_add(struct gputally_calc *calc, const uint8_t *reports,
 		     const union gputally_value *ticks, size_t rows)
 {
-	size_t size = calc->format->report_size;
+	const struct plan *plan = &calc->plan;
+	size_t size = plan->format.report_size;
 	struct spans *spans = calc->spans;
 
 	if (!spans)
 		return;
-	tally_sums_add(&spans->recent, calc, ticks, 0, rows);
-	spans->now->losses += calc->loss_pending;
-	for (size_t row = 0; row < rows; row++)
+	tally_sums_add(&spans->recent, plan, ticks, 0, rows);
+	spans->now->losses += calc->position.loss_pending;
+	for (size_t row = 0; row < rows; row++) {
+		const uint8_t *report = reports + row * size;
+
 		spans->now->frequency_changes +=
-			frequency_changed(calc, row ? reports + (row - 1) * size : calc->previous,
-					  reports + row * size, calc->clocks->column[row].as_int,
+			frequency_changed(calc, row ? report - size : calc->position.previous,
+					  report, plan->clocks->column[row].as_int,
 					  ticks[row].as_int);
+	}
 }
 
 /* Time has passed that no interval measures. */
@@ -137,11 +142,11 @@ static void catch_up(struct gputally_calc *calc)
 	struct sums *recent = &calc->spans->recent;
 	struct running *now = calc->spans->now;
 
-	now->time = calc->previous_time - calc->first_time;
-	now->ticks = calc->whole.ticks;
-	now->intervals = calc->totals.intervals;
-	for (size_t i = 0, n = 0; i < calc->step_count; i++) {
-		if (!is_counter(calc, i))
+	now->time = calc->position.previous_time - calc->position.first_time;
+	now->ticks = calc->totals.whole.ticks;
+	now->intervals = calc->totals.run.intervals;
+	for (size_t i = 0, n = 0; i < calc->plan.step_count; i++) {
+		if (!is_counter(&calc->plan, i))
 			continue;
 		now->counters[n].total += recent->totals[i].as_int;
 		now->counters[n++].unknown += recent->totals[i].as_int == INT_NA;
@@ -151,7 +156,7 @@ static void catch_up(struct gputally_calc *calc)
 
 static struct span *new_span(struct gputally_calc *calc, uint64_t id, struct gputally_error *error)
 {
-	size_t count = calc->output_count;
+	size_t count = calc->plan.output_count;
 	struct span *span;
 
 	if (calc->spans->count == GPUTALLY_MAX_SPANS) {
@@ -176,12 +181,15 @@ static struct span **bucket_of(struct spans *spans, uint64_t id)
 	return &spans->open[(id * 0x9e3779b97f4a7c15 >> 32) % BUCKETS];
 }
 
-/* The reports around such an edge are lost, so the nearest would leave out work, or add some. */
+/*
+ * Whether the reports around an edge are lost, given its distance to the nearest that is not.
+ * Putting the edge at that report would leave out some of the span's work, or add other work.
+ */
 static bool is_in_loss(const struct gputally_calc *calc, uint64_t uncertainty_ns)
 {
-	const struct gputally_totals *totals = &calc->totals;
+	const struct gputally_totals *totals = &calc->totals.run;
 
-	return totals->losses && totals->intervals - calc->intervals_at_loss <= 1 &&
+	return totals->losses && totals->intervals - calc->position.intervals_at_loss <= 1 &&
 	       totals->period_ns && uncertainty_ns > totals->period_ns;
 }
 
@@ -208,14 +216,15 @@ int tally_span_begin(struct gputally_calc *calc, uint64_t id, uint64_t uncertain
 
 static void calculate(struct gputally_calc *calc, struct span *span)
 {
+	const struct plan *plan = &calc->plan;
 	const struct running *start = span->start, *now = calc->spans->now;
-	uint8_t *status = (uint8_t *)(span->values + calc->output_count);
+	uint8_t *status = (uint8_t *)(span->values + plan->output_count);
 	bool lost = span->has_lost_edge || now->unmeasured != start->unmeasured;
 	struct sums *sums = &calc->spans->scratch;
 	int64_t clocks;
 
-	for (size_t i = 0, n = 0; i < calc->step_count; i++) {
-		if (!is_counter(calc, i))
+	for (size_t i = 0, n = 0; i < plan->step_count; i++) {
+		if (!is_counter(plan, i))
 			continue;
 		sums->totals[i].as_int = now->counters[n].unknown != start->counters[n].unknown ?
 			INT_NA : (int64_t)(now->counters[n].total - start->counters[n].total);
@@ -223,7 +232,7 @@ static void calculate(struct gputally_calc *calc, struct span *span)
 	}
 	sums->ticks = now->ticks - start->ticks;
 	sums->settled = false;
-	for (size_t i = 0; i < calc->output_count; i++) {
+	for (size_t i = 0; i < plan->output_count; i++) {
 		const struct gputally_result *result = tally_sums_result(sums, calc, i);
 
 		span->values[i] = result->value;
@@ -231,9 +240,9 @@ static void calculate(struct gputally_calc *calc, struct span *span)
 			    sums->ticks ? result->status : GPUTALLY_STATUS_NA;
 	}
 
-	clocks = sums->totals[calc->clocks - calc->steps].as_int;
+	clocks = sums->totals[plan->clocks - plan->steps].as_int;
 	if (clocks > 0 && sums->ticks)
-		span->result.frequency_hz = tally_wide_mul_div(clocks, calc->timestamp_hz,
+		span->result.frequency_hz = tally_wide_mul_div(clocks, plan->timestamp_hz,
 							       (int64_t)sums->ticks);
 }
 
@@ -243,8 +252,8 @@ static void finish(struct gputally_calc *calc, struct span *span)
 	struct gputally_span *result = &span->result;
 
 	catch_up(calc);
-	result->start_ns = tally_ticks_to_ns(calc, (start ?: now)->time);
-	result->end_ns = tally_ticks_to_ns(calc, now->time);
+	result->start_ns = tally_ticks_to_ns(&calc->plan, (start ?: now)->time);
+	result->end_ns = tally_ticks_to_ns(&calc->plan, now->time);
 	if (start) {
 		result->reports = now->intervals - start->intervals;
 		if (now->losses != start->losses || now->unmeasured != start->unmeasured ||
@@ -286,7 +295,7 @@ int tally_span_end(struct gputally_calc *calc, uint64_t id, uint64_t uncertainty
 	return 0;
 }
 
-/* No more samples will come. */
+/* Finishes every open span, as no more samples will come. */
 void tally_spans_cut(struct gputally_calc *calc)
 {
 	for (size_t i = 0; calc->spans && i < BUCKETS; i++) {
@@ -298,7 +307,7 @@ void tally_spans_cut(struct gputally_calc *calc)
 	}
 }
 
-/* The oldest finished one, until the next call; or NULL. */
+/* The oldest finished span, which is valid until the next call; or NULL. */
 const struct gputally_span *tally_spans_take(struct gputally_calc *calc)
 {
 	struct spans *spans = calc->spans;

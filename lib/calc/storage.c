@@ -1,39 +1,42 @@
 // SPDX-License-Identifier: MIT
-/* Giving each step a column. Results in between take turns at a few, which stay in the cache. */
+/*
+ * Giving each step a column. A step whose results are needed only by later steps borrows one
+ * until the last of those has run, so that a few columns serve many, and stay in the cache.
+ */
 #include <stdlib.h>
 
-#include "calc.h"
+#include "plan.h"
 
 #define OWN_COLUMN	SIZE_MAX
 
 struct tenancy {
-	size_t until;	/* the last step that reads it */
+	size_t until;	/* the last step that reads this step's results */
 	size_t column;
 };
 
-/* Sets @until. Whoever reads a step that may be deferred may read its operands instead. */
-static void find_last_readers(const struct gputally_calc *calc, struct tenancy *tenancies)
+/* Sets each tenancy's @until. The readers of a deferred step read that step's operands. */
+static void find_last_readers(const struct plan *plan, struct tenancy *tenancies)
 {
-	for (size_t i = calc->step_count; i--;) {
-		const struct step *step = &calc->steps[i];
+	for (size_t i = plan->step_count; i--;) {
+		const struct step *step = &plan->steps[i];
 		size_t until = tally_may_defer(step) && !step->is_kept ? tenancies[i].until : i;
 
 		for (size_t n = 0; n < ARRAY_SIZE(step->operands) && step->operands[n]; n++) {
-			struct tenancy *operand = &tenancies[step->operands[n] - calc->steps];
+			struct tenancy *operand = &tenancies[step->operands[n] - plan->steps];
 
 			operand->until = operand->until > until ? operand->until : until;
 		}
 	}
 }
 
-/* Returns how many columns it takes. @busy_until has room for one for each step. */
-static size_t share_out(const struct gputally_calc *calc, struct tenancy *tenancies,
+/* Sets each tenancy's @column, and returns their number. @busy_until is scratch memory. */
+static size_t share_out(const struct plan *plan, struct tenancy *tenancies,
 			size_t *busy_until)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < calc->step_count; i++) {
-		const struct step *step = &calc->steps[i];
+	for (size_t i = 0; i < plan->step_count; i++) {
+		const struct step *step = &plan->steps[i];
 		size_t column = 0;
 
 		/* Counters and constants are there before the first step runs. */
@@ -47,7 +50,7 @@ static size_t share_out(const struct gputally_calc *calc, struct tenancy *tenanc
 		busy_until[column] = tenancies[i].until;
 		tenancies[i].column = column;
 	}
-	for (size_t i = 0; i < calc->step_count; i++)
+	for (size_t i = 0; i < plan->step_count; i++)
 		if (tenancies[i].column == OWN_COLUMN)
 			tenancies[i].column = count++;
 	return count;
@@ -66,22 +69,22 @@ static void fill_constant(struct step *step)
 }
 
 /* The steps that are read after a batch have been marked as kept. */
-int tally_storage_init(struct gputally_calc *calc)
+int tally_storage_init(struct plan *plan)
 {
-	struct tenancy *tenancies = calloc(calc->step_count, sizeof(*tenancies));
-	size_t *busy_until = calloc(calc->step_count, sizeof(*busy_until)), count = 0;
+	struct tenancy *tenancies = calloc(plan->step_count, sizeof(*tenancies));
+	size_t *busy_until = calloc(plan->step_count, sizeof(*busy_until)), count = 0;
 
 	if (tenancies && busy_until) {
-		find_last_readers(calc, tenancies);
-		count = share_out(calc, tenancies, busy_until);
-		calc->storage = aligned_alloc(CACHE_LINE, (count + 1) * sizeof(*calc->storage));
+		find_last_readers(plan, tenancies);
+		count = share_out(plan, tenancies, busy_until);
+		plan->storage = aligned_alloc(CACHE_LINE, (count + 1) * sizeof(*plan->storage));
 	}
-	for (size_t i = 0; count && calc->storage && i < calc->step_count; i++) {
-		calc->steps[i].column = calc->storage[tenancies[i].column + 1].rows;
-		if (calc->steps[i].node->op < OP_COUNTER)
-			fill_constant(&calc->steps[i]);
+	for (size_t i = 0; count && plan->storage && i < plan->step_count; i++) {
+		plan->steps[i].column = plan->storage[tenancies[i].column + 1].rows;
+		if (plan->steps[i].node->op < OP_COUNTER)
+			fill_constant(&plan->steps[i]);
 	}
 	free(busy_until);
 	free(tenancies);
-	return calc->storage ? 0 : -ENOMEM;
+	return plan->storage ? 0 : -ENOMEM;
 }

@@ -8,19 +8,19 @@
 	"no shader ran with the counting window open: the workload must put the packets of gputally_emit_window() on its queue"
 
 /* Call tally_sums_fini() even after a failure. */
-int tally_sums_init(struct sums *sums, const struct gputally_calc *calc)
+int tally_sums_init(struct sums *sums, const struct plan *plan)
 {
-	sums->totals = calloc(calc->step_count, sizeof(*sums->totals));
-	sums->results = calloc(calc->output_count, sizeof(*sums->results));
+	sums->totals = calloc(plan->step_count, sizeof(*sums->totals));
+	sums->results = calloc(plan->output_count, sizeof(*sums->results));
 	if (!sums->totals || !sums->results)
 		return -ENOMEM;
 
-	for (size_t i = 0; i < calc->step_count; i++)
-		if (calc->steps[i].node->op < OP_COUNTER)
-			sums->totals[i] = calc->steps[i].column[0];
-	for (size_t i = 0; i < calc->output_count; i++) {
-		sums->results[i].metric = calc->outputs[i].metric;
-		sums->results[i].type = calc->outputs[i].type;
+	for (size_t i = 0; i < plan->step_count; i++)
+		if (plan->steps[i].node->op < OP_COUNTER)
+			sums->totals[i] = plan->steps[i].column[0];
+	for (size_t i = 0; i < plan->output_count; i++) {
+		sums->results[i].metric = plan->outputs[i].metric;
+		sums->results[i].type = plan->outputs[i].type;
 	}
 	return 0;
 }
@@ -79,31 +79,31 @@ static void widen_by_batch(struct gputally_result *result, const struct output *
 }
 
 /* Adds rows of the batch that has just been evaluated. */
-void tally_sums_add(struct sums *sums, const struct gputally_calc *calc,
+void tally_sums_add(struct sums *sums, const struct plan *plan,
 		    const union gputally_value *ticks, size_t first_row, size_t end_row)
 {
 	/* The vector loops leave the sums and ranges of all the rows. */
-	bool all = !first_row && end_row && end_row == calc->ranged_rows;
+	bool all = !first_row && end_row && end_row == plan->ranged_rows;
 	uint64_t sum_of_ticks = 0;
 
 #pragma GCC unroll 8
 	for (size_t row = first_row; row < end_row; row++)
 		sum_of_ticks += ticks[row].as_int;
 	sums->ticks += sum_of_ticks;
-	for (size_t i = 0; i < calc->counter_count; i++) {
-		const struct step *step = calc->counters[i];
-		union gputally_value *total = &sums->totals[step - calc->steps];
+	for (size_t i = 0; i < plan->counter_count; i++) {
+		const struct step *step = plan->counters[i];
+		union gputally_value *total = &sums->totals[step - plan->steps];
 
 		if (all && step->has_sum)
 			total->as_int = apply_to_ints(OP_ADD, total->as_int, step->sum, 0);
 		else
 			*total = add_column(*total, step, first_row, end_row);
 	}
-	for (size_t i = 0; i < calc->output_count; i++)
-		if (all && calc->outputs[i].has_range)
-			widen_by_batch(&sums->results[i], &calc->outputs[i]);
+	for (size_t i = 0; i < plan->output_count; i++)
+		if (all && plan->outputs[i].has_range)
+			widen_by_batch(&sums->results[i], &plan->outputs[i]);
 		else
-			widen_by_rows(&sums->results[i], &calc->outputs[i], first_row, end_row);
+			widen_by_rows(&sums->results[i], &plan->outputs[i], first_row, end_row);
 	sums->settled = false;
 }
 
@@ -111,15 +111,15 @@ void tally_sums_add(struct sums *sums, const struct gputally_calc *calc,
 static void judge(struct gputally_result *result, const struct node *node, bool window_open,
 		  const struct sums *sums, const struct gputally_calc *calc)
 {
-	bool measured = calc->takes_rows ? calc->totals.intervals :
-			calc->by_marker ? sums->ticks : calc->whole.ticks;
+	bool measured = calc->plan.takes_rows ? calc->totals.run.intervals :
+			calc->by_marker ? sums->ticks : calc->totals.whole.ticks;
 
 	if (node->op == OP_ROWS_OR_TOTAL)
-		node = &calc->program.nodes[node->operands[1]];
+		node = &calc->plan.program.nodes[node->operands[1]];
 	result->status = GPUTALLY_STATUS_NA;
 	if (node->op == OP_NA) {
 		result->reason = node->reason;
-	} else if (!measured && !calc->whole.ticks && calc->totals.losses) {
+	} else if (!measured && !calc->totals.whole.ticks && calc->totals.run.losses) {
 		result->status = GPUTALLY_STATUS_LOST;
 		result->reason = "every interval was lost";
 	} else if (!measured) {
@@ -127,8 +127,9 @@ static void judge(struct gputally_result *result, const struct node *node, bool 
 	} else if (!window_open) {
 		result->reason = WINDOW_CLOSED;
 	} else if (tally_is_na(result->type, result->value)) {
-		result->reason = calc->takes_rows ? "it divides by zero, or a row lacks a value" :
-						    "it divides by zero or overflows";
+		result->reason = calc->plan.takes_rows ?
+				 "it divides by zero, or a row lacks a value" :
+				 "it divides by zero or overflows";
 	} else {
 		result->status = GPUTALLY_STATUS_VALID;
 		result->reason = NULL;
@@ -138,10 +139,11 @@ static void judge(struct gputally_result *result, const struct node *node, bool 
 /* A ratio over the run is the ratio of the sums, never an average of the intervals' ratios. */
 static void settle(struct sums *sums, const struct gputally_calc *calc)
 {
+	const struct plan *plan = &calc->plan;
 	union gputally_value *totals = sums->totals;
-	const struct step *steps = calc->steps;
+	const struct step *steps = plan->steps;
 
-	for (size_t i = 0; i < calc->step_count; i++)
+	for (size_t i = 0; i < plan->step_count; i++)
 		if (steps[i].node->op == OP_ROWS_OR_TOTAL)
 			totals[i] = totals[steps[i].operands[1] - steps];
 		else if (steps[i].node->op > OP_COUNTER)
@@ -149,10 +151,10 @@ static void settle(struct sums *sums, const struct gputally_calc *calc)
 						totals[steps[i].operands[0] - steps],
 						totals[steps[i].operands[1] - steps],
 						totals[steps[i].operands[2] - steps]);
-	for (size_t i = 0; i < calc->output_count; i++) {
-		sums->results[i].value = totals[calc->outputs[i].step - steps];
-		judge(&sums->results[i], calc->outputs[i].step->node,
-		      totals[calc->outputs[i].window - steps].as_int, sums, calc);
+	for (size_t i = 0; i < plan->output_count; i++) {
+		sums->results[i].value = totals[plan->outputs[i].step - steps];
+		judge(&sums->results[i], plan->outputs[i].step->node,
+		      totals[plan->outputs[i].window - steps].as_int, sums, calc);
 	}
 	sums->settled = true;
 }
@@ -160,7 +162,7 @@ static void settle(struct sums *sums, const struct gputally_calc *calc)
 const struct gputally_result *tally_sums_result(struct sums *sums, const struct gputally_calc *calc,
 						size_t index)
 {
-	if (index >= calc->output_count)
+	if (index >= calc->plan.output_count)
 		return NULL;
 	if (!sums->settled)
 		settle(sums, calc);
@@ -169,5 +171,5 @@ const struct gputally_result *tally_sums_result(struct sums *sums, const struct 
 
 const struct gputally_result *gputally_calc_result(struct gputally_calc *calc, size_t index)
 {
-	return tally_sums_result(&calc->whole, calc, index);
+	return tally_sums_result(&calc->totals.whole, calc, index);
 }

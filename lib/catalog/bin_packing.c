@@ -5,12 +5,12 @@
 
 #include "bin_packing.h"
 
-/* Of looking at one set or resource: tenths of a second. Then the best so far stands. */
+/* A step looks at one set or resource. After so many, in tenths of a second, the search stops. */
 #define MAX_STEPS	100000000
 
 struct bin {
-	uint16_t *users;	/* of each resource */
-	uint16_t *objections;	/* to each set */
+	uint16_t *users;	/* for each resource, how many items in the bin need it */
+	uint16_t *objections;	/* for each set, how many items in the bin are not in it */
 	unsigned int used[MAX_POOLS];
 };
 
@@ -28,7 +28,7 @@ struct search {
 
 enum fit { TOO_MUCH, FITS, FREE };
 
-/* Adds the item whatever the result. */
+/* Puts @item into @bin, even if it does not fit. FREE means that it took nothing new there. */
 static enum fit add(struct search *search, struct bin *bin, const struct item *item)
 {
 	const struct packing *packing = search->packing;
@@ -62,7 +62,7 @@ static void take_out(const struct packing *packing, struct bin *bin, const struc
 				packing->resources[item->needs[i]].cost;
 }
 
-/* A bin that has all that the item needs: no other place can be better. Else @open. */
+/* The first of the @open bins that takes @item for free, which is the best place; else @open. */
 static size_t free_place(struct search *search, const struct item *item, size_t open)
 {
 	for (size_t i = 0; i < open; i++) {

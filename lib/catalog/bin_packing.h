@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Putting items into the fewest bins. An item needs resources, which those in one bin
- * share, and which take room in a pool. All in one bin must have a set in common.
+ * Putting items (metrics) into the fewest bins (passes). An item needs resources (events), and
+ * the items of one bin share the resources that they have in common. Each resource takes room in
+ * a pool (a block's counters). All the items of one bin must be together in at least one set.
  */
 #ifndef TALLY_PACKING_H
 #define TALLY_PACKING_H

@@ -153,7 +153,7 @@ static int begin_block(struct parser *parser, const char *list_name)
 	return 0;
 }
 
-/* Bare digits could be meant as hexadecimal, so only those that read the same both ways pass. */
+/* Without 0x, a number could be decimal or hexadecimal, so only a single digit may lack it. */
 static int parse_word(struct parser *parser, const char *text, uint32_t *word)
 {
 	char *end;
@@ -255,7 +255,7 @@ static int parse_lines(struct parser *parser, char *rest)
 	while (!ret && (key = tally_next_line(&rest))) {
 		parser->line++;
 		parser->line_start = parser->source + (key - parser->strings);
-		/* On any line, because files get concatenated. */
+		/* Skip a byte order mark on any line, because users join files with cat. */
 		if (!strncmp(key, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 			key += strlen(BYTE_ORDER_MARK);
 		key += strspn(key, BLANKS);

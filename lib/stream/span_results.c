@@ -9,13 +9,13 @@ static int read_all(struct gputally_calc *calc, struct gputally_stream *stream,
 	const struct gputally_record *record;
 	int ret;
 
-	while (!calc->superseded && (ret = gputally_stream_next(stream, &record, error))) {
+	while (!calc->position.superseded && (ret = gputally_stream_next(stream, &record, error))) {
 		if (ret > 0)
 			ret = gputally_calc_feed(calc, record, NULL, NULL, error);
 		if (ret)
 			return ret;
 		/* It belongs to the next calc. */
-		if (calc->superseded)
+		if (calc->position.superseded)
 			stream->unread = record;
 	}
 	return 0;
@@ -29,11 +29,11 @@ int gputally_span_next(struct gputally_calc *calc, struct gputally_stream *strea
 	*span = NULL;
 	if (!calc->spans)
 		return tally_fail(error, EINVAL, "the calc was made without GPUTALLY_CALC_SPANS");
-	ret = stream && !calc->stopped ? read_all(calc, stream, error) : 0;
+	ret = stream && !calc->position.stopped ? read_all(calc, stream, error) : 0;
 	if (ret)
 		return ret;
 	*span = tally_spans_take(calc);
-	if (*span || !wait || !stream || !calc->edge_count)
+	if (*span || !wait || !stream || !calc->position.edge_count)
 		return !!*span;
 
 	/* If the stream has ended meanwhile, its last record settles the edges. */

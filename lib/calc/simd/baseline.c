@@ -33,7 +33,7 @@ static inline SIMD vu32 bytes_to_words(const uint8_t *bytes)
 	return words;
 }
 
-/* The sum has no room for a fraction, so it is rounded; if upwards, 1 comes off again. */
+/* Adding 2^52 leaves no bits for a fraction, and so rounds. If it rounded up, 1 comes off. */
 static inline SIMD vf64 toward_zero(vf64 a)
 {
 	vf64 size = magnitude(a), near = size + 0x1p52 - 0x1p52;

@@ -7,16 +7,19 @@
 
 _Static_assert(GPUTALLY_STATUS_VALID == 0 && GPUTALLY_STATUS_NA == 1, "judge() adds them up");
 
-/* Adding a small integer to this double, or to its bits, comes to the same. */
+/*
+ * Adding a small integer to this double gives the same bits as adding it to the double's bits.
+ * So one addition and one subtraction convert between integers and doubles.
+ */
 #define INT_BIAS	(0x3p51)
 
-/* A float's is 0, and adding that turns -0 into 0, as the scalar code does. */
+/* The bias of a float is 0. Adding it turns -0 into 0, as the scalar code does. */
 static inline SIMD vf64 bias_of(enum gputally_type type)
 {
 	return all(type == GPUTALLY_TYPE_INT ? INT_BIAS : 0);
 }
 
-/* The scalar code makes no other NaN either. */
+/* The bits of n/a. INT_NA has those of -0, and NAN is the only NaN that scalar code makes. */
 static inline SIMD vu64 na_of(enum gputally_type type)
 {
 	return (vu64)all(type == GPUTALLY_TYPE_INT ? -0.0 : NAN);

@@ -19,13 +19,13 @@
 #define CACHE_ALIGNED	__attribute__((aligned(CACHE_LINE)))
 #define MAX_WORDS	16
 
-/* Of a column's valid values. Without any, min is above max. */
+/* The range of a column's valid values. If it has no valid value, min is above max. */
 struct range {
 	double min, max;
 	bool has_na;
 };
 
-/* A column times a factor. The loops read and write on to a multiple of &simd_path.words. */
+/* A column times a factor. The loops round its rows up to a multiple of &simd_path.words. */
 struct view {
 	const union gputally_value *values;
 	double factor;
@@ -39,12 +39,12 @@ struct lookahead {
 	size_t stride;	/* for each vector that is decoded or calculated */
 };
 
-/* From a view to a column of either type. It leaves the range alone. */
+/* The operation that writes a view out as a column of either type. It finds no range. */
 #define OP_COPY	OP_TO_FLOAT
 
 struct operation {
 	enum op op;
-	bool meets_na;	/* in an operand, or as it divides by zero */
+	bool meets_na;	/* an operand has n/a rows, or a divisor may be 0 */
 	const struct view *operands[3];
 	enum gputally_type type;
 	union gputally_value *results;
@@ -56,19 +56,19 @@ struct strip {
 	unsigned int high_offset;	/* of their fifth bytes; 0 if none has one */
 	union gputally_value *columns[MAX_WORDS];
 
-	/* Of each word's differences */
+	/* What decoding a batch found out about each word and its differences */
 	uint32_t min[MAX_WORDS] CACHE_ALIGNED, max[MAX_WORDS];
-	uint32_t carries[MAX_WORDS];	/* the fifth byte before the first, plus the word's wraps */
-	uint32_t excess[MAX_WORDS];	/* its low byte is 0 if the fifth always kept to that */
+	uint32_t carries[MAX_WORDS];	/* the fifth byte at the start, plus the word's wraps */
+	uint32_t excess[MAX_WORDS];	/* low byte: 0 if the fifth byte always was @carries */
 };
 
-/* The intervals that end at each of some reports. */
+/* A batch: @rows reports of @size bytes from @first on, and the report before them. */
 struct reports {
 	const uint8_t *previous, *first;
 	size_t size, rows;
 };
 
-/* Whatever follows the last row of a column repeats that row, and so leaves its range alone. */
+/* One instruction set's loops. They pad a column with its last row, which keeps its range. */
 struct simd_path {
 	const char *name;
 	unsigned int words;	/* in a vector */
@@ -79,7 +79,7 @@ struct simd_path {
 	/* Writes each row's enum gputally_status, and returns how many are valid. */
 	size_t (*judge)(const union gputally_value *values, enum gputally_type type, size_t rows,
 			uint8_t *status);
-	/* Each becomes @base + itself * @factor / @divisor. None is negative. */
+	/* Each value becomes @base + value * @factor / @divisor. No value may be negative. */
 	void (*rescale)(uint64_t *values, size_t rows, double factor, double divisor,
 			uint64_t base);
 };

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The plan of a calc: the chosen metrics, compiled into steps, and the memory that the steps
+ * run in. A step is one operation, done on a column of values with a row for each interval.
+ * A plan turns a batch of reports into columns. It knows nothing of records, losses or totals.
+ */
+#ifndef TALLY_PLAN_H
+#define TALLY_PLAN_H
+
+#include "calc/simd/simd.h"
+#include "catalog/expr/program.h"
+#include "gpu/format.h"
+#include "gpu/report_id.h"
+
+#define BATCH_ROWS	256
+#define LEAST_VECTOR_ROWS	4	/* with fewer, the scalar code is faster */
+
+/* The padding keeps the same row of all columns from competing for one place in the cache. */
+struct column {
+	union gputally_value rows[BATCH_ROWS];
+	char padding[CACHE_LINE];
+};
+
+/* A node of the program that some chosen metric needs, and the column of its results. */
+struct step {
+	const struct node *node;
+	struct step *operands[3];
+	union gputally_value *column;
+	bool is_kept;	/* the column is read after the batch, so no later step may reuse it */
+
+	/* What is known of the column after a batch that ran as vector code */
+	struct view view;	/* how to read the results, which may be another column, scaled */
+	struct range range;
+	bool is_small;		/* the vector loops can take the values, and the range is exact */
+	bool is_deferred;	/* only the view is valid: the column has not been written */
+
+	/* For a step whose op is OP_COUNTER */
+	bool has_sum;		/* a strip decoded the last batch, and so @sum is valid */
+	bool has_fifth_byte;	/* the counter has 40 bits */
+	unsigned int word;	/* the counter's place in @strip */
+	const struct strip *strip;	/* the strip that decodes the counter, or NULL */
+	int64_t sum;		/* of the column */
+};
+
+/* A metric that the caller gets. */
+struct output {
+	const struct gputally_metric *metric;
+	enum gputally_type type;
+	int node, window_node;		/* in the program, of @step and of @window */
+	const struct step *step;
+	const struct step *window;	/* 0 where AMD's counting window may have been closed */
+
+	/* In the last batch */
+	size_t valid_rows;
+	bool has_range;		/* the step's range is exactly that of the valid rows */
+	uint8_t status[BATCH_ROWS];
+};
+
+struct plan {
+	struct program program;
+	bool takes_rows;	/* the input is rocprofiler's rows of counts, and not reports */
+	bool per_instance;	/* GPUTALLY_CALC_PER_INSTANCE */
+	bool maxima;		/* GPUTALLY_CALC_MAXIMA */
+
+	/* The GPU's reports and clock, unless @takes_rows */
+	struct report_format format;		/* a copy, as AMD's size depends on the events */
+	const struct id_layout *id_layout;	/* NULL if the reports' ids are not known */
+	int64_t timestamp_hz;
+	uint64_t beat_ticks, beat_ns;	/* the shortest time that is whole in both units */
+	uint64_t safe_gap_ticks;	/* in a longer interval, a counter could wrap unseen */
+
+	struct step *steps;	/* each comes after its operands */
+	size_t step_count;
+	struct step **counters;	/* the steps whose op is OP_COUNTER */
+	size_t counter_count;
+	struct column *storage;	/* the first column takes the words of a strip that no step needs */
+	struct output *outputs;
+	size_t output_count;
+	struct own_metric *own_metrics;	/* a list of the outputs' metrics that are in no set */
+	int clocks_node;
+	const struct step *clocks;	/* the core's clock cycles, for the frequency of spans */
+
+	const struct simd_path *path;	/* NULL for scalar code */
+	struct strip *strips;
+	size_t strip_count;
+	size_t ranged_rows;	/* rows of the last batch if it ran as vector code, and else 0 */
+	size_t loops;		/* vector loops that the last such batch ran, to pace prefetching */
+};
+
+static inline uint64_t tally_ticks_to_ns(const struct plan *plan, uint64_t ticks)
+{
+	uint64_t hz = plan->timestamp_hz;
+
+	return ticks / hz * NSEC_PER_SEC + ticks % hz * NSEC_PER_SEC / hz;
+}
+
+/* Whether @step may leave its work to the steps that read it: see defer() in ranged.c. */
+static inline bool tally_may_defer(const struct step *step)
+{
+	return step->node->op == OP_MUL || step->node->op == OP_TO_FLOAT;
+}
+
+/* outputs.c */
+int tally_outputs_choose(struct plan *plan, const char *names);
+int tally_outputs_add_clocks(struct plan *plan, bool wanted);
+void tally_outputs_fini(struct plan *plan);
+
+/* steps.c */
+int tally_steps_init(struct plan *plan);
+void tally_steps_fini(struct plan *plan);
+
+/* storage.c */
+int tally_storage_init(struct plan *plan);
+
+/* strips.c */
+int tally_strips_init(struct plan *plan);
+void tally_strips_decode(struct plan *plan, const struct reports *reports,
+			 struct lookahead *ahead);
+
+/* ranged.c */
+int tally_ranged_init(struct plan *plan);
+void tally_ranged_survey(struct step *step, size_t rows);
+void tally_ranged_evaluate(struct plan *plan, const struct reports *reports);
+
+/* evaluate.c */
+void tally_evaluate_step(struct step *step, size_t rows);
+void tally_evaluate_status(struct output *output, size_t rows);
+void tally_evaluate_operations(struct plan *plan, size_t rows);
+void tally_evaluate_batch(struct plan *plan, const uint8_t *previous, const uint8_t *reports,
+			  size_t rows);
+void tally_evaluate_lost_row(struct plan *plan);
+
+#endif
