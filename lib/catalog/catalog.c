@@ -79,7 +79,7 @@ bool tally_next_name(const char **list, char name[MAX_NAME_LENGTH + 1])
 
 	*list += strspn(*list, SEPARATORS);
 	length = strcspn(*list, SEPARATORS);
-	/* One that is too long must not pass for its beginning. */
+	/* A name that is too long gets "...", so that it cannot match a shorter name. */
 	snprintf(name, MAX_NAME_LENGTH + 1, length > MAX_NAME_LENGTH ? "%.*s..." : "%.*s",
 		 length > MAX_NAME_LENGTH ? MAX_NAME_LENGTH / 2 : (int)length, *list);
 	*list += length;
@@ -90,19 +90,19 @@ const char *gputally_set_get(const struct gputally_set *set, const char *key)
 {
 	int index = tally_find_key(tally_set_keys, SET_KEYS, key);
 
-	return index < 0 ? NULL : set->attributes[index].text;
+	return !set || index < 0 ? NULL : set->attributes[index].text;
 }
 
 const char *gputally_metric_get(const struct gputally_metric *metric, const char *key)
 {
 	int index = tally_find_key(tally_metric_keys, METRIC_KEYS, key);
 
-	return index < 0 ? NULL : metric->attributes[index].text;
+	return !metric || index < 0 ? NULL : metric->attributes[index].text;
 }
 
 const struct gputally_metric *gputally_set_metric(const struct gputally_set *set, size_t index)
 {
-	return index < set->metric_count ? &set->metrics[index] : NULL;
+	return set && index < set->metric_count ? &set->metrics[index] : NULL;
 }
 
 /* Vendors have names that differ in case alone, so an exact match wins. */
@@ -134,5 +134,5 @@ const struct gputally_metric *tally_set_lookup(const struct gputally_set *set, c
 
 const struct gputally_metric *gputally_set_find(const struct gputally_set *set, const char *name)
 {
-	return tally_set_lookup(set, name, strlen(name));
+	return set ? tally_set_lookup(set, name, strlen(name)) : NULL;
 }

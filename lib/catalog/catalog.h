@@ -62,6 +62,10 @@ struct gputally_catalog {
 	size_t text_count;
 };
 
+/* The usual cause is a result of gputally_catalog_find() or gputally_set_find() left unchecked. */
+#define tally_fail_null(error, what) \
+	tally_fail(error, EINVAL, "the " what " is NULL: perhaps none of that name was found")
+
 /* builtin.c */
 extern __attribute__((visibility("hidden"))) const int32_t tally_basic_sets[],
 	tally_fixed_on_gen7[], tally_fixed_from_gen8[], tally_fixed_clocks[];

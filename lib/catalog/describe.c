@@ -9,7 +9,7 @@
 
 #define DEFAULT_TIER	1
 
-/* As the kernel does: the caller's size says how much it knows of the struct. */
+/* Copies a struct out. The size at the start of @to says how much of it the caller knows. */
 static int hand_over(void *to, const void *from, size_t size, struct gputally_error *error)
 {
 	size_t given = *(size_t *)to;
@@ -22,7 +22,7 @@ static int hand_over(void *to, const void *from, size_t size, struct gputally_er
 	return 0;
 }
 
-/* That of the stream that the target is from, or else of one that is opened with no metrics. */
+/* The size for the target's events, if it is a stream's; else for the set's default metrics. */
 static int amd_report_size(const struct gputally_set *set, const struct gputally_target *target,
 			   struct gputally_error *error)
 {
@@ -42,9 +42,6 @@ int gputally_set_describe(const struct gputally_set *set, const struct gputally_
 	const struct report_format *format = tally_format_of(target);
 	int size = tally_set_check_fit(set, target, error);
 	struct gputally_set_info all = {
-		.name = set->attributes[SET_NAME].text,
-		.description = set->attributes[SET_DESCRIPTION].text ?:
-			       set->attributes[SET_TITLE].text ?: "",
 		.domain = GPUTALLY_DOMAIN_GPU,
 		.sampling = GPUTALLY_SAMPLING_TIME | GPUTALLY_SAMPLING_QUERY,
 	};
@@ -56,6 +53,9 @@ int gputally_set_describe(const struct gputally_set *set, const struct gputally_
 	if (size < 0)
 		return size;
 
+	all.name = set->attributes[SET_NAME].text;
+	all.description = set->attributes[SET_DESCRIPTION].text ?:
+			  set->attributes[SET_TITLE].text ?: "";
 	all.report_size = size;
 	all.metric_count = set->metric_count;
 	if (format && format->name_in_xml && !strcmp(format->name_in_xml, MEDIA_FORMAT_IN_XML)) {
@@ -77,7 +77,7 @@ static enum gputally_kind kind_of(const char *kind, const char *unit, enum gputa
 
 	if (found >= 0)
 		return found;
-	/* AMD's files do not say. */
+	/* AMD's metric files give no kind, so it follows from the unit and the type. */
 	if (!strcasecmp(unit, "percent"))
 		return GPUTALLY_KIND_RATIO;
 	return type == GPUTALLY_TYPE_INT ? GPUTALLY_KIND_EVENT : GPUTALLY_KIND_RAW;
@@ -89,7 +89,7 @@ static int type_of(const struct gputally_metric *metric, struct gputally_error *
 	struct program program;
 	int ret = tally_program_init(&program, metric->set, NULL, error);
 
-	/* One that a calc has made, for an instance, is in no set. */
+	/* A metric that a calc has made for one instance is not among its set's metrics. */
 	if (!ret && gputally_set_find(metric->set, attributes[METRIC_NAME].text) == metric)
 		ret = tally_compile_metric(&program, metric);
 	else if (!ret)
@@ -100,8 +100,8 @@ static int type_of(const struct gputally_metric *metric, struct gputally_error *
 	return ret;
 }
 
-int gputally_metric_describe(const struct gputally_metric *metric,
-			     struct gputally_metric_info *info, struct gputally_error *error)
+static int describe_metric(const struct gputally_metric *metric, struct gputally_metric_info *info,
+			   struct gputally_error *error)
 {
 	const struct attribute *attributes = metric->attributes;
 	const char *tier = strcasestr(attributes[METRIC_USAGE].text ?: "", "tier");
@@ -120,4 +120,10 @@ int gputally_metric_describe(const struct gputally_metric *metric,
 		return type;
 	all.kind = kind_of(attributes[METRIC_KIND].text, all.unit, all.type);
 	return hand_over(info, &all, sizeof(all), error);
+}
+
+int gputally_metric_describe(const struct gputally_metric *metric,
+			     struct gputally_metric_info *info, struct gputally_error *error)
+{
+	return metric ? describe_metric(metric, info, error) : tally_fail_null(error, "metric");
 }

@@ -19,8 +19,8 @@ static bool list_has(const char *list, const char *word)
 	return false;
 }
 
-int tally_set_check_fit(const struct gputally_set *set, const struct gputally_target *target,
-			struct gputally_error *error)
+static int check_chip_and_format(const struct gputally_set *set,
+				 const struct gputally_target *target, struct gputally_error *error)
 {
 	const char *name = set->attributes[SET_NAME].text, *chips = set->attributes[SET_CHIPS].text;
 	const char *wanted = set->attributes[SET_FORMAT].text;
@@ -41,6 +41,12 @@ int tally_set_check_fit(const struct gputally_set *set, const struct gputally_ta
 			  wanted, format->name);
 }
 
+int tally_set_check_fit(const struct gputally_set *set, const struct gputally_target *target,
+			struct gputally_error *error)
+{
+	return set ? check_chip_and_format(set, target, error) : tally_fail_null(error, "set");
+}
+
 bool gputally_set_fits(const struct gputally_set *set, const struct gputally_target *target)
 {
 	return !tally_set_check_fit(set, target, NULL);
@@ -49,11 +55,11 @@ bool gputally_set_fits(const struct gputally_set *set, const struct gputally_tar
 bool gputally_metric_absent(const struct gputally_metric *metric,
 			    const struct gputally_target *target)
 {
-	const struct attribute *when = &metric->attributes[METRIC_WHEN];
+	const struct attribute *when = metric ? &metric->attributes[METRIC_WHEN] : NULL;
 	struct program program;
 	bool absent = false;
 
-	if (!when->text)
+	if (!when || !when->text)
 		return false;
 	if (!tally_program_init(&program, metric->set, target, NULL))
 		absent = tally_node_is_false(&program, tally_compile_condition(&program, when));
@@ -100,6 +106,9 @@ int gputally_set_writes(const struct gputally_set *set, const struct gputally_ta
 	struct program program;
 	int ret, count = 0;
 
+	*writes = NULL;
+	if (!set)
+		return tally_fail_null(error, "set");
 	*writes = calloc(set->write_count + 1, sizeof(**writes));
 	if (!*writes)
 		return tally_no_memory(error);

@@ -37,7 +37,7 @@ static int add_sets(struct planner *planner, const struct gputally_catalog *cata
 {
 	int ret = 0;
 
-	if (only)
+	if (only || !catalog)
 		return tally_set_check_fit(only, planner->target, planner->error) ?:
 		       add_set(planner, only);
 	for (size_t i = 0; !ret && i < catalog->set_count; i++)
@@ -79,7 +79,7 @@ static int add_names(struct planner *planner, const struct gputally_set *set, co
 	return ret;
 }
 
-/* 0 if the set lacks it, 1 if it is absent there, and otherwise 2. */
+/* How well @set serves @name: 0 if it has no such metric, 1 if this GPU lacks it, and else 2. */
 static int merit(const struct planner *planner, const struct gputally_set *set, const char *name)
 {
 	const struct gputally_metric *metric = tally_set_lookup(set, name, strcspn(name, "["));
@@ -110,7 +110,7 @@ static int find_sets(struct planner *planner, struct item *item, const char *nam
 			  gputally_target_get(planner->target, "chip"), name);
 }
 
-/* The first that all the items of @bin are in, or of any bin for SIZE_MAX; else the set count. */
+/* The first set that has every item of @bin (SIZE_MAX: of all bins), or else the set count. */
 static size_t common_set(const struct packing *packing, size_t bin)
 {
 	size_t set = 0, i = 0;
@@ -144,7 +144,10 @@ static int add_need(struct planner *planner, struct item *item, struct resource 
 	return 0;
 }
 
-/* Sets may give one name different events, so an item keeps to one: @set, if that is any. */
+/*
+ * Finds the events of an AMD metric. Two sets may give one name different events, so the item is
+ * first tied to one set: to @set, or if that is the set count, to the first that has the metric.
+ */
 static int find_events(struct planner *planner, struct item *item, const char *name, size_t set)
 {
 	unsigned int generation =
@@ -194,7 +197,7 @@ static int make_items(struct planner *planner)
 	return ret;
 }
 
-/* In the order in which their metrics were asked for, with the names behind the array. */
+/* One allocation: the passes, in the order in which metrics were asked for, then their text. */
 static struct gputally_pass *write_passes(const struct planner *planner, size_t count)
 {
 	const struct packing *packing = &planner->packing;

@@ -1,17 +1,33 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * libgputally: GPU performance counters, from the ring to metrics.
+ * libgputally: GPU performance counters, from the kernel's ring to metrics.
  *
  *	device + set -> stream -> records -> calc -> batches of intervals, totals
  *	             recording -> records
  *
- * A call that returns int fails with a negative errno and, if its last argument
- * is not NULL, puts a message there that names the cause. Option structs start
- * with their size, may be NULL, and take 0 for a default. Structs that the
- * library returns are its own, and may grow. Functions that free accept NULL.
+ * A device is a GPU. A set says how to program it, and which metrics then follow from its
+ * counters. A stream delivers records, most of which hold reports: snapshots of all the
+ * counters, also called samples. An interval is the time between two reports, and a calc turns
+ * the counters' growth in each interval into metrics. A recording is a stream's records in a
+ * file. Documentation/examples/library.c goes the whole way.
  *
- * The library has no globals and no threads, and prints nothing. Use a handle
- * from one thread at a time; const ones can be shared.
+ * These rules hold for every call, unless its comment says otherwise:
+ *
+ * - A call that returns int returns 0 on success, and a negative errno on failure. If its @error
+ *   argument is not NULL, a failure also puts a message there that names the cause.
+ * - A call that makes an object stores it through its argument of pointer-to-pointer type, or
+ *   stores NULL on failure. The caller owns the object, and ends it with the matching _free() or
+ *   _close() call, which accepts NULL.
+ * - A const pointer that a call returns belongs to the object that was asked, and lasts as long
+ *   as that object. Structs that are returned in this way may gain members in later versions.
+ * - A call keeps none of the strings, arrays or option structs that it is given.
+ * - An option struct starts with a size member: set that to sizeof the struct. A member that is
+ *   0 has its default, and NULL in place of the struct gives all the defaults.
+ * - The calls that look up a set or a metric return NULL if there is none, and that NULL is safe
+ *   to pass on. A call that needs the set or metric then gives -EINVAL, NULL or false.
+ *
+ * The library has no globals and no threads, and prints nothing. Use an object from one thread
+ * at a time. Several threads may share an object that all of them pass as const.
  */
 #ifndef GPUTALLY_H
 #define GPUTALLY_H
@@ -26,101 +42,168 @@
 extern "C" {
 #endif
 
+/* Why a call failed, as one line of text for the user. The caller provides the struct. */
 struct gputally_error {
 	char message[512];
 };
 
+/* Returns the version of the library that the program runs with, such as "0.2.0". */
+const char *gputally_version(void);
+
 /*
- * Targets describe a GPU, as lines of "key value". The keys are chip, family,
- * format (enum gputally_format), pci_id, pci_address, driver, source ("module",
- * "drm", "i915-perf" or "xe-perf"), and "$Name" for each constant of expressions.
- * A stream of an AMD GPU also has "events", such as "GRBM:0 SQ:4", and its units.
+ * A target describes a GPU: all that is needed to choose a set for it and to calculate metrics
+ * from its reports. It is text, made of lines of "key value". The keys are chip, family, format
+ * (an enum gputally_format), pci_id, pci_address, driver, source ("module", "drm", "i915-perf" or
+ * "xe-perf"), and "$Name" for each constant that expressions can use, such as $EuCoresTotalCount.
+ * The target of a stream on an AMD GPU also has "events", which lists what is counted, as in
+ * "GRBM:0 SQ:4", and says how many units of each kind the GPU has.
  */
 struct gputally_target;
 
-/* Makes a target from its text, to calculate without a GPU or a recording. */
+/* Makes *@target from the lines of @text, to calculate without a GPU or a recording. */
 int gputally_target_new(const char *text, struct gputally_target **target,
 			struct gputally_error *error);
-/* A chip such as "gfx90a" or "tglgt2", with no constants: enough to list and to plan. */
+
+/*
+ * Makes *@target for the chip named @chip, such as "gfx90a" or "tglgt2". The target has no
+ * constants, so it is enough to list sets and to plan passes, but not to calculate.
+ */
 int gputally_target_of_chip(const char *chip, struct gputally_target **target,
 			    struct gputally_error *error);
+
+/* Frees a target that one of the two calls above made. */
 void gputally_target_free(struct gputally_target *target);
-/* The value of @key, or NULL. */
+
+/* Returns the value of @key in @target, or NULL if there is no such key. */
 const char *gputally_target_get(const struct gputally_target *target, const char *key);
 
-/* Catalogs hold sets; a set is what the hardware can count at once, and its metrics. */
+/*
+ * A catalog holds sets. A set is one way to program the GPU, with the metrics that can then be
+ * calculated. Sets and metrics belong to their catalog, which must outlive every calc, stream and
+ * pool that uses one of them. Documentation/reference/catalog.rst describes their text.
+ */
 struct gputally_catalog;
 struct gputally_set;
 struct gputally_metric;
 
 #define GPUTALLY_CATALOG_MAX_SIZE	(16 << 20)
 
-/* An empty catalog, or NULL without memory. It must outlive whatever uses its sets. */
+/* Returns an empty catalog, which the caller owns, or NULL if there is no memory. */
 struct gputally_catalog *gputally_catalog_new(void);
+
+/* Frees @catalog, with all its sets and metrics. */
 void gputally_catalog_free(struct gputally_catalog *catalog);
-/* Adds all the sets of @text, or none. @origin names the text in messages. */
+
+/*
+ * Parses the @size bytes of @text, and adds all their sets to @catalog. If any line is wrong, it
+ * adds no set. @origin is what messages call the text: usually the name of its file.
+ */
 int gputally_catalog_add(struct gputally_catalog *catalog, const char *origin, const char *text,
 			 size_t size, struct gputally_error *error);
-/* Adds a set named "Basic" for each supported family. */
+
+/* Adds the library's own sets to @catalog: one named "Basic" for each supported family. */
 int gputally_catalog_add_builtin(struct gputally_catalog *catalog, struct gputally_error *error);
-/* The sets in the order of adding; NULL after the last. */
+
+/* Is told of a problem that the call works around. @message is valid until it returns. */
+typedef void (*gputally_warning_fn)(const char *message, void *context);
+
+/*
+ * Adds the catalogs that "gputally import" has saved: the files named *.catalog in @folder, in
+ * the order of their names. A @folder of NULL is the user's own, which is
+ * $XDG_DATA_HOME/gputally, or else .local/share/gputally in the home of $SUDO_USER, or else in
+ * $HOME. A set-user-ID program ignores those variables, and so has no such folder.
+ *
+ * Returns the number of files added, which is 0 if the folder does not exist. A file that cannot
+ * be read or parsed is left out, and @on_warning, unless it is NULL, is called with the reason
+ * and with @context.
+ */
+int gputally_catalog_add_saved(struct gputally_catalog *catalog, const char *folder,
+			       gputally_warning_fn on_warning, void *context,
+			       struct gputally_error *error);
+
+/* Returns set number @index, in the order in which they were added, or NULL past the last. */
 const struct gputally_set *gputally_catalog_set(const struct gputally_catalog *catalog,
 						size_t index);
-/* The first set of that name, in any letter case, that fits @target; or NULL. */
+
+/*
+ * Returns the first set of @catalog that is called @name, in any letter case, and that fits
+ * @target. Returns NULL if there is none.
+ */
 const struct gputally_set *gputally_catalog_find(const struct gputally_catalog *catalog,
 						 const struct gputally_target *target,
 						 const char *name);
 
-/* "name", or an attribute of the catalog format; NULL if there is none. */
+/*
+ * Returns the text of @set's attribute @key, which is "name" or one of the attributes of the
+ * catalog format, such as "title". Returns NULL if the set does not have that attribute.
+ */
 const char *gputally_set_get(const struct gputally_set *set, const char *key);
+
+/* Returns the text of @metric's attribute @key, such as "name" or "unit", or NULL. */
 const char *gputally_metric_get(const struct gputally_metric *metric, const char *key);
-/* Whether the set is meant for that chip. */
+
+/* Returns whether @set is meant for the chip and the report format of @target. */
 bool gputally_set_fits(const struct gputally_set *set, const struct gputally_target *target);
-/* The metrics in catalog order; NULL after the last. */
+
+/* Returns metric number @index of @set, in the order of its text, or NULL past the last. */
 const struct gputally_metric *gputally_set_metric(const struct gputally_set *set, size_t index);
-/* The metric of that name, in any letter case, or NULL. */
+
+/* Returns the metric of @set that is called @name, in any letter case, or NULL. */
 const struct gputally_metric *gputally_set_find(const struct gputally_set *set, const char *name);
-/* Whether the metric's "when" is known to be false: that GPU lacks what it counts. */
+
+/*
+ * Returns whether the GPU @target is known to lack the unit that @metric counts, because the
+ * metric's "when" condition is false there. A condition that cannot be evaluated gives false.
+ */
 bool gputally_metric_absent(const struct gputally_metric *metric,
 			    const struct gputally_target *target);
+
 /*
- * The register writes for @target, in an array to free(). Returns their number,
- * or -ENODATA if the choice needs a constant that @target lacks.
+ * Lists the register writes that make the Intel GPU @target count @set. Stores an array in
+ * *@writes, which the caller must free(), and returns its length. Fails with -ENODATA if the
+ * choice of registers depends on a constant that @target lacks.
  */
 int gputally_set_writes(const struct gputally_set *set, const struct gputally_target *target,
 			struct gputally_oa_write **writes, struct gputally_error *error);
 
 /*
- * The events that an AMD GPU must count for @metrics, as in struct gputally_calc_options,
- * in an array to free(). Returns their number, or -ENOSPC if a block has too few counters.
- * Without @metrics, it takes each of the set's in turn that still fits.
+ * Lists the events that the AMD GPU @target must count for some metrics of @set. @metrics names
+ * them, as in struct gputally_calc_options. If it is NULL, the call takes each metric of the set
+ * in turn whose events still fit. Stores an array in *@events, which the caller must free(), and
+ * returns its length. Fails with -ENOSPC if a block of the GPU has too few counters.
  */
 int gputally_set_events(const struct gputally_set *set, const struct gputally_target *target,
 			const char *metrics, struct gputally_amd_event **events,
 			struct gputally_error *error);
-/* AMD's name for an enum gputally_amd_block, or NULL. */
+
+/* Returns AMD's name for the enum gputally_amd_block @block, such as "SQ", or NULL. */
 const char *gputally_block_name(uint32_t block);
 
-/* What the hardware can count at once. */
+/* A pass is a choice of metrics that the hardware can count at the same time. */
 struct gputally_pass {
 	const struct gputally_set *set;
-	const char *metrics;
+	const char *metrics;	/* names, separated by commas */
 };
 
 /*
- * Divides @metrics into the fewest passes, in an array to free(), and returns their number.
- * All the inputs of a metric are in its pass. It chooses from @catalog's sets, unless it is
- * given a @set; then @metrics may be NULL for all.
+ * Divides the list @metrics into the fewest passes for the GPU @target. All the counters that a
+ * metric needs are in that metric's pass. If @set is NULL, the passes use any sets of @catalog.
+ * Otherwise they use only @set, and @metrics may be NULL for all of its metrics.
+ *
+ * Stores an array in *@passes and returns its length. The caller must free() the array, which
+ * also frees the passes' lists of metrics.
  */
 int gputally_plan_passes(const struct gputally_catalog *catalog, const struct gputally_set *set,
 			 const struct gputally_target *target, const char *metrics,
 			 struct gputally_pass **passes, struct gputally_error *error);
 
+/* Which member of union gputally_value holds a metric's values. */
 enum gputally_type {
 	GPUTALLY_TYPE_INT,
 	GPUTALLY_TYPE_FLOAT,
 };
 
+/* What a metric measures, in the terms of Intel's metric files and of profiling interfaces. */
 enum gputally_kind {
 	GPUTALLY_KIND_RAW,
 	GPUTALLY_KIND_EVENT,
@@ -143,54 +226,84 @@ struct gputally_set_info {
 	const char *name, *description;
 	uint32_t domain;	/* GPUTALLY_DOMAIN_* */
 	uint32_t sampling;	/* GPUTALLY_SAMPLING_* */
-	uint32_t report_size;	/* on AMD, 0 until the target has its units */
+	uint32_t report_size;	/* in bytes; 0 if an AMD target does not give its units */
 	uint32_t metric_count;
 };
 
 struct gputally_metric_info {
 	size_t size;
 	const char *name, *description, *group, *unit;
-	uint32_t tier;		/* from 1, the most general */
+	uint32_t tier;		/* 1 for an overview, and higher for more detail */
 	enum gputally_kind kind;
 	enum gputally_type type;
 };
 
-/* Set @info->size first. No string is NULL. */
+/*
+ * Fills in @info with what @set is like on the GPU @target. Set @info->size first. The strings
+ * belong to the set's catalog, and are never NULL.
+ */
 int gputally_set_describe(const struct gputally_set *set, const struct gputally_target *target,
 			  struct gputally_set_info *info, struct gputally_error *error);
+
+/* Fills in @info for @metric, in the same way as gputally_set_describe() does for a set. */
 int gputally_metric_describe(const struct gputally_metric *metric,
 			     struct gputally_metric_info *info, struct gputally_error *error);
 
-/* Devices. Nothing here needs privilege, touches a register or wakes a GPU. */
+/* A device is one GPU. No call on a device needs privilege, touches a register or wakes the GPU. */
 struct gputally_device;
 
-/* The lowest N above @index with a /dev/gputallyN, or -ENOENT. Start with -1. */
-int gputally_device_next(int index);
-int gputally_device_open(int index, struct gputally_device **device, struct gputally_error *error);
 /*
- * The same without the module, for the Intel GPU of /dev/dri/renderD(128 + @index).
- * Its streams read the DRM driver's own OA stream, and differ in this: they have
- * one reader, so attach and release give -EOPNOTSUPP; they have no mode, and ignore
- * the ring's options; gputally_stream_next() makes system calls; and a mark, stop or
- * end first waits as gputally_stream_sync() does, as the drivers hold a report back.
- * Their fd is the driver's: poll it only while started, after reading every record.
+ * Lists the module's devices. Returns the lowest N above @index for which /dev/gputallyN exists,
+ * or -ENOENT after the last. Start with an @index of -1.
  */
+int gputally_device_next(int index);
+
+/* Makes *@device for the GPU of /dev/gputallyN, where N is @index. */
+int gputally_device_open(int index, struct gputally_device **device, struct gputally_error *error);
+
+/* Lists the GPUs for gputally_device_open_drm(), as gputally_device_next() lists the module's. */
 int gputally_device_next_drm(int index);
+
+/*
+ * Makes *@device for the Intel GPU of /dev/dri/renderD(128 + @index), to use without the module.
+ * The streams of such a device read the DRM driver's own stream of reports, and differ from the
+ * module's in these ways.
+ *
+ * A stream has one reader, so gputally_stream_attach() and gputally_stream_release() fail with
+ * -EOPNOTSUPP. It has no mode, and ignores the options of the ring. gputally_stream_next() makes
+ * system calls. The drivers hold the newest report back, so a mark, a stop and an end first wait
+ * as gputally_stream_sync() does. The stream's fd is the driver's: poll it only while the stream
+ * is started, and only after reading every record.
+ */
 int gputally_device_open_drm(int index, struct gputally_device **device,
 			     struct gputally_error *error);
+
+/* Frees @device. Streams that were opened from it carry on. */
 void gputally_device_close(struct gputally_device *device);
-/* It has constants only with access to the node, and after any stream has been opened. */
+
+/*
+ * Returns the description of @device's GPU. It has the GPU's constants only if the caller may
+ * open the device node, and some program has opened a stream on that GPU before.
+ */
 const struct gputally_target *gputally_device_target(const struct gputally_device *device);
-/* GET_INFO, for who is capturing what. Set @info->size first. Needs access to the node. */
+
+/*
+ * Fills in @info with the result of the ioctl GET_INFO, which says who is capturing what. Set
+ * @info->size first. The caller must be allowed to open the device node.
+ */
 int gputally_device_info(const struct gputally_device *device, struct gputally_info *info,
 			 struct gputally_error *error);
 
-/* Streams begin stopped, and do not need their device to stay open. */
+/*
+ * A capture is a GPU's counters, programmed and being sampled. A stream is one reader of a
+ * capture, with a ring of records of its own. A new stream is stopped: see
+ * gputally_stream_start().
+ */
 struct gputally_stream;
 
 struct gputally_stream_options {
 	size_t size;
-	/* All as in struct gputally_stream_open. */
+	/* These have the meanings that they have in struct gputally_stream_open. */
 	uint64_t period_ns;
 	uint64_t wake_latency_ns;
 	uint32_t wake_bytes;
@@ -198,9 +311,9 @@ struct gputally_stream_options {
 	uint32_t mode;
 	uint32_t reserved;
 
-	/* For AMD, where they decide what is counted: see gputally_set_events(). */
+	/* On AMD, the metrics decide which events are counted: see gputally_set_events(). */
 	const char *metrics;
-	/* As in struct gputally_amd_event. */
+	/* On AMD, the shader stages and compute units to count: see struct gputally_amd_event. */
 	uint32_t stages;
 	uint32_t cu_mask;
 	uint64_t flags;	/* GPUTALLY_STREAM_* */
@@ -211,92 +324,147 @@ struct gputally_stream_options {
 };
 
 #define GPUTALLY_STREAM_FORCE	(1U << 0)	/* as GPUTALLY_OPEN_FORCE */
+
+/*
+ * Makes *@pool, whose queries count the metrics of @stream. The stream must have been opened with
+ * GPUTALLY_STREAM_QUERIES, and must outlive its pools. The pools start the stream if need be, and
+ * read its records, so the caller must do neither.
+ */
 #define GPUTALLY_STREAM_QUERIES	(1U << 1)	/* for gputally_pool_new(); joins no capture */
 
-/* Joins a capture of @set, or begins one, with a lease if the GPU needs it. */
+/*
+ * Makes *@stream, which counts @set on @device. It joins the GPU's capture if that has the same
+ * configuration and period, and begins a capture if there is none. Where the GPU's driver must be
+ * told to keep the GPU awake and leave the counters alone, the call takes that lease itself.
+ */
 int gputally_stream_open(const struct gputally_device *device, const struct gputally_set *set,
 			 const struct gputally_stream_options *options,
 			 struct gputally_stream **stream, struct gputally_error *error);
-/* Joins the current capture, whatever it counts and at whatever period. */
+
+/*
+ * Makes *@stream, which joins the present capture of @device, whatever that counts and at
+ * whatever period.
+ */
 int gputally_stream_attach(const struct gputally_device *device,
 			   const struct gputally_stream_options *options,
 			   struct gputally_stream **stream, struct gputally_error *error);
-/* Takes over a stream fd, even on failure. Needs no privilege. */
+
+/*
+ * Makes *@stream from the stream file descriptor @fd, which another process may have opened. This
+ * needs no privilege. The call owns @fd from then on, and closes it if it fails.
+ */
 int gputally_stream_adopt(int fd, struct gputally_stream **stream, struct gputally_error *error);
-/* Frees the handle and returns the fd, to pass on. Its adopter reads on from here. */
+
+/*
+ * Frees @stream without ending it, and returns its file descriptor, which the caller now owns.
+ * Whoever passes that to gputally_stream_adopt() reads on from the same record.
+ */
 int gputally_stream_release(struct gputally_stream *stream);
-/* Ends the stream and frees the handle. In a forked child, it only frees. */
+
+/* Ends @stream and frees it. In a forked child it only frees, and the parent's stream goes on. */
 void gputally_stream_close(struct gputally_stream *stream);
 
-/* The GPU, with all its constants. */
+/* Returns the description of @stream's GPU, with all its constants. Make a calc from this. */
 const struct gputally_target *gputally_stream_target(const struct gputally_stream *stream);
-/* The period really used; 0 once the stream has ended. */
+
+/* Returns the sampling period that the hardware really uses, or 0 once @stream has ended. */
 uint64_t gputally_stream_period_ns(const struct gputally_stream *stream);
-/* For poll(): POLLIN follows the wake-up rule, and POLLHUP means that it has ended. */
+
+/*
+ * Returns a file descriptor to poll(), which still belongs to @stream. POLLIN means that records
+ * are waiting, by the rule of the options wake_bytes and wake_latency_ns. POLLHUP means that the
+ * stream has ended.
+ */
 int gputally_stream_fd(const struct gputally_stream *stream);
 
+/* Starts the delivery of samples to @stream, or resumes it after gputally_stream_stop(). */
 int gputally_stream_start(struct gputally_stream *stream, struct gputally_error *error);
-/* Pauses, after delivering every sample taken. No interval spans a pause. */
+
+/* Pauses @stream, after delivering every sample taken so far. No interval spans a pause. */
 int gputally_stream_stop(struct gputally_stream *stream, struct gputally_error *error);
-/* Stops for good and gives up the GPU. The records stay readable, up to an END. */
-int gputally_stream_end(struct gputally_stream *stream, struct gputally_error *error);
+
 /*
- * Has its only reader count another set, or nothing for NULL, without giving up the GPU.
- * It takes the period, metrics and masks of @options. Later records need a new calc, and
- * strings of the stream's target are stale. If it fails, the old set carries on. On Gen8
- * to Gen11, other flex registers or another period give -EBADF: open a new stream.
+ * Stops @stream for good, and gives up its hold on the GPU. The records in its ring can still be
+ * read, and the last of them is an END record.
+ */
+int gputally_stream_end(struct gputally_stream *stream, struct gputally_error *error);
+
+/*
+ * Makes @stream count @set from now on, or nothing if @set is NULL, without giving up the GPU.
+ * The stream must be its capture's only reader. Of @options, the call uses the period, the
+ * metrics and the masks. If it fails, the old set carries on.
+ *
+ * Later records need a new calc, and strings that were taken from the stream's target are no
+ * longer valid. On Gen8 to Gen11, another period, or a set with other flex registers, fails with
+ * -EBADF: open a new stream for those.
  */
 int gputally_stream_configure(struct gputally_stream *stream, const struct gputally_set *set,
 			      const struct gputally_stream_options *options,
 			      struct gputally_error *error);
-/* Delivers every earlier sample, then queues a MARK record. */
+
+/* Delivers every sample taken so far to @stream's ring, then a MARK record with @cookie. */
 int gputally_stream_mark(struct gputally_stream *stream, uint64_t cookie,
 			 struct gputally_error *error);
+
 /*
- * Names the time from now until the next marker, for every started reader of the capture.
- * @name is text of up to 63 bytes; an empty one just ends the last.
+ * Sets a marker, which gives the name @name to the time from now until the next marker. Every
+ * started reader of @stream's capture gets it. @name is one line of text of up to 63 bytes, and
+ * an empty name just ends the last marker. Fails with -ENOSPC if some reader's ring is full.
  */
 int gputally_stream_set_marker(struct gputally_stream *stream, const char *name,
 			       struct gputally_error *error);
+
 /*
- * Waits, about a period at most, for a sample no older than this call. Call it
- * before and after a workload, so that intervals cover all of it. Fails with
- * -ETIMEDOUT if the GPU's clock stands still or its timer does not fire.
+ * Waits until @stream's ring has a sample that is no older than this call, which takes about one
+ * period at most. Call it before and after a workload, so that the intervals cover all of the
+ * work. Fails with -ETIMEDOUT if the GPU's clock stands still or its timer does not fire.
  */
 int gputally_stream_sync(struct gputally_stream *stream, struct gputally_error *error);
+
 /*
- * Returns 1 and the next record, which stays valid until the next call, or 0
- * if the ring is empty. Makes no system call.
+ * Takes the next record from @stream's ring, without a system call. Returns 1 and stores the
+ * record in *@record, or returns 0 if the ring is empty. The record belongs to the stream, and is
+ * valid until the next call.
  */
 int gputally_stream_next(struct gputally_stream *stream, const struct gputally_record **record,
 			 struct gputally_error *error);
-/* A consistent copy of the producer page, valid until the next call. */
+
+/*
+ * Returns how many samples @stream has been given and has lost, as a consistent copy of the
+ * ring's producer page. The copy is valid until the next call.
+ */
 const struct gputally_producer *gputally_stream_counts(struct gputally_stream *stream);
-/* A few words for an enum gputally_end_reason. */
+
+/* Returns a few constant words that explain the enum gputally_end_reason @reason. */
 const char *gputally_end_reason_text(uint32_t reason);
 
-/* Commands for the caller's own command buffers. */
+/* The kind of GPU queue that will run the commands which a call writes for the caller. */
 enum gputally_queue {
 	GPUTALLY_QUEUE_GRAPHICS,
 	GPUTALLY_QUEUE_COMPUTE,
 };
 
 /*
- * On AMD, most events count only the work of a queue whose counting window is open.
- * Writes the PM4 packets that open or close it, and returns the number of dwords.
- * With @dwords NULL it only counts them; if they do not fit, it fails with -ENOSPC.
+ * On AMD GPUs, most events count only the work of a queue that has switched counting on. That
+ * state is called the queue's counting window. This call writes the PM4 packets that open the
+ * window, or close it if @open is false, for a @queue of the GPU @target. The caller puts them
+ * into a command buffer of its own.
+ *
+ * The packets go into @dwords, which has room for @capacity dwords. Returns the number of dwords,
+ * or fails with -ENOSPC if they do not fit. With @dwords NULL, it only returns that number.
  */
 int gputally_emit_window(const struct gputally_target *target, enum gputally_queue queue,
 			 bool open, uint32_t *dwords, size_t capacity,
 			 struct gputally_error *error);
 
-/* A calc turns the records of one configuration into metrics. */
+/* A calc turns the records of one configuration of a stream into metrics and their totals. */
 struct gputally_calc;
 
+/* Whether a value can be used. A valid 0, n/a and lost are three different results. */
 enum gputally_status {
 	GPUTALLY_STATUS_VALID,
-	GPUTALLY_STATUS_NA,	/* it has no value, as after a division by zero */
-	GPUTALLY_STATUS_LOST,	/* it had one, but the samples that would tell are lost */
+	GPUTALLY_STATUS_NA,	/* there is no value, as after a division by zero */
+	GPUTALLY_STATUS_LOST,	/* there was a value, but the samples for it are lost */
 };
 
 union gputally_value {
@@ -304,9 +472,12 @@ union gputally_value {
 	double as_float;
 };
 
-/* Samples were lost inside the interval. Counters are absolute, so its values still hold... */
+/*
+ * Samples were lost inside the interval. Reports hold absolute counts, so the interval's values
+ * are still right, unless it also has the next flag.
+ */
 #define GPUTALLY_INTERVAL_LOST		(1U << 0)
-/* ...unless it has this flag too. Their status is then GPUTALLY_STATUS_LOST. */
+/* The interval's values are not known, and have the status GPUTALLY_STATUS_LOST. */
 #define GPUTALLY_INTERVAL_UNMEASURED	(1U << 1)
 
 /* Why the hardware wrote a report. On Gen7.5, all count as the timer's. */
@@ -318,52 +489,62 @@ union gputally_value {
 #define GPUTALLY_REASON_CLOCK_RATIO	(1U << 5)
 #define GPUTALLY_REASON_MMIO_TRIGGER	(1U << 6)
 
-/* The GPU was idle, the reports do not say, or a switch may have been lost. */
+/* In place of a context: the GPU was idle, the reports name none, or a switch may be lost. */
 #define GPUTALLY_NO_CONTEXT	UINT32_MAX
 #define GPUTALLY_MAX_CONTEXTS	4096
 
-/* Consecutive intervals, by column. Times are GPU time since the first sample. */
+/*
+ * Consecutive intervals, as arrays with an element, or row, for each interval. Times are GPU time
+ * since the first sample. A batch is valid only during the call of the gputally_batch_fn.
+ */
 struct gputally_batch {
 	size_t rows;
 	const uint64_t *start_ns;
 	const uint64_t *end_ns;
 	const uint32_t *flags;				/* GPUTALLY_INTERVAL_* */
 	const union gputally_value *const *values;	/* [metric][row] */
-	const uint8_t *const *status;			/* the same, of enum gputally_status */
+	const uint8_t *const *status;			/* [metric][row]: enum gputally_status */
 
-	/* NULL without a flag of the calc's. The last three are the closing report's, or 0. */
+	/*
+	 * These are NULL unless the calc has GPUTALLY_CALC_DETAILS, _BY_CONTEXT or _BY_MARKER. The
+	 * last three come from the report that ends the interval, and are 0 if it does not say.
+	 */
 	const uint32_t *contexts;	/* the hardware's id of what ran, or GPUTALLY_NO_CONTEXT */
 	const uint32_t *reasons;	/* GPUTALLY_REASON_* */
 	const uint64_t *slice_hz;
 	const uint64_t *unslice_hz;
 };
 
-/* A metric over all intervals so far. */
+/* One metric over many intervals: all so far, or those of one context or marker. */
 struct gputally_result {
 	const struct gputally_metric *metric;
 	enum gputally_type type;
-	enum gputally_status status;	/* of value */
-	const char *reason;		/* why it is not valid */
-	union gputally_value value;	/* from the summed counters */
-	uint64_t valid_intervals;	/* if 0, min and max mean nothing */
+	enum gputally_status status;	/* of @value */
+	const char *reason;		/* why @value is not valid, or NULL */
+	union gputally_value value;	/* the formula, applied to the summed counters */
+	uint64_t valid_intervals;	/* if 0, @min and @max mean nothing */
 	union gputally_value min;
 	union gputally_value max;
 };
 
+/* How much of the run the results cover. */
 struct gputally_totals {
 	uint64_t intervals;
 	uint64_t losses;	/* LOST records */
 	uint64_t lost_samples;
-	uint64_t measured_ns;	/* what the results cover */
-	uint64_t unmeasured_ns;	/* intervals whose values are lost */
+	uint64_t measured_ns;	/* the time that the results cover */
+	uint64_t unmeasured_ns;	/* the time of the intervals whose values are lost */
 	uint64_t period_ns;	/* 0 if the records do not say, as in IGT's files */
 	uint32_t end_reason;	/* enum gputally_end_reason */
 	uint32_t reserved;
-	/* Only without a period: measured, but so long that a counter could wrap unseen. */
+	/* Without a period: intervals that count, though a counter could have wrapped unseen. */
 	uint64_t long_intervals;
 };
 
-/* One context's share of the measured intervals. */
+/*
+ * One context's share of the run. A context is the hardware's unit of scheduling; a process has
+ * one or more. With GPUTALLY_CALC_BY_MARKER, this struct describes a marker's share instead.
+ */
 struct gputally_context {
 	uint32_t id;
 	uint64_t intervals;
@@ -371,21 +552,32 @@ struct gputally_context {
 	const char *name;	/* of a marker; otherwise NULL */
 };
 
-#define GPUTALLY_CALC_DETAILS		(1U << 0)	/* fill in all of each batch */
-#define GPUTALLY_CALC_BY_CONTEXT	(1U << 1)	/* that, and keep each context's totals */
-/* After each metric that has instances, one more for each, named as in "TA_BUSY[se1.3]". */
+#define GPUTALLY_CALC_DETAILS		(1U << 0)	/* fill in a batch's last four arrays */
+#define GPUTALLY_CALC_BY_CONTEXT	(1U << 1)	/* details, and each context's totals */
+/*
+ * An AMD GPU has many instances of most blocks. After each metric that has instances, add one
+ * metric for each of them, named as in "TA_BUSY[se1.3]".
+ */
 #define GPUTALLY_CALC_PER_INSTANCE	(1U << 2)
 #define GPUTALLY_CALC_BY_MARKER		(1U << 3)	/* markers take the place of contexts */
+
+/*
+ * For a calc with GPUTALLY_CALC_SPANS: returns 1 and stores the next finished span in *@span, or
+ * returns 0 if none is finished. The span belongs to the calc, and is valid until the next call.
+ * Unless @stream is NULL, the call first feeds the calc every record of that stream. With @wait,
+ * it also waits about one period for a span that has ended and lacks only its last report.
+ */
 #define GPUTALLY_CALC_SPANS		(1U << 4)	/* see gputally_span_next() */
 #define GPUTALLY_CALC_MAXIMA		(1U << 5)	/* upper bounds, in place of values */
-/* The set is rotated with others, and the calc is fed only its own turns. They add up. */
+/* The set takes turns with others on one stream. The calc is fed its turns, and adds them up. */
 #define GPUTALLY_CALC_IN_TURNS		(1U << 6)
 
 struct gputally_calc_options {
 	size_t size;
 	/*
-	 * Names, separated by commas or blanks; also counters, as in "A[7]", "SQ:4" or "NAME[3]".
-	 * The default is all that are not absent, and whose events are counted.
+	 * The names of the metrics to calculate, separated by commas or blanks. A name may also be
+	 * a counter, as in "A[7]" or "SQ:4", or an instance, as in "NAME[3]". The default is every
+	 * metric of the set that this GPU has, and whose events are counted.
 	 */
 	const char *metrics;
 	uint64_t flags;	/* GPUTALLY_CALC_* */
@@ -396,67 +588,98 @@ struct gputally_calc_options {
 	const char *const *columns;
 };
 
-/* Return 0 to go on; anything else becomes the result of gputally_calc_feed(). */
+/*
+ * Is given each batch, and the caller's @context. It returns 0 to go on. Any other value stops
+ * the calc, and becomes the result of the call that was feeding it.
+ */
 typedef int (*gputally_batch_fn)(const struct gputally_batch *batch, void *context);
 
 /*
- * Compiles @set for @target, which is not needed afterwards. It uses the CPU's widest vectors,
- * unless $GPUTALLY_SIMD is "scalar", "baseline", "avx2" or "avx512". The results are the same.
+ * Makes *@calc, by compiling metrics of @set for the GPU @target. The target is not needed
+ * afterwards, but the set is. The calc uses the CPU's widest vector instructions, unless
+ * $GPUTALLY_SIMD is "scalar", "baseline", "avx2" or "avx512". All four give the same results.
  */
 int gputally_calc_new(const struct gputally_set *set, const struct gputally_target *target,
 		      const struct gputally_calc_options *options, struct gputally_calc **calc,
 		      struct gputally_error *error);
+
+/* Frees @calc, with its results, contexts and spans. */
 void gputally_calc_free(struct gputally_calc *calc);
+
 /*
- * Takes every record, in order. @on_batch may be NULL. Allocates only for a new
- * context. After any result but 0 it takes no more, and the results cover what
- * was delivered.
+ * Gives @calc the next @record of a stream or recording. Give it every record, in order. The
+ * intervals that the record completes are added to the totals, and passed with @context to
+ * @on_batch, unless that is NULL. The call allocates memory only for a new context, marker or
+ * span.
+ *
+ * After any result but 0, the calc takes no more records, and its results cover the intervals
+ * that were delivered until then.
  */
 int gputally_calc_feed(struct gputally_calc *calc, const struct gputally_record *record,
 		       gputally_batch_fn on_batch, void *context, struct gputally_error *error);
+
 /*
- * Takes bare reports, one after another, instead of records. They continue those of the
- * last call if @continues. Nothing tells of a loss among them.
+ * Like gputally_calc_feed(), but takes @size bytes of bare @reports, one after another. If
+ * @continues is true, the first of them follows the last report of the previous call. Bare
+ * reports cannot tell of a loss, so the caller must know that there was none among them.
  */
 int gputally_calc_feed_raw(struct gputally_calc *calc, const void *reports, size_t size,
 			   bool continues, gputally_batch_fn on_batch, void *context,
 			   struct gputally_error *error);
-/* For a calc with columns: one interval, with a value for each, which may be NAN. */
+
+/*
+ * Like gputally_calc_feed(), for a calc that was made with the option columns. Takes one
+ * interval, from @start_ns to @end_ns. @values has a count for each column, or NAN where that is
+ * missing.
+ */
 int gputally_calc_feed_row(struct gputally_calc *calc, uint64_t start_ns, uint64_t end_ns,
 			   const double *values, gputally_batch_fn on_batch, void *context,
 			   struct gputally_error *error);
-/* The metrics in the order of a batch's columns; NULL after the last. */
-const struct gputally_result *gputally_calc_result(struct gputally_calc *calc, size_t index);
-const struct gputally_totals *gputally_calc_totals(const struct gputally_calc *calc);
+
 /*
- * With GPUTALLY_CALC_BY_CONTEXT, the contexts so far by rising id; NULL after the
- * last, which is always GPUTALLY_NO_CONTEXT. Their counts add up to the whole.
- * Both calls' results are valid until the next record is fed.
+ * Returns the result of metric number @index over all intervals so far, or NULL past the last
+ * metric. The order is that of a batch's columns. Ask again after feeding more records.
+ */
+const struct gputally_result *gputally_calc_result(struct gputally_calc *calc, size_t index);
+
+/* Returns the counts of @calc's intervals and losses, which it keeps up to date. */
+const struct gputally_totals *gputally_calc_totals(const struct gputally_calc *calc);
+
+/*
+ * For a calc with GPUTALLY_CALC_BY_CONTEXT or GPUTALLY_CALC_BY_MARKER: returns share number
+ * @index, by rising id, or NULL past the last. The last share has the id GPUTALLY_NO_CONTEXT, and
+ * holds what belongs to no other, so that the shares add up to the whole run. The struct is valid
+ * until the next record is fed.
  */
 const struct gputally_context *gputally_calc_context(const struct gputally_calc *calc,
 						     size_t index);
+
+/*
+ * Returns the result of metric number @index within share number @context, or NULL if there is no
+ * such metric or share. The result is valid until the next record is fed.
+ */
 const struct gputally_result *gputally_calc_context_result(struct gputally_calc *calc,
 							   size_t context, size_t index);
 
-/* Samples were lost inside it. The values hold, unless their status says otherwise. */
+/* Samples were lost inside the span. Its values hold, unless their status says otherwise. */
 #define GPUTALLY_SPAN_LOST		(1U << 0)
 #define GPUTALLY_SPAN_FREQUENCY_CHANGED	(1U << 1)
-/* The stream ended or was reconfigured inside it. Its values end there, or are n/a. */
+/* The stream ended or was reconfigured inside the span. Its values end there, or are n/a. */
 #define GPUTALLY_SPAN_CUT		(1U << 2)
-/* The stream was stopped for a while inside it, and the values leave that out. */
+/* The stream was stopped for a while inside the span, and the values leave that out. */
 #define GPUTALLY_SPAN_PAUSED		(1U << 3)
 
-/* A query whose context was switched out. The values leave out that time, and what ran in it. */
+/* A query whose context was switched out. The values leave out that time, and what ran then. */
 #define GPUTALLY_SPAN_SPLIT		(1U << 8)
 
-/* What one piece of work cost. */
+/* What one piece of work cost: the result of a span or of a query. */
 struct gputally_span {
 	uint64_t id;
 	uint32_t flags;		/* GPUTALLY_SPAN_* */
-	uint32_t reports;	/* in it, counting that at its end and not that at its start */
+	uint32_t reports;	/* after the one at the start, up to the one at the end */
 	uint64_t start_ns;
 	uint64_t end_ns;
-	/* How far each of those reports is from the call that asked for that edge. */
+	/* The time between the call that asked for each edge, and the report it was put at. */
 	uint64_t start_uncertainty_ns;
 	uint64_t end_uncertainty_ns;
 	uint64_t frequency_hz;	/* the core's average; 0 if no clock is counted */
@@ -468,14 +691,20 @@ struct gputally_span {
 #define GPUTALLY_MAX_SPANS	(1 << 20)	/* that are open, or finished and unread */
 
 /*
- * A span is the whole GPU between two calls. Spans may nest and overlap. Each edge is put at
- * the nearest report; on AMD and when polling, the call takes one. Otherwise, call
- * gputally_stream_sync() before the end if no work may be missed. Read the stream often
- * enough to leave room in its ring, or these fail with -ENOSPC.
+ * A span measures all that the GPU does between two calls, which are its edges. Spans may nest
+ * and overlap. Counters are known only at reports, so each edge is put at the nearest report. On
+ * AMD GPUs, and on Intel's when polling, the call itself takes a report. Elsewhere, call
+ * gputally_stream_sync() before the end if no work may be missed. An edge needs room in the
+ * stream's ring, so read the stream often enough, or these three calls fail with -ENOSPC.
+ *
+ * This call begins a span on @stream. @id is any number that the caller knows the span by.
  */
 int gputally_span_begin(struct gputally_stream *stream, uint64_t id, struct gputally_error *error);
+
+/* Ends the newest open span of @stream that has this @id. */
 int gputally_span_end(struct gputally_stream *stream, uint64_t id, struct gputally_error *error);
-/* Both at one instant, so that no count falls between the two. */
+
+/* Ends the span @ended and begins @begun at one instant, so that no count falls between them. */
 int gputally_span_switch(struct gputally_stream *stream, uint64_t ended, uint64_t begun,
 			 struct gputally_error *error);
 /*
@@ -487,9 +716,10 @@ int gputally_span_next(struct gputally_calc *calc, struct gputally_stream *strea
 		       const struct gputally_span **span, struct gputally_error *error);
 
 /*
- * Queries are exact, because the GPU takes them: put the commands of a begin and
- * an end around the work, in your own command buffer. A pool has numbered queries,
- * which can be used again and again. See Documentation/using/queries.rst.
+ * A query measures one piece of work exactly, because the GPU itself reads the counters: the
+ * caller puts the commands of a begin and an end around the work, in a command buffer of its own.
+ * A pool has numbered queries, which can be used again and again. See
+ * Documentation/using/queries.rst.
  */
 struct gputally_pool;
 
@@ -511,37 +741,61 @@ struct gputally_pool_options {
  */
 int gputally_pool_new(struct gputally_stream *stream, const struct gputally_pool_options *options,
 		      struct gputally_pool **pool, struct gputally_error *error);
-/* For Intel's pipeline statistics, which need no stream, no module and no privilege. */
+
+/*
+ * Makes *@pool, whose queries count the pipeline statistics of the Intel GPU @target. Such
+ * queries need no stream, no module and no privilege.
+ */
 int gputally_pool_new_statistics(const struct gputally_target *target,
 				 const struct gputally_pool_options *options,
 				 struct gputally_pool **pool, struct gputally_error *error);
+
+/* Frees @pool. The memory that was bound to it still belongs to the caller. */
 void gputally_pool_free(struct gputally_pool *pool);
-/* The metric of a result's value at @index, and its type; NULL after the last. */
+
+/*
+ * Returns the metric of value number @index in @pool's results, or NULL past the last. Unless
+ * @type is NULL, it stores the type of that value there.
+ */
 const struct gputally_metric *gputally_pool_metric(const struct gputally_pool *pool, size_t index,
 						   enum gputally_type *type);
-/* Bytes of memory that it needs, which the GPU can write and the CPU sees without a flush. */
+
+/* Returns how many bytes of memory gputally_pool_bind() needs for @pool. */
 size_t gputally_pool_size(const struct gputally_pool *pool);
-/* Clears that memory, and forgets all queries. Both addresses must be multiples of 64. */
+
+/*
+ * Gives @pool the memory that its queries write to: @memory for the CPU, which is at @gpu_address
+ * for the GPU. Both must be multiples of 64, and the CPU must see the GPU's writes without a
+ * flush. The caller keeps the memory mapped while it uses the pool. The call clears the memory,
+ * and forgets all queries.
+ */
 int gputally_pool_bind(struct gputally_pool *pool, void *memory, uint64_t gpu_address,
 		       struct gputally_error *error);
 
-/* AMD: count on from the last query, without a reset. What depends on time is then n/a. */
+/* AMD: count on from the last query, without a reset. Metrics that need the time are n/a. */
 #define GPUTALLY_QUERY_ACCUMULATE	(1U << 0)
 
 /*
- * Both write commands as gputally_emit_window() does; their number does not depend on
- * @query. Once a begin is written, that query is not ready until its next end has run.
- * Intel's queries may nest and overlap. On AMD, end each before the next begins.
+ * Writes the commands that begin query number @query of @pool. @flags is 0 or
+ * GPUTALLY_QUERY_ACCUMULATE. @dwords, @capacity and the result are as for gputally_emit_window(),
+ * and the number of dwords is the same for every @query. Once its begin is written, a query is
+ * not ready until the GPU has run its next end. Intel's queries may nest and overlap. On AMD, end
+ * each query before the next begins.
  */
 int gputally_query_begin(struct gputally_pool *pool, uint32_t query, uint32_t flags,
 			 uint32_t *dwords, size_t capacity, struct gputally_error *error);
+
+/* Writes the commands that end query number @query, in the same way. */
 int gputally_query_end(struct gputally_pool *pool, uint32_t query, uint32_t *dwords,
 		       size_t capacity, struct gputally_error *error);
-/* Makes no system call. */
+
+/* Returns whether the GPU has run the end of query number @query. Makes no system call. */
 bool gputally_query_ready(const struct gputally_pool *pool, uint32_t query);
+
 /*
- * Fails with -EAGAIN until it is ready. @span is valid until the pool's next result. Its
- * id is @query, and its times are on the GPU's own clock; pipeline statistics have none.
+ * Stores the result of query number @query in *@span, or fails with -EAGAIN until the query is
+ * ready. The span belongs to @pool, and is valid until the pool's next result. Its id is @query,
+ * and its times are on the GPU's own clock. The results of pipeline statistics have no times.
  */
 int gputally_query_result(struct gputally_pool *pool, uint32_t query,
 			  const struct gputally_span **span, struct gputally_error *error);
@@ -560,46 +814,75 @@ struct gputally_mdapi_field {
 	uint32_t type;	/* enum gputally_mdapi_type */
 };
 
-/* Those of that GPU's counters or pipeline @statistics, in an array to free(); their number. */
+/*
+ * Describes the layout of MDAPI's result on the GPU @target: that of its counters, or with
+ * @statistics, that of its pipeline statistics. Stores an array in *@fields, which the caller
+ * must free(), and returns its length.
+ */
 int gputally_mdapi_fields(const struct gputally_target *target, bool statistics,
 			  struct gputally_mdapi_field **fields, struct gputally_error *error);
+
 /*
- * Writes a query's result, and returns its size. With @bytes NULL it only returns that;
- * if it does not fit, it fails with -ENOSPC, and if the values are lost, with -ENODATA.
+ * Writes the result of query number @query of @pool in MDAPI's layout to @bytes, which has room
+ * for @capacity bytes, and returns the size. With @bytes NULL, it only returns the size. Fails
+ * with -ENOSPC if the result does not fit, and with -ENODATA if the query's values are lost.
  */
 int gputally_mdapi_from_query(struct gputally_pool *pool, uint32_t query, void *bytes,
 			      size_t capacity, struct gputally_error *error);
-/* The same for all that happened from the first to the last of a stream's @count raw reports. */
+
+/*
+ * Like gputally_mdapi_from_query(), for all that happened from the first to the last of @count
+ * bare @reports, which come from a stream of the GPU @target.
+ */
 int gputally_mdapi_from_reports(const struct gputally_target *target, const void *reports,
 				size_t count, void *bytes, size_t capacity,
 				struct gputally_error *error);
 
-/* Recordings hold a target, a set and a stream's records. Files may be pipes. */
+/*
+ * A recording is a file with a target, a set and a stream's records. The file may be a pipe.
+ * Documentation/reference/recording.rst describes the format.
+ */
 struct gputally_recording;
 
-/* Writes the start of a recording. @metrics, which may be NULL, is for its readers. */
+/*
+ * Writes the start of a recording to @file, which stays the caller's: the stream's @target, and
+ * the @set that it counts. @metrics lists what readers show by default, or is NULL for all.
+ */
 int gputally_recording_begin(FILE *file, const struct gputally_target *target,
 			     const struct gputally_set *set, const char *metrics,
 			     struct gputally_error *error);
-/* Writes a record. A whole recording ends with the stream's END record. */
+
+/* Writes @record to @file, and flushes it. A whole recording ends with the stream's END record. */
 int gputally_recording_append(FILE *file, const struct gputally_record *record,
 			      struct gputally_error *error);
 
 /*
- * Reads the start of a recording, ours or i915-perf's or xe-perf's. @file stays the
- * caller's. IGT's files only name their set, so the recording's has that name and
- * guid, but no registers, and just the metrics that every set counts alike. For the
- * rest, find that name in a catalog.
+ * Makes *@recording, by reading the start of @file, which is in our format or in that of IGT's
+ * i915-perf or xe-perf. The caller keeps the file open until it has closed the recording.
+ *
+ * IGT's files only name their set. The set of such a recording therefore has that name and guid,
+ * but no registers, and only the metrics that every set counts alike. For the other metrics, find
+ * a set of that name in a catalog.
  */
 int gputally_recording_open(FILE *file, struct gputally_recording **recording,
 			    struct gputally_error *error);
+
+/* Frees @recording, with its target and set. It does not close the file. */
 void gputally_recording_close(struct gputally_recording *recording);
+
+/* Returns the description of the GPU that @recording was made on. */
 const struct gputally_target *gputally_recording_target(const struct gputally_recording *recording);
+
+/* Returns the set that was counted. */
 const struct gputally_set *gputally_recording_set(const struct gputally_recording *recording);
+
+/* Returns the list of metrics that @recording wants shown by default, or NULL for all. */
 const char *gputally_recording_metrics(const struct gputally_recording *recording);
+
 /*
- * Returns 1 and the next record, which stays valid until the next call, or 0
- * after the END record. A truncated file gives every whole report, then -ENODATA.
+ * Reads the next record of @recording. Returns 1 and stores it in *@record, where it is valid
+ * until the next call, or returns 0 after the END record. A truncated file gives every whole
+ * report, then -ENODATA.
  */
 int gputally_recording_next(struct gputally_recording *recording,
 			    const struct gputally_record **record, struct gputally_error *error);

@@ -24,6 +24,8 @@ int gputally_recording_begin(FILE *file, const struct gputally_target *target,
 {
 	static const struct recording_header header = { RECORDING_MAGIC, RECORDING_VERSION };
 
+	if (!set)
+		return tally_fail_null(error, "set");
 	metrics = metrics ?: "";
 	fwrite(&header, sizeof(header), 1, file);
 	write_text(file, RECORD_TARGET, "", target->text, strlen(target->text));

@@ -90,10 +90,13 @@ int gputally_stream_open(const struct gputally_device *device, const struct gput
 	struct gputally_stream_options known;
 	struct gputally_config config = {};
 	struct gputally_stream *probe;
-	int ret = read_options(&known, options, device->target, error);
+	int ret;
 
 	*stream = NULL;
-	ret = ret ?: tally_source_check(device, &known, error);
+	if (!set)
+		return tally_fail_null(error, "set");
+	ret = read_options(&known, options, device->target, error) ?:
+	      tally_source_check(device, &known, error);
 	if (!ret && device->is_drm)
 		return tally_set_check_fit(set, device->target, error) ?:
 		       tally_drm_stream_open(device, set, &known, stream, error);

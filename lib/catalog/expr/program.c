@@ -11,6 +11,8 @@ int tally_program_init(struct program *program, const struct gputally_set *set,
 		       const struct gputally_target *target, struct gputally_error *error)
 {
 	*program = (struct program){ .set = set, .target = target, .error = error };
+	if (!set)
+		return tally_fail_null(error, "set");
 	program->metric_nodes = calloc(set->metric_count, sizeof(*program->metric_nodes));
 	program->metric_work = calloc(set->metric_count, sizeof(*program->metric_work));
 	if (!program->metric_nodes || !program->metric_work)

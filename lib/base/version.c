@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: MIT
+#include "support.h"
+
+const char *gputally_version(void)
+{
+	return VERSION;
+}
