@@ -60,8 +60,8 @@ define kbuild
 	@test -d $(1) || { echo "no kernel headers in $(1): install them, or set KDIR" >&2; exit 1; }
 	@mkdir -p $(2) && find $(2) -type l -delete
 	@cp -rs $(addprefix $(CURDIR)/,$(or $(4),kmod) uapi common) $(2)
-	+$(MAKE) -s -C $(1) M=$(CURDIR)/$(2)/$(notdir $(or $(4),kmod)) \
-		CONFIG_DEBUG_INFO_BTF_MODULES= $(3) modules
+	+$(KBUILD_WRAPPER) $(MAKE) -s -C $(1) M=$(CURDIR)/$(2)/$(notdir $(or $(4),kmod)) \
+		CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 $(3) modules
 endef
 
 module:

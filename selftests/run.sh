@@ -1,14 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 #
-# Usage: CACHE=... KERNELS=... run.sh [SUITE...], from the checkout; see "make test".
+# Usage: CACHE=... KERNELS=... [WHOLE_MATRIX=1] run.sh [SUITE[.GUEST]...], from the checkout.
 #
-# A suite is a folder of *_test.c and *_test.sh. If it has a file named "guest",
-# that holds options for vm.sh, and the tests run in a guest of each kernel;
-# its *_host.sh then run on the host, with what the guest left in $OUT. A file
-# named "vendor-files" lists what the guest needs of $VENDOR_DATA. A suite with a
-# file named "one-kernel" runs only on the last of $KERNELS, and one with a file
-# named "slow" only on request, or if $KERNELS is "debug".
+# Runs the suites, each on the host or in its guests, and counts the results. See "make test",
+# and Documentation/internals/testing.rst for the files in a suite's folder.
 set -uo pipefail
 shopt -s nullglob
 # shellcheck source=selftests/support/suites.sh
@@ -35,18 +31,20 @@ run_logged()
 
 count()
 {
-	cat "$results"/*.tap | grep -ac "$1"
+	cat "$results"/*.tap /dev/null | grep -ac "$1"
 }
 
+# run_in_guest GUEST_FILE KERNEL: and then the suite's checks of what the guest left.
 run_in_guest()
 {
-	local folder=$1 suite=${1##*/} kernel=$2 out=$results/${1##*/}-$2 options file
-	shift 2
+	local folder=${1%/*} kernel=$2 name out options=() tests file
 
-	read -ra options < <(suite_options "$folder")
-	[[ $kernel != debug ]] || options+=(-t 3600)
-	for file in "$@" selftests/support/*.sh build/selftests/ktap_helpers.sh \
-		    selftests/rig/demo.workload; do
+	name=$(guest_name "$1")
+	out=$results/$name-$kernel
+	mapfile -t tests < <(suite_tests "$folder" "$1")
+	[[ $kernel != debug ]] || options+=(-t 3600 -A TIME_LIMIT=1800)
+	for file in "${tests[@]}" selftests/support/*.sh build/selftests/ktap_helpers.sh \
+		    selftests/rig/demo*.workload; do
 		options+=(-a "$file")
 	done
 	if [[ ${VENDOR_DATA:-} && -e $folder/vendor-files ]]; then
@@ -55,12 +53,13 @@ run_in_guest()
 		done < <(grep -v '^#' "$folder/vendor-files")
 	fi
 
-	run_logged "$suite on $kernel" selftests/rig/vm.sh -k "$CACHE/linux-$kernel" \
-		-m "build/module-$kernel/kmod/gputally.ko" -o "$out" "${options[@]}" \
-		"export VENDOR_DATA='${VENDOR_DATA:-}'; for test in $*; do \$test || failed=1; done
-		 exit \${failed:-0}"
+	run_logged "$name on $kernel" selftests/rig/vm.sh -k "$CACHE/linux-$kernel" \
+		-m "build/module-$kernel/kmod/gputally.ko" -o "$out" -s "$name" "${options[@]}" \
+		"export VENDOR_DATA='${VENDOR_DATA:-}'
+		 for test in ${tests[*]}; do \$test || failed=1; done; exit \${failed:-0}"
 	for file in "$folder"/*_host.sh; do
-		OUT=$PWD/$out run_logged "$file after $kernel" "$file"
+		OUT=$PWD/$out GUEST=$(cut -sd . -f 2- <<<"$name") \
+			run_logged "$file after $name on $kernel" "$file"
 	done
 }
 
@@ -73,46 +72,71 @@ in_background()
 	"$@" &
 }
 
+# run_guest GUEST_FILE: on each of the kernels that it is for.
+run_guest()
+{
+	local kernel suitable=() too_old
+
+	for kernel in $KERNELS; do
+		! guest_suits "$1" "$(<"$CACHE/linux-$kernel/release")" || suitable+=("$kernel")
+	done
+	if ((${#suitable[@]} == 0)); then
+		too_old="it needs Linux $(guest_setting "$1" since) or later"
+		run_logged "$(guest_name "$1")" printf '1..1\nok 1 guest # SKIP %s\n' "$too_old"
+	elif [[ -e ${1%/*}/one-kernel ]] || guest_setting "$1" one-kernel >/dev/null; then
+		suitable=("${suitable[-1]}")
+	fi
+	for kernel in "${suitable[@]}"; do
+		in_background run_in_guest "$1" "$kernel"
+	done
+}
+
+# run_suite SUITE[.GUEST]
 run_suite()
 {
-	local folder=$1 tests=() file kernel series=$KERNELS
+	local folder guests file
 
-	for file in "$folder"/*_test.c; do
-		tests+=("build/${file%.c}")
+	[[ $1 != *.* ]] || { run_guest "$(guest_file "$1")"; return; }
+	folder=$(suite_folder "$1")
+	guests=$(guest_files "$folder")
+	for file in $guests; do
+		if [[ ${WHOLE_MATRIX:-} ]] || ! guest_setting "$file" test-all >/dev/null; then
+			run_guest "$file"
+		fi
 	done
-	tests+=("$folder"/*_test.sh)
+	[[ $guests ]] || for file in $(suite_tests "$folder"); do
+		in_background run_logged "${file#build/}" timeout --foreground 1800 "$file"
+	done
+}
 
-	[[ ! -e $folder/one-kernel ]] || series=${KERNELS##* }
-	if [[ -e $folder/guest ]]; then
-		for kernel in $series; do
-			in_background run_in_guest "$folder" "$kernel" "${tests[@]}"
-		done
-	else
-		for file in "${tests[@]}"; do
-			in_background run_logged "${file#build/}" "$file"
-		done
-	fi
+# Guests come first, so that the short tests of the host fill the gaps at the end.
+default_suites()
+{
+	local folder on_host=()
+
+	for folder in $(suite_folders); do
+		[[ $KERNELS == debug || ! -e $folder/slow ]] || continue
+		if [[ $(guest_files "$folder") ]]; then
+			echo "${folder##*/}"
+		elif [[ $KERNELS != debug ]]; then
+			on_host+=("${folder##*/}")
+		fi
+	done
+	echo "${on_host[*]}"
 }
 
 if [[ ${VENDOR_DATA:-} ]]; then
 	VENDOR_DATA=$(realpath -e "$VENDOR_DATA") || exit 2
 	export VENDOR_DATA
 fi
-folders=()
 for suite; do
-	folders+=("$(suite_folder "$suite")") || exit
-done
-(($#)) || for folder in $(suite_folders); do
-	if [[ $KERNELS == debug && -e $folder/guest ]] ||
-	   [[ $KERNELS != debug && ! -e $folder/slow ]]; then
-		folders+=("$folder")
-	fi
+	if [[ $suite == *.* ]]; then guest_file "$suite"; else suite_folder "$suite"; fi >/dev/null || exit
 done
 
 rm -rf "$results"
 mkdir -p "$results"
-for folder in "${folders[@]}"; do
-	run_suite "$folder"
+for suite in ${*:-$(default_suites)}; do
+	run_suite "$suite"
 done
 wait
 skipped=$(count '^ok .*# SKIP')

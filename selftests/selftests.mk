@@ -11,9 +11,10 @@ SUPPORT_OBJECTS := $(call objects,selftests/support/*.c selftests/rig/channel.c)
 RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
 	build/selftests/rig/submit build/gputally
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
-STANDINS := $(foreach driver,xe amdgpu,$(KERNELS:%=build/module-%/kmod/$(driver)_standin.ko))
+STANDINS := $(foreach driver,xe amdgpu,$(filter-out build/module-newest/%, \
+	$(KERNELS:%=build/module-%/kmod/$(driver)_standin.ko)))
 
-.PHONY: bench demo test test-debug test-programs promises lint FORCE
+.PHONY: bench demo test test-all test-debug test-newest test-programs promises lint FORCE
 
 # So that "make -j setup test" waits for the packages.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -25,6 +26,21 @@ $(CACHE)/%:
 
 build/module-%/kmod/gputally.ko: FORCE | $(CACHE)/linux-%
 	$(call kbuild,$(CACHE)/linux-$*/build,build/module-$*)
+
+# The newest kernel's headers need the compiler and the C library of Debian 13.
+IN_DEBIAN_13 := scripts/in-debian-13.sh
+ifeq ($(shell bash -c '. scripts/debian.sh; debian_release'),12)
+build/module-newest/% build/lint-newest: KBUILD_WRAPPER = $(IN_DEBIAN_13) $(CACHE)
+
+test-newest:
+	@$(IN_DEBIAN_13) -r $(CACHE) scripts/setup.sh --packages-only
+	@scripts/setup.sh $(CACHE) newest
+	+@$(IN_DEBIAN_13) -b build/debian-13 $(CACHE) make test CACHE=$(CACHE) KERNELS=newest
+else
+test-newest:
+	@scripts/setup.sh $(CACHE) newest
+	+@$(MAKE) test KERNELS=newest
+endif
 
 # standin,DRIVER,SERIES,FOLDER[,FLAGS]
 standin = $(call kbuild,$(CACHE)/linux-$(2)/build,$(3),XE_UAPI=$(XE_UAPI) $(4),selftests/rig/$(1))
@@ -44,6 +60,11 @@ build/selftests/rig/submit: $(call objects,selftests/rig/submit.c)
 build/selftests/rig/gpu-model build/selftests/rig/modelctl build/selftests/rig/submit:
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^
+
+build/selftests/rig/gpu-model: | build/selftests/rig/without-kvm.so
+build/selftests/rig/without-kvm.so: selftests/rig/without-kvm.c
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -fPIC -o $@ $<
 
 TEST_CPPFLAGS := -isystem $(KSELFTEST) -Iselftests
 TEST_OBJECTS := $(call objects,$(TEST_SOURCES) selftests/support/*.c)
@@ -95,6 +116,11 @@ test-programs: user $(RIG) $(TEST_PROGRAMS) build/selftests/ktap_helpers.sh $(GU
 
 test: test-programs
 	@CACHE='$(CACHE)' KERNELS='$(KERNELS)' selftests/run.sh $(SUITE)
+
+ALL_KERNELS := $(filter-out newest,$(KERNELS)) newest
+test-all:
+	@scripts/setup.sh $(CACHE) $(ALL_KERNELS)
+	+@$(MAKE) test KERNELS='$(ALL_KERNELS)' WHOLE_MATRIX=1
 
 promises: build/libgputally.so
 	{ echo '# SPDX-License-Identifier: MIT'; echo '# Written by "make promises".'; \

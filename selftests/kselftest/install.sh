@@ -36,10 +36,10 @@ touch "$list"
 sed -i '\|^gputally/|d' "$list"
 
 cp -R --parents -t "$files" build/{gputally,examples} build/selftests/ktap_helpers.sh \
-	build/selftests/rig/{modelctl,submit} selftests/support/*.sh selftests/rig/demo.workload \
+	build/selftests/rig/{modelctl,submit} selftests/support/*.sh selftests/rig/demo*.workload \
 	Documentation/using/howto-*.rst
 add_suite selftests/peers/hardware selftests/peers/hardware/*_test.sh
 add_suite selftests/user/lib selftests/user/lib/*_test.c
-for guest in selftests/*/*/guest; do
-	add_suite "${guest%/*}" "${guest%/*}"/*_test.{c,sh}
+for suite in $(suite_folders); do
+	[[ ! $(guest_files "$suite") ]] || add_suite "$suite" "$suite"/*_test.{c,sh}
 done

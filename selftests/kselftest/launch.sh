@@ -4,6 +4,12 @@
 
 KSFT_SKIP=4
 
+skip()
+{
+	echo "1..0 # SKIP $1"
+	exit $KSFT_SKIP
+}
+
 suite=${PWD##*/}
 cd ../files || exit
 folder=$(find selftests -mindepth 2 -maxdepth 2 -type d -name "$suite")
@@ -12,9 +18,12 @@ test=$folder/${0##*/}
 
 # Such a test unbinds and resets the GPU, and writes to a serial port. So it goes by the
 # rig's own word, and not by PCI ids, which a real GPU has too.
-if [ -e "$folder/guest" ] && ! grep -qw "gputally_suite=$suite" /proc/cmdline; then
-	echo "1..0 # SKIP it needs the modelled GPUs of \"vm.sh -s $suite\" or \"vng.sh -s $suite\""
-	exit $KSFT_SKIP
+if ls "$folder"/guest* >/dev/null 2>&1; then
+	grep -qE " gputally_suite=$suite( |\$)" /proc/cmdline ||
+		skip "it needs the modelled GPUs of \"vm.sh -s $suite\" or \"vng.sh -s $suite\""
+	chosen=$(grep '^tests ' "$folder/guest${GUEST:+.$GUEST}")
+	[ -z "$chosen" ] || echo "$chosen" | grep -qwF "${0##*/}" ||
+		skip "it is for another of the suite's guests"
 fi
 
 log=$(mktemp)

@@ -24,7 +24,10 @@ const char *channel_send(const char *command)
 	if (flock(fd, LOCK_EX) || tcgetattr(fd, &mode))
 		got = -1;
 	cfmakeraw(&mode);
-	if (got < 0 || tcsetattr(fd, TCSANOW, &mode) || dprintf(fd, "%s\n", command) < 0)
+	/* QEMU holds the end of a reply back for the time of four characters. */
+	cfsetspeed(&mode, B115200);
+	/* The flush drops a reply that was meant for a process which has been killed. */
+	if (got < 0 || tcsetattr(fd, TCSAFLUSH, &mode) || dprintf(fd, "%s\n", command) < 0)
 		got = -1;
 
 	while (got > 0 && (!length || reply[length - 1] != '\n')) {

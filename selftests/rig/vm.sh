@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 set -euo pipefail
-# shellcheck source=selftests/support/suites.sh
-. selftests/support/suites.sh
+# shellcheck source=selftests/rig/machine.sh
+. selftests/rig/machine.sh
 
 usage()
 {
@@ -13,56 +13,29 @@ usage()
 	  -k KERNEL   a kernel image, a build tree, or a kernel folder made by "make setup"
 	  -m MODULE   gputally.ko, built for that kernel
 	  -g ID,...   PCI ids of the GPUs (default 9a49, Tiger Lake); AMD's as 1002:7300
-	  -x          the Intel GPUs' driver is not i915 but xe_standin.ko, from MODULE's folder
-	  -n          do not load the GPUs' drivers; AMD's is amdgpu_standin.ko
+	  -x          give all Intel GPUs to xe, and not each to its usual driver
+	  -G          give all Intel GPUs to i915, with submission through the GuC
+	  -n          do not load the GPUs' drivers
 	  -i          put the GPUs behind an IOMMU
 	  -a FILE     add a file or folder, with the libraries that it needs; repeatable
 	  -A TEXT     add to the kernel's command line; repeatable
 	  -o FOLDER   keep the console log there, and what COMMAND left in /out
-	  -s SUITE    the options in selftests/SUITE/guest
+	  -s SUITE    the options in that suite's file "guest"; for "guest.NAME", SUITE.NAME
 	  -c          one CPU, whose time is 2 ns for each instruction however busy the host is
 	  -t SECONDS  give up after this long (default 300)
 	EOF
 	exit 2
 }
 
-# What a healthy kernel never prints.
-alarms='WARNING:|BUG[: ]|corruption|Oops|Call Trace:|Kernel panic|blocked for more than|\*ERROR\*|wedged'
-alarms+='|UBSAN:|unreferenced object|usage count underflow|Unbalanced pm_runtime'
-
-kernel='' module='' gpus=9a49 intel_driver=default load_driver=1 append='' out='' limit=300
-files=(build/gputally build/selftests/rig/modelctl) iommu=() cpus=(-smp 2)
-while getopts k:m:g:xGnica:A:o:s:t: option; do
-	case $option in
-	k) kernel=$OPTARG ;;
-	m) module=$OPTARG ;;
-	g) gpus=$OPTARG ;;
-	x) intel_driver=xe ;;
-	G) intel_driver=i915-guc ;;
-	n) load_driver=0 ;;
-	i) iommu=(-device 'intel-iommu,intremap=off') append+=' intel_iommu=on reboot=force' ;;
-	a) files+=("$OPTARG") ;;
-	A) append+=" $OPTARG" ;;
-	o) out=$OPTARG ;;
-	s) folder=$(suite_folder "$OPTARG")
-	   read -ra preset < <(suite_options "$folder")
-	   set -- "${preset[@]}" -A "gputally_suite=$OPTARG" "${@:OPTIND}"; OPTIND=1 ;;
-	c) cpus=(-smp 1 -icount shift=1) ;;
-	t) limit=$OPTARG ;;
-	*) usage ;;
-	esac
-done
-shift $((OPTIND - 1))
-[[ $kernel && $module && $# == 1 ]] || usage
+parse_options "$@"
+((${#operands[@]} == 1)) || usage
+files+=(build/gputally build/selftests/rig/modelctl)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 root=$scratch/root
 : "${out:=$scratch}"
-if [[ ! -e $kernel/release ]]; then
-	selftests/rig/adopt-kernel.sh "$kernel" "$scratch/kernel"
-	kernel=$scratch/kernel
-fi
+adopt_kernel "$scratch/kernel"
 
 add_files()
 {
@@ -78,60 +51,16 @@ add_files()
 		xargs cp -L --parents -t "$root" || true
 }
 
-# Adds one of the kernel's modules after those that it needs, and prints their paths.
-# The emulated CPU would take seconds to unpack a large module and to check its signature and
-# its type information, so it is unpacked here, and loses both. Its code stays as it is.
-add_stock_module()
-{
-	local path name
-
-	PATH=$PATH:/usr/sbin modprobe -C /dev/null -d "$kernel" -S "$(<"$kernel/release")" \
-		--show-depends "$1" | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
-		while read -r path; do
-			name=$(basename "${path%.ko*}").ko
-			case $path in
-			*.zst) zstd -qdc <"$path" ;;
-			*.gz) gzip -dc <"$path" ;;
-			*) xz -dcf <"$path" ;;
-			esac >"$root/modules/$name"
-			objcopy --remove-section=.BTF "$root/modules/$name"
-			echo "/modules/$name"
-		done
-}
-
-# add_driver NAME PARAMETERS: prints what to give insmod, a line for each module.
-add_driver()
-{
-	if [[ $1 == *_standin ]]; then
-		add_stock_module drm
-		cp "$(dirname "$module")/$1.ko" "$root/modules"
-		echo "/modules/$1.ko"
-	else
-		add_stock_module "$1" | sed "\$s|\$| $2|"
-	fi
-}
-
 make_initramfs()
 {
-	local driver parameters
-
-	mkdir -p "$root"/{lib/firmware,bin,dev,proc,sys,tmp,out,modules,gputally} "$out"
+	mkdir -p "$root"/{bin,dev,proc,sys,tmp,out,gputally} "$out"
 	chmod 1777 "$root/tmp"
-	cp /bin/busybox "$root/bin"
+	cp "$(command -v busybox)" "$root/bin"
 	ln -s busybox "$root/bin/sh"
 	cp selftests/rig/init "$root"
 	printf '%s\n' "$1" >"$root/command"
 	add_files
-	selftests/rig/drivers/prepare.sh "$(<"$kernel/release")" "$root/lib/firmware" \
-		"$intel_driver" "$gpus" >"$scratch/drivers"
-	while read -r driver parameters; do
-		# A driver that is not to be loaded may be missing.
-		add_driver "$driver" "$parameters" >"$root/modules/${driver%_standin}.order" ||
-			((load_driver == 0))
-	done <"$scratch/drivers"
-	cp "$module" "$root/modules/gputally.ko"
-	((load_driver == 0)) || awk '!seen[$1]++' "$root"/modules/*.order >"$root/modules/order"
-	echo /modules/gputally.ko >>"$root/modules/order"
+	gather_modules "$root"
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$scratch/initramfs"
 }
 
@@ -142,20 +71,17 @@ fail()
 	exit 1
 } >&2
 
-make_initramfs "$1"
+make_initramfs "${operands[0]}"
 
-# With a thread for each CPU, QEMU drops concurrent accesses to the proxy device. It translates
-# code anew for each address, so random mappings would make each program three times as slow.
 boot()
 {
-	timeout --foreground "$limit" build/selftests/rig/gpu-model "$gpus" qemu-system-x86_64 \
-		-accel tcg,thread=single -cpu qemu64 "${cpus[@]}" -m 1024 \
-		-machine q35,memory-backend=ram \
-		-object memory-backend-memfd,id=ram,size=1024M,share=on "${iommu[@]}" \
-		-nodefaults -display none -no-reboot -kernel "$kernel/vmlinuz" \
-		-initrd "$scratch/initramfs" \
-		-append "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check \
-			 cryptomgr.notests norandmaps nosoftlockup no_console_suspend $append" \
+	local image=$kernel/vmlinux
+
+	[[ -e $image ]] || image=$kernel/vmlinuz
+	qemu_command "$gpus" 1024M
+	timeout --foreground "$limit" "${qemu[@]}" -machine q35 -m 1024 "${cpus[@]}" "${iommu[@]}" \
+		-nodefaults -display none -no-reboot -kernel "$image" -initrd "$scratch/initramfs" \
+		-append "console=ttyS0 loglevel=5 panic=-1 oops=panic no_console_suspend $append" \
 		-serial "file:$out/console.log" -chardev stdio,id=out,signal=off -serial chardev:out \
 		</dev/null
 }
@@ -170,11 +96,7 @@ for ((tries = ${#iommu[@]} ? 5 : 1; ; tries--)); do
 done
 
 sed -i 's/\r$//' "$out/console.log"
-grep -av '^rig-' "$out/console.log" >"$scratch/messages"
-if grep -aE -m 3 -A 25 "$alarms" "$scratch/messages" | sed 's/^/#   /' >&2; then
-	echo "# the guest's kernel complained" >&2
-	exit 1
-fi
+check_console "$out/console.log"
 status=$(sed -n 's/^rig-status: //p' "$out/console.log")
 [[ $status ]] || fail "the guest did not finish"
 sed -n 's/^rig-out: //p' "$out/console.log" | base64 -d | tar -xzm -C "$out"

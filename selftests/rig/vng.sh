@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 set -euo pipefail
+# shellcheck source=selftests/rig/machine.sh
+. selftests/rig/machine.sh
 
 usage()
 {
@@ -9,7 +11,7 @@ usage()
 	Like vm.sh, but the guest is booted by the virtme-ng ("vng") in PATH. It sees the host's
 	files, read-only, and starts in the checkout. Run it from there.
 	  -k KERNEL   a kernel image or build tree
-	  -m, -g, -x, -n, -s and -A are as for vm.sh
+	  -m, -g, -x, -G, -n, -s and -A are as for vm.sh; -a and -t have no effect
 	EOF
 	exit 2
 }
@@ -29,23 +31,9 @@ be_qemu()
 		esac
 		arguments+=("$argument") previous=$argument
 	done
-	# The machine is that of vm.sh. One serial port is a filler: the channel must be the third.
-	exec "$VNG_MODEL" "$VNG_GPUS" qemu-system-x86_64 "${arguments[@]}" -serial null \
-		-accel tcg,thread=single -cpu qemu64 -machine memory-backend=ram \
-		-object "memory-backend-memfd,id=ram,size=$memory,share=on"
-}
-
-# Prints the guest's commands for loading the GPUs' drivers.
-load_drivers()
-{
-	local driver
-
-	for driver in $(tr , '\n' <<<"$gpus" | sed "s/^1002:.*/amdgpu/; t; s/.*/$intel_driver/" | sort -u); do
-		case $driver in
-		i915) echo "modprobe i915 enable_guc=0" ;;
-		*) printf 'modprobe drm; insmod %q\n' "$(dirname "$module")/${driver}_standin.ko" ;;
-		esac
-	done
+	qemu_command "$VNG_GPUS" "$memory"
+	# One serial port is a filler: the channel must be the third.
+	exec "${qemu[@]}" "${arguments[@]}" -serial null
 }
 
 # Runs in the guest. virtme-ng leaves these links to udev; on a host that has none, the
@@ -65,46 +53,45 @@ connect_to_host()
 	exec >/dev/virtio-ports/virtme.stdout 2>/dev/virtio-ports/virtme.stderr
 }
 
-[[ ! -v VNG_GPUS ]] || be_qemu "$@"
-# shellcheck source=selftests/support/suites.sh
-. selftests/support/suites.sh
+# Runs in the guest: load_modules FOLDER, which gather_modules has filled.
+load_modules()
+{
+	local module
 
-kernel='' module='' gpus=9a49 intel_driver=i915 load_driver=1
-# udev would load the real xe and amdgpu, which cannot drive the models.
-append='modprobe.blacklist=i915,xe,amdgpu mitigations=off no_timer_check norandmaps'
-append+=' cryptomgr.notests'
-while getopts k:m:g:xns:a:A: option; do
-	case $option in
-	k) kernel=$OPTARG ;;
-	m) module=$OPTARG ;;
-	g) gpus=$OPTARG ;;
-	x) intel_driver=xe ;;
-	n) load_driver=0 ;;
-	s) folder=$(suite_folder "$OPTARG")
-	   read -ra preset < <(suite_options "$folder")
-	   set -- "${preset[@]}" -A "gputally_suite=$OPTARG" "${@:OPTIND}"; OPTIND=1 ;;
-	a) ;;	# in some suites' options; this guest has every file already
-	A) append+=" $OPTARG" ;;
-	*) usage ;;
-	esac
-done
-shift $((OPTIND - 1))
-[[ $kernel && $module && $# -ge 1 ]] || usage
+	printf %s "$1/lib/firmware" >/sys/module/firmware_class/parameters/path
+	while read -r module; do
+		[[ ! -d /sys/module/$(basename "${module%%.ko*}" | tr - _) ]] || continue
+		# shellcheck disable=SC2086 # a file name, then its parameters
+		insmod "$1"$module
+	done <"$1/modules/order"
+}
+
+[[ ! -v VNG_GPUS ]] || be_qemu "$@"
+
+parse_options "$@"
+((${#operands[@]} >= 1)) || usage
+[[ ${#iommu[@]} == 0 && ${cpus[1]} == 2 && ! $out ]] ||
+	{ echo "-i, -c and -o need vm.sh" >&2; exit 2; }
 command -v vng >/dev/null || { echo "virtme-ng is not installed: there is no vng in PATH" >&2; exit 1; }
 
-# In a file, because virtme-ng passes a command on the kernel's command line, which is short.
-script=$(mktemp build/vng.XXXXXX)
-trap 'rm -f "$script"' EXIT
-{
-	declare -f connect_to_host
-	echo "connect_to_host; set -e"
-	((load_driver == 0)) || load_drivers
-	printf 'insmod %q\n' "$module"
-	# shellcheck disable=SC2016 # for the guest's shell
-	echo 'set +e; PATH=$PWD/build:$PWD/build/selftests/rig:$PATH'
-	printf '%s\n' "$1"
-} >"$script"
+# In the checkout, because the guest has a /tmp of its own.
+scratch=$(mktemp -d "$PWD/build/vng.XXXXXX")
+trap 'rm -rf "$scratch"' EXIT
+image=$kernel
+adopt_kernel "$scratch/kernel"
+gather_modules "$scratch"
 
-VNG_GPUS=$gpus VNG_MODEL=$PWD/build/selftests/rig/gpu-model \
-	vng --run "$kernel" --qemu "$PWD/selftests/rig/vng.sh" --disable-kvm --disable-microvm \
-	--force-9p --user root --cpus 2 --append "$append" "${@:2}" --exec "bash $script"
+# In a file, because virtme-ng passes a command on the kernel's command line, which is short.
+{
+	declare -f connect_to_host load_modules
+	printf 'connect_to_host; set -e; load_modules %q; set +e\n' "$scratch"
+	# shellcheck disable=SC2016 # for the guest's shell
+	echo 'PATH=$PWD/build:$PWD/build/selftests/rig:$PATH'
+	printf 'export GUEST=%q\n%s\n' "$guest" "${operands[0]}"
+} >"$scratch/command"
+
+# udev would load the drivers without the parameters and the firmware that the models need.
+VNG_GPUS=$gpus vng --run "$image" --qemu "$PWD/selftests/rig/vng.sh" --disable-kvm \
+	--disable-microvm --force-9p --user root --cpus 2 \
+	--append "modprobe.blacklist=i915,xe,amdgpu $append" "${operands[@]:1}" \
+	--exec "bash ${scratch#"$PWD"/}/command"

@@ -2,9 +2,11 @@
 # shellcheck shell=sh
 #
 # For shell tests, on the host and in the guest. Source it, define functions
-# named test_*, and call run_tests. Each runs with "set -e" in an empty folder.
+# named test_*, and call run_tests. Each runs with "set -e" in an empty folder,
+# and fails if it takes more than $time_limit seconds, which a test file may raise.
 
 top=$PWD
+time_limit=${TIME_LIMIT:-240}
 PATH=$top/build:$PATH
 # shellcheck source=/dev/null
 . build/selftests/ktap_helpers.sh
@@ -87,21 +89,50 @@ after_test()
 
 run_one()
 {
+	set -e
 	trap 'jobs -p >"$folder.jobs"; xargs -r kill -KILL <"$folder.jobs" 2>/dev/null || true; wait' EXIT
 	cd "$folder"
 	export XDG_DATA_HOME="$folder/data"	# no catalog that the user has saved
 	"test_$1"
 }
 
+# kill_tree PID: each process is stopped first, so that it can start no more.
+kill_tree()
+{
+	kill -STOP "$1" 2>/dev/null || return 0
+	# shellcheck disable=SC2013 # a list of numbers
+	for child in $(grep -ls "^PPid:	$1\$" /proc/[0-9]*/status | cut -d / -f 3); do
+		kill_tree "$child"
+	done
+	kill -KILL "$1"
+}
+
+# run_limited COMMAND...: in a subshell, and not in the background, where it would ignore SIGINT.
+# The watchdog reads from a pipe, which the test's end closes for writing.
+run_limited()
+{
+	{
+		(read -r pid _ </proc/self/stat; echo "$pid" >&9; exec 9>&-; "$@") 9>&1 >&2
+		echo $? >"$folder.status"
+	} | {
+		read -r pid
+		timeout "$time_limit" cat && exit
+		echo "the test did not end within $time_limit s" >&2
+		kill_tree "$pid"
+	}
+	read -r status <"$folder.status"
+	return "$status"
+}
+
 run_tests()
 {
-	names=$(sed -n 's/^test_\([a-z0-9_]*\)()$/\1/p' "$0")
+	names=$(sed -n 's/^test_\([A-Za-z0-9_]*\) *().*/\1/p' "$0")
 	ktap_print_header
 	ktap_set_plan "$(echo "$names" | wc -l)"
 	for name in $names; do
 		folder=$(mktemp -d)
 		chmod 1777 "$folder"
-		(set -e; run_one "$name") >"$folder.log" 2>&1
+		run_limited run_one "$name" >"$folder.log" 2>&1
 		result=$?
 		(after_test) >>"$folder.log" 2>&1 || result=1
 		[ "$result" = 0 ] || sed 's/^/#   /' "$folder.log"
@@ -110,7 +141,7 @@ run_tests()
 		"$KSFT_SKIP") ktap_test_skip "$name" ;;
 		*) ktap_test_fail "$name" ;;
 		esac
-		rm -rf "$folder" "$folder.log" "$folder.jobs"
+		rm -rf "$folder" "$folder.log" "$folder.jobs" "$folder.status"
 	done
 	ktap_finished
 }

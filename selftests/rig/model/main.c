@@ -129,19 +129,20 @@ static pid_t start_qemu(struct rig *rig)
 
 static bool serve_control(struct rig *rig, FILE *replies)
 {
-	char byte;
+	char bytes[4096];
+	ssize_t count = read(rig->control, bytes, sizeof(bytes));
 
-	if (read(rig->control, &byte, 1) != 1)
-		return false;
-	if (rig->line_length == sizeof(rig->line))
-		errx(1, "a control line is too long");
-	rig->line[rig->line_length++] = byte;
-	if (byte == '\n') {
-		rig->line[rig->line_length - 1] = '\0';
-		rig->line_length = 0;
-		control_execute(rig->gpus, rig->count, rig->line, replies);
+	for (ssize_t i = 0; i < count; i++) {
+		if (rig->line_length == sizeof(rig->line))
+			errx(1, "a control line is too long");
+		rig->line[rig->line_length++] = bytes[i];
+		if (bytes[i] == '\n') {
+			rig->line[rig->line_length - 1] = '\0';
+			rig->line_length = 0;
+			control_execute(rig->gpus, rig->count, rig->line, replies);
+		}
 	}
-	return true;
+	return count > 0;
 }
 
 static void serve(struct rig *rig)

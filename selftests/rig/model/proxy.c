@@ -8,6 +8,8 @@
 
 #include "device.h"
 
+#define MAX_FDS 8
+
 enum command {
 	MEMORY_MAP, REPLY, CONFIG_WRITE, CONFIG_READ, BAR_WRITE, BAR_READ, INTERRUPT_FDS, RESET
 };
@@ -21,6 +23,11 @@ union body {
 	struct { uint64_t address[8], size[8], file_offset[8]; } map;
 	struct { uint32_t offset, value; int size; } config;
 	struct { uint64_t address, value; unsigned int size; bool is_memory; } bar;
+};
+
+struct message {
+	struct header header;
+	union body body;
 };
 
 static void map_memory(struct guest_memory *memory, const union body *body, const int *fds,
@@ -83,36 +90,49 @@ static uint64_t execute(struct device *device, enum command command, const union
 	}
 }
 
+/*
+ * Receives one message and its descriptors. A register access, which is nearly every
+ * message, takes one system call. That call cannot read into the next message: after a shorter
+ * message QEMU either waits for the reply, or has passed descriptors, which end a read.
+ */
+static bool receive(int socket, struct message *message, int *fds, size_t *fd_count)
+{
+	union { struct cmsghdr header; char bytes[CMSG_SPACE(MAX_FDS * sizeof(int))]; } rights;
+	struct iovec part = { message, sizeof(message->header) + sizeof(message->body.bar) };
+	struct msghdr parts = { .msg_iov = &part, .msg_iovlen = 1, .msg_control = &rights,
+				.msg_controllen = sizeof(rights) };
+	ssize_t got = recvmsg(socket, &parts, 0), rest;
+
+	if (got < (ssize_t)sizeof(message->header))
+		return false;
+	if (parts.msg_controllen) {
+		*fd_count = (rights.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
+		memcpy(fds, CMSG_DATA(&rights.header), *fd_count * sizeof(int));
+	}
+	rest = (ssize_t)(sizeof(message->header) + message->header.size) - got;
+	if (message->header.size > sizeof(message->body) || rest < 0)
+		errx(1, "QEMU's proxy protocol has changed: a body of %zu bytes",
+		     message->header.size);
+	return !rest || recv(socket, (char *)message + got, rest, MSG_WAITALL) == rest;
+}
+
 /* Serves one message. False once QEMU has gone. */
 bool proxy_serve(struct device *device)
 {
 	struct { struct header header; uint64_t value; } reply = { { REPLY, sizeof(uint64_t) } };
-	union { struct cmsghdr header; char bytes[CMSG_SPACE(8 * sizeof(int))]; } rights;
-	struct header header;
-	struct iovec part = { &header, sizeof(header) };
-	struct msghdr message = { .msg_iov = &part, .msg_iovlen = 1, .msg_control = &rights,
-				  .msg_controllen = sizeof(rights) };
-	const int *fds = (const int *)CMSG_DATA(&rights.header);
-	union body body = {};
+	struct message message = {};
 	size_t fd_count = 0;
+	int fds[MAX_FDS];
 
-	if (recvmsg(device->socket, &message, MSG_WAITALL) != sizeof(header))
+	if (!receive(device->socket, &message, fds, &fd_count))
 		return false;
-	if (message.msg_controllen)
-		fd_count = (rights.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
-	if (header.size > sizeof(body))
-		errx(1, "QEMU's proxy protocol has changed: a body of %zu bytes", header.size);
-	if (header.size &&
-	    recv(device->socket, &body, header.size, MSG_WAITALL) != (ssize_t)header.size)
-		return false;
-
-	if (header.command == MEMORY_MAP)
-		map_memory(&device->memory, &body, fds, fd_count);
+	if (message.header.command == MEMORY_MAP)
+		map_memory(&device->memory, &message.body, fds, fd_count);
 	while (fd_count)
 		close(fds[--fd_count]);
-	if (header.command == MEMORY_MAP || header.command == INTERRUPT_FDS)
+	if (message.header.command == MEMORY_MAP || message.header.command == INTERRUPT_FDS)
 		return true;
 
-	reply.value = execute(device, header.command, &body);
+	reply.value = execute(device, message.header.command, &message.body);
 	return write(device->socket, &reply, sizeof(reply)) == sizeof(reply);
 }
