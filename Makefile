@@ -55,13 +55,13 @@ build/examples/%: build/obj/Documentation/examples/%.o build/libgputally.a
 	$(CC) $(LDFLAGS) -o $@ $^
 
 # kbuild,KERNEL_BUILD_TREE,FOLDER[,FLAGS[,SOURCE]]: SOURCE is kmod unless given.
-# These kernels build only beside the source, so link it in.
+# These kernels build only beside the source, so link it in. Without BTF, pahole is not needed.
 define kbuild
 	@test -d $(1) || { echo "no kernel headers in $(1): install them, or set KDIR" >&2; exit 1; }
 	@mkdir -p $(2) && find $(2) -type l -delete
 	@cp -rs $(addprefix $(CURDIR)/,$(or $(4),kmod) uapi common) $(2)
 	+$(KBUILD_WRAPPER) $(MAKE) -s -C $(1) M=$(CURDIR)/$(2)/$(notdir $(or $(4),kmod)) \
-		CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 $(3) modules
+		CONFIG_DEBUG_INFO_BTF_MODULES= PAHOLE_VERSION='$$(CONFIG_PAHOLE_VERSION)' $(3) modules
 endef
 
 module:

@@ -60,7 +60,7 @@ fill()
 	echo "unpacking $folder"
 	rm -rf "$folder.partial" "$folder.old"
 	mkdir -p "$folder.partial"
-	(cd "$folder.partial"; "$@")
+	(cd "$folder.partial" || exit; "$@")
 	[[ ! -d $folder ]] || mv "$folder" "$folder.old"
 	mv "$folder.partial" "$folder"
 	rm -rf "$folder.old"

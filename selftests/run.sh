@@ -122,7 +122,7 @@ default_suites()
 			on_host+=("${folder##*/}")
 		fi
 	done
-	echo "${on_host[*]}"
+	((${#on_host[@]} == 0)) || printf '%s\n' "${on_host[@]}"
 }
 
 if [[ ${VENDOR_DATA:-} ]]; then
@@ -132,10 +132,12 @@ fi
 for suite; do
 	if [[ $suite == *.* ]]; then guest_file "$suite"; else suite_folder "$suite"; fi >/dev/null || exit
 done
+suites=("$@")
+(($#)) || mapfile -t suites < <(default_suites)
 
 rm -rf "$results"
 mkdir -p "$results"
-for suite in ${*:-$(default_suites)}; do
+for suite in "${suites[@]}"; do
 	run_suite "$suite"
 done
 wait

@@ -90,9 +90,9 @@ add_stock_module()
 # add_driver ROOT NAME PARAMETERS: prints what to give insmod, a line for each module.
 add_driver()
 {
-	if [[ $2 == *_standin ]]; then
-		add_stock_module "$1" drm
-		cp "$(dirname "$module")/$2.ko" "$1/modules" && echo "/modules/$2.ko"
+	if [[ $2 == *_standin || $2 == *_shim ]]; then
+		[[ $2 == *_shim ]] || add_stock_module "$1" drm
+		cp "$(dirname "$module")/$2.ko" "$1/modules" && echo "/modules/$2.ko $3"
 	else
 		add_stock_module "$1" "$2" | sed "\$s|\$| $3|"
 	fi
@@ -110,7 +110,7 @@ gather_modules()
 	while read -r driver parameters; do
 		[[ $driver ]] || continue
 		# A driver that is not to be loaded may be missing.
-		add_driver "$1" "$driver" "$parameters" >"$1/modules/${driver%_standin}.order" ||
+		add_driver "$1" "$driver" "$parameters" >>"$1/modules/${driver%_s*}.order" ||
 			((load_driver == 0))
 	done <<<"$drivers"
 	cp "$module" "$1/modules/gputally.ko"
@@ -129,6 +129,13 @@ qemu_command()
 	      -object "memory-backend-memfd,id=ram,size=$2,share=on")
 }
 
+# Prints the kernel's messages in LOG, but for one warning that the rig itself brings about. No
+# real machine has two integrated GPUs, so a newer i915 gives the PMU of each the same name.
+kernel_messages()
+{
+	sed -e '/^rig-/d' -e "\|duplicate filename '/devices/i915'|,\|</TASK>|d" "$1"
+}
+
 # check_console LOG: fails on what a healthy kernel never prints.
 check_console()
 {
@@ -136,7 +143,7 @@ check_console()
 
 	alarms+='|\*ERROR\*|wedged|UBSAN:|unreferenced object|usage count underflow'
 	alarms+='|Unbalanced pm_runtime'
-	grep -aE -m 3 -A 25 "$alarms" <(grep -av '^rig-' "$1") | sed 's/^/#   /' >&2 || return 0
+	grep -aE -m 3 -A 25 "$alarms" <(kernel_messages "$1") | sed 's/^/#   /' >&2 || return 0
 	echo "# the guest's kernel complained" >&2
 	return 1
 }
