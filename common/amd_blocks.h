@@ -1,43 +1,49 @@
 /* SPDX-License-Identifier: MIT */
-/* AMD's counter blocks and their instances, for the module and the library alike. */
+/*
+ * AMD's blocks of counters, and how their instances are numbered.
+ *
+ * A block is a part of the GPU with counters of its own, such as SQ, the shader sequencer.
+ * The GPU has one or more instances of it: for example, one in each shader engine. An instance
+ * has a few counters, or slots. Each slot has a select register, which chooses the event to count.
+ * A block is banked if its instances share their registers' offsets, so that GRBM_GFX_INDEX must
+ * choose among them. A harvested unit is one that the factory has switched off.
+ */
 #ifndef GPUTALLY_AMD_BLOCKS_H
 #define GPUTALLY_AMD_BLOCKS_H
+
+#ifndef __KERNEL__
+#include <stdbool.h>
+#include <stddef.h>
+#endif
 
 #include <linux/gputally.h>
 
 #include "amd_regs.h"
-
-/* Generations are bits, so that a row can serve several. GFX10 is gfx10.3. */
-#define GFX8		0x1
-#define GFX9		0x2
-#define GFX10		0x4
-#define GFX11		0x8
 
 #define AMD_MAX_SLOTS		16
 #define AMD_MAX_EVENTS		128	/* more than all of a generation's blocks can count */
 #define AMD_MAX_NUMBER		32	/* of an instance within its array, or of an L2 slice */
 #define AMD_L1_SLICES		4
 
-#define AMD_HIGH_BELOW		0x1	/* the high word is before the low one */
-#define AMD_NEEDS_CLEARING	0x2	/* a reset leaves its results as they are */
+#define AMD_HIGH_BELOW		0x1	/* a result's high word comes before its low word */
+#define AMD_NEEDS_CLEARING	0x2	/* PERFMON_STATE_RESET does not zero its results */
+#define AMD_3D			0x4	/* part of the 3D pipeline, which compute chips lack */
 
 /**
- * struct amd_block - a block of counters, as some generations have it
- * @name: AMD's
+ * struct amd_block - a block of counters, as one or more generations have it
+ * @name: AMD's name for it
  * @id: enum gputally_amd_block
- * @generations: those that this row is for
- * @scope: enum gputally_amd_scope
+ * @scope: enum gputally_amd_scope: the kind of unit that has one instance each
  * @slots: counters in each instance
- * @event_bits: that each of their selects has room for
- * @value_bits: in each counter
- * @select: each one's select register; for GPUTALLY_AMD_PER_WATCHED_ENGINE, each engine's
- * @low: likewise, the low word of its result
- * @flags: AMD_*
+ * @event_bits: width of the event's number in a select
+ * @value_bits: width of a counter
+ * @select: the select register of each slot; for GPUTALLY_AMD_PER_WATCHED_ENGINE, of each engine
+ * @low: the register with the low word of each result, in the same order as @select
+ * @flags: AMD_HIGH_BELOW, AMD_NEEDS_CLEARING and AMD_3D
  */
 struct amd_block {
 	char name[8];
 	__u8 id;
-	__u8 generations;
 	__u8 scope;
 	__u8 slots;
 	__u8 event_bits;
@@ -47,6 +53,7 @@ struct amd_block {
 	__u8 flags;
 };
 
+/* An instance is named by three numbers, which GPUTALLY_AMD_INSTANCE() packs into one. */
 static inline __u32 amd_engine_of(__u32 instance)
 {
 	return instance >> 16;
@@ -67,6 +74,7 @@ static inline int amd_is_banked(const struct amd_block *block)
 	return block->scope > GPUTALLY_AMD_PER_WATCHED_ENGINE;
 }
 
+/* The next three functions tell which of the three numbers a block's instances use. */
 static inline int amd_has_engines(const struct amd_block *block)
 {
 	return block->scope != GPUTALLY_AMD_PER_GPU && block->scope < GPUTALLY_AMD_PER_L2_SLICE;
@@ -82,12 +90,16 @@ static inline int amd_has_numbers(const struct amd_block *block)
 	return block->scope >= GPUTALLY_AMD_PER_CU;
 }
 
+/* Whether the block can be told to count only some shader stages. */
 static inline int amd_has_stages(const struct amd_block *block)
 {
 	return block->id == GPUTALLY_AMD_SQ || block->id == GPUTALLY_AMD_SQG;
 }
 
-/* A bit for each instance that is present in that array, or in whatever has no arrays. */
+/*
+ * A bit for each instance of @block that is present in one shader array. If the
+ * block's instances do not belong to engines or to arrays, pass 0 for those.
+ */
 static inline __u32 amd_numbers_in(const struct amd_block *block,
 				   const struct gputally_amd_topology *topology, __u32 engine,
 				   __u32 array)
@@ -122,7 +134,7 @@ static inline __u32 amd_numbers_in(const struct amd_block *block,
 	}
 }
 
-/* The first instance that is present from @from on, or GPUTALLY_AMD_ALL_INSTANCES. */
+/* The first present instance that is @from or later; GPUTALLY_AMD_ALL_INSTANCES if none is. */
 static inline __u32 amd_next_instance(const struct amd_block *block,
 				      const struct gputally_amd_topology *topology, __u32 from)
 {
@@ -142,33 +154,16 @@ static inline __u32 amd_next_instance(const struct amd_block *block,
 	return GPUTALLY_AMD_ALL_INSTANCES;
 }
 
-/* Those that an event reads, in the order of a report. @wanted is its instance field. */
+/*
+ * Visits the instances that an event reads, in the order of their values in a report.
+ * @wanted is the event's instance field: one instance, or GPUTALLY_AMD_ALL_INSTANCES.
+ */
 #define amd_for_each_instance(instance, block, topology, wanted)				\
 	for ((instance) = amd_next_instance(block, topology, ~(wanted) ? (wanted) : 0);		\
 	     ~(instance) && (!~(wanted) || (instance) == (wanted));				\
 	     (instance) = amd_next_instance(block, topology, (instance) + 1))
 
-/* The value of GRBM_GFX_INDEX that leads to an instance. */
-static inline __u32 amd_index_of(const struct amd_block *block, unsigned int generation,
-				 __u32 instance)
-{
-	__u32 number = amd_number_of(instance);
-
-	if (!amd_is_banked(block))
-		return INDEX_BROADCAST;
-	/* From gfx10, each pair of compute units takes four numbers. */
-	if (block->scope == GPUTALLY_AMD_PER_WGP)
-		number <<= 2;
-	else if (block->scope == GPUTALLY_AMD_PER_CU && generation >= GFX10)
-		number = number / 2 << 2 | number % 2;
-
-	return GPUTALLY_AMD_INSTANCE(amd_engine_of(instance), amd_array_of(instance), number) |
-	       (amd_has_engines(block) ? 0 : SE_BROADCAST_WRITES) |
-	       (amd_has_arrays(block) ? 0 : SH_BROADCAST_WRITES) |
-	       (amd_has_numbers(block) ? 0 : INSTANCE_BROADCAST_WRITES);
-}
-
-/* Which of a block's registers serve @slot of @instance. */
+/* The index into a block's lists of selects and results that serves @slot of @instance. */
 static inline unsigned int amd_register_of(const struct amd_block *block, unsigned int slot,
 					   __u32 instance)
 {
@@ -178,22 +173,6 @@ static inline unsigned int amd_register_of(const struct amd_block *block, unsign
 static inline __u32 amd_high_word(const struct amd_block *block, __u32 low_word)
 {
 	return block->flags & AMD_HIGH_BELOW ? low_word - 1 : low_word + 1;
-}
-
-static inline __u32 amd_select_value(const struct amd_block *block, unsigned int generation,
-				     __u32 event)
-{
-	if (block->id != GPUTALLY_AMD_SQ || generation == GFX11)
-		return event;
-	return event | SQC_BANK_MASK | (generation < GFX10 ? SQC_CLIENT_MASK | SIMD_MASK : 0);
-}
-
-static inline __u32 amd_all_stages(unsigned int generation)
-{
-	return GPUTALLY_AMD_STAGE_PS | GPUTALLY_AMD_STAGE_GS | GPUTALLY_AMD_STAGE_HS |
-	       GPUTALLY_AMD_STAGE_CS |
-	       (generation < GFX11 ?
-		GPUTALLY_AMD_STAGE_VS | GPUTALLY_AMD_STAGE_ES | GPUTALLY_AMD_STAGE_LS : 0);
 }
 
 static inline __u32 amd_cu_count(const struct gputally_amd_topology *topology)

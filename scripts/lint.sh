@@ -29,6 +29,9 @@ files -name '*.[ch]' | grep -vE "$kernel_code" |
 echo layers
 scripts/check-layers.sh build/obj/lib
 
+echo generations
+scripts/check-generations.sh
+
 echo shellcheck
 files -name '*.sh' -o -path ./.ci/run -o -name init | xargs shellcheck -x
 

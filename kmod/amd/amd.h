@@ -4,7 +4,7 @@
 
 #include <linux/io.h>
 
-#include "amd_blocks.h"
+#include "amd_generation.h"
 #include "pci_owner.h"
 
 #define AMD_MIN_PERIOD_NS	(100 * NSEC_PER_USEC)
@@ -12,34 +12,18 @@
 #define EVENT_FIELD		GENMASK(9, 0)	/* of a select, at its widest */
 
 /**
- * struct amd_chip - a row of data
- * @base: the core's part
- * @generation: GFX8 to GFX11
- * @engines: shader engines, before harvesting
- * @arrays: shader arrays in each
- * @cus: compute units in each of those
- * @rbs: and render backends
- * @l2_slices: in all
- * @l2_arbiters: likewise
- * @has_gfxoff: its firmware cuts the power of an idle graphics core
- * @iov_register: tells whether this is a virtual function; 0 if it cannot be one
+ * struct amd_match - what a PCI id leads to
+ * @base: what the core knows of the chip
+ * @chip: its row in amd_chip_table.h
  */
-struct amd_chip {
+struct amd_match {
 	struct tally_chip base;
-	unsigned int generation;
-	u8 engines;
-	u8 arrays;
-	u8 cus;
-	u8 rbs;
-	u8 l2_slices;
-	u8 l2_arbiters;
-	bool has_gfxoff;
-	u32 iov_register;
+	struct amd_chip chip;
 };
 
 static inline const struct amd_chip *to_amd_chip(const struct tally_chip *chip)
 {
-	return container_of(chip, struct amd_chip, base);
+	return &container_of(chip, struct amd_match, base)->chip;
 }
 
 /**
@@ -146,7 +130,6 @@ extern const struct pci_device_id amd_pci_ids[];
 const struct amd_block *amd_find_block(const struct amd_chip *chip, u32 id);
 u32 amd_instance_count(const struct amd_block *block, const struct gputally_amd_topology *topology,
 		       u32 wanted);
-u64 amd_max_period_ns(const struct amd_chip *chip);
 bool amd_get_unit(const struct tally_chip *chip, unsigned int index, struct gputally_unit *unit);
 
 /* config.c */
@@ -166,7 +149,7 @@ int amd_read_topology(struct amd_gpu *gpu, struct gputally_call *call);
 /* index.c */
 int amd_run(struct amd_gpu *gpu, const struct amd_access *accesses, unsigned int count);
 
-/* plan.c */
+/* accesses.c */
 struct amd_plan *amd_plan_create(const struct amd_gpu *gpu, const struct tally_config *config);
 void amd_plan_free(struct amd_plan *plan);
 

@@ -3,37 +3,32 @@
 #include <linux/string.h>
 
 #include "amd.h"
-#include "amd_block_table.h"
 
+/* A chip without render backends has none of the 3D pipeline, though its generation does. */
 static bool has_block(const struct amd_chip *chip, const struct amd_block *block)
 {
-	/* A chip without render backends has none of the 3D pipeline. */
-	switch (block->id) {
-	case GPUTALLY_AMD_WD:
-	case GPUTALLY_AMD_IA:
-	case GPUTALLY_AMD_VGT:
-	case GPUTALLY_AMD_PA_SU:
-	case GPUTALLY_AMD_PA_SC:
-	case GPUTALLY_AMD_SX:
-	case GPUTALLY_AMD_CB:
-	case GPUTALLY_AMD_DB:
-		if (!chip->rbs)
-			return false;
-	}
-	return block->generations & chip->generation;
+	return chip->rbs || !(block->flags & AMD_3D);
 }
 
-/* NULL if the chip lacks it. */
+/* The block with this enum gputally_amd_block, or NULL if the chip lacks it. */
 const struct amd_block *amd_find_block(const struct amd_chip *chip, u32 id)
 {
-	const struct amd_block *block;
+	const struct amd_block *block = amd_block_of(chip->generation, id);
 
-	for (block = blocks; block < blocks + ARRAY_SIZE(blocks); block++)
-		if (block->id == id && has_block(chip, block))
-			return block;
-	return NULL;
+	return block && has_block(chip, block) ? block : NULL;
 }
 
+static const struct amd_block *nth_block(const struct amd_chip *chip, unsigned int index)
+{
+	const struct amd_block *const *block;
+
+	for (block = chip->generation->blocks; *block; block++)
+		if (has_block(chip, *block) && !index--)
+			break;
+	return *block;
+}
+
+/* How many instances an event reads. @wanted is its instance field. */
 u32 amd_instance_count(const struct amd_block *block, const struct gputally_amd_topology *topology,
 		       u32 wanted)
 {
@@ -44,22 +39,13 @@ u32 amd_instance_count(const struct amd_block *block, const struct gputally_amd_
 	return count;
 }
 
-/* gfx11's SQ has 32 bits, of which a count of clocks fills half in 0.8 s. */
-u64 amd_max_period_ns(const struct amd_chip *chip)
-{
-	return chip->generation == GFX11 ? NSEC_PER_SEC / 2 : NSEC_PER_SEC;
-}
-
 bool amd_get_unit(const struct tally_chip *base, unsigned int index, struct gputally_unit *unit)
 {
 	const struct amd_chip *chip = to_amd_chip(base);
+	const struct amd_block *block = nth_block(chip, index);
 	struct gputally_amd_topology topology;
-	const struct amd_block *block;
 
-	for (block = blocks; block < blocks + ARRAY_SIZE(blocks); block++)
-		if (has_block(chip, block) && !index--)
-			break;
-	if (block == blocks + ARRAY_SIZE(blocks))
+	if (!block)
 		return false;
 
 	amd_full_topology(chip, &topology);
@@ -69,7 +55,7 @@ bool amd_get_unit(const struct tally_chip *base, unsigned int index, struct gput
 		.counters = block->slots,
 		.instances = amd_instance_count(block, &topology, GPUTALLY_AMD_ALL_INSTANCES),
 		.min_period_ns = AMD_MIN_PERIOD_NS,
-		.max_period_ns = amd_max_period_ns(chip),
+		.max_period_ns = chip->generation->max_period_ns,
 		.amd_block = block->id,
 		.amd_scope = block->scope,
 		.event_bits = block->event_bits,

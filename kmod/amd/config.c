@@ -2,7 +2,6 @@
 /* The checks that stand between a user's events and the hardware. None touches a register. */
 #include "amd.h"
 
-#define MAX_CU_MASK		GENMASK(15, 0)
 #define BANKED_MIN_NS		NSEC_PER_MSEC
 /* Several times what a read takes, so that a sweep fills only a part of the period. */
 #define PERIOD_NS_PER_VALUE	(10 * NSEC_PER_USEC)
@@ -17,8 +16,8 @@ static bool has_valid_masks(const struct amd_chip *chip, const struct amd_block 
 		*first_with_masks = event;
 	return event->stages == (*first_with_masks)->stages &&
 	       event->cu_mask == (*first_with_masks)->cu_mask &&
-	       !(event->stages & ~amd_all_stages(chip->generation)) &&
-	       event->cu_mask <= (chip->generation < GFX10 ? MAX_CU_MASK : 0);
+	       !(event->stages & ~chip->generation->stages) &&
+	       !(event->cu_mask & ~chip->generation->cu_mask);
 }
 
 int amd_check_config(const struct tally_chip *base, struct tally_config *config,
@@ -101,7 +100,8 @@ int amd_check_claim(const struct tally_claim *claim, struct tally_config *config
 u64 amd_round_period(const struct tally_claim *claim, const struct tally_config *config)
 {
 	u64 least = amd_has_banked(claim, config) ? BANKED_MIN_NS : AMD_MIN_PERIOD_NS;
+	u64 most = to_amd_chip(claim->chip)->generation->max_period_ns;
 
 	least = max_t(u64, least, amd_value_count(claim, config) * PERIOD_NS_PER_VALUE);
-	return clamp(config->period_ns, least, amd_max_period_ns(to_amd_chip(claim->chip)));
+	return clamp(config->period_ns, least, most);
 }

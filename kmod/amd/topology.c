@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which units are there. A read of a harvested one gives a neighbor's value, so this matters. */
-#include <linux/bitfield.h>
+#include <linux/bitops.h>
 
 #include "amd.h"
-
-#define INACTIVE_CUS		GENMASK(31, 16)	/* from gfx10, pairs of them */
-#define SA_DISABLE		GENMASK(23, 8)
-#define BACKEND_DISABLE		GENMASK(23, 16)
-#define BACKEND_DISABLE_GFX11	GENMASK(31, 4)
-#define TCC_DISABLE		GENMASK(31, 16)
-#define HI_TCC_DISABLE		GENMASK(15, 8)	/* from gfx10 */
 
 static u64 low_bits(unsigned int count)
 {
@@ -43,52 +36,56 @@ static u32 both_of_each_pair(u32 pairs)
 	return cus;
 }
 
+static u32 field_of(u32 field, u32 value)
+{
+	return field ? (value & field) >> __ffs(field) : 0;
+}
+
+/* A bit for each unit that is off. @value is the OR of the fuse's two registers. */
+static u32 units_off(const struct amd_fuse *fuse, u32 value)
+{
+	return field_of(fuse->field, value) | field_of(fuse->high_field, value) << 16;
+}
+
+/* A bit for each unit that is off, from a fuse whose registers are not banked. */
+static u32 read_global_fuse(const struct amd_gpu *gpu, const struct amd_fuse *fuse)
+{
+	if (!fuse->factory)
+		return 0;
+	return units_off(fuse, amd_read(gpu, fuse->factory) | amd_read(gpu, fuse->user));
+}
+
+/* Takes one array's harvested compute units and render backends out of @topology. */
 static int read_array_fuses(struct amd_gpu *gpu, struct gputally_amd_topology *topology, u32 engine,
 			    u32 array)
 {
-	bool is_gfx11 = gpu->chip->generation == GFX11;
+	const struct amd_fuses *fuses = &gpu->chip->generation->fuses;
 	u32 index = GPUTALLY_AMD_INSTANCE(engine, array, 0) | INSTANCE_BROADCAST_WRITES;
 	u32 first_rb = (engine * topology->arrays + array) * topology->rbs_per_array;
-	u32 fuses[4] = {}, cus_off, rbs_off;
+	u32 values[4] = {}, cus_off, rbs_off;
 	const struct amd_access reads[] = {
-		{ index, CC_GC_SHADER_ARRAY_CONFIG, .result = &fuses[0] },
-		{ index, is_gfx11 ? GC_USER_SHADER_ARRAY_CONFIG_GFX11 : GC_USER_SHADER_ARRAY_CONFIG,
-		  .result = &fuses[1] },
-		{ index, CC_RB_BACKEND_DISABLE, .result = &fuses[2] },
-		{ index, is_gfx11 ? GC_USER_RB_BACKEND_DISABLE_GFX11 : GC_USER_RB_BACKEND_DISABLE,
-		  .result = &fuses[3] },
+		{ index, fuses->cus.factory, .result = &values[0] },
+		{ index, fuses->cus.user, .result = &values[1] },
+		{ index, fuses->rbs.factory, .result = &values[2] },
+		{ index, fuses->rbs.user, .result = &values[3] },
 	};
 	int ret = amd_run(gpu, reads, topology->rbs_per_array ? 4 : 2);
 
-	cus_off = FIELD_GET(INACTIVE_CUS, fuses[0] | fuses[1]);
-	if (gpu->chip->generation >= GFX10)
+	cus_off = units_off(&fuses->cus, values[0] | values[1]);
+	if (gpu->chip->generation->pairs_cus)
 		cus_off = both_of_each_pair(cus_off);
 	topology->cu_masks[engine][array] &= ~cus_off;
 
-	/* gfx11 has one register for all; the others have one in each array. */
-	if (is_gfx11)
-		rbs_off = FIELD_GET(BACKEND_DISABLE_GFX11, fuses[2] | fuses[3]) >> first_rb;
-	else
-		rbs_off = FIELD_GET(BACKEND_DISABLE, fuses[2] | fuses[3]);
+	rbs_off = units_off(&fuses->rbs, values[2] | values[3]);
+	if (fuses->rbs_are_global)
+		rbs_off >>= first_rb;
 	topology->rb_mask &= ~((rbs_off & low_bits(topology->rbs_per_array)) << first_rb);
 	return ret;
 }
 
-static u32 disabled_arrays(const struct amd_gpu *gpu)
-{
-	unsigned int generation = gpu->chip->generation;
-	u32 user = generation == GFX11 ? GC_USER_SA_UNIT_DISABLE_GFX11 :
-					 GC_USER_SA_UNIT_DISABLE_GFX10;
-
-	if (generation < GFX10)
-		return 0;
-	return FIELD_GET(SA_DISABLE, amd_read(gpu, CC_GC_SA_UNIT_DISABLE_GFX10) |
-				     amd_read(gpu, user));
-}
-
 static int read_banked_fuses(struct amd_gpu *gpu, struct gputally_amd_topology *topology)
 {
-	u32 engine, array, off = disabled_arrays(gpu);
+	u32 engine, array, off = read_global_fuse(gpu, &gpu->chip->generation->fuses.arrays);
 	int ret = 0;
 
 	gpu->uses_index = true;
@@ -102,22 +99,6 @@ static int read_banked_fuses(struct amd_gpu *gpu, struct gputally_amd_topology *
 		}
 	}
 	return ret;
-}
-
-/* Up to gfx9, amdgpu does not tell. */
-static u32 disabled_l2_slices(const struct amd_gpu *gpu)
-{
-	unsigned int generation = gpu->chip->generation;
-	u32 fuses;
-
-	if (generation < GFX10)
-		return FIELD_GET(TCC_DISABLE, amd_read(gpu, CGTS_TCC_DISABLE) |
-					      amd_read(gpu, CGTS_USER_TCC_DISABLE));
-
-	fuses = amd_read(gpu, CGTS_TCC_DISABLE_GFX10) |
-		amd_read(gpu, generation == GFX11 ? CGTS_USER_TCC_DISABLE_GFX11 :
-						    CGTS_USER_TCC_DISABLE_GFX10);
-	return FIELD_GET(TCC_DISABLE, fuses) | FIELD_GET(HI_TCC_DISABLE, fuses) << 16;
 }
 
 /* Whether no index that is made from @topology can lead beyond the chip. */
@@ -155,13 +136,15 @@ int amd_check_topology(struct amd_gpu *gpu, struct gputally_call *call)
 
 int amd_read_topology(struct amd_gpu *gpu, struct gputally_call *call)
 {
+	const struct amd_fuses *fuses = &gpu->chip->generation->fuses;
 	struct tally_facts *facts = &gpu->claim->facts;
 
 	if (gpu->claim->mode == GPUTALLY_MODE_OWNER &&
 	    (read_banked_fuses(gpu, &facts->amd_topology) || !amd_cu_count(&facts->amd_topology)))
 		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE,
-				    CC_GC_SHADER_ARRAY_CONFIG * sizeof(u32));
+				    fuses->cus.factory * sizeof(u32));
 
-	facts->amd_topology.l2_mask &= ~(u64)disabled_l2_slices(gpu);
+	/* Read in every mode, because up to gfx9 amdgpu does not report harvested L2 slices. */
+	facts->amd_topology.l2_mask &= ~(u64)read_global_fuse(gpu, &fuses->l2_slices);
 	return 0;
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The supported Intel GPUs, as data. */
+/* How the module drives each Intel platform. The chips themselves are in intel_chip_table.h. */
 #include <linux/sizes.h>
 
 #include "intel.h"
+#include "intel_chip_table.h"
 
 static const struct intel_power hsw_power = {
 	.domains = { { FORCEWAKE_MT, FORCEWAKE_ACK_HSW } },
@@ -84,7 +85,7 @@ static const struct intel_platform haswell = {
 	.ggtt = &hsw_ggtt,
 	.power = &hsw_power,
 	.clocks = &hsw_clocks,
-	.fuses = { hsw_read_fuses, 2, 2, 7 },
+	.fuses = { hsw_read_fuses, 2, 2 },
 	.preparation = hsw_preparation,
 	.drivers = INTEL_DRIVER_I915,
 	.hangs_when_shared = true,
@@ -96,7 +97,7 @@ static const struct intel_platform broadwell = {
 	.ggtt = &bdw_ggtt,
 	.power = &bdw_power,
 	.clocks = &hsw_clocks,
-	.fuses = { bdw_read_fuses, 3, 3, 7 },
+	.fuses = { bdw_read_fuses, 3, 3 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
@@ -106,7 +107,7 @@ static const struct intel_platform cherryview = {
 	.ggtt = &chv_ggtt,
 	.power = &chv_power,
 	.clocks = &chv_clocks,
-	.fuses = { chv_read_fuses, 1, 2, 7 },
+	.fuses = { chv_read_fuses, 1, 2 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
@@ -116,7 +117,7 @@ static const struct intel_platform skylake = {
 	.ggtt = &bdw_ggtt,
 	.power = &gen9_power,
 	.clocks = &skl_clocks,
-	.fuses = { gen9_read_fuses, 3, 4, 7 },
+	.fuses = { gen9_read_fuses, 3, 4 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
@@ -126,7 +127,7 @@ static const struct intel_platform broxton = {
 	.ggtt = &bxt_ggtt,
 	.power = &gen9_power,
 	.clocks = &bxt_clocks,
-	.fuses = { gen9_read_fuses, 1, 3, 6 },
+	.fuses = { gen9_read_fuses, 1, 3 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
@@ -136,7 +137,7 @@ static const struct intel_platform ice_lake = {
 	.ggtt = &bxt_ggtt,
 	.power = &gen9_power,
 	.clocks = &gen11_clocks,
-	.fuses = { gen11_read_fuses, 1, 8, 7 },
+	.fuses = { gen11_read_fuses, 1, 8 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
@@ -146,7 +147,7 @@ static const struct intel_platform elkhart_lake = {
 	.ggtt = &bxt_ggtt,
 	.power = &gen9_power,
 	.clocks = &gen11_clocks,
-	.fuses = { gen11_read_fuses, 1, 4, 7 },
+	.fuses = { gen11_read_fuses, 1, 4 },
 	.drivers = INTEL_DRIVER_I915,
 };
 
@@ -156,7 +157,7 @@ static const struct intel_platform tiger_lake = {
 	.ggtt = &bxt_ggtt,
 	.power = &gen9_power,
 	.clocks = &gen11_clocks,
-	.fuses = { gen12_read_fuses, 1, 6, 7 },
+	.fuses = { gen12_read_fuses, 1, 6 },
 	.preparation = gen12_preparation,
 	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
 };
@@ -167,7 +168,7 @@ static const struct intel_platform dg2 = {
 	.ggtt = &dg2_ggtt,
 	.power = &gen9_power,
 	.clocks = &dg2_clocks,
-	.fuses = { xehp_read_fuses, 1, 32, 8 },
+	.fuses = { xehp_read_fuses, 1, 32 },
 	.preparation = dg2_preparation,
 	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
 };
@@ -178,7 +179,7 @@ static const struct intel_platform meteor_lake = {
 	.allowed = { gen12_allowed, xehp_allowed, media_allowed, flex_allowed },
 	.power = &mtl_power,
 	.clocks = &mtl_clocks,
-	.fuses = { xehp_read_fuses, 1, 32, 8 },
+	.fuses = { xehp_read_fuses, 1, 32 },
 	.preparation = mtl_preparation,
 	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
 };
@@ -189,7 +190,7 @@ static const struct intel_platform lunar_lake = {
 	.ggtt = &xe2_ggtt,
 	.power = &mtl_power,
 	.clocks = &xe2_clocks,
-	.fuses = { xe2_read_fuses, 1, 32, 8 },
+	.fuses = { xe2_read_fuses, 1, 32 },
 	.preparation = mtl_preparation,
 	.drivers = INTEL_DRIVER_XE,
 	.pads_reads = true,
@@ -201,7 +202,7 @@ static const struct intel_platform battlemage = {
 	.ggtt = &xe2_ggtt,
 	.power = &mtl_power,
 	.clocks = &xe2_clocks,
-	.fuses = { xe2_read_fuses, 1, 32, 8 },
+	.fuses = { xe2_read_fuses, 1, 32 },
 	.preparation = mtl_preparation,
 	.drivers = INTEL_DRIVER_XE,
 };
@@ -232,44 +233,22 @@ static const struct gputally_unit
 	mtl_unit = UNIT("OAG", A24U40_A14U32_B8_C8, 256, 38 + 16, POLLED_MIN_NS, POLLED_MAX_NS),
 	xe2_unit = UNIT("OAG", PEC64U64, 576, 64, MIN_NS, MAX_NS);
 
-#define CHIP(name, family, unit, platform) \
-	static const struct intel_chip chip_##name = { { #name, family }, &(unit), &(platform) }
+enum {
+#define CHIP(name, ...)	CHIP_##name
+#include "intel_chip_table.h"
+#undef CHIP
+};
 
-CHIP(hsw, "gen7.5", gen7_unit, haswell);
-CHIP(bdw, "gen8", gen8_unit, broadwell);
-CHIP(chv, "gen8", gen8_unit, cherryview);
-CHIP(sklgt1, "gen9", gen8_unit, skylake);
-CHIP(sklgt2, "gen9", gen8_unit, skylake);
-CHIP(sklgt3, "gen9", gen8_unit, skylake);
-CHIP(sklgt4, "gen9", gen8_unit, skylake);
-CHIP(kblgt1, "gen9", gen8_unit, skylake);
-CHIP(kblgt2, "gen9", gen8_unit, skylake);
-CHIP(kblgt3, "gen9", gen8_unit, skylake);
-CHIP(kblgt4, "gen9", gen8_unit, skylake);
-CHIP(cflgt1, "gen9", gen8_unit, skylake);
-CHIP(cflgt2, "gen9", gen8_unit, skylake);
-CHIP(cflgt3, "gen9", gen8_unit, skylake);
-CHIP(bxt, "gen9", gen8_unit, broxton);
-CHIP(glk, "gen9", gen8_unit, broxton);
-CHIP(icl, "gen11", gen8_unit, ice_lake);
-CHIP(ehl, "gen11", gen8_unit, elkhart_lake);
-CHIP(tglgt1, "gen12", gen12_unit, tiger_lake);
-CHIP(tglgt2, "gen12", gen12_unit, tiger_lake);
-CHIP(rkl, "gen12", gen12_unit, tiger_lake);
-CHIP(dg1, "gen12", gen12_unit, tiger_lake);
-CHIP(adl, "gen12", gen12_unit, tiger_lake);
-CHIP(acmgt1, "gen12.5", dg2_unit, dg2);
-CHIP(acmgt2, "gen12.5", dg2_unit, dg2);
-CHIP(acmgt3, "gen12.5", dg2_unit, dg2);
-CHIP(mtlgt2, "gen12.5", mtl_unit, meteor_lake);
-CHIP(mtlgt3, "gen12.5", mtl_unit, meteor_lake);
-CHIP(lnl, "xe2", xe2_unit, lunar_lake);
-CHIP(bmg, "xe2", xe2_unit, battlemage);
-
-#define ID(device, chip)	{ PCI_VDEVICE(INTEL, device), (kernel_ulong_t)&chip_##chip.base }
+static const struct intel_chip chips[] = {
+#define CHIP(name, generation, ...)	{ { #name, (generation).family }, __VA_ARGS__ }
+#include "intel_chip_table.h"
+#undef CHIP
+};
 
 /* No MODULE_DEVICE_TABLE: the module is loaded on purpose, never by udev. */
 const struct pci_device_id intel_pci_ids[] = {
-#include "intel_ids.h"
+#define ID(device, chip) \
+	{ PCI_VDEVICE(INTEL, device), (kernel_ulong_t)&chips[CHIP_##chip].base }
+#include "intel_chip_table.h"
 	{}
 };

@@ -146,11 +146,11 @@ u32 xe2_read_fuses(struct intel_gpu *gpu)
 /* On an awake GPU. */
 int intel_read_topology(struct intel_gpu *gpu, struct gputally_call *call)
 {
-	const struct intel_fuses *fuses = &gpu->platform->fuses;
-	u32 suspect = fuses->read(gpu);
+	const struct intel_chip *chip = container_of(gpu->claim->chip, struct intel_chip, base);
+	u32 suspect = gpu->platform->fuses.read(gpu);
 
 	if (!gpu->claim->facts.topology.core_count)
 		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, suspect);
-	gpu->claim->facts.topology.threads_per_core = fuses->threads_per_core;
+	gpu->claim->facts.topology.threads_per_core = chip->threads_per_core;
 	return intel_read_rates(gpu, call);
 }

@@ -189,13 +189,11 @@ struct intel_clocks {
  * @read: fills in the masks and the number of EUs; returns the register to blame for no EU
  * @max_slices: that a chip can have
  * @max_subslices: in each
- * @threads_per_core: which no fuse tells
  */
 struct intel_fuses {
 	u32 (*read)(struct intel_gpu *gpu);
 	unsigned int max_slices;
 	unsigned int max_subslices;
-	unsigned int threads_per_core;
 };
 
 #define INTEL_DRIVER_I915	BIT(0)
@@ -227,8 +225,18 @@ struct intel_platform {
 	bool pads_reads;
 };
 
+/**
+ * struct intel_chip - the module's part of a row of intel_chip_table.h
+ * @base: what the core knows of the chip
+ * @threads_per_core: threads in each EU, which no fuse tells
+ * @subslices_per_slice: where the drivers report only one slice; otherwise 0
+ * @unit: its OA unit, as GET_UNITS describes it
+ * @platform: how it is programmed
+ */
 struct intel_chip {
 	struct tally_chip base;
+	unsigned int threads_per_core;
+	unsigned int subslices_per_slice;
 	const struct gputally_unit *unit;
 	const struct intel_platform *platform;
 };

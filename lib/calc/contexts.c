@@ -60,7 +60,8 @@ int tally_details_init(struct gputally_calc *calc, bool by_context)
 		return tally_fail(error, ENOTSUP, "this GPU's report ids are not known");
 	if (by_context && !layout->context_valid)
 		return tally_fail(error, ENOTSUP, "the reports of %s name no context",
-				  layout->family);
+				  calc->plan.program.amd.generation ? "AMD" :
+				  gputally_target_get(calc->plan.program.target, "family"));
 	details = calloc(1, sizeof(*details));
 	if (!details)
 		return tally_no_memory(error);

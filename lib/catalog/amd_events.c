@@ -9,7 +9,7 @@
 struct choice {
 	const struct gputally_set *set;
 	const struct gputally_target *target;
-	unsigned int generation;
+	const struct amd_generation *generation;
 	struct amd_events *events;
 	struct gputally_error *error;
 };
@@ -139,7 +139,8 @@ int tally_amd_choose_events(const struct gputally_set *set, const struct gputall
 {
 	const char *chip = gputally_target_get(target, "chip");
 	const struct choice choice = { set, target, tally_amd_generation(chip), events, error };
-	int ret = tally_set_check_fit(set, target, error);
+	int ret = tally_amd_check_generation(chip, error) ?:
+		  tally_set_check_fit(set, target, error);
 
 	memset(events, 0, sizeof(*events));
 	if (!ret && !choice.generation)

@@ -150,7 +150,7 @@ static int add_need(struct planner *planner, struct item *item, struct resource 
  */
 static int find_events(struct planner *planner, struct item *item, const char *name, size_t set)
 {
-	unsigned int generation =
+	const struct amd_generation *generation =
 		tally_amd_generation(gputally_target_get(planner->target, "chip"));
 	struct packing *packing = &planner->packing;
 	struct amd_events events;

@@ -2,7 +2,7 @@
 #ifndef TALLY_AMD_H
 #define TALLY_AMD_H
 
-#include "amd_blocks.h"
+#include "amd_generation.h"
 #include "base/support.h"
 
 #define AMD_VENDOR_ID	0x1002
@@ -19,29 +19,32 @@ enum amd_additions { AMD_ADD_NOTHING, AMD_ADD_GLOBAL, AMD_ADD_ANY };
 /* What a target says of an AMD GPU. The topology and the events may be empty. */
 struct amd_gpu {
 	const char *chip;
-	unsigned int generation;
+	const struct amd_generation *generation;
 	struct gputally_amd_topology topology;
 	struct amd_events events;
 };
 
-/* blocks.c */
-unsigned int tally_amd_generation(const char *chip);
+/* amd_chips.c */
+const struct amd_chip *tally_amd_chip_with_id(uint32_t device);
+const struct amd_generation *tally_amd_generation(const char *chip);
+int tally_amd_check_generation(const char *chip, struct gputally_error *error);
 const char *tally_amd_family(const char *chip);
-const struct amd_block *tally_amd_block(unsigned int generation, uint32_t id);
-const struct amd_block *tally_amd_block_named(unsigned int generation, const char *name);
+const struct amd_block *tally_amd_block(const struct amd_generation *generation, uint32_t id);
+const struct amd_block *tally_amd_block_named(const struct amd_generation *generation,
+					      const char *name);
 size_t tally_amd_value_count(const struct amd_gpu *gpu, const struct gputally_amd_event *event);
 size_t tally_amd_report_size(const struct amd_gpu *gpu);
 bool tally_amd_is_windowed(const struct gputally_amd_event *event);
-struct gputally_amd_event tally_amd_witness(unsigned int generation);
+struct gputally_amd_event tally_amd_witness(const struct amd_generation *generation);
 
-/* target.c */
+/* amd_target.c */
 bool tally_is_amd(const struct gputally_target *target);
 void tally_amd_print_target(FILE *out, const struct gputally_info *info,
 			    const struct amd_events *events);
 int tally_amd_read_target(const struct gputally_target *target, struct amd_gpu *gpu,
 			  struct gputally_error *error);
 
-/* choose.c */
+/* catalog/amd_events.c */
 int tally_amd_choose_events(const struct gputally_set *set, const struct gputally_target *target,
 			    const char *metrics, enum amd_additions additions,
 			    struct amd_events *events, struct gputally_error *error);
@@ -49,7 +52,7 @@ int tally_amd_event_array(const struct gputally_set *set, const struct gputally_
 			  const char *metrics, enum amd_additions additions,
 			  struct gputally_amd_event **events, struct gputally_error *error);
 
-/* amdgpu.c */
+/* stream/amdgpu.c */
 int tally_amdgpu_clock(const struct gputally_device *device, uint64_t *hz,
 		       struct gputally_error *error);
 int tally_amdgpu_topology(const struct gputally_device *device,

@@ -14,7 +14,7 @@ bool tally_is_amd(const struct gputally_target *target)
 	return tally_amd_generation(gputally_target_get(target, "chip"));
 }
 
-static void print_units(FILE *out, unsigned int generation,
+static void print_units(FILE *out, const struct amd_generation *generation,
 			const struct gputally_amd_topology *topology)
 {
 	unsigned int engines = 0, arrays = 0, cus = amd_cu_count(topology);
@@ -31,11 +31,12 @@ static void print_units(FILE *out, unsigned int generation,
 		}
 	}
 	fprintf(out, "\n$SE_NUM %u\n$ARRAY_NUM %u\n$CU_NUM %u\n$SIMD_NUM %u\n$L2_NUM %d\n", engines,
-		arrays, cus, cus * (generation < GFX10 ? 4 : 2),
+		arrays, cus, cus * generation->simds_per_cu,
 		__builtin_popcountll(topology->l2_mask));
 }
 
-static void print_events(FILE *out, unsigned int generation, const struct amd_events *events)
+static void print_events(FILE *out, const struct amd_generation *generation,
+			 const struct amd_events *events)
 {
 	uint32_t stages = 0, cu_mask = 0;
 
@@ -61,12 +62,15 @@ static void print_events(FILE *out, unsigned int generation, const struct amd_ev
 void tally_amd_print_target(FILE *out, const struct gputally_info *info,
 			    const struct amd_events *events)
 {
-	unsigned int generation = tally_amd_generation(info->out_chip);
+	const struct amd_generation *generation = tally_amd_generation(info->out_chip);
 
 	fprintf(out, "format %u\n$GpuTimestampFrequency %llu\n", GPUTALLY_FORMAT_AMD_PMU,
 		NSEC_PER_SEC);
+	/* A module that is newer than this library can name a chip that has no row here. */
+	if (!generation || tally_amd_check_generation(info->out_chip, NULL))
+		return;
 	fprintf(out, "$MAX_WAVE_SIZE %d\n$XCC_NUM 1\n$LDS_BANKS 32\n$QueryMode 0\n",
-		generation < GFX10 ? 64 : 32);
+		generation->wave_size);
 	if (info->out_amd_topology.engines)
 		print_units(out, generation, &info->out_amd_topology);
 	if (events)
@@ -145,6 +149,8 @@ int tally_amd_read_target(const struct gputally_target *target, struct amd_gpu *
 	gpu->generation = tally_amd_generation(gpu->chip);
 	if (!gpu->generation || (!events && !gputally_target_get(target, "engines")))
 		return 0;
+	if (tally_amd_check_generation(gpu->chip, error))
+		return -ENOTSUP;
 	if (!read_units(target, &gpu->topology))
 		return tally_fail(error, EINVAL, "the GPU's description has impossible units");
 	if (events && !read_events(events, gpu))

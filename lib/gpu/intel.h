@@ -4,25 +4,26 @@
 
 #include "base/igt_perf.h"
 #include "base/support.h"
+#include "intel_generation.h"
 
 #define INTEL_VENDOR_ID		0x8086
 #define INTEL_TIMESTAMP_MASK	0xfffffffffULL	/* the bits that every generation's register has */
 
+/* A row of intel_chip_table.h, which explains the fields. */
 struct intel_chip {
-	char name[8], family[8];
-	unsigned int version;		/* 75 for Gen7.5, 200 for Xe2 */
-	enum gputally_format format;	/* of the global unit */
-	unsigned int threads_per_core;	/* 0 if not known */
-	/* From Gen12.5, where the drivers report one slice; 0 if not known. */
+	char name[8];
+	const struct intel_generation *generation;
+	unsigned int threads_per_core;
 	unsigned int subslices_per_slice;
 };
 
-/* chips.c */
+/* intel_chips.c */
+const struct intel_generation *tally_intel_generation(const char *family);
 const struct intel_chip *tally_intel_chip_named(const char *name);
 const struct intel_chip *tally_intel_chip_with_id(uint32_t device);
 const struct intel_chip *tally_intel_identify(struct gputally_info *info);
 
-/* topology.c */
+/* intel_topology.c */
 bool tally_intel_parse_topology(const struct intel_chip *chip, const struct igt_topology *masks,
 				size_t size, struct gputally_topology *topology);
 void tally_intel_print_constants(FILE *out, const struct intel_chip *chip,

@@ -23,8 +23,7 @@ bool tally_intel_parse_topology(const struct intel_chip *chip, const struct igt_
 	    masks->subslices > 4 * MASK_BITS || masks->eus_per_subslice > MASK_BITS)
 		return false;
 	size -= sizeof(*masks);
-	topology->subslice_stride = chip->version < 110 ? 3 : chip->version < 125 ? 8 :
-				    masks->subslices;
+	topology->subslice_stride = chip->generation->subslice_stride ?: masks->subslices;
 
 	for (size_t slice = 0; slice < masks->slices; slice++) {
 		size_t row = masks->subslice_offset + slice * masks->subslice_stride;
@@ -85,7 +84,7 @@ void tally_intel_print_constants(FILE *out, const struct intel_chip *chip,
 {
 	const struct gputally_topology *topology = &info->out_topology;
 	uint64_t cores = topology->subslice_mask, banks = info->out_l3_bank_mask;
-	bool one_slice = chip && chip->version >= 125;
+	bool one_slice = chip && chip->generation->reports_one_slice;
 	uint64_t slices = one_slice ? groups_of(cores, chip->subslices_per_slice) :
 				      topology->slice_mask;
 	const struct {

@@ -1,38 +1,23 @@
 // SPDX-License-Identifier: MIT
 #include "amd.h"
+#include "intel.h"
 #include "report_id.h"
 
 #define REASON_SHIFT	19
 
-/* Up to Gen12, the bit above the clock-ratio reason is part of the slice ratio. */
-static const struct id_layout layouts[] = {
-	{ "gen7.5" },
-	{ "gen8", 0x1f, 1U << 25 },
-	{ "gen9", 0x3f, 1U << 16, false, true, true },
-	{ "gen10", 0x3f, 1U << 16, false, true, true },
-	{ "gen11", 0x3f, 1U << 16, false, true, true },
-	{ "gen12", 0x3f, 1U << 16, false, true, true },
-	{ "gen12.5", 0x7f, 1U << 16, true, false, true },
-	{ "gen12.6", 0x7f, 1U << 16, true, false, true },
-	{ "xe2", 0x7f, 1U << 16, true, false, true },
-	{ "xe3", 0x7f, 1U << 16, true, false, true },
-};
-
 static const struct id_layout amd_layout = {
-	"AMD", GPUTALLY_AMD_REASON_TIMER | GPUTALLY_AMD_REASON_FLUSH
+	GPUTALLY_AMD_REASON_TIMER | GPUTALLY_AMD_REASON_FLUSH
 };
 
 /* NULL for a family that is not known. */
 const struct id_layout *tally_id_layout(const struct gputally_target *target)
 {
-	const char *family = gputally_target_get(target, "family");
+	const struct intel_generation *intel =
+		tally_intel_generation(gputally_target_get(target, "family"));
 
 	if (tally_is_amd(target))
 		return &amd_layout;
-	for (size_t i = 0; family && i < ARRAY_SIZE(layouts); i++)
-		if (!strcmp(layouts[i].family, family))
-			return &layouts[i];
-	return NULL;
+	return intel ? &intel->id : NULL;
 }
 
 uint32_t tally_report_reasons(const struct id_layout *layout, const uint8_t *report)

@@ -4,14 +4,7 @@
 #define TALLY_REPORT_ID_H
 
 #include "format.h"
-
-struct id_layout {
-	char family[8];
-	uint32_t reasons;	/* those of GPUTALLY_REASON_* that it has; 0: all are the timer's */
-	uint32_t context_valid;
-	bool valid_only_at_switch;
-	bool has_slice_ratio, has_unslice_ratio;
-};
+#include "intel_generation.h"
 
 const struct id_layout *tally_id_layout(const struct gputally_target *target);
 uint32_t tally_report_reasons(const struct id_layout *layout, const uint8_t *report);

@@ -111,7 +111,7 @@ int tally_target_from_info(const struct gputally_info *info, uint32_t format, co
 		tally_amd_print_target(out, info, events);
 	} else {
 		if (format || chip)
-			fprintf(out, "format %u\n", format ?: chip->format);
+			fprintf(out, "format %u\n", format ?: chip->generation->format);
 		tally_intel_print_constants(out, chip, info);
 	}
 	ret = fclose(out) ? tally_no_memory(error) : gputally_target_new(text, target, error);
@@ -129,7 +129,7 @@ int gputally_target_of_chip(const char *chip, struct gputally_target **target,
 	for (size_t i = 0; chip[i] && i + 1 < sizeof(info.out_chip); i++)
 		info.out_chip[i] = (char)tolower((unsigned char)chip[i]);
 	intel = tally_intel_chip_named(info.out_chip);
-	family = intel ? intel->family : tally_amd_family(info.out_chip);
+	family = intel ? intel->generation->family : tally_amd_family(info.out_chip);
 	*target = NULL;
 	if (!family)
 		return tally_fail(error, ENOENT,

@@ -103,7 +103,7 @@ int gputally_pool_bind(struct gputally_pool *pool, void *memory, uint64_t gpu_ad
 	if (!memory || ((uintptr_t)memory | gpu_address) % SLOT_ALIGNMENT)
 		return tally_fail(error, EINVAL, "a pool's memory must be aligned to %d bytes",
 				  SLOT_ALIGNMENT);
-	if (pool->kind != &tally_amd_queries && pool->intel.chip->version < 80 &&
+	if (pool->kind != &tally_amd_queries && pool->intel.chip->generation->has_32bit_addresses &&
 	    gpu_address + gputally_pool_size(pool) > UINT32_MAX)
 		return tally_fail(error, EINVAL, "Haswell's addresses have 32 bits");
 

@@ -121,11 +121,11 @@ static const struct report_format *real_format(const struct intel_chip *chip,
 {
 	if (format->id == GPUTALLY_FORMAT_MPEC8U32_B8_C8 ||
 	    format->id == GPUTALLY_FORMAT_MPEC8U64_B8_C8)
-		return chip->version >= 125 ? format : NULL;
+		return chip->generation->has_media_unit ? format : NULL;
 	/* xe-perf gives Ponte Vecchio's the name that the same selector has on Gen12. */
 	if (!strcmp(chip->name, "pvc") && format->id == GPUTALLY_FORMAT_A32U40_A4U32_B8_C8)
-		return tally_format(chip->format);
-	return format->id == chip->format ? format : NULL;
+		return tally_format(chip->generation->format);
+	return format->id == chip->generation->format ? format : NULL;
 }
 
 static int read_target(struct gputally_recording *recording, const struct igt_device *device,
@@ -171,7 +171,7 @@ static int read_target(struct gputally_recording *recording, const struct igt_de
 			      (PACKED_REPORTS - 1) * format->report_size))
 		return tally_no_memory(error);
 
-	recording->half_rate_clock = !strcmp(chip->family, IGT_HALF_RATE_FAMILY);
+	recording->half_rate_clock = !strcmp(chip->generation->family, IGT_HALF_RATE_FAMILY);
 	snprintf(info.out_driver, sizeof(info.out_driver), "%s",
 		 recording->type_base == IGT_XE_BASE ? "xe" : "i915");
 	return tally_target_from_info(&info, format->id, recorder(recording), NULL,

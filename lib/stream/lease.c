@@ -9,12 +9,7 @@
 
 #define DRM_MAJOR	226
 
-/* These load the timer and the flex registers from each context, which only i915 can edit. */
-static bool reloads_registers(const struct intel_chip *chip)
-{
-	return chip->version >= 80 && chip->version < 120;
-}
-
+/* For chips that load the timer and flex registers from each context, which only i915 can edit. */
 static int open_with_context_registers(const struct drm_gpu *gpu,
 				       const struct gputally_config *config,
 				       struct gputally_error *error)
@@ -76,7 +71,7 @@ int tally_lease_open(const struct gputally_device *device, const struct gputally
 		return ret;
 	if (options->flags & GPUTALLY_STREAM_QUERIES)
 		ret = open_on_context(&gpu, config, options, error);
-	else if (reloads_registers(gpu.chip))
+	else if (gpu.chip->generation->registers_in_context)
 		ret = open_with_context_registers(&gpu, config, error);
 	else
 		ret = tally_drm_open_oa(&gpu, NULL, 0, NO_TIMER, error);

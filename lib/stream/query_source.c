@@ -25,13 +25,13 @@ int tally_source_check(const struct gputally_device *device,
 		return tally_fail(error, EINVAL, "a stream for queries has no mode to choose");
 	if (!chip)
 		return 0;
-	if (chip->version < 80)
+	if (!chip->generation->id.context_valid)
 		return tally_fail(error, ENOTSUP,
 				  "Haswell's reports name no context, so a query could not tell its own work from others': use spans");
-	if (chip->version > 120)
+	if (!chip->generation->has_metric_queries)
 		return tally_fail(error, ENOTSUP,
 				  "queries of metrics are supported from Gen8 to Gen12, not on %s: use spans",
-				  chip->family);
+				  chip->generation->family);
 	options->period_ns = options->period_ns ?: DEFAULT_PERIOD_NS;
 	options->ring_size = options->ring_size ?: DEFAULT_RING_SIZE;
 	return 0;

@@ -75,7 +75,8 @@ static void explain_event(const struct gputally_target *target, const struct gpu
 			  const struct gputally_config *config, struct gputally_error *error)
 {
 	const struct gputally_amd_event *events = (const void *)(uintptr_t)config->entries;
-	unsigned int generation = tally_amd_generation(gputally_target_get(target, "chip"));
+	const struct amd_generation *generation =
+		tally_amd_generation(gputally_target_get(target, "chip"));
 	const char *block = tally_amd_block(generation, events[call->out_detail].block)->name;
 
 	if (call->out_refusal == GPUTALLY_REFUSED_BANKED)

@@ -31,7 +31,7 @@
 	tally_emit(commands, PACKET3(opcode, DWORD_COUNT(__VA_ARGS__)), __VA_ARGS__)
 
 /* window.c. The queue must be idle. */
-void tally_pm4_window(struct commands *commands, unsigned int generation,
+void tally_pm4_window(struct commands *commands, const struct amd_generation *generation,
 		      enum gputally_queue queue, bool open);
 
 #endif

@@ -2,7 +2,6 @@
 /* Queries on AMD, where packets do all that the module does for a stream. */
 #include <string.h>
 
-#include "amd_controls.h"
 #include "gpu/target.h"
 #include "pm4.h"
 #include "query/pool.h"
@@ -10,21 +9,14 @@
 #define RESET_FILTER_CAM	0x4	/* in a header */
 
 /* The control words of COPY_DATA and WRITE_DATA */
-#define FROM_COUNTER		0x4
 #define FROM_GPU_CLOCK		0x9
 #define TO_MEMORY		0x500
-#define BOTH_STREAMING		0x2002000	/* cache policies */
 #define COPY_64_BITS		0x10000
 #define WRITE_CONFIRM		0x100000
 
 #define SEND_32_BITS		0x20000000	/* at the end of the pipe */
 #define WAIT_UNTIL_MEMORY_IS	0x13
 #define POLL_INTERVAL		4
-
-/* ACQUIRE_MEM: write back L2, and invalidate it and the shaders' caches. */
-#define FLUSH_CACHES_GFX8	0x28c00000
-#define FLUSH_CACHES_GFX9	0x28c40000
-#define FLUSH_CACHES_GFX10	0xc3b1
 
 #define LONGEST_QUERY_NS	(3600 * NSEC_PER_SEC)	/* before 48 bits could wrap */
 
@@ -62,7 +54,8 @@ static void set_index(struct emitter *out, uint32_t index)
 /* In all instances. From gfx10, a graphics queue drops a value that it has sent before. */
 static void set_register(struct emitter *out, uint32_t offset, uint32_t value)
 {
-	bool filters = out->gpu->generation >= GFX10 && out->queue == GPUTALLY_QUEUE_GRAPHICS;
+	bool filters = out->gpu->generation->packets.filters_writes &&
+		       out->queue == GPUTALLY_QUEUE_GRAPHICS;
 
 	set_index(out, INDEX_BROADCAST);
 	tally_emit(out->commands,
@@ -72,15 +65,10 @@ static void set_register(struct emitter *out, uint32_t offset, uint32_t value)
 
 static void flush_caches(struct emitter *out)
 {
-	if (out->gpu->generation == GFX8)
-		tally_pm4(out->commands, PACKET3_ACQUIRE_MEM, FLUSH_CACHES_GFX8, UINT32_MAX, 0, 0,
-			  0, POLL_INTERVAL);
-	else if (out->gpu->generation == GFX9)
-		tally_pm4(out->commands, PACKET3_ACQUIRE_MEM, FLUSH_CACHES_GFX9, UINT32_MAX,
-			  0xffffff, 0, 0, POLL_INTERVAL);
-	else
-		tally_pm4(out->commands, PACKET3_ACQUIRE_MEM, 0, UINT32_MAX, 0xffffff, 0, 0,
-			  POLL_INTERVAL, FLUSH_CACHES_GFX10);
+	const struct amd_packets *packets = &out->gpu->generation->packets;
+
+	tally_emit(out->commands, PACKET3(PACKET3_ACQUIRE_MEM, packets->flush_dwords));
+	tally_emit_array(out->commands, packets->flush_caches, packets->flush_dwords);
 }
 
 /* No partial flush waits for the render backends. */
@@ -89,7 +77,7 @@ static void await_end_of_pipe(struct emitter *out)
 	uint64_t idle = SLOT_AT(out->query, struct amd_slot, idle);
 
 	emit_store(NULL, out->commands, idle, 0);
-	if (out->gpu->generation == GFX8)
+	if (!out->gpu->generation->packets.has_release_mem)
 		tally_pm4(out->commands, PACKET3_EVENT_WRITE_EOP, EVENT_BOTTOM_OF_PIPE_TS,
 			  idle, (uint16_t)(idle >> 32) | SEND_32_BITS, 1, 0);
 	else
@@ -117,13 +105,12 @@ static void copy_time(struct emitter *out, enum edge edge)
 		  address, address >> 32);
 }
 
-/* On gfx9 as AMD's own profiler does, and elsewhere as Mesa does. */
+/* Copies one register of a counter's result to memory. */
 static void copy_word(struct emitter *out, uint32_t offset, uint64_t address)
 {
 	tally_pm4(out->commands, PACKET3_COPY_DATA,
-		  TO_MEMORY | (out->gpu->generation == GFX9 ? BOTH_STREAMING :
-							      FROM_COUNTER | WRITE_CONFIRM),
-		  offset, 0, address, address >> 32);
+		  TO_MEMORY | out->gpu->generation->packets.copy_counter, offset, 0, address,
+		  address >> 32);
 }
 
 static void select_counter(struct emitter *out, const struct amd_block *block, unsigned int number,
@@ -170,8 +157,8 @@ static void visit_counters(struct emitter *out, enum edge edge)
 
 static void set_clock(struct emitter *out, uint32_t state)
 {
-	if (amd_clock_control(out->gpu->generation))
-		set_register(out, amd_clock_control(out->gpu->generation), state);
+	if (out->gpu->generation->clock_control)
+		set_register(out, out->gpu->generation->clock_control, state);
 }
 
 static void emit_begin(struct emitter *out)
@@ -195,15 +182,9 @@ static void emit_begin(struct emitter *out)
 	set_register(out, CP_PERFMON_CNTL, PERFMON_STATE_COUNT);
 }
 
-/* gfx10.3 hangs if it is stopped with an SQ event selected, whoever left that there. */
-static bool can_stop(const struct amd_gpu *gpu)
-{
-	return gpu->generation != GFX10;
-}
-
 static void emit_end(struct emitter *out)
 {
-	bool stops = can_stop(out->gpu);
+	bool stops = !out->gpu->generation->hangs_when_stopped;
 
 	if (out->queue == GPUTALLY_QUEUE_GRAPHICS)
 		tally_pm4(out->commands, PACKET3_EVENT_WRITE, EVENT_PERFCOUNTER_SAMPLE);
@@ -239,9 +220,10 @@ static int check_begin(const struct gputally_pool *pool, const struct query *que
 		return tally_fail(error, EBUSY,
 				  "the GPU has one set of counters: end query %td before another begins",
 				  pool->open - pool->queries);
-	if (query->accumulates && !can_stop(&pool->amd))
+	if (query->accumulates && pool->amd.generation->hangs_when_stopped)
 		return tally_fail(error, ENOTSUP,
-				  "gfx10.3 cannot hold its counters between queries: add up their results instead");
+				  "%s cannot hold its counters between queries: add up their results instead",
+				  pool->amd.generation->family);
 	if (query->accumulates && !pool->last_ticket)
 		return tally_fail(error, EINVAL, "a pool's first query has none to accumulate on");
 	return 0;
@@ -278,7 +260,8 @@ static int init(struct gputally_pool *pool, const struct gputally_target *target
 		struct gputally_error *error)
 {
 	struct amd_gpu *gpu = &pool->amd;
-	int ret = tally_amd_read_target(target, gpu, error);
+	int ret = tally_amd_read_target(target, gpu, error) ?:
+		  tally_amd_check_generation(gpu->chip, error);
 	int64_t stages = 0, cu_mask = 0;
 
 	if (ret)

@@ -2,7 +2,7 @@
 /* The counting window, which belongs to a queue, and so is out of the CPU's reach. */
 #include "pm4.h"
 
-void tally_pm4_window(struct commands *commands, unsigned int generation,
+void tally_pm4_window(struct commands *commands, const struct amd_generation *generation,
 		      enum gputally_queue queue, bool open)
 {
 	/* A graphics queue runs compute work too. */
@@ -12,7 +12,7 @@ void tally_pm4_window(struct commands *commands, unsigned int generation,
 		return;
 	if (open)
 		tally_pm4(commands, PACKET3_EVENT_WRITE, EVENT_PERFCOUNTER_START);
-	else if (generation != GFX11)	/* where Mesa never sends it */
+	else if (generation->packets.sends_stop_event)
 		tally_pm4(commands, PACKET3_EVENT_WRITE, EVENT_PERFCOUNTER_STOP);
 }
 
@@ -24,6 +24,8 @@ int gputally_emit_window(const struct gputally_target *target, enum gputally_que
 
 	if (!tally_amd_generation(chip))
 		return tally_fail(error, ENOTSUP, "a %s has no counting window", chip);
+	if (tally_amd_check_generation(chip, error))
+		return -ENOTSUP;
 	if (queue > GPUTALLY_QUEUE_COMPUTE)
 		return tally_fail(error, EINVAL, "there is no kind of queue %d", queue);
 	/* Work that is under way belongs to the time before. */

@@ -5,17 +5,10 @@
 #include "gpu/target.h"
 #include "query/pool.h"
 
-/* Layouts are bits, so that a row can serve several. */
-#define GEN7		0x01
-#define GEN8		0x02
-#define GEN9		0x04	/* to Gen12.5 */
-#define XE2		0x08
-#define PIPELINE	0x10
-#define PIPELINE_GEN10	0x20
-
-#define FROM_GEN8	(GEN8 | GEN9 | XE2)
-#define COUNTERS	(GEN7 | FROM_GEN8)
-#define PIPELINES	(PIPELINE | PIPELINE_GEN10)
+/* Each enum mdapi_layout is a bit, so that one row can serve several layouts. */
+#define FROM_GEN8	(MDAPI_GEN8 | MDAPI_GEN9 | MDAPI_XE2)
+#define COUNTERS	(MDAPI_GEN7 | FROM_GEN8)
+#define PIPELINES	(MDAPI_PIPELINE | MDAPI_PIPELINE_GEN10)
 
 #define MAX_FIELDS	128
 #define ZERO		counts.id
@@ -31,32 +24,32 @@ static const struct row {
 } rows[] = {
 	ROW(TotalTime, COUNTERS, UINT64, 1, total_ns),
 	ROW(GPUTicks, FROM_GEN8, UINT64, 1, counts.clocks),
-	ROW(ACounters, GEN7, UINT64, 45, counts.a),
-	ROW(OaCntr, GEN8 | GEN9, UINT64, 36, counts.a),
-	ROW(OaCntr, XE2, UINT64, 64, counts.a),
-	ROW(NOACounters, GEN7, UINT64, 16, counts.noa),
+	ROW(ACounters, MDAPI_GEN7, UINT64, 45, counts.a),
+	ROW(OaCntr, MDAPI_GEN8 | MDAPI_GEN9, UINT64, 36, counts.a),
+	ROW(OaCntr, MDAPI_XE2, UINT64, 64, counts.a),
+	ROW(NOACounters, MDAPI_GEN7, UINT64, 16, counts.noa),
 	ROW(NoaCntr, FROM_GEN8, UINT64, 16, counts.noa),
 	ROW(BeginTimestamp, FROM_GEN8, UINT64, 1, begin_ns),
 	ROW(Reserved1, FROM_GEN8, UINT64, 1, ZERO),
 	ROW(Reserved2, FROM_GEN8, UINT64, 1, ZERO),
-	ROW(Reserved3, GEN8 | GEN9, UINT32, 1, ZERO),
-	ROW(MidQueryEvents, XE2, UINT32, 1, ZERO),
+	ROW(Reserved3, MDAPI_GEN8 | MDAPI_GEN9, UINT32, 1, ZERO),
+	ROW(MidQueryEvents, MDAPI_XE2, UINT32, 1, ZERO),
 	ROW(OverrunOccured, FROM_GEN8, BOOL32, 1, ZERO),
 	ROW(MarkerUser, FROM_GEN8, UINT64, 1, ZERO),
 	ROW(MarkerDriver, FROM_GEN8, UINT64, 1, ZERO),
 	ROW(SliceFrequency, FROM_GEN8, UINT64, 1, slice_hz),
 	ROW(UnsliceFrequency, FROM_GEN8, UINT64, 1, unslice_hz),
-	ROW(PerfCounter1, GEN7 | GEN8 | GEN9, UINT64, 1, counts.perfcnt[0]),
-	ROW(PerfCounter2, GEN7 | GEN8 | GEN9, UINT64, 1, counts.perfcnt[1]),
+	ROW(PerfCounter1, MDAPI_GEN7 | MDAPI_GEN8 | MDAPI_GEN9, UINT64, 1, counts.perfcnt[0]),
+	ROW(PerfCounter2, MDAPI_GEN7 | MDAPI_GEN8 | MDAPI_GEN9, UINT64, 1, counts.perfcnt[1]),
 	ROW(SplitOccured, COUNTERS, BOOL32, 1, split),
 	ROW(CoreFrequencyChanged, COUNTERS, BOOL32, 1, frequency_changed),
 	ROW(CoreFrequency, COUNTERS, UINT64, 1, core_hz),
 	ROW(ReportId, COUNTERS, UINT32, 1, context),
 	ROW(ReportsCount, COUNTERS, UINT32, 1, reports),
-	ROW(UserCntr, GEN9 | XE2, UINT64, 16, registers),
-	ROW(UserCntrCfgId, GEN9 | XE2, UINT32, 1, ZERO),
-	ROW(Reserved4, GEN9, UINT32, 1, ZERO),
-	ROW(Flags, XE2, UINT32, 1, ZERO),
+	ROW(UserCntr, MDAPI_GEN9 | MDAPI_XE2, UINT64, 16, registers),
+	ROW(UserCntrCfgId, MDAPI_GEN9 | MDAPI_XE2, UINT32, 1, ZERO),
+	ROW(Reserved4, MDAPI_GEN9, UINT32, 1, ZERO),
+	ROW(Flags, MDAPI_XE2, UINT32, 1, ZERO),
 
 	ROW(IAVertices, PIPELINES, UINT64, 1, counts.a[0]),
 	ROW(IAPrimitives, PIPELINES, UINT64, 1, counts.a[1]),
@@ -69,7 +62,7 @@ static const struct row {
 	ROW(HSInvocations, PIPELINES, UINT64, 1, counts.a[8]),
 	ROW(DSInvocations, PIPELINES, UINT64, 1, counts.a[9]),
 	ROW(CSInvocations, PIPELINES, UINT64, 1, counts.a[10]),
-	ROW(Reserved1, PIPELINE_GEN10, UINT64, 1, ZERO),
+	ROW(Reserved1, MDAPI_PIPELINE_GEN10, UINT64, 1, ZERO),
 };
 
 /* The layout's row after @row, or its first if that is NULL. */
@@ -83,10 +76,7 @@ static const struct row *next_row(unsigned int layout, const struct row *row)
 
 static unsigned int layout_of(const struct intel_chip *chip, bool statistics)
 {
-	if (statistics)
-		return chip->version < 100 ? PIPELINE : PIPELINE_GEN10;
-	return chip->version < 80 ? GEN7 : chip->version < 90 ? GEN8 :
-	       chip->version < 200 ? GEN9 : XE2;
+	return statistics ? chip->generation->mdapi_statistics : chip->generation->mdapi_counters;
 }
 
 static uint32_t size_of(const struct row *row)
@@ -183,7 +173,7 @@ int gputally_mdapi_from_reports(const struct gputally_target *target, const void
 		      refuse_vendor(error);
 	if (size < 0 || !bytes)
 		return size;
-	if (!format || format->id != chip->format || !ids ||
+	if (!format || format->id != chip->generation->format || !ids ||
 	    !tally_target_number(target, "$GpuTimestampFrequency", &hz) || hz <= 0)
 		return tally_fail(error, ENODATA,
 				  "the GPU's description lacks the global unit's format or clock: use a stream's");

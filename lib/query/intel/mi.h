@@ -24,7 +24,7 @@
 static inline void tally_mi_store(struct commands *commands, const struct intel_chip *chip,
 				  uint64_t address, uint32_t value)
 {
-	if (chip->version < 80)
+	if (chip->generation->has_32bit_addresses)
 		tally_mi(commands, MI_STORE_DATA_IMM, 0, LOW(address), value);
 	else
 		tally_mi(commands, MI_STORE_DATA_IMM, LOW(address), HIGH(address), value);
@@ -36,7 +36,7 @@ static inline void tally_mi_store_registers(struct commands *commands,
 					    uint32_t offset, size_t count)
 {
 	for (; count--; offset += sizeof(uint32_t), address += sizeof(uint32_t))
-		if (chip->version < 80)
+		if (chip->generation->has_32bit_addresses)
 			tally_mi(commands, MI_STORE_REGISTER_MEM, offset, LOW(address));
 		else
 			tally_mi(commands, MI_STORE_REGISTER_MEM, offset, LOW(address),
@@ -46,7 +46,7 @@ static inline void tally_mi_store_registers(struct commands *commands,
 static inline void tally_mi_pipe_control(struct commands *commands, const struct intel_chip *chip,
 					 uint32_t flags, uint64_t address)
 {
-	if (chip->version < 80)
+	if (chip->generation->has_32bit_addresses)
 		tally_mi(commands, PIPE_CONTROL, flags, LOW(address), 0, 0);
 	else
 		tally_mi(commands, PIPE_CONTROL, flags, LOW(address), HIGH(address), 0, 0);

@@ -37,7 +37,7 @@ struct oa_slot {
 
 static bool has_oar(const struct intel_chip *chip)
 {
-	return chip->version >= 120;
+	return chip->generation->has_oag;
 }
 
 /* Cherryview keeps its frequency behind a mailbox. */
@@ -110,7 +110,7 @@ static struct moment moment_of(const struct gputally_pool *pool, const struct oa
 
 static uint64_t core_hz(const struct intel_chip *chip, uint32_t rpstat)
 {
-	if (chip->version < 90)
+	if (chip->generation->rpstat_is_in_50mhz)
 		return (rpstat >> 7 & 0x7f) * 50000000ULL;
 	return (rpstat >> 23) * 50000000ULL / 3;
 }

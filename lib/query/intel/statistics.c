@@ -70,7 +70,7 @@ static int decode(struct gputally_pool *pool, const struct query *query, const v
 	for (size_t i = 0; i < STATISTICS; i++)
 		counts->a[i] = slot->counts[END][i] - slot->counts[BEGIN][i];
 	/* WaDividePSInvocationCountBy4: these count each pixel as a whole quad. */
-	if (pool->intel.chip->version <= 80)
+	if (pool->intel.chip->generation->counts_pixels_as_quads)
 		counts->a[PS_INVOCATIONS] /= 4;
 	memcpy(pool->report, counts, sizeof(*counts));
 	return 0;

@@ -68,7 +68,7 @@ int tally_drm_describe(const struct drm_gpu *gpu, struct gputally_info *info, ui
 /* Rounds down, within the limits of the module's. */
 int tally_drm_exponent(const struct drm_gpu *gpu, uint64_t timestamp_hz, uint64_t period_ns)
 {
-	uint64_t limit = tally_format(gpu->chip->format)->safe_gap_ns ?: NSEC_PER_SEC;
+	uint64_t limit = tally_format(gpu->chip->generation->format)->safe_gap_ns ?: NSEC_PER_SEC;
 	uint64_t wanted = period_ns ?: DEFAULT_PERIOD_NS;
 	int exponent = 0;
 
@@ -138,7 +138,7 @@ int tally_drm_open_oa(const struct drm_gpu *gpu, const struct gputally_oa_write 
 	/* The drivers want at least one register, so write one that metric sets clear anyway. */
 	const struct gputally_oa_write least = {
 		GPUTALLY_OA_BOOLEAN,
-		gpu->chip->version < 120 ? GEN7_OAREPORTTRIG1 : GEN12_OAG_OAREPORTTRIG1,
+		gpu->chip->generation->has_oag ? GEN12_OAG_OAREPORTTRIG1 : GEN7_OAREPORTTRIG1,
 	};
 	int id = count ? add_config(gpu, writes, count) : add_config(gpu, &least, 1), stream;
 

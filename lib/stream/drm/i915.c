@@ -101,7 +101,7 @@ static int i915_open_stream(const struct drm_gpu *gpu, uint64_t config, int expo
 	struct property { uint64_t key, value; } properties[6] = {
 		{ DRM_I915_PERF_PROP_SAMPLE_OA, 1 },
 		{ DRM_I915_PERF_PROP_OA_METRICS_SET, config },
-		{ DRM_I915_PERF_PROP_OA_FORMAT, format_number(gpu->chip->format) },
+		{ DRM_I915_PERF_PROP_OA_FORMAT, format_number(gpu->chip->generation->format) },
 	};
 	struct drm_i915_perf_open_param request = {
 		.flags = I915_PERF_FLAG_FD_CLOEXEC | I915_PERF_FLAG_FD_NONBLOCK |
@@ -114,7 +114,7 @@ static int i915_open_stream(const struct drm_gpu *gpu, uint64_t config, int expo
 		properties[request.num_properties++] =
 			(struct property){ DRM_I915_PERF_PROP_OA_EXPONENT, exponent };
 	/* Or i915 would run every context on half of the subslices while the stream is open. */
-	if (gpu->chip->version == 110) {
+	if (gpu->chip->generation->i915_halves_subslices) {
 		if (get_full_power(gpu, &power))
 			return -1;
 		properties[request.num_properties++] =

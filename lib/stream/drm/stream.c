@@ -384,7 +384,7 @@ static int describe(struct drm_stream *drm, uint64_t period_ns, struct gputally_
 static int open_with_set(struct drm_stream *drm, const struct gputally_set *set, uint64_t period_ns,
 			 struct gputally_error *error)
 {
-	const struct report_format *format = tally_format(drm->gpu.chip->format);
+	const struct report_format *format = tally_format(drm->gpu.chip->generation->format);
 	struct gputally_record_config config = { RECORD_HEADER(CONFIG, config), 1, format->id };
 	int exponent = describe(drm, period_ns, error), ret;
 	struct gputally_oa_write *writes;

@@ -69,8 +69,7 @@ static int xe_describe(const struct drm_gpu *gpu, struct gputally_info *info, ui
 		info->out_topology.min_hz = tally_drm_read_mhz(gpu, "tile0/gt0/freq0/rpn_freq");
 		info->out_topology.max_hz = tally_drm_read_mhz(gpu, "tile0/gt0/freq0/rp0_freq");
 	}
-	/* Only there are the banks known to come four to a node. */
-	if (gpu->chip->version != 200)
+	if (!gpu->chip->generation->l3_nodes_are_known)
 		info->out_l3_bank_mask = 0;
 	free(masks);
 	free(units);
@@ -121,7 +120,7 @@ static void xe_remove_config(const struct drm_gpu *gpu, uint64_t id)
 
 static int xe_open_stream(const struct drm_gpu *gpu, uint64_t config, int exponent)
 {
-	bool wide = gpu->chip->format == GPUTALLY_FORMAT_PEC64U64;
+	bool wide = gpu->chip->generation->format == GPUTALLY_FORMAT_PEC64U64;
 	struct xe_property chain[] = {
 		{ .key = XE_OA_EXPONENT, .value = exponent },
 		{ .key = XE_OA_SAMPLE, .value = 1 },

@@ -26,34 +26,40 @@ theirs()
 		"$amd/include/asic_reg/$1.h" "$amd/include/asic_reg/$2.h" | sort
 }
 
+# with_row GENERATION <C: runs those statements, with "g" pointing to the generation's row.
+with_row()
+{
+	{
+		printf '#include <stdio.h>\n#include "amd_generation_table.h"\nint main(void) {\n'
+		echo "const struct amd_generation *g = &amd_gfx$1;" | sed s/gfx10/gfx10_3/
+		cat
+		echo '}'
+	} | cc -I"$top/common" -I"$top/uapi" -x c -o table -
+	./table
+}
+
 # ours GENERATION: the same for the table of blocks; a mask is one that the field must include.
 ours()
 {
-	cc -I"$top/common" -I"$top/uapi" -DWANTED="GFX$1" -x c -o table - <<-'EOF'
-	#include <stdio.h>
-	#include "amd_block_table.h"
-	int main(void)
-	{
-		for (const struct amd_block *b = blocks; b < (&blocks)[1]; b++) {
-			for (int n = 0; (b->generations & WANTED) && n < 16 && b->select[n]; n++) {
-				int select = b->id == GPUTALLY_AMD_SQ && WANTED == GFX11 ? 2 * n : n;
-				char name[64], selector[64];
+	with_row "$1" 2>fields <<-'EOF' | sort
+	for (const struct amd_block *const *row = g->blocks, *b; (b = *row); row++) {
+		for (int n = 0; n < 16 && b->select[n]; n++) {
+			int select = b->scope == GPUTALLY_AMD_PER_WGP ? 2 * n : n;
+			char name[64], selector[64];
 
-				sprintf(name, "%s_PERFCOUNTER%d", b->name, n);
-				sprintf(selector, "%s_PERFCOUNTER%d", b->name, select);
-				if (b->id == GPUTALLY_AMD_GRBMSE) {
-					sprintf(name, "GRBM_SE%d_PERFCOUNTER", n);
-					sprintf(selector, "%s", name);
-				}
-				printf("%s_SELECT %u\n%s_LO %u\n", selector, b->select[n], name, b->low[n]);
-				if (b->value_bits > 32)
-					printf("%s_HI %u\n", name, amd_high_word(b, b->low[n]));
-				fprintf(stderr, "%s_SELECT %u\n", selector, (1 << b->event_bits) - 1);
+			sprintf(name, "%s_PERFCOUNTER%d", b->name, n);
+			sprintf(selector, "%s_PERFCOUNTER%d", b->name, select);
+			if (b->id == GPUTALLY_AMD_GRBMSE) {
+				sprintf(name, "GRBM_SE%d_PERFCOUNTER", n);
+				sprintf(selector, "%s", name);
 			}
+			printf("%s_SELECT %u\n%s_LO %u\n", selector, b->select[n], name, b->low[n]);
+			if (b->value_bits > 32)
+				printf("%s_HI %u\n", name, amd_high_word(b, b->low[n]));
+			fprintf(stderr, "%s_SELECT %u\n", selector, (1 << b->event_bits) - 1);
 		}
 	}
 	EOF
-	./table 2>fields | sort
 }
 
 test_counters_of_each_generation()
@@ -79,15 +85,9 @@ controls()
 	COMPUTE_PERFCOUNT_ENABLE 8,9,10,11
 	SQ_PERFCOUNTER_CTRL 8,9,10,11
 	SQ_PERFCOUNTER_MASK 8,9
-	RLC_PERFMON_CLK_CNTL 8,9
-	CC_GC_SHADER_ARRAY_CONFIG 8,9,10,11
-	GC_USER_SHADER_ARRAY_CONFIG 8,9,10
-	CC_RB_BACKEND_DISABLE 8,9,10,11
-	GC_USER_RB_BACKEND_DISABLE 8,9,10
-	CGTS_TCC_DISABLE 8,9
-	CGTS_USER_TCC_DISABLE 8,9
-	CGTS_TCC_DISABLE_GFX10 11 CGTS_TCC_DISABLE
-	CC_GC_SA_UNIT_DISABLE_GFX10 11 CC_GC_SA_UNIT_DISABLE
+	SQ_PERFCOUNTER_CTRL2 11
+	SQG_PERFCOUNTER_CTRL 11
+	SQG_PERFCOUNTER_CTRL2 11
 	INSTANCE_BROADCAST_WRITES 8,9,10,11 GRBM_GFX_INDEX__INSTANCE_BROADCAST_WRITES_MASK
 	SE_BROADCAST_WRITES 8,9,10,11 GRBM_GFX_INDEX__SE_BROADCAST_WRITES_MASK
 	SH_BROADCAST_WRITES 8,9 GRBM_GFX_INDEX__SH_BROADCAST_WRITES_MASK
@@ -99,7 +99,6 @@ controls()
 	SQC_CLIENT_MASK 8,9 SQ_PERFCOUNTER0_SELECT__SQC_CLIENT_MASK_MASK
 	SIMD_MASK 8,9 SQ_PERFCOUNTER0_SELECT__SIMD_MASK_MASK
 	EOF
-	sed -nE 's/^#define (([A-Z0-9_]+)_GFX(1[01]))\s.*/\1 \3 \2/p' "$top/common/amd_regs.h"
 }
 
 # defined FILE NAME: the value, in decimal.
@@ -125,9 +124,36 @@ test_control_registers_and_fields()
 	      "$(defined "$regs" RCC_IOV_FUNC_IDENTIFIER)"
 }
 
+test_fuses_and_clock_control_of_each_generation()
+{
+	for generation in 8 9 10 11; do
+		theirs $generation >known
+		with_row $generation <<-'EOF' | sort >registers
+		#define SHOW(name, value) if (value) printf("%s %u\n", name, value)
+		SHOW("RLC_PERFMON_CLK_CNTL", g->clock_control);
+		SHOW("CC_GC_SA_UNIT_DISABLE", g->fuses.arrays.factory);
+		SHOW("GC_USER_SA_UNIT_DISABLE", g->fuses.arrays.user);
+		SHOW("CC_GC_SA_UNIT_DISABLE__SA_DISABLE_MASK", g->fuses.arrays.field);
+		SHOW("CC_GC_SHADER_ARRAY_CONFIG", g->fuses.cus.factory);
+		SHOW("GC_USER_SHADER_ARRAY_CONFIG", g->fuses.cus.user);
+		SHOW(g->pairs_cus ? "CC_GC_SHADER_ARRAY_CONFIG__INACTIVE_WGPS_MASK" :
+		     "CC_GC_SHADER_ARRAY_CONFIG__INACTIVE_CUS_MASK", g->fuses.cus.field);
+		SHOW("CC_RB_BACKEND_DISABLE", g->fuses.rbs.factory);
+		SHOW("GC_USER_RB_BACKEND_DISABLE", g->fuses.rbs.user);
+		SHOW("CC_RB_BACKEND_DISABLE__BACKEND_DISABLE_MASK", g->fuses.rbs.field);
+		SHOW("CGTS_TCC_DISABLE", g->fuses.l2_slices.factory);
+		SHOW("CGTS_USER_TCC_DISABLE", g->fuses.l2_slices.user);
+		SHOW("CGTS_TCC_DISABLE__TCC_DISABLE_MASK", g->fuses.l2_slices.field);
+		SHOW("CGTS_TCC_DISABLE__HI_TCC_DISABLE_MASK", g->fuses.l2_slices.high_field);
+		EOF
+		[ "$(wc -l <registers)" -ge 10 ] || fail "only $(wc -l <registers) values were found"
+		join -o 1.1,2.2 registers known | same_as registers
+	done
+}
+
 test_pci_ids_are_amdgpus()
 {
-	grep -o 'ID(0x[^)]*' "$top/kmod/amd/chips.c" | sed 's/ID(//; s/,//' | grep -v navi3 | sort >ids
+	grep -o 'ID(0x[^)]*' "$top/common/amd_chip_table.h" | sed 's/ID(//; s/,//' | grep -v navi3 | sort >ids
 	[ "$(wc -l <ids)" -gt 130 ] || fail "only $(wc -l <ids) ids were found"
 	sed -nE 's/.*0x1002, (0x....), PCI_ANY_ID.* CHIP_([A-Z0-9_]+).*/\L\1 \2/p' \
 		"$amd/amdgpu/amdgpu_drv.c" |

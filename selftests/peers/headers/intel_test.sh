@@ -152,9 +152,16 @@ to_rows()
 		tr -d , | tr '[:upper:]' '[:lower:]' | awk 'NF { print $1, $2 }' | sort -u
 }
 
+# The part of our table that gives the ids for which the module makes a node.
+module_ids()
+{
+	printf '#define %s\n' __KERNEL__ GPUTALLY_INTEL_GENERATIONS
+	echo '#include "intel_chip_table.h"'
+}
+
 test_pci_ids_are_i915s()
 {
-	echo '#include "intel_ids.h"' | to_rows | sed 's/mtlgt./mtl/' >ours
+	module_ids | to_rows | sed 's/mtlgt./mtl/' >ours
 	chips | awk '
 		BEGIN { print "#include <drm/intel/i915_pciids.h>" }
 		{ for (i = 2; i <= NF; i++) print "INTEL_" $i "_IDS(ID, " $1 ")" }' |
@@ -164,7 +171,7 @@ test_pci_ids_are_i915s()
 
 test_xes_pci_ids_are_among_ours()
 {
-	echo '#include "intel_ids.h"' | to_rows | cut -d ' ' -f 1 >ours
+	module_ids | to_rows | cut -d ' ' -f 1 >ours
 	{
 		echo '#include <drm/intel/xe_pciids.h>'
 		printf 'XE_%s_IDS(ID)\n' TGL RKL DG1 ADLS ADLP ADLN RPLS RPLP DG2 ATS_M MTL ARL LNL BMG

@@ -178,10 +178,21 @@ static void check_intel(const struct specimen *specimen, const struct trial *bas
 	gputally_device_close(driver);
 }
 
+/* The block of the L2 cache has one of two names, and only the right one gives events. */
+static const char *l2_cycles_event(const struct gputally_target *target,
+				   const struct gputally_set *set)
+{
+	struct gputally_amd_event *events;
+	bool has_tcc = gputally_set_events(set, target, "TCC:1", &events, NULL) > 0;
+
+	free(events);
+	return has_tcc ? "TCC:1" : "GL2C:1";
+}
+
 /* Each slice counts its own cycles, with no work and no window. */
 static void check_amd(const struct specimen *specimen, const struct gputally_set *set)
 {
-	bool is_old = strlen(gputally_target_get(target_of(specimen), "chip")) == strlen("gfx900");
+	const char *l2_cycles = l2_cycles_event(target_of(specimen), set);
 	struct gputally_info info = { .size = sizeof(info) };
 	const struct gputally_result *result;
 	size_t running = 0, slices = 0;
@@ -192,7 +203,7 @@ static void check_amd(const struct specimen *specimen, const struct gputally_set
 		find(specimen->findings, SKIPPED, "banked", "that needs amd_banked=1");
 		return;
 	}
-	if (try(specimen, &trial, specimen->device, set, is_old ? "TCC:1" : "GL2C:1", "banked")) {
+	if (try(specimen, &trial, specimen->device, set, l2_cycles, "banked")) {
 		for (; (result = gputally_calc_result(trial.calc, slices + 1)); slices++)
 			running += result->status == GPUTALLY_STATUS_VALID && result->value.as_int;
 		find(specimen->findings, holds(running && running == slices), "banked",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amd_generation_table.h"
 #include "dispatches.h"
 
 #define MAX_COUNT	4096
@@ -84,14 +85,16 @@ static void read_row(const struct sheet *sheet, void *context)
 /* What the chip's name settles. The rest stays unknown, and makes its metrics n/a. */
 static void fill_in(const char *path, struct gpu *gpu)
 {
-	bool is_gcn = strlen(gpu->chip) == strlen("gfx900");
-	bool has_chiplets = is_gcn && strcmp(gpu->chip, "gfx940") >= 0;
+	const struct amd_generation *generation = amd_generation_of(gpu->chip);
+	bool has_chiplets = generation && generation->first_multi_die[0] &&
+			    strcmp(gpu->chip, generation->first_multi_die) >= 0;
 
 	/* Without the number, a sum over the dies would pass for one die's count. */
 	if (has_chiplets && !gpu->counts[XCCS])
 		errx(1, "%s: a %s needs the column num_xcd", path, gpu->chip);
 	gpu->counts[XCCS] = gpu->counts[XCCS] ?: 1;
-	gpu->counts[ARRAYS_PER_SE] = gpu->counts[ARRAYS_PER_SE] ?: is_gcn;
+	if (generation && !gpu->counts[ARRAYS_PER_SE])
+		gpu->counts[ARRAYS_PER_SE] = generation->arrays_per_engine;
 }
 
 static void write_constant(FILE *out, const char *name, unsigned int value)
@@ -102,10 +105,16 @@ static void write_constant(FILE *out, const char *name, unsigned int value)
 
 static void write_target(FILE *out, const struct gpu *gpu)
 {
+	const struct amd_generation *generation = amd_generation_of(gpu->chip);
 	const unsigned int *counts = gpu->counts;
 
-	fprintf(out, "chip %s\nfamily %.*s%s\nsource rocprofiler\n", gpu->chip,
-		(int)strlen(gpu->chip) - 2, gpu->chip, strncmp(gpu->chip, "gfx103", 6) ? "" : ".3");
+	fprintf(out, "chip %s\n", gpu->chip);
+	/* A name ends with one digit each for the minor version and the stepping. */
+	if (generation)
+		fprintf(out, "family %s\n", generation->family);
+	else
+		fprintf(out, "family %.*s\n", (int)strlen(gpu->chip) - 2, gpu->chip);
+	fputs("source rocprofiler\n", out);
 	write_constant(out, "QueryMode", 1);
 	write_constant(out, "SE_NUM", counts[ENGINES]);
 	write_constant(out, "ARRAY_NUM", counts[ENGINES] * counts[ARRAYS_PER_SE]);

@@ -5,7 +5,6 @@
 #include <linux/sort.h>
 
 #include "amd.h"
-#include "amd_controls.h"
 
 static void add_setting(struct amd_plan *plan, u32 offset, u32 value, u32 read_index)
 {
@@ -15,12 +14,12 @@ static void add_setting(struct amd_plan *plan, u32 offset, u32 value, u32 read_i
 static void add_controls(struct amd_plan *plan, const struct amd_gpu *gpu,
 			 const struct tally_config *config)
 {
-	unsigned int generation = gpu->chip->generation, count = 0, i;
+	const struct amd_generation *generation = gpu->chip->generation;
 	struct amd_control controls[AMD_MAX_CONTROLS];
+	unsigned int count = 0, i;
 
-	if (amd_clock_control(generation))
-		add_setting(plan, amd_clock_control(generation), PERFMON_CLOCK_STATE,
-			    INDEX_BROADCAST);
+	if (generation->clock_control)
+		add_setting(plan, generation->clock_control, PERFMON_CLOCK_STATE, INDEX_BROADCAST);
 	if (amd_has_banked(gpu->claim, config))
 		count = amd_sq_controls(generation, config->entries, config->count, controls);
 	for (i = 0; i < count; i++) {

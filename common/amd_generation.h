@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The shape of the rows in which AMD's GPUs differ. The rows themselves are in
+ * amd_generation_table.h and amd_chip_table.h. Other code reads a row's fields,
+ * and never asks which generation it has; scripts/check-generations.sh sees to that.
+ */
+#ifndef GPUTALLY_AMD_GENERATION_H
+#define GPUTALLY_AMD_GENERATION_H
+
+#include "amd_blocks.h"
+
+#define AMD_MAX_CONTROLS	4
+
+/**
+ * struct amd_control - a register that says which waves the shader blocks count
+ * @offset: the register; 0 ends a list
+ * @value: the bits that it always gets
+ * @banked_as: the enum gputally_amd_block that has one instance for each copy of the register
+ * @takes_stages: the chosen GPUTALLY_AMD_STAGE_* bits are added to @value
+ * @takes_cus: the chosen mask of compute units is added, once for each of two arrays
+ */
+struct amd_control {
+	__u32 offset;
+	__u32 value;
+	__u8 banked_as;
+	bool takes_stages;
+	bool takes_cus;
+};
+
+/**
+ * struct amd_fuse - two registers that say which units of one kind are harvested
+ * @factory: the register that the factory's fuses set; 0 if the generation has none
+ * @user: the register in which the driver or the firmware disables more units
+ * @field: the bits of both registers that stand for units
+ * @high_field: further bits, for units 16 and up; or 0
+ *
+ * A unit is off if its bit is set in either register.
+ */
+struct amd_fuse {
+	__u32 factory;
+	__u32 user;
+	__u32 field;
+	__u32 high_field;
+};
+
+/**
+ * struct amd_fuses - where a generation tells of its harvested units
+ * @arrays: shader arrays
+ * @cus: compute units; each array has its own copy of these registers
+ * @rbs: render backends; each array has its own copy, unless @rbs_are_global
+ * @l2_slices: slices of the L2 cache
+ * @rbs_are_global: one pair of registers holds the render backends of all arrays
+ */
+struct amd_fuses {
+	struct amd_fuse arrays;
+	struct amd_fuse cus;
+	struct amd_fuse rbs;
+	struct amd_fuse l2_slices;
+	bool rbs_are_global;
+};
+
+/**
+ * struct amd_packets - how a generation's PM4 packets differ
+ * @flush_caches: the body of the ACQUIRE_MEM that writes back and invalidates all caches
+ * @flush_dwords: the length of that body
+ * @copy_counter: the source and cache bits of a COPY_DATA that reads a counter
+ * @has_release_mem: the end of the pipe is signaled with RELEASE_MEM, not EVENT_WRITE_EOP
+ * @filters_writes: a graphics queue drops a write if it last sent that register the same
+ *	value, even to another instance, unless the packet asks it not to
+ * @sends_stop_event: closing the counting window takes a PERFCOUNTER_STOP event
+ */
+struct amd_packets {
+	__u32 flush_caches[7];
+	__u32 flush_dwords;
+	__u32 copy_counter;
+	bool has_release_mem;
+	bool filters_writes;
+	bool sends_stop_event;
+};
+
+/**
+ * struct amd_generation - chips whose counters are programmed alike
+ * @family: the name that users see, such as "gfx10.3"
+ * @prefix: how the names of its chips begin, such as "gfx103"
+ * @first_multi_die: chips from this name on have several graphics dies (XCCs); or empty
+ * @blocks: its blocks of counters, up to a NULL, in the order in which they are listed to users
+ * @controls: what must be written beside the selects for the shader blocks to count
+ * @clock_control: the register that keeps the counters' clock running; 0 if only amdgpu may
+ *	write it
+ * @stages: the GPUTALLY_AMD_STAGE_* that exist
+ * @cu_mask: the compute units of an array that SQ can be told to count; 0 if it counts all
+ * @sq_select_bits: go with the event in each select of SQ
+ * @witness_event: SQ's number for vector instructions. Every shader has some, so if this
+ *	event has counted, the counting window was open
+ * @max_period_ns: the longest time between two samples in which no counter can overflow
+ * @wave_size: work-items in a wave, by default
+ * @simds_per_cu: vector ALUs in a compute unit
+ * @arrays_per_engine: shader arrays in an engine, if all chips agree; otherwise 0
+ * @pairs_cus: compute units come in pairs, called workgroup processors. A fuse bit then
+ *	stands for a pair, and in GRBM_GFX_INDEX each pair takes four instance numbers
+ * @hangs_when_stopped: PERFMON_STATE_STOP hangs the GPU while any SQ event is selected
+ * @fuses: harvesting
+ * @packets: PM4
+ */
+struct amd_generation {
+	char family[8];
+	char prefix[8];
+	char first_multi_die[8];
+	const struct amd_block *const *blocks;
+	struct amd_control controls[AMD_MAX_CONTROLS];
+	__u32 clock_control;
+	__u32 stages;
+	__u32 cu_mask;
+	__u32 sq_select_bits;
+	__u32 witness_event;
+	__u32 max_period_ns;
+	__u8 wave_size;
+	__u8 simds_per_cu;
+	__u8 arrays_per_engine;
+	bool pairs_cus;
+	bool hangs_when_stopped;
+	struct amd_fuses fuses;
+	struct amd_packets packets;
+};
+
+/**
+ * struct amd_chip - one die. The counts are those before any unit is harvested
+ * @name: its compiler target, such as "gfx90a", which several dies may share
+ * @generation: how its counters are programmed
+ * @engines: shader engines
+ * @arrays: shader arrays in each engine
+ * @cus: compute units in each array
+ * @rbs: render backends in each array; 0 for a chip without a 3D pipeline
+ * @l2_slices: slices of the L2 cache in the whole chip
+ * @l2_arbiters: instances of TCA or GL2A in the whole chip
+ * @has_gfxoff: its firmware cuts the power of an idle graphics core
+ * @iov_register: the register that tells a virtual function; 0 if the chip cannot be one
+ */
+struct amd_chip {
+	char name[8];
+	const struct amd_generation *generation;
+	__u8 engines;
+	__u8 arrays;
+	__u8 cus;
+	__u8 rbs;
+	__u8 l2_slices;
+	__u8 l2_arbiters;
+	bool has_gfxoff;
+	__u32 iov_register;
+};
+
+/* The generation's block with this enum gputally_amd_block, or NULL if it has none. */
+static inline const struct amd_block *amd_block_of(const struct amd_generation *generation,
+						   __u32 id)
+{
+	const struct amd_block *const *block = generation->blocks;
+
+	while (*block && (*block)->id != id)
+		block++;
+	return *block;
+}
+
+/* The value of GRBM_GFX_INDEX that leads to one instance of a block. */
+static inline __u32 amd_index_of(const struct amd_block *block,
+				 const struct amd_generation *generation, __u32 instance)
+{
+	__u32 number = amd_number_of(instance);
+
+	if (!amd_is_banked(block))
+		return INDEX_BROADCAST;
+	if (block->scope == GPUTALLY_AMD_PER_WGP)
+		number <<= 2;
+	else if (block->scope == GPUTALLY_AMD_PER_CU && generation->pairs_cus)
+		number = number / 2 << 2 | number % 2;
+
+	return GPUTALLY_AMD_INSTANCE(amd_engine_of(instance), amd_array_of(instance), number) |
+	       (amd_has_engines(block) ? 0 : SE_BROADCAST_WRITES) |
+	       (amd_has_arrays(block) ? 0 : SH_BROADCAST_WRITES) |
+	       (amd_has_numbers(block) ? 0 : INSTANCE_BROADCAST_WRITES);
+}
+
+/* What to write to a select register so that its counter counts @event. */
+static inline __u32 amd_select_value(const struct amd_block *block,
+				     const struct amd_generation *generation, __u32 event)
+{
+	return event | (block->id == GPUTALLY_AMD_SQ ? generation->sq_select_bits : 0);
+}
+
+/*
+ * Copies the generation's controls to @controls, with the stages and compute units that
+ * @events ask for added to their values, and returns their number. AMD's own profiler
+ * writes the controls for the texture and cache blocks too, not only for SQ.
+ */
+static inline unsigned int amd_sq_controls(const struct amd_generation *generation,
+					   const struct gputally_amd_event *events, __u32 count,
+					   struct amd_control controls[AMD_MAX_CONTROLS])
+{
+	__u32 stages = 0, cus = 0, i;
+
+	for (i = 0; i < count; i++) {
+		stages |= events[i].stages;
+		cus |= events[i].cu_mask;
+	}
+	stages = stages ?: generation->stages;
+	cus = cus ?: generation->cu_mask;
+
+	for (i = 0; i < AMD_MAX_CONTROLS && generation->controls[i].offset; i++) {
+		controls[i] = generation->controls[i];
+		if (controls[i].takes_stages)
+			controls[i].value |= stages;
+		if (controls[i].takes_cus)
+			controls[i].value |= cus << 16 | cus;
+	}
+	return i;
+}
+
+#endif

@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * AMD's generations and their blocks of counters. Only one file of a program includes this.
+ *
+ * Registers are absolute dword offsets. selftests/peers/headers compares them with the
+ * kernel's headers. A block's row is named after the first generation that has it.
+ */
+#ifndef GPUTALLY_AMD_GENERATION_TABLE_H
+#define GPUTALLY_AMD_GENERATION_TABLE_H
+
+#include "amd_generation.h"
+
+/* Lists of registers that begin at @r and are @s apart. */
+#define TWO(r, s)	{ r, (r) + (s) }
+#define FOUR(r, s)	{ r, (r) + (s), (r) + 2 * (s), (r) + 3 * (s) }
+#define EIGHT(r, s)	{ r, (r) + (s), (r) + 2 * (s), (r) + 3 * (s), (r) + 4 * (s), \
+			  (r) + 5 * (s), (r) + 6 * (s), (r) + 7 * (s) }
+/* Four selects, of which the first two are each followed by a register for streaming. */
+#define STREAMING(r)	{ r, (r) + 2, (r) + 4, (r) + 5 }
+
+/* After the widths come the selects, the low words of the results, and any flags. */
+#define AMD_BLOCK(row, name, scope, slots, event_bits, value_bits, ...)			\
+	static const struct amd_block row = {						\
+		#name, GPUTALLY_AMD_##name, GPUTALLY_AMD_PER_##scope, slots, event_bits,	\
+		value_bits, __VA_ARGS__							\
+	}
+
+AMD_BLOCK(grbm8, GRBM, GPU, 2, 6, 64, { 0xd840, 0xd841 }, { 0xd040, 0xd043 });
+AMD_BLOCK(grbmse8, GRBMSE, WATCHED_ENGINE, 1, 6, 64, FOUR(0xd842, 1), FOUR(0xd045, 2));
+AMD_BLOCK(grbmse11, GRBMSE, WATCHED_ENGINE, 1, 6, 64,
+	  { 0xd842, 0xd843, 0xd844, 0xd845, 0xd846, 0xd847, 0xd848 },
+	  { 0xd045, 0xd047, 0xd049, 0xd04b, 0xd04d, 0xd04f, 0xd051 });
+
+AMD_BLOCK(cpg8, CPG, GPU, 2, 6, 64, { 0xd802, 0xd800 }, { 0xd002, 0xd000 });
+AMD_BLOCK(cpg9, CPG, GPU, 2, 10, 64, { 0xd802, 0xd800 }, { 0xd002, 0xd000 });
+AMD_BLOCK(cpc8, CPC, GPU, 2, 6, 64, { 0xd809, 0xd803 }, { 0xd006, 0xd004 });
+AMD_BLOCK(cpc9, CPC, GPU, 2, 10, 64, { 0xd809, 0xd803 }, { 0xd006, 0xd004 });
+AMD_BLOCK(cpf8, CPF, GPU, 2, 6, 64, { 0xd807, 0xd805 }, { 0xd00a, 0xd008 });
+AMD_BLOCK(cpf9, CPF, GPU, 2, 10, 64, { 0xd807, 0xd805 }, { 0xd00a, 0xd008 });
+AMD_BLOCK(gds8, GDS, GPU, 4, 10, 64, FOUR(0xda80, 1), FOUR(0xd280, 2));
+
+AMD_BLOCK(wd8, WD, GPU, 4, 8, 64, FOUR(0xd880, 1), FOUR(0xd080, 2), AMD_3D);
+AMD_BLOCK(ia8, IA, ENGINE, 4, 8, 64, FOUR(0xd884, 1), FOUR(0xd088, 2), AMD_3D);
+AMD_BLOCK(vgt8, VGT, ENGINE, 4, 8, 64, FOUR(0xd88c, 1), FOUR(0xd090, 2), AMD_3D);
+AMD_BLOCK(ge1_10, GE1, GPU, 4, 10, 64, FOUR(0xd8a4, 2), FOUR(0xd0a4, 2), AMD_3D);
+
+AMD_BLOCK(pa_su8, PA_SU, ENGINE, 4, 10, 48, STREAMING(0xd900), FOUR(0xd100, 2), AMD_3D);
+AMD_BLOCK(pa_su10, PA_SU, ENGINE, 4, 10, 64, FOUR(0xd900, 2), FOUR(0xd100, 2), AMD_3D);
+AMD_BLOCK(pa_sc8, PA_SC, ARRAY, 8, 10, 64,
+	  { 0xd940, 0xd942, 0xd943, 0xd944, 0xd945, 0xd946, 0xd947, 0xd948 }, EIGHT(0xd140, 2),
+	  AMD_3D);
+
+AMD_BLOCK(spi8, SPI, ENGINE, 6, 8, 64, { 0xd980, 0xd981, 0xd982, 0xd983, 0xd988, 0xd989 },
+	  { 0xd181, 0xd183, 0xd185, 0xd187, 0xd189, 0xd18b }, AMD_HIGH_BELOW);
+AMD_BLOCK(spi10, SPI, ENGINE, 6, 10, 64, { 0xd980, 0xd981, 0xd982, 0xd983, 0xd988, 0xd989 },
+	  { 0xd181, 0xd183, 0xd185, 0xd187, 0xd189, 0xd18b }, AMD_HIGH_BELOW);
+
+AMD_BLOCK(sq8, SQ, ENGINE, 16, 9, 64,
+	  { 0xd9c0, 0xd9c1, 0xd9c2, 0xd9c3, 0xd9c4, 0xd9c5, 0xd9c6, 0xd9c7,
+	    0xd9c8, 0xd9c9, 0xd9ca, 0xd9cb, 0xd9cc, 0xd9cd, 0xd9ce, 0xd9cf },
+	  { 0xd1c0, 0xd1c2, 0xd1c4, 0xd1c6, 0xd1c8, 0xd1ca, 0xd1cc, 0xd1ce,
+	    0xd1d0, 0xd1d2, 0xd1d4, 0xd1d6, 0xd1d8, 0xd1da, 0xd1dc, 0xd1de });
+/* gfx9 and gfx10.3 have registers for 16 counters too, but AMD's own profiler uses only 8. */
+AMD_BLOCK(sq9, SQ, ENGINE, 8, 9, 64, EIGHT(0xd9c0, 1), EIGHT(0xd1c0, 2));
+AMD_BLOCK(sq11, SQ, WGP, 8, 9, 32, EIGHT(0xd9c0, 2), EIGHT(0xd1c0, 2), AMD_NEEDS_CLEARING);
+AMD_BLOCK(sqg11, SQG, ENGINE, 8, 9, 64, EIGHT(0xd9d0, 1), EIGHT(0xd1e4, 2));
+AMD_BLOCK(sx8, SX, ARRAY, 4, 10, 64, FOUR(0xda40, 1), FOUR(0xd240, 2), AMD_3D | AMD_NEEDS_CLEARING);
+
+AMD_BLOCK(ta8, TA, CU, 2, 8, 64, TWO(0xdac0, 2), TWO(0xd2c0, 2));
+AMD_BLOCK(ta10, TA, CU, 2, 10, 64, TWO(0xdac0, 2), TWO(0xd2c0, 2));
+AMD_BLOCK(td8, TD, CU, 2, 8, 64, TWO(0xdb00, 2), TWO(0xd300, 2));
+AMD_BLOCK(td10, TD, CU, 2, 10, 64, TWO(0xdb00, 2), TWO(0xd300, 2));
+AMD_BLOCK(tcp8, TCP, CU, 4, 10, 64, STREAMING(0xdb40), FOUR(0xd340, 2));
+
+AMD_BLOCK(tcc8, TCC, L2_SLICE, 4, 10, 64, STREAMING(0xdb80), FOUR(0xd380, 2));
+AMD_BLOCK(tca8, TCA, L2_ARBITER, 4, 10, 64, STREAMING(0xdb90), FOUR(0xd390, 2));
+AMD_BLOCK(gl2c10, GL2C, L2_SLICE, 4, 10, 64, STREAMING(0xdb80), FOUR(0xd380, 2));
+AMD_BLOCK(gl2a10, GL2A, L2_ARBITER, 4, 10, 64, STREAMING(0xdb90), FOUR(0xd390, 2));
+AMD_BLOCK(gl1c10, GL1C, L1_SLICE, 4, 10, 64, { 0xdba0, 0xdba2, 0xdba3, 0xdba4 }, FOUR(0xd3a0, 2));
+AMD_BLOCK(gl1a10, GL1A, ARRAY, 4, 10, 64, { 0xddc0, 0xddc2, 0xddc3, 0xddc4 }, FOUR(0xd5c0, 2));
+
+AMD_BLOCK(cb8, CB, RB, 4, 9, 64, { 0xdc01, 0xdc03, 0xdc04, 0xdc05 }, FOUR(0xd406, 2),
+	  AMD_3D | AMD_NEEDS_CLEARING);
+AMD_BLOCK(cb11, CB, RB, 4, 10, 64, { 0xdc01, 0xdc03, 0xdc04, 0xdc05 }, FOUR(0xd406, 2),
+	  AMD_3D | AMD_NEEDS_CLEARING);
+AMD_BLOCK(db8, DB, RB, 4, 10, 64, FOUR(0xdc40, 2), FOUR(0xd440, 2), AMD_3D | AMD_NEEDS_CLEARING);
+
+#define BLOCKS(...)		((const struct amd_block *const []){ __VA_ARGS__, NULL })
+
+#define FOUR_STAGES		(GPUTALLY_AMD_STAGE_PS | GPUTALLY_AMD_STAGE_GS | \
+				 GPUTALLY_AMD_STAGE_HS | GPUTALLY_AMD_STAGE_CS)
+#define SEVEN_STAGES		(FOUR_STAGES | GPUTALLY_AMD_STAGE_VS | GPUTALLY_AMD_STAGE_ES | \
+				 GPUTALLY_AMD_STAGE_LS)
+
+/* In the control word of COPY_DATA. gfx9 is read as by AMD's profiler, the others as by Mesa. */
+#define COPY_AS_MESA		0x0100004	/* from the counters' aperture; confirm the write */
+#define COPY_AS_AQLPROFILE	0x2002000	/* from a register; stream past the caches */
+
+/* The whole address space, and a poll interval of 4. The first or last dword names the caches. */
+#define FLUSH_GFX8		{ 0x28c00000, 0xffffffff, 0, 0, 0, 4 }
+#define FLUSH_GFX9		{ 0x28c40000, 0xffffffff, 0xffffff, 0, 0, 4 }
+#define FLUSH_GFX10		{ 0, 0xffffffff, 0xffffff, 0, 0, 4, 0xc3b1 }
+
+static const struct amd_generation amd_gfx8 = {
+	.family = "gfx8",
+	.prefix = "gfx8",
+	.blocks = BLOCKS(&grbm8, &grbmse8, &cpg8, &cpc8, &cpf8, &gds8, &wd8, &ia8, &vgt8, &pa_su8,
+			 &pa_sc8, &spi8, &sq8, &sx8, &ta8, &td8, &tcp8, &tcc8, &tca8, &cb8, &db8),
+	.controls = {
+		{ SQ_PERFCOUNTER_CTRL, 0, GPUTALLY_AMD_SQ, .takes_stages = true },
+		{ SQ_PERFCOUNTER_MASK, 0, GPUTALLY_AMD_SQ, .takes_cus = true },
+	},
+	.clock_control = 0xdcbf,
+	.stages = SEVEN_STAGES,
+	.cu_mask = 0xffff,
+	.sq_select_bits = SQC_BANK_MASK | SQC_CLIENT_MASK | SIMD_MASK,
+	.witness_event = 26,
+	.max_period_ns = 1000000000,
+	.wave_size = 64,
+	.simds_per_cu = 4,
+	.arrays_per_engine = 1,
+	.fuses = {
+		.cus = { 0x226f, 0x2270, 0xffff0000 },
+		.rbs = { 0x263d, 0x26df, 0x00ff0000 },
+		.l2_slices = { 0xf003, 0xf004, 0xffff0000 },
+	},
+	.packets = { FLUSH_GFX8, 6, COPY_AS_MESA, .sends_stop_event = true },
+};
+
+static const struct amd_generation amd_gfx9 = {
+	.family = "gfx9",
+	.prefix = "gfx9",
+	.first_multi_die = "gfx940",
+	.blocks = BLOCKS(&grbm8, &grbmse8, &cpg9, &cpc9, &cpf9, &gds8, &wd8, &ia8, &vgt8, &pa_su8,
+			 &pa_sc8, &spi8, &sq9, &sx8, &ta8, &td8, &tcp8, &tcc8, &tca8, &cb8, &db8),
+	.controls = {
+		{ SQ_PERFCOUNTER_CTRL, CTRL_ALL_VMIDS, GPUTALLY_AMD_SQ, .takes_stages = true },
+		{ SQ_PERFCOUNTER_MASK, 0, GPUTALLY_AMD_SQ, .takes_cus = true },
+	},
+	.clock_control = 0xdcbf,
+	.stages = SEVEN_STAGES,
+	.cu_mask = 0xffff,
+	.sq_select_bits = SQC_BANK_MASK | SQC_CLIENT_MASK | SIMD_MASK,
+	.witness_event = 26,
+	.max_period_ns = 1000000000,
+	.wave_size = 64,
+	.simds_per_cu = 4,
+	.arrays_per_engine = 1,
+	.fuses = {
+		.cus = { 0x226f, 0x2270, 0xffff0000 },
+		.rbs = { 0x263d, 0x26df, 0x00ff0000 },
+		.l2_slices = { 0xf003, 0xf004, 0xffff0000 },
+	},
+	.packets = { FLUSH_GFX9, 6, COPY_AS_AQLPROFILE, .has_release_mem = true,
+		     .sends_stop_event = true },
+};
+
+static const struct amd_generation amd_gfx10_3 = {
+	.family = "gfx10.3",
+	.prefix = "gfx103",
+	.blocks = BLOCKS(&grbm8, &grbmse8, &cpg9, &cpc9, &cpf9, &gds8, &ge1_10, &pa_su10, &pa_sc8,
+			 &spi10, &sq9, &sx8, &ta10, &td10, &tcp8, &gl2c10, &gl2a10, &gl1c10,
+			 &gl1a10, &cb8, &db8),
+	.controls = {
+		{ SQ_PERFCOUNTER_CTRL, 0, GPUTALLY_AMD_SQ, .takes_stages = true },
+	},
+	.clock_control = 0xdce4,
+	.stages = SEVEN_STAGES,
+	.sq_select_bits = SQC_BANK_MASK,
+	.witness_event = 64,
+	.max_period_ns = 1000000000,
+	.wave_size = 32,
+	.simds_per_cu = 2,
+	.pairs_cus = true,
+	.hangs_when_stopped = true,
+	.fuses = {
+		.arrays = { 0x2249, 0x224a, 0x0000ff00 },
+		.cus = { 0x226f, 0x2270, 0xffff0000 },
+		.rbs = { 0x263d, 0x26df, 0x00ff0000 },
+		.l2_slices = { 0xf006, 0xf007, 0xffff0000, 0x0000ff00 },
+	},
+	.packets = { FLUSH_GFX10, 7, COPY_AS_MESA, .has_release_mem = true, .filters_writes = true,
+		     .sends_stop_event = true },
+};
+
+static const struct amd_generation amd_gfx11 = {
+	.family = "gfx11",
+	.prefix = "gfx11",
+	.blocks = BLOCKS(&grbm8, &grbmse11, &cpg9, &cpc9, &cpf9, &gds8, &ge1_10, &pa_su10, &pa_sc8,
+			 &spi10, &sq11, &sqg11, &sx8, &ta10, &td10, &tcp8, &gl2c10, &gl2a10,
+			 &gl1c10, &gl1a10, &cb11, &db8),
+	.controls = {
+		{ SQ_PERFCOUNTER_CTRL, 0, GPUTALLY_AMD_SQ, .takes_stages = true },
+		{ SQ_PERFCOUNTER_CTRL2, FORCE_EN_ALL_VMIDS, GPUTALLY_AMD_SQ },
+		{ SQG_PERFCOUNTER_CTRL, 0, GPUTALLY_AMD_SQG, .takes_stages = true },
+		{ SQG_PERFCOUNTER_CTRL2, FORCE_EN_ALL_VMIDS, GPUTALLY_AMD_SQG },
+	},
+	.stages = FOUR_STAGES,
+	.witness_event = 62,
+	/* SQ's counters have 32 bits, and a count of clocks fills half of that in 0.8 s. */
+	.max_period_ns = 500000000,
+	.wave_size = 32,
+	.simds_per_cu = 2,
+	.pairs_cus = true,
+	.fuses = {
+		.arrays = { 0x2249, 0xfb92, 0x00ffff00 },
+		.cus = { 0x226f, 0xfb90, 0xffff0000 },
+		.rbs = { 0x263d, 0xfb94, 0xfffffff0 },
+		.l2_slices = { 0xf006, 0xfb96, 0xffff0000, 0x0000ff00 },
+		.rbs_are_global = true,
+	},
+	/* Mesa never sends PERFCOUNTER_STOP to this generation. */
+	.packets = { FLUSH_GFX10, 7, COPY_AS_MESA, .has_release_mem = true,
+		     .filters_writes = true },
+};
+
+/* A generation whose prefix extends another's must come before that other one. */
+static const struct amd_generation *const amd_generations[] = {
+	&amd_gfx8, &amd_gfx9, &amd_gfx10_3, &amd_gfx11, NULL
+};
+
+#ifndef __KERNEL__
+#include <string.h>
+
+/* The generation of a chip with a name such as "gfx90a", or NULL if none of the rows is. */
+static inline const struct amd_generation *amd_generation_of(const char *chip)
+{
+	const struct amd_generation *const *row = amd_generations;
+
+	while (*row && strncasecmp(chip, (*row)->prefix, strlen((*row)->prefix)) != 0)
+		row++;
+	return *row;
+}
+#endif
+
+#endif
