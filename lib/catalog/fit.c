@@ -19,6 +19,33 @@ static bool list_has(const char *list, const char *word)
 	return false;
 }
 
+/*
+ * Names that other projects' metric files have for our chips. Arrow Lake is programmed
+ * as Meteor Lake, and so has that chip's names here, but Intel's sets for the two differ
+ * slightly. Those names therefore also need one of @pci_ids, if the target has an id.
+ */
+static const struct {
+	char name[8], chips[16], pci_ids[32];
+} aliases[] = {
+	{ "tgl", "tglgt1 tglgt2" },				/* gputop */
+	{ "arlgt1", "mtlgt2", "8086:7d41 8086:7d67 8086:b640" },	/* Mesa */
+	{ "arlgt2", "mtlgt3", "8086:7d51 8086:7dd1" },		/* Mesa */
+};
+
+static bool names_chip(const char *list, const struct gputally_target *target)
+{
+	const char *chip = gputally_target_get(target, "chip");
+	/* A target that was made from a chip's name stands for every model of that chip. */
+	bool is_any_model = list_has("name", gputally_target_get(target, "source"));
+	const char *pci_id = is_any_model ? NULL : gputally_target_get(target, "pci_id");
+
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+		if (list_has(list, aliases[i].name) && list_has(aliases[i].chips, chip) &&
+		    (!pci_id || !*aliases[i].pci_ids || list_has(aliases[i].pci_ids, pci_id)))
+			return true;
+	return list_has(list, chip) || list_has(list, gputally_target_get(target, "family"));
+}
+
 static int check_chip_and_format(const struct gputally_set *set,
 				 const struct gputally_target *target, struct gputally_error *error)
 {
@@ -27,7 +54,7 @@ static int check_chip_and_format(const struct gputally_set *set,
 	const char *chip = gputally_target_get(target, "chip");
 	const struct report_format *format = tally_format_of(target);
 
-	if (!list_has(chips, chip) && !list_has(chips, gputally_target_get(target, "family")))
+	if (!names_chip(chips, target))
 		return tally_fail(error, ENOTSUP, "set %s is for %s, and this GPU is a %s", name,
 				  chips, chip);
 	if (!wanted || !format || list_has(wanted, format->name) ||

@@ -44,6 +44,8 @@ struct symbols {
 /* Returns an expression to free(), or NULL and a message. */
 char *postfix_to_infix(const char *equation, const struct symbols *symbols,
 		       struct gputally_error *error);
+/* The counter, such as "PERFCNT[0]", that gputop reads as the register @name; or NULL. */
+const char *counter_of_register(const char *name);
 bool is_identifier(const char *text);
 
 #endif

@@ -83,6 +83,67 @@ test_encodings_and_line_ends()
 	gputally import plain.xml -o plain
 	{ printf '\357\273\277'; sed 's/$/\r/' plain.xml; } | gputally import - -o - | same_as plain
 	iconv -t UTF-16 plain.xml | gputally import - -o - | same_as plain
+	{ printf '\r\n \n<?xml version="1.0"?>\n'; cat plain.xml; } >late.xml
+	gputally import late.xml -o - | same_as plain
+	sed -i 's/A 1 READ/READ/' late.xml
+	refuses 1 "late.xml:7: in the equation" gputally import late.xml -o -
+}
+
+test_encodings_of_one_byte()
+{
+	for pair in "windows-1252 €µ" "KOI8-R Мир"; do
+		{ echo "<?xml version=\"1.0\" encoding=\"${pair% *}\"?>"; xml ""; } |
+			sed "s/Title/${pair#* }/" | iconv -f UTF-8 -t "${pair% *}" >in.xml
+		exits 0 gputally import in.xml -o -
+		contains out "title: ${pair#* }"
+	done
+	sed -i s/KOI8-R/Shift_JIS/ in.xml
+	refuses 1 "unknown encoding" gputally import in.xml -o -
+}
+
+# IGT's files have "PERFCNT 0 READ" where gputop's have "PERFCNT1 READ_REG".
+test_gputops_dialect()
+{
+	xml "$(counter 'PERFCNT1 READ_REG PERFCNT2 READ_REG UADD')" | sed s/TGLGT2/TGL/ >in.xml
+	exits 0 gputally import in.xml -o -
+	equal 'value: PERFCNT[0] + PERFCNT[1] when: $QueryMode' "$(tail -n 2 out | xargs)"
+	exits 0 gputally plan --chip tglgt1 --catalog in.xml -s S
+	exits 0 gputally plan --chip tglgt2 --catalog in.xml -s S
+	refuses 1 "is for tgl" gputally plan --chip rkl --catalog in.xml -s S
+
+	xml "$(counter 'RPSTAT READ_REG')" >in.xml
+	refuses 0 "in.xml:5: M is left out" gputally import in.xml -o -
+	contains err "2 metrics"
+}
+
+# read_as CHIPSET PCI_ID: reads a recording of that GPU with a set that Mesa would give CHIPSET.
+read_as()
+{
+	xml "" | sed "s/TGLGT2/$1/" >in.xml
+	"$top/selftests/user/cli/make-recording.py" chip=mtlgt3 pci_id="$2" 7 >rec
+	exits 0 gputally report rec --catalog in.xml --summary --format csv
+}
+
+test_mesas_arrow_lake_sets_fit_arrow_lake_alone()
+{
+	read_as ARLGT2 8086:7d51
+	contains out "I,7,"
+	exits 0 gputally plan --chip mtlgt3 --catalog in.xml -s S
+	refuses 1 "is for arlgt2" gputally plan --chip mtlgt2 --catalog in.xml -s S
+	read_as ARLGT2 8086:7d55
+	contains err "no catalog has a set S"
+	read_as ARLGT1 8086:7d51
+	contains err "no catalog has a set S"
+	exits 0 gputally plan --chip mtlgt2 --catalog in.xml -s S
+}
+
+test_mesas_own_arrow_lake_file()
+{
+	need_vendor_data
+	file=$VENDOR_DATA/newer/mesa/oa-arlgt1.xml
+	[ -e "$file" ] || skip "$file is missing"
+	exits 0 gputally plan --chip mtlgt2 --catalog "$file" -s RenderBasic
+	equal RenderBasic "$(jq -r '.passes[].set' out)"
 }
 
 test_mistakes_name_the_line_and_keep_the_output()

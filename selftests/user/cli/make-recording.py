@@ -4,14 +4,14 @@
 
 N is an interval in which A[1] grows by N; @NAME is a marker; "clock" a reading of both clocks;
 "lose" drops the next report; "cut" ends the file early. The CPU's clock starts at 5 s, and
-gains 1% on the GPU's.
+gains 1% on the GPU's. KEY=VALUE changes or adds a line of the GPU's description.
 """
 import struct
 import sys
 
 TICKS = 1000
-TARGET = "chip tglgt2\nfamily gen12\nformat 1\npci_address 0000:00:02.0\n" \
-         "$GpuTimestampFrequency 1000000\n"
+TARGET = {"chip": "tglgt2", "family": "gen12", "format": "1", "pci_address": "0000:00:02.0",
+          "$GpuTimestampFrequency": "1000000"}
 CATALOG = "gputally-catalog 1\nset S\nchips gen12\nmetric Work\nunit: =a,\"b\\\nvalue A[1]\n" \
           "metric Inverse\nvalue 60 / A[1]\n"
 
@@ -35,8 +35,12 @@ START = 2**32 - 2 * TICKS
 
 
 def main(words: list[str]) -> None:
+    settings = [word for word in words if "=" in word and not word.startswith("@")]
+    words = [word for word in words if word not in settings]
+    facts = TARGET | dict(setting.split("=", 1) for setting in settings)
+    target = "".join(f"{key} {value}\n" for key, value in facts.items())
     sys.stdout.buffer.write(b"GPUTALLY" + struct.pack("<Q", 1))
-    for kind, text in enumerate((TARGET, CATALOG, ""), 0x8001):
+    for kind, text in enumerate((target, CATALOG, ""), 0x8001):
         record(kind, text.encode() + b"\0")
     record(4, struct.pack("<IIQ64s", 1, 1, 1_000_000, b"S"))
     record(5, clock(START))

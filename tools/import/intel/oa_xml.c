@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Intel's oa-*.xml files, as shipped by IGT and Mesa. */
+/* Intel's oa-*.xml files, as shipped by IGT, Mesa and gputop. */
 #include <ctype.h>
 #include <errno.h>
 #include <expat.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,11 +22,16 @@ struct importer {
 	FILE *out;
 	struct symbols symbols;
 	size_t set_count, equation_bytes;
+	unsigned long skipped_lines;	/* before the text that expat was given */
 };
 
-#define fail(importer, format, ...)							\
-	errx(1, "%s:%lu: " format, (importer)->path,					\
-	     (unsigned long)XML_GetCurrentLineNumber((importer)->xml), ##__VA_ARGS__)
+static unsigned long current_line(const struct importer *importer)
+{
+	return importer->skipped_lines + XML_GetCurrentLineNumber(importer->xml);
+}
+
+#define fail(importer, format, ...) \
+	errx(1, "%s:%lu: " format, (importer)->path, current_line(importer), ##__VA_ARGS__)
 
 static const char *optional(const struct importer *importer, const char *name)
 {
@@ -53,7 +59,7 @@ static const char *identifier(const struct importer *importer, const char *name)
 	return value;
 }
 
-/* A value stays on its line, whatever it holds. */
+/* Copies the attribute @name to a line of the catalog. A line break in it becomes a blank. */
 static void copy_text(struct importer *importer, const char *key, const char *name)
 {
 	const char *text = optional(importer, name);
@@ -108,6 +114,21 @@ static void import_set(struct importer *importer)
 		copy_text(importer, "format", "oa_format");
 }
 
+/* gputop's equations read a register as "NAME READ_REG". Returns whether that is one we lack. */
+static bool reads_unknown_register(const char *equation)
+{
+	char *copy = must(strdup(equation)), *rest = copy;
+	const char *word, *before = "";
+	bool is_unknown;
+
+	while ((word = strtok_r(rest, " \t\r\n", &rest)) &&
+	       (strcmp(word, "READ_REG") != 0 || counter_of_register(before)))
+		before = word;
+	is_unknown = word;
+	free(copy);
+	return is_unknown;
+}
+
 static void import_counter(struct importer *importer)
 {
 	const char *name = identifier(importer, "symbol_name");
@@ -122,7 +143,11 @@ static void import_counter(struct importer *importer)
 	for (size_t i = 0; i < symbols->count; i++)
 		if (!strcmp(symbols->list[i].name, name))
 			fail(importer, "the set already has a counter %s", name);
-	required(importer, "equation");
+	if (reads_unknown_register(required(importer, "equation"))) {
+		warnx("%s:%lu: %s is left out, as it reads a register that no report holds",
+		      importer->path, current_line(importer), name);
+		return;
+	}
 
 	fprintf(importer->out, "metric %s\n", name);
 	copy_text(importer, "title", "name");
@@ -135,6 +160,10 @@ static void import_counter(struct importer *importer)
 	fprintf(importer->out, "\ttype: %s\n", is_float ? "float" : "int");
 	copy_equation(importer, "value", "equation");
 	copy_equation(importer, "when", "availability");
+	/* Only a query reads registers. IGT's files say so, but gputop's do not. */
+	if (!optional(importer, "availability") &&
+	    strstr(required(importer, "equation"), "READ_REG"))
+		fputs("\twhen: $QueryMode\n", importer->out);
 	copy_equation(importer, "max", "max_equation");
 	symbols->list[symbols->count++] = (struct symbol){ must(strdup(name)), is_float };
 }
@@ -212,7 +241,7 @@ static void end_element(void *data, const char *name)
 	importer->depth--;
 }
 
-/* Its entities and default attributes could multiply a file's size. */
+/* The entities and default attributes that a DOCTYPE declares could multiply a file's size. */
 static void start_doctype(void *data, const char *name, const char *system_id,
 			  const char *public_id, int has_declarations)
 {
@@ -220,9 +249,42 @@ static void start_doctype(void *data, const char *name, const char *system_id,
 		fail((struct importer *)data, "a DOCTYPE may not declare anything");
 }
 
+/* expat knows UTF-8, UTF-16 and Latin-1. For another encoding, it wants each byte's character. */
+static int describe_encoding(void *data, const char *name, XML_Encoding *encoding)
+{
+	iconv_t converter = iconv_open("WCHAR_T", name);
+	int status = XML_STATUS_OK;
+
+	if ((intptr_t)converter == -1)
+		return XML_STATUS_ERROR;
+	for (size_t value = 0; value < ARRAY_SIZE(encoding->map); value++) {
+		wchar_t character = -1;	/* stays so for a byte that the encoding does not use */
+		char byte = (char)value, *in = &byte, *out = (char *)&character;
+		size_t in_size = 1, out_size = sizeof(character);
+
+		/* EINVAL means that the byte only begins a character. */
+		if (iconv(converter, &in, &in_size, &out, &out_size) && errno == EINVAL)
+			status = XML_STATUS_ERROR;
+		iconv(converter, NULL, NULL, &out, &out_size);
+		encoding->map[value] = character;
+	}
+	iconv_close(converter);
+	return status;
+}
+
+/* XML allows nothing before its declaration, but a copy from a web page often has blank lines. */
+static const char *skip_blank_lines(struct importer *importer, const char *xml)
+{
+	const char *at = xml + byte_order_mark_size(xml), *end = at + strspn(at, " \t\r\n");
+
+	for (; at < end; at++)
+		importer->skipped_lines += ends_line(at);
+	return end;
+}
+
 char *import_intel_xml(const char *path, const char *xml, size_t *size)
 {
-	int xml_size = (int)*size;
+	const char *end = xml + *size;
 	char *text = NULL;
 	struct importer importer = {
 		.path = path,
@@ -236,7 +298,9 @@ char *import_intel_xml(const char *path, const char *xml, size_t *size)
 	XML_SetUserData(importer.xml, &importer);
 	XML_SetStartDoctypeDeclHandler(importer.xml, start_doctype);
 	XML_SetElementHandler(importer.xml, start_element, end_element);
-	if (XML_Parse(importer.xml, xml, xml_size, XML_TRUE) != XML_STATUS_OK)
+	XML_SetUnknownEncodingHandler(importer.xml, describe_encoding, NULL);
+	xml = skip_blank_lines(&importer, xml);
+	if (XML_Parse(importer.xml, xml, (int)(end - xml), XML_TRUE) != XML_STATUS_OK)
 		fail(&importer, "bad XML: %s", XML_ErrorString(XML_GetErrorCode(importer.xml)));
 	if (!importer.set_count)
 		fail(&importer, "the file has no <set>");

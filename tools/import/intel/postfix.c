@@ -52,7 +52,7 @@ bool is_identifier(const char *text)
 	return !*text;
 }
 
-/* The arguments may include the old text. */
+/* Replaces the text of @term. The format's arguments may include the old text. */
 __attribute__((format(printf, 3, 4)))
 static void rewrite(struct term *term, int precedence, const char *format, ...)
 {
@@ -130,13 +130,33 @@ static const char *make_term(struct term *term, const char *word, const struct s
 	return NULL;
 }
 
-/* Likewise. */
+const char *counter_of_register(const char *name)
+{
+	return !strcmp(name, "PERFCNT1") ? "PERFCNT[0]" :
+	       !strcmp(name, "PERFCNT2") ? "PERFCNT[1]" : NULL;
+}
+
+/* Applies READ_REG to the top of the stack. Returns what is wrong with that, or NULL. */
+static const char *read_register(struct term *stack, size_t depth)
+{
+	const char *counter = depth ? counter_of_register(stack[depth - 1].text) : NULL;
+
+	if (!counter)
+		return "needs PERFCNT1 or PERFCNT2 before it";
+	rewrite(&stack[depth - 1], PRIMARY, "%s", counter);
+	stack[depth - 1].is_bank = false;
+	return NULL;
+}
+
+/* Pushes an operand, or applies an operator. Returns what is wrong with @word, or NULL. */
 static const char *take_word(struct term *stack, size_t *depth, const char *word,
 			     const struct symbols *symbols)
 {
 	const struct operator *op = NULL;
 	struct term *left, *right;
 
+	if (!strcmp(word, "READ_REG"))
+		return read_register(stack, *depth);
 	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
 		if (!strcmp(operators[i].name, word))
 			op = &operators[i];
