@@ -6,8 +6,9 @@
 #ifndef CLI_H
 #define CLI_H
 
-#include <err.h>
 #include <gputally.h>
+
+#include "messages.h"
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 #define EXIT_USAGE		2
@@ -20,6 +21,17 @@ static inline void *must(void *allocated)
 	if (!allocated)
 		errx(1, "out of memory");
 	return allocated;
+}
+
+/*
+ * Makes room for one more element in @array, which has @count elements of @size bytes
+ * and was grown by this function alone. Returns the array, which may have moved.
+ */
+static inline void *make_room(void *array, size_t count, size_t size)
+{
+	bool is_power_of_two = !(count & (count - 1));
+
+	return is_power_of_two ? must(reallocarray(array, 2 * count + 1, size)) : array;
 }
 
 #endif

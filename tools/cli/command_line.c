@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "files.h"
 #include "guess.h"
 #include "options.h"
 #include "select/select.h"
@@ -18,7 +19,7 @@ void bad_usage(const struct command *command, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	vwarnx(format, args);
+	vprint_message(0, format, args);
 	va_end(args);
 	fprintf(stderr, "usage: gputally %s %s\n", command->name, command->synopsis);
 	exit(EXIT_USAGE);
@@ -156,6 +157,7 @@ void parse_options(const struct command *command, int argc, char **argv, struct 
 	char shorts[2 * OPT_COUNT + 3];
 	int code;
 
+	begin_file_records();
 	short_options(command, shorts);
 	options->source = &module_source;
 	options->printer = command->printer ?: &table_printer;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "files.h"
 #include "options.h"
 #include "select/select.h"
 
@@ -224,6 +225,7 @@ void apply_option(const struct command *command, struct options *options, enum o
 		break;
 	case OPT_CATALOG:
 		options->catalogs[options->catalog_count++] = argument;
+		note_input(argument);
 		break;
 	case OPT_FORMAT:
 		options->printer = parse_format(command, argument);
@@ -258,6 +260,7 @@ void apply_option(const struct command *command, struct options *options, enum o
 		break;
 	case OPT_INPUT:
 		options->input = argument;
+		note_input(argument);
 		break;
 	case OPT_ROTATE:
 		options->turn_ns = parse_time(command, argument);

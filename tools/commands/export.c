@@ -45,7 +45,6 @@ static int run_export(const struct options *options)
 			  "an i915-perf file has raw reports, not metrics to choose");
 	if (!is_perfetto && !strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		errx(EXIT_USAGE, "the export is binary: send it to a file or a pipe");
-	refuse_same_file(job.path, options->output);
 
 	catalog = load_catalogs(options);
 	replay_open(&job.replay, job.path);

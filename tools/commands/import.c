@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/files.h"
 #include "commands.h"
@@ -30,25 +33,72 @@ static void tell_contents(const char *path, const struct gputally_catalog *catal
 	warnx("%s has %zu sets with %zu metrics", path, sets, metrics);
 }
 
+static bool holds_other_text(const char *path, const struct text *text)
+{
+	FILE *file = fopen(path, "re");
+	char *old;
+	bool differs;
+
+	if (!file)
+		return errno != ENOENT;
+	old = must(malloc(text->size + 1));
+	differs = fread(old, 1, text->size + 1, file) != text->size ||
+		  memcmp(old, text->bytes, text->size) != 0;
+	free(old);
+	fclose(file);
+	return differs;
+}
+
+/* Gives the file a second name, numbered as "cp --backup" does. Returns that, to free(). */
+static char *back_up(const char *path)
+{
+	char *backup;
+
+	for (unsigned int number = 1;; number++) {
+		if (asprintf(&backup, "%s.~%u~", path, number) < 0)
+			must(NULL);
+		if (!linkat(AT_FDCWD, path, AT_FDCWD, backup, AT_SYMLINK_FOLLOW))
+			return backup;
+		if (errno != EEXIST)
+			err(1, "%s is another catalog, and cannot be kept as %s", path, backup);
+		free(backup);
+	}
+}
+
+/* The saved name comes from the source's name, which different vendor files can share. */
+static bool save(const char *path, struct text *text)
+{
+	char *backup = holds_other_text(path, text) ? back_up(path) : NULL;
+	bool written = write_whole_file(path, write_text, text);
+
+	if (written)
+		warnx("saved as %s, where every command finds it", path);
+	if (written && backup)
+		warnx("that replaces a different catalog, now %s: to use both, rename it to NAME.catalog",
+		      backup);
+	else if (backup)
+		unlink(backup);
+	free(backup);
+	return written;
+}
+
 static int run_import(const struct options *options)
 {
-	struct gputally_catalog *catalog;
 	const char *path = options->operands[0];
-	char *output = options->output ? must(strdup(options->output)) : saved_catalog_path(path);
+	char *saved = options->output ? NULL : saved_catalog_path(path);
+	struct gputally_catalog *catalog = must(gputally_catalog_new());
 	struct text text;
 	bool written;
 
-	refuse_same_file(path, output);
-	catalog = must(gputally_catalog_new());
+	note_input(path);
+	check_whole_file(saved ?: options->output);
 	text.bytes = load_catalog(catalog, path, &text.size);
 	tell_contents(path, catalog);
 	gputally_catalog_free(catalog);
 
-	/* Half a catalog would load, with half a register list. */
-	written = write_whole_file(output, write_text, &text);
-	if (written && !options->output)
-		warnx("saved as %s, where every command finds it", output);
-	free(output);
+	/* Always in one step: half a catalog would load, and would program half the registers. */
+	written = saved ? save(saved, &text) : write_whole_file(options->output, write_text, &text);
+	free(saved);
 	free(text.bytes);
 	return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

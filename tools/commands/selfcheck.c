@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
+#include "cli/files.h"
 #include "commands.h"
 #include "commands/checks/checks.h"
 
@@ -13,15 +14,11 @@
 static FILE *begin_report(const char *folder)
 {
 	char path[PATH_MAX];
-	FILE *file;
 
 	if (mkdir(folder, 0777) && errno != EEXIST)
 		err(1, "%s", folder);
 	snprintf(path, sizeof(path), "%s/report.txt", folder);
-	file = fopen(path, "we");
-	if (!file)
-		err(1, "%s", path);
-	return file;
+	return create_file(path);
 }
 
 static void check_device(struct specimen *specimen, struct gputally_device *device)

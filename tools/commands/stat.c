@@ -48,6 +48,8 @@ static bool print_results(FILE *out, void *context)
 	const struct measurement *measurement = &run->measurement;
 	double hz = timestamp_hz(measurement->target);
 	struct results *all = must(calloc(measurement->pass_count, sizeof(*all)));
+	bool has_failed = measurement->failed || child_exit_status(&measurement->child) ||
+			  !measurement->calcs[measurement->pass_count - 1];
 	size_t count = 0;
 
 	for (; count < measurement->pass_count && measurement->calcs[count]; count++)
@@ -57,6 +59,7 @@ static bool print_results(FILE *out, void *context)
 			.set = measurement->passes[count].set,
 			.calc = measurement->calcs[count],
 			.by_marker = measurement->options->calc_flags & GPUTALLY_CALC_BY_MARKER,
+			.has_failed = has_failed,
 			.in_turns = measurement->turn_ns,
 			.elapsed_ns = (double)run->elapsed_ticks / hz * NSEC_PER_SEC,
 			.is_complete = measurement->turn_ns && !measurement->failed,
@@ -79,25 +82,55 @@ static bool print_results(FILE *out, void *context)
 	return !fflush(stdout);
 }
 
+/* A run whose file, which a collector watches, still tells of the run before; or NULL. */
+static const struct measurement *unreported;
+
+static bool print_failure(FILE *out, void *context)
+{
+	const struct measurement *measurement = unreported;
+
+	dup2(fileno(out), STDOUT_FILENO);
+	measurement->options->printer->failure(measurement->device ?
+			gputally_device_target(measurement->device) : NULL,
+			measurement->pass_count ? measurement->passes->set : NULL);
+	return !fflush(stdout);
+}
+
+/* Also runs at exit, because most failures end the command on the spot. */
+static void report_failure(void)
+{
+	if (unreported && !is_input(unreported->options->output))
+		write_whole_file(unreported->options->output, print_failure, NULL);
+	unreported = NULL;
+}
+
 static int run_stat(const struct options *options)
 {
-	/* A collector may read that file at any moment, and must find the last whole one. */
-	bool replaces = options->printer->replaces_file && options->output;
-	struct stat_run run = {};
+	bool replaces = options->printer->failure && options->output;
+	static struct stat_run run;
 	struct measurement *measurement = &run.measurement;
 	struct output_file output;
 
+	if (replaces) {
+		check_whole_file(options->output);
+		measurement->options = options;
+		unreported = measurement;
+		atexit(report_failure);
+	}
 	measurement_open(measurement, options, false);
 	if (measurement->pass_count > 1 && !measurement->turn_ns)
 		warnx("these metrics take %zu passes, so %s runs that often",
 		      measurement->pass_count, options->operands[0]);
-	if (!measurement_start(measurement, replaces ? NULL : &output))
+	if (!measurement_start(measurement, replaces ? NULL : &output)) {
+		report_failure();
 		return measurement_close(measurement);
+	}
 	do {
 		measurement_run(measurement, feed, &run);
 	} while (start_next_pass(measurement));
 
 	if (replaces) {
+		unreported = NULL;
 		measurement->failed |= !write_whole_file(options->output, print_results, &run);
 	} else {
 		print_results(output.file, &run);

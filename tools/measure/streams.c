@@ -2,6 +2,7 @@
 /* The stream and the calc of each pass. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "measure.h"
 #include "output/output.h"
@@ -109,11 +110,11 @@ static uint64_t choose_turn(const struct options *options)
 
 void measurement_open(struct measurement *measurement, const struct options *options, bool one_pass)
 {
-	*measurement = (struct measurement){
-		.options = options,
-		.catalog = with_known_sets(load_catalogs(options)),
-		.child.options = options,
-	};
+	/* Without a slash, the workload's name is looked up in PATH, and is not that file. */
+	if (options->operands[0] && strchr(options->operands[0], '/'))
+		note_input(options->operands[0]);
+	*measurement = (struct measurement){ .options = options, .child.options = options };
+	measurement->catalog = with_known_sets(load_catalogs(options));
 	measurement->device = open_device(options);
 	measurement->pass_count = choose_passes(measurement->catalog,
 						gputally_device_target(measurement->device),

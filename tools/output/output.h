@@ -59,6 +59,7 @@ struct results {
 	bool details;				/* show the columns of --details */
 	const struct dispatch *dispatch;	/* the current row, if the rows are dispatches */
 	bool by_marker;				/* the calc's groups are markers, not contexts */
+	bool has_failed;			/* the measurement or its workload did */
 
 	/* If the run has several passes: */
 	bool in_turns;		/* the passes took turns within one run of the workload */

@@ -19,11 +19,17 @@ struct results;
 struct printer {
 	const char *name;
 	bool has_groups;	/* it can show totals for each marker or context */
-	bool replaces_file;	/* another program may read its file at any moment */
 
 	/* The totals of a run of one pass, and of the first @count passes of a run of several. */
 	void (*totals)(const struct results *results);
 	void (*pass_totals)(const struct results *passes, size_t count);
+
+	/*
+	 * Only for a format whose file a collector may read at any moment. stat replaces
+	 * such a file in one step, and with this text if it has no totals to show. Either
+	 * argument is NULL if stat failed before it knew that much.
+	 */
+	void (*failure)(const struct gputally_target *target, const struct gputally_set *set);
 
 	/* A row for each interval or dispatch, printed as it comes. */
 	void (*begin_intervals)(const struct results *results);

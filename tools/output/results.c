@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Handing a run's results to their printer, and warning of what the run lacks. */
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,22 +43,6 @@ const char *report_reason_name(unsigned int bit)
 	};
 
 	return bit < ARRAY_SIZE(names) ? names[bit] : NULL;
-}
-
-/* A copy to free(), with ? for what a terminal would act on, or JSON cannot hold. */
-char *printable(const char *text)
-{
-	json_t *utf8 = json_string(text);
-	char *copy = must(strdup(text));
-
-	for (unsigned char *at = (unsigned char *)copy; *at; at++) {
-		if (utf8 && at[0] == 0xc2 && at[1] < 0xa0)
-			memset(at, '?', 2);
-		else if (*at < ' ' || *at == 0x7f || (!utf8 && *at > 0x7f))
-			*at = '?';
-	}
-	json_decref(utf8);
-	return copy;
 }
 
 void print_summary(const struct results *results)

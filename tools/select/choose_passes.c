@@ -28,8 +28,8 @@ void refuse_passes(const struct gputally_pass *passes, size_t count,
 	tell_why_not_one(passes, target);
 	warnx("the GPU cannot count all these metrics at once, so measure them in separate runs:");
 	for (size_t i = 0; i < count; i++)
-		fprintf(stderr, "  -s %s -m %s\n", gputally_set_get(passes[i].set, "name"),
-			passes[i].metrics);
+		print_line(stderr, "  -s %s -m %s", gputally_set_get(passes[i].set, "name"),
+			   passes[i].metrics);
 	exit(EXIT_FAILURE);
 }
 
@@ -71,7 +71,7 @@ static size_t passes_of_file(const struct gputally_catalog *catalog, const struc
 			warnx("%s: pmc line number %zu does not fit in one run, so split it:", path,
 			      i + 1);
 			for (size_t part = 0; part < parts; part++)
-				fprintf(stderr, "  pmc: %s\n", split[part].metrics);
+				print_line(stderr, "  pmc: %s", split[part].metrics);
 			exit(EXIT_FAILURE);
 		}
 		(*passes)[i] = (struct gputally_pass){ split->set, lines[i] };

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: MIT
 /* Catalogs that "gputally import" has saved, which every later command finds. */
+#include <dirent.h>
 #include <errno.h>
-#include <glob.h>
+#include <fnmatch.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "import/import.h"
+#include "cli/files.h"
 #include "select.h"
 
-/* To free(), or NULL. Measuring takes sudo, and importing does not, so both mean the user's. */
+/*
+ * Returns the folder of saved catalogs, to free(), or NULL if there is no home folder.
+ * People import as themselves and measure under sudo, so under sudo the folder to read
+ * is that of the user who ran sudo.
+ */
 static char *saved_folder(bool to_read)
 {
 	const char *data = getenv("XDG_DATA_HOME"), *user = to_read ? getenv("SUDO_USER") : NULL;
@@ -46,28 +51,43 @@ char *saved_catalog_path(const char *source)
 	return path;
 }
 
-/* One that no longer loads must not stop every command. */
+static int is_catalog_name(const struct dirent *entry)
+{
+	return !fnmatch("*.catalog", entry->d_name, FNM_PERIOD);
+}
+
+/* The library opens the files itself, so open_input() never sees them. */
+static void note_saved_files(const char *folder)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(folder, &entries, is_catalog_name, NULL);
+	char *path;
+
+	for (int i = 0; i < count; i++) {
+		if (asprintf(&path, "%s/%s", folder, entries[i]->d_name) < 0)
+			must(NULL);
+		note_input(path);
+		free(path);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+/* A saved catalog that no longer loads must not stop every command. */
+static void tell_ignored(const char *message, void *context)
+{
+	warnx("%s; this saved catalog is ignored", message);
+}
+
 void add_saved_sets(struct gputally_catalog *catalog)
 {
-	char *folder = saved_folder(true), *pattern;
+	char *folder = saved_folder(true);
 	struct gputally_error error;
-	glob_t files = {};
 
 	if (!folder)
 		return;
-	if (asprintf(&pattern, "%s/*.catalog", folder) < 0)
-		must(NULL);
-	glob(pattern, GLOB_NOESCAPE, NULL, &files);
-	for (size_t i = 0; i < files.gl_pathc; i++) {
-		size_t size;
-		char *text = read_file(files.gl_pathv[i], "a catalog",
-				       GPUTALLY_CATALOG_MAX_SIZE >> 20, &size);
-
-		if (gputally_catalog_add(catalog, files.gl_pathv[i], text, size, &error))
-			warnx("%s; this saved catalog is ignored", error.message);
-		free(text);
-	}
-	globfree(&files);
-	free(pattern);
+	note_saved_files(folder);
+	if (gputally_catalog_add_saved(catalog, folder, tell_ignored, NULL, &error) < 0)
+		warnx("%s", error.message);
 	free(folder);
 }

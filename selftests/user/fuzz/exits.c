@@ -5,7 +5,6 @@
  * and frees the memory that the run still holds.
  */
 #include <setjmp.h>
-#include <stdarg.h>
 
 #include "exits.h"
 #include "fuzz.h"
@@ -80,19 +79,6 @@ void __wrap_exit(int status)
 		__wrap_fclose(files.list[0]);
 	longjmp(exited, 1);
 }
-
-/* The message is still made, as its arguments may be at fault. */
-void __wrap_errx(int status, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vwarnx(format, args);
-	va_end(args);
-	__wrap_exit(status);
-}
-
-__attribute__((alias("__wrap_errx"))) typeof(errx) __wrap_err;
 
 void run_as_process(void (*run)(void *context), void *context)
 {

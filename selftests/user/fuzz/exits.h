@@ -3,7 +3,6 @@
 #ifndef EXITS_H
 #define EXITS_H
 
-#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,7 +13,6 @@ typeof(fopen64) __real_fopen64, __wrap_fopen64;
 typeof(open_memstream) __real_open_memstream, __wrap_open_memstream;
 typeof(fclose) __real_fclose, __wrap_fclose;
 typeof(exit) __real_exit, __wrap_exit;
-typeof(errx) __wrap_err, __wrap_errx;
 
 /* ASan has this, but gcc lacks its header. */
 int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(void *block, size_t size),

@@ -191,6 +191,51 @@ test_failed_record_destroys_nothing()
 	refuses 1 "No space left on device" gputally record -o /dev/full -- $workload
 }
 
+test_no_workload_runs_for_an_output_that_cannot_be_written()
+{
+	mkdir full
+	mount -t tmpfs -o size=4k none full
+	head -c 4096 /dev/zero >full/filler
+	for command in record stat "stat --format prometheus"; do
+		refuses 1 "No such file" gputally $command -o nowhere/file -- touch ran
+		refuses 1 "Is a directory" gputally $command -o full -- touch ran
+		refuses 1 "No space left" gputally $command -o full/file -- touch ran
+		refuses 1 "No space left" gputally $command -o /dev/full -- touch ran
+	done
+	equal filler "$(ls full)"
+	umount full
+	[ ! -e ran ] || fail "the workload ran"
+}
+
+test_no_measurement_overwrites_its_catalog_or_its_workload()
+{
+	printf 'gputally-catalog 1\nset Own\nchips gen12\nmetric M\nvalue 1\n' >own
+	printf '#!/bin/sh\n' >work
+	chmod +x work
+	cat own work >before
+	for command in record stat "stat --format prometheus"; do
+		refuses 2 "own is both the input" gputally $command --catalog own -o own -- ./work
+		refuses 2 "work is both the input" gputally $command -o work -- ./work
+	done
+	cat own work | same_as before
+}
+
+test_a_failed_stat_leaves_no_healthy_file_for_prometheus()
+{
+	failed='gputally_complete{gpu="0000:00:02.0",chip="tglgt2",set="Basic",pass="1"} 0'
+	stat="gputally stat --format prometheus -o gpu.prom"
+
+	exits 3 $stat -- sh -c "$workload; exit 3"
+	contains gpu.prom "$failed"
+	rm gpu.prom
+	exits 1 $stat -- no-such-program
+	equal "$failed" "$(grep -v '^#' gpu.prom)"
+	rm gpu.prom
+	exits 1 gputally record -o rec -- $stat -p 10ms -t 1ms
+	contains err "is capturing with another set"
+	equal "$failed" "$(grep -v '^#' gpu.prom)"
+}
+
 # has_the_start_of_the_workload FILE: a few of the 1,000 intervals, and right ones.
 has_the_start_of_the_workload()
 {

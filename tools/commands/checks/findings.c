@@ -7,20 +7,20 @@
 
 #include "checks.h"
 
-static void print_line(const struct findings *findings, const char *verdict, const char *subject,
-		       const char *check, const char *text)
+static void print_finding(const struct findings *findings, const char *verdict,
+			  const char *subject, const char *check, const char *text)
 {
 	FILE *files[] = { stdout, findings->copy };
 
 	for (size_t i = 0; i < ARRAY_SIZE(files) && files[i]; i++) {
-		fprintf(files[i], "%-4s %-12s %-12s %s\n", verdict, subject, check, text);
+		print_line(files[i], "%-4s %-12s %-12s %s", verdict, subject, check, text);
 		fflush(files[i]);
 	}
 	if (findings->copy)
 		fsync(fileno(findings->copy));
 }
 
-/* Returns whether it passed. */
+/* Prints and counts a finding. Returns whether @verdict is PASSED. */
 bool find(struct findings *findings, enum verdict verdict, const char *check, const char *format,
 	  ...)
 {
@@ -36,7 +36,7 @@ bool find(struct findings *findings, enum verdict verdict, const char *check, co
 	va_end(args);
 	if (length < 0)
 		must(NULL);
-	print_line(findings, words[verdict], findings->subject, check, text);
+	print_finding(findings, words[verdict], findings->subject, check, text);
 	free(text);
 	findings->counts[verdict]++;
 	return verdict == PASSED;
@@ -44,10 +44,10 @@ bool find(struct findings *findings, enum verdict verdict, const char *check, co
 
 void advise(struct findings *findings, const char *fix)
 {
-	print_line(findings, "", "", "fix:", fix);
+	print_finding(findings, "", "", "fix:", fix);
 }
 
-/* The first line of a file of the kernel's; empty if there is none. */
+/* Returns @line, set to the first line of a file in sysfs, or empty if there is no such file. */
 const char *read_line(const char *folder, const char *name, char line[NAME_SIZE])
 {
 	char path[2 * NAME_SIZE];

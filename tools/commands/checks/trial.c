@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "checks.h"
+#include "cli/files.h"
 #include "measure/replay.h"
 #include "output/output.h"
 
@@ -56,7 +57,10 @@ static int sample_briefly(struct trial *trial, const struct gputally_set *set, c
 	return -EPIPE;
 }
 
-/* Saves it as ADDRESS-NAME.rec. Call trial_free() even after a failure. */
+/*
+ * Saves the capture in @folder, as ADDRESS-NAME.rec. Call trial_free() even
+ * after a failure.
+ */
 int trial_run(struct trial *trial, const struct gputally_device *device,
 	      const struct gputally_set *set, const struct gputally_stream_options *options,
 	      const char *folder, const char *name)
@@ -71,17 +75,15 @@ int trial_run(struct trial *trial, const struct gputally_device *device,
 		return ret;
 	snprintf(path, sizeof(path), "%s/%s-%s.rec", folder,
 		 gputally_target_get(gputally_device_target(device), "pci_address"), name);
-	file = fopen(path, "we");
-	if (!file)
-		err(1, "%s", path);
+	file = create_file(path);
 	ret = sample_briefly(trial, set, options->metrics, file);
 	fclose(file);
-	/* Or the next trial would find the GPU taken. */
+	/* Even after a failure, or the next trial would find the GPU taken. */
 	gputally_stream_end(trial->stream, NULL);
 	return ret;
 }
 
-/* NAN if it has none. */
+/* Returns the total of @metric, or NAN if the trial has no value for it. */
 double trial_value(const struct trial *trial, const char *metric)
 {
 	const struct gputally_result *result;

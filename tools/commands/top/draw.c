@@ -28,10 +28,13 @@ static bool begin_line(struct page *page)
 	return y >= 0 && y < LINES - 1 && move(y, 0) == OK;
 }
 
-/* Cut at the edge, where curses would go on in the next line. */
+/* Cuts @text at the right edge of the screen, where curses would go on in the next line. */
 static void put(const char *text)
 {
-	addnstr(text, COLS - 1 - getcurx(stdscr));
+	char *copy = printable(text);
+
+	addnstr(copy, COLS - 1 - getcurx(stdscr));
+	free(copy);
 }
 
 static const char *glyph(int level)
@@ -54,7 +57,7 @@ static double full_scale(const struct series *series, uint64_t refreshes, const 
 	return peak ?: 1;
 }
 
-/* Anything above 0 shows. */
+/* How many of @steps @value fills. A value above 0 fills at least one, so that it shows. */
 static int share_of(double value, double full, int steps)
 {
 	int share = (int)(value / full * steps + 0.5);

@@ -9,13 +9,15 @@
 
 static const struct cell_style style = { .value = format_exact };
 
-static void print_csv_text(const char *text)
+static void print_cell(const char *text, bool is_number)
 {
+	/* A spreadsheet would run text that starts with one of these signs as a formula. */
+	bool needs_guard = !is_number && *text && strchr("=+-@", *text);
 	char *guarded;
 
-	/* A spreadsheet would run text that starts with one of these signs as a formula. */
-	if (asprintf(&guarded, "%s%s", *text && strchr("=+-@", *text) ? "'" : "", text) < 0)
+	if (asprintf(&guarded, "%s%s", needs_guard ? "'" : "", text) < 0)
 		must(NULL);
+	make_printable(guarded);
 	if (strpbrk(guarded, ",\"\t"))
 		csv_fwrite(stdout, guarded, strlen(guarded));
 	else
@@ -27,10 +29,7 @@ static void print_table(const struct table *table)
 {
 	for (size_t row = 0; row <= table->rows; row++) {
 		for (size_t column = 0; table->columns[column]; column++) {
-			if (table->numeric >> column & 1)
-				fputs(table_cell(table, row, column), stdout);
-			else
-				print_csv_text(table_cell(table, row, column));
+			print_cell(table_cell(table, row, column), table->numeric >> column & 1);
 			putchar(table->columns[column + 1] ? ',' : '\n');
 		}
 	}

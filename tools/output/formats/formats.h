@@ -13,7 +13,6 @@ enum gputally_status range_status(const struct gputally_result *result);
 bool is_complete(const struct results *results);
 double coverage_percent(const struct results *pass);
 const char *report_reason_name(unsigned int bit);
-char *printable(const char *text);
 
 /* rows.c: documents as tables of text, for the formats that consist of rows and columns. */
 struct cell_style {

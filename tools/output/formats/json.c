@@ -24,7 +24,16 @@ static json_t *context_to_json(uint32_t context)
 /* Frees @json. main() notices a failed write. */
 static void print_json(json_t *json, size_t flags)
 {
-	json_dumpf(must(json), stdout, flags | JSON_REAL_PRECISION(FLOAT_DIGITS));
+	char *text;
+
+	flags |= JSON_REAL_PRECISION(FLOAT_DIGITS);
+	text = must(json_dumps(must(json), flags));
+	/* Escapes keep the text exact for programs, and harmless to a terminal. */
+	if (has_unicode_controls(text))
+		json_dumpf(json, stdout, flags | JSON_ENSURE_ASCII);
+	else
+		fputs(text, stdout);
+	free(text);
 	json_decref(json);
 }
 

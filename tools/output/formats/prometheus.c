@@ -7,15 +7,20 @@
 
 #include "formats.h"
 
+#define COMPLETE_HELP	"1 unless the last measurement failed or ended early."
+
 static void print_label(char before, const char *name, const char *value)
 {
+	char *text = printable(value ?: "");
+
 	printf("%c%s=\"", before, name);
-	for (const char *c = value ?: ""; *c; c++) {
+	for (const char *c = text; *c; c++) {
 		if (*c == '"' || *c == '\\')
 			putchar('\\');
 		putchar(*c);
 	}
 	putchar('"');
+	free(text);
 }
 
 /* Prints a series' name and common labels. The caller adds its own, and the closing brace. */
@@ -68,10 +73,10 @@ static void print_pass_totals(const struct results *all, size_t count)
 		print_series("lost_samples", all, pass);
 		printf("} %" PRIu64 "\n", gputally_calc_totals(all[pass].calc)->lost_samples);
 	}
-	print_family("complete", "1 unless the last measurement ended early.");
+	print_family("complete", COMPLETE_HELP);
 	for (size_t pass = 0; pass < count; pass++) {
 		print_series("complete", all, pass);
-		printf("} %d\n", is_complete(&all[pass]));
+		printf("} %d\n", is_complete(&all[pass]) && !all[pass].has_failed);
 	}
 }
 
@@ -80,9 +85,24 @@ static void print_totals(const struct results *results)
 	print_pass_totals(results, 1);
 }
 
+/* The labels that are known are those of a run that works, so that an alert sees one series. */
+static void print_failure(const struct gputally_target *target, const struct gputally_set *set)
+{
+	print_family("complete", COMPLETE_HELP);
+	fputs("gputally_complete", stdout);
+	if (target) {
+		print_label('{', "gpu", gputally_target_get(target, "pci_address"));
+		print_label(',', "chip", gputally_target_get(target, "chip"));
+		print_label(',', "set", set ? gputally_set_get(set, "name") : NULL);
+		print_label(',', "pass", "1");
+		putchar('}');
+	}
+	puts(" 0");
+}
+
 const struct printer prometheus_printer = {
 	.name = "prometheus",
-	.replaces_file = true,
 	.totals = print_totals,
 	.pass_totals = print_pass_totals,
+	.failure = print_failure,
 };

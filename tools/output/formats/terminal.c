@@ -22,6 +22,14 @@ static const struct cell_style style = {
 	.unknown = "not known",
 };
 
+static void print_text(const char *text)
+{
+	char *copy = printable(text);
+
+	fputs(copy, stdout);
+	free(copy);
+}
+
 /* Returns 0 for a column that is empty all the way down. Such a column is not shown. */
 static int column_width(const struct table *table, size_t column)
 {
@@ -54,7 +62,8 @@ static void print_table(const struct table *table)
 				continue;
 			blanks += right ? spare : 0;
 			if (*text) {
-				printf("%*s%s", blanks, "", text);
+				printf("%*s", blanks, "");
+				print_text(text);
 				blanks = 0;
 			}
 			blanks += 2 + (right ? 0 : spare);
@@ -74,15 +83,14 @@ static void print_heading(const struct results *results)
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
 	char time[CELL_SIZE];
 
+	printf("%s on ", gputally_set_get(results->set, "name"));
+	print_text(gputally_target_get(results->target, "chip"));
 	if (results->dispatch) {
-		printf("%s on %s: %" PRIu64 " dispatches\n",
-		       gputally_set_get(results->set, "name"),
-		       gputally_target_get(results->target, "chip"), totals->intervals);
+		printf(": %" PRIu64 " dispatches\n", totals->intervals);
 		return;
 	}
-	printf("%s on %s: %s in %" PRIu64 " intervals", gputally_set_get(results->set, "name"),
-	       gputally_target_get(results->target, "chip"),
-	       format_duration(time, totals->measured_ns), totals->intervals);
+	printf(": %s in %" PRIu64 " intervals", format_duration(time, totals->measured_ns),
+	       totals->intervals);
 	if (totals->period_ns)
 		printf(" of %s, %" PRIu64 " samples lost\n",
 		       format_duration(time, totals->period_ns), totals->lost_samples);
@@ -197,8 +205,10 @@ static void print_explanation(const struct explanation *explanation)
 {
 	const struct gputally_metric_info *metric = &explanation->metric;
 
-	printf("%s, of set %s on %s%s%s\n%s\n\n", metric->name, explanation->set, explanation->chip,
-	       *metric->unit ? ", in " : "", metric->unit, metric->description);
+	print_line(stdout, "%s, of set %s on %s%s%s", metric->name, explanation->set,
+		   explanation->chip, *metric->unit ? ", in " : "", metric->unit);
+	print_line(stdout, "%s", metric->description);
+	putchar('\n');
 	print_and_free(explanation_rows(explanation, &style));
 }
 
