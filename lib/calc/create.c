@@ -90,6 +90,7 @@ static int apply_options(struct gputally_calc *calc, const struct gputally_targe
 
 	plan->takes_rows = options->columns;
 	plan->program.columns = options->columns;
+	plan->program.column_flags = options->column_flags;
 	ret = apply_flags(calc, flags) ?:
 	      (plan->takes_rows ? 0 : read_target(plan, target, error)) ?:
 	      tally_set_check_fit(plan->program.set, target, error) ?:

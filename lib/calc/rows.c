@@ -35,3 +35,19 @@ int gputally_calc_feed_row(struct gputally_calc *calc, uint64_t start_ns, uint64
 	calc->totals.run.measured_ns = calc->totals.whole.ticks;
 	return on_batch ? on_batch(&calc->batch, context) : 0;
 }
+
+int gputally_calc_forget_rows(struct gputally_calc *calc, struct gputally_error *error)
+{
+	struct sums empty = {};
+
+	if (!calc->plan.takes_rows)
+		return tally_fail(error, EINVAL, "the calc was made for records, not for columns");
+	if (tally_sums_init(&empty, &calc->plan)) {
+		tally_sums_fini(&empty);
+		return tally_no_memory(error);
+	}
+	tally_sums_fini(&calc->totals.whole);
+	calc->totals.whole = empty;
+	calc->totals.run = (struct gputally_totals){};
+	return 0;
+}

@@ -572,6 +572,11 @@ struct gputally_context {
 /* The set takes turns with others on one stream. The calc is fed its turns, and adds them up. */
 #define GPUTALLY_CALC_IN_TURNS		(1U << 6)
 
+/* The column has values that are not whole numbers, so it is not read as an integer. */
+#define GPUTALLY_COLUMN_FRACTIONS	(1U << 0)
+/* The column is a count, so its total is the sum of its rows even if no metric describes it. */
+#define GPUTALLY_COLUMN_ADDS_UP		(1U << 1)
+
 struct gputally_calc_options {
 	size_t size;
 	/*
@@ -586,6 +591,7 @@ struct gputally_calc_options {
 	 * up to a NULL. A column wins over the formula of the metric that has its name.
 	 */
 	const char *const *columns;
+	const uint8_t *column_flags;	/* GPUTALLY_COLUMN_* for each of @columns; may be NULL */
 };
 
 /*
@@ -635,6 +641,8 @@ int gputally_calc_feed_raw(struct gputally_calc *calc, const void *reports, size
 int gputally_calc_feed_row(struct gputally_calc *calc, uint64_t start_ns, uint64_t end_ns,
 			   const double *values, gputally_batch_fn on_batch, void *context,
 			   struct gputally_error *error);
+/* For a calc with columns: forgets the rows so far, so that results cover only later ones. */
+int gputally_calc_forget_rows(struct gputally_calc *calc, struct gputally_error *error);
 
 /*
  * Returns the result of metric number @index over all intervals so far, or NULL past the last

@@ -107,14 +107,14 @@ int tally_node_event(struct program *program, const char *block_name, uint32_t n
 	if (program->needs)
 		return note_need(program, block->id, number, after) ?:
 		       tally_node_uncounted(program, block_name, number);
+	if (program->columns)
+		return tally_columns_event(program, block_name, number, after);
 	if (!block)
 		return tally_node_na(program, GPUTALLY_TYPE_INT, "this GPU has no block %s",
 				     block_name);
-	if (program->columns && after == NO_EVENT)
-		return tally_columns_event(program, block, number);
 
 	index = find(&program->amd.events, block->id, number, after);
-	if (index == NOT_FOUND || program->columns)
+	if (index == NOT_FOUND)
 		return tally_node_uncounted(program, block->name, number);
 	return instances_of(program, block, index);
 }

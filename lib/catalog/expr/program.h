@@ -63,6 +63,7 @@ struct program {
 	struct amd_gpu amd;
 	struct amd_events *needs;	/* if set, compiling only lists the events it meets */
 	const char *const *columns;	/* if set, counters are columns of rocprofiler's */
+	const uint8_t *column_flags;	/* GPUTALLY_COLUMN_* for each of them, or NULL */
 
 	struct node *nodes;
 	size_t node_count;
@@ -126,7 +127,8 @@ int tally_node_event(struct program *program, const char *block_name, uint32_t n
 int tally_node_window_open(struct program *program, int node);
 
 /* columns.c */
-int tally_columns_event(struct program *program, const struct amd_block *block, uint32_t number);
+int tally_columns_event(struct program *program, const char *block_name, uint32_t number,
+			uint32_t after);
 int tally_columns_prefer(struct program *program, const struct gputally_metric *metric,
 			 int formula);
 int tally_columns_bare(struct program *program, const char *name);

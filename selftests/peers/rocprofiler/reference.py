@@ -79,9 +79,9 @@ class Dispatch(dict):
         if operation == 'sum':
             total = self.row.get(name, self.row.get(name + '_sum'))
             return float(total) if total else sum(instances) if instances else math.nan
-        # Each chiplet has a GRBM, and the file has their sum.
-        if name.startswith('GRBM_') and self['XCC_NUM'] == 1:
-            return self.fold('sum', name, is_xml)
+        # Each die has a GRBM, and the file has their sum.
+        if name.startswith('GRBM_'):
+            return self.fold('sum', name, is_xml) // self['XCC_NUM']
         if not instances or not (is_xml or name.startswith('TCC_')):
             return math.nan
         return {'min': min, 'max': max, 'avr': lambda x: sum(x) / len(x)}[operation](instances)

@@ -104,6 +104,7 @@ test_list_shows_sets_without_a_gpu()
 	Basic,VALUBusy,percent,Vector ALUs busy,
 	Basic,SALUBusy,percent,Scalar ALUs busy,
 	Basic,TA_TA_BUSY,,,
+	Compute,MemUnitBusyAvg,percent,Memory units busy,
 	EOF
 }
 

@@ -116,4 +116,42 @@ TEST(columns_stand_in_for_counters_as_far_as_they_can)
 	EXPECT_CASES(partly, "chip gfx900\nfamily gfx9\n$L2_NUM 4\n", columns, row);
 }
 
+TEST(columns_are_summed_as_their_flags_say)
+{
+	static const char text[] =
+		"gputally-catalog 1\nset S\nchips gfx9\nmetric W\nvalue SQ:4\n"
+		"metric Size\nvalue 64 * TCC:1 / 1024\n"
+		"metric Rate\nvalue TCC:1 / TCC:2\n";
+	static const char *const columns[] = { "W", "Size", "Rate", "Count", "Other", NULL };
+	static const uint8_t flags[] = { GPUTALLY_COLUMN_FRACTIONS, 0, 0, GPUTALLY_COLUMN_ADDS_UP,
+					 0 };
+	static const double row[] = { 1.25, 2.5, 3, 4, 5 };
+	struct gputally_calc_options options = {
+		sizeof(options), "W Size Rate Count Other",
+		.columns = columns, .column_flags = flags,
+	};
+	struct gputally_catalog *catalog = gputally_catalog_new();
+	struct gputally_target *target;
+	struct gputally_calc *calc;
+
+	ASSERT_EQ(0, gputally_target_new("chip gfx900\nfamily gfx9\n", &target, NULL));
+	ASSERT_EQ(0, gputally_catalog_add(catalog, "test", text, strlen(text), NULL));
+	ASSERT_EQ(0, gputally_calc_new(gputally_catalog_set(catalog, 0), target, &options, &calc,
+				       NULL));
+	/* The first row is forgotten. */
+	for (int i = 0; i < 3; i++) {
+		ASSERT_EQ(0, gputally_calc_feed_row(calc, 0, 10, row, NULL, NULL, NULL));
+		ASSERT_EQ(0, i ? 0 : gputally_calc_forget_rows(calc, NULL));
+	}
+	EXPECT_EQ(20, gputally_calc_totals(calc)->measured_ns);
+	EXPECT_TRUE(gputally_calc_result(calc, 0)->value.as_float == 2.5);
+	EXPECT_TRUE(gputally_calc_result(calc, 1)->value.as_float == 5);
+	EXPECT_EQ(GPUTALLY_STATUS_NA, gputally_calc_result(calc, 2)->status);
+	EXPECT_EQ(8, gputally_calc_result(calc, 3)->value.as_int);
+	EXPECT_EQ(GPUTALLY_STATUS_NA, gputally_calc_result(calc, 4)->status);
+	gputally_calc_free(calc);
+	gputally_catalog_free(catalog);
+	gputally_target_free(target);
+}
+
 TEST_HARNESS_MAIN
