@@ -860,9 +860,36 @@ int gputally_recording_begin(FILE *file, const struct gputally_target *target,
 			     const struct gputally_set *set, const char *metrics,
 			     struct gputally_error *error);
 
-/* Writes @record to @file, and flushes it. A whole recording ends with the stream's END record. */
+/*
+ * Writes @record to @file with its checksums, and flushes it. The stream's END record must come
+ * last: it tells readers that the recording is whole. If ftello() works on @file, as it does not
+ * on a pipe, readers also notice when whole records have been taken out of the middle.
+ */
 int gputally_recording_append(FILE *file, const struct gputally_record *record,
 			      struct gputally_error *error);
+
+/* A note is a fact about the run that a recording keeps as text, such as the command's status. */
+#define GPUTALLY_RECORD_NOTE		0x8004
+#define GPUTALLY_NOTE_MAX_KEY		127
+#define GPUTALLY_NOTE_MAX_VALUE		(1 << 20)
+
+/*
+ * Writes a note to the recording @file, between any two records. To note what is known only
+ * after the stream has ended, keep a copy of the END record, and append that after the notes.
+ *
+ * @key is made of letters, digits and the signs "_.-". The same key may be used again and again.
+ * @value is UTF-8, without control characters other than tabs and line ends. The two limits above
+ * are in bytes. Anything else fails with -EINVAL, and writes nothing.
+ */
+int gputally_recording_note(FILE *file, const char *key, const char *value,
+			    struct gputally_error *error);
+
+/*
+ * gputally_recording_next() gives each note as a record, at the place where it was written.
+ * Returns whether @record is a note that keeps to the rules above. If it is, *@key and *@value
+ * point to its text, which is valid as long as the record.
+ */
+bool gputally_note_get(const struct gputally_record *record, const char **key, const char **value);
 
 /*
  * Makes *@recording, by reading the start of @file, which is in our format or in that of IGT's
@@ -890,7 +917,11 @@ const char *gputally_recording_metrics(const struct gputally_recording *recordin
 /*
  * Reads the next record of @recording. Returns 1 and stores it in *@record, where it is valid
  * until the next call, or returns 0 after the END record. A truncated file gives every whole
- * report, then -ENODATA.
+ * report, then -ENODATA. A damaged file gives the records before the damage, then -EBADMSG. The
+ * message names the place, and each later call fails in the same way.
+ *
+ * Data after the END record is damage too, but only the call after END looks for it. A caller
+ * that expects another recording in the same file stops at END, and opens that one next.
  */
 int gputally_recording_next(struct gputally_recording *recording,
 			    const struct gputally_record **record, struct gputally_error *error);

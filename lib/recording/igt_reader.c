@@ -49,13 +49,19 @@ static void refill(struct gputally_recording *recording)
 	recording->filled = left + fread(buffer + left, 1, wanted, recording->file);
 }
 
+static inline size_t unread(const struct gputally_recording *recording)
+{
+	return recording->filled - recording->taken;
+}
+
 /*
- * Makes the next @size bytes the body, and returns how many there were. Two calls
- * of fread() for each report would take as long as calculating its metrics.
+ * Makes the next @size bytes the body, and returns how many there were. The header after them is
+ * then in the buffer too, unless the file ends. Calling fread() twice for each report instead
+ * would take as long as calculating its metrics.
  */
 static inline size_t take(struct gputally_recording *recording, size_t size)
 {
-	if (size > recording->filled - recording->taken) {
+	if (size + sizeof(struct igt_header) > unread(recording)) {
 		refill(recording);
 		size = size < recording->filled ? size : recording->filled;
 	}
@@ -63,6 +69,26 @@ static inline size_t take(struct gputally_recording *recording, size_t size)
 	recording->taken += size;
 	recording->offset += size;
 	return size;
+}
+
+/* Fails if the end of the current record's body may have been replaced by zeros. */
+static int check_tail(struct gputally_recording *recording, const struct igt_header *header,
+		      struct gputally_error *error)
+{
+	const uint8_t *next = (const uint8_t *)recording->body + body_size(header);
+	size_t zeros = tally_trailing_zeros(recording->body, body_size(header));
+	size_t usual_zeros = recording->usual_zeros;
+	enum sequel sequel = tally_sequel_of(next, unread(recording));
+
+	/* The records that describe the GPU have checks of their own. */
+	if (!recording->target)
+		return 0;
+	/* A whole file ends with a correlation, and the high bytes of its timestamp are 0. */
+	if (header->type != IGT_SAMPLE && sequel == SEQUEL_NOTHING)
+		return 0;
+	if (header->type == IGT_SAMPLE)
+		recording->usual_zeros = zeros;
+	return tally_check_tail(recording, zeros, usual_zeros, recording->offset, sequel, error);
 }
 
 /* Returns 1 and sets the body, or 0 at the end of the file. */
@@ -79,7 +105,14 @@ static inline int read_record(struct gputally_recording *recording, struct igt_h
 	if (header->size < sizeof(*header))
 		return tally_recording_fail_size(recording->offset - got, header->size, error);
 	got = take(recording, body_size(header));
-	return got == body_size(header) ? 1 : tally_recording_fail_short(recording, error);
+	if (got != body_size(header))
+		return tally_recording_fail_short(recording, error);
+
+	/* Only the last two records in the buffer, or one before zeros, need a closer look. */
+	if (unread(recording) >= header->size + sizeof(*header) &&
+	    tally_load64((const uint8_t *)recording->body + got))
+		return 1;
+	return check_tail(recording, header, error) ?: 1;
 }
 
 static int check_size(const struct gputally_recording *recording, const struct igt_header *header,
@@ -115,7 +148,7 @@ static const struct report_format *find_format(const struct gputally_recording *
 	return NULL;
 }
 
-/* What @chip's reports are, if the file says @format; NULL if they cannot be that. */
+/* The real format of @chip's reports when the file says @format; NULL if the file is wrong. */
 static const struct report_format *real_format(const struct intel_chip *chip,
 					       const struct report_format *format)
 {
@@ -217,7 +250,7 @@ int tally_igt_read_start(struct gputally_recording *recording, const void *start
 	return read_target(recording, &device, error) ?: make_set(recording, &device, error);
 }
 
-/* Of the latest correlation, in the reports' ticks. */
+/* The GPU time of the latest correlation (a reading of both clocks), in the reports' ticks. */
 static uint64_t latest_time(const struct gputally_recording *recording)
 {
 	return recording->timestamp << recording->half_rate_clock;

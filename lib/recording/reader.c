@@ -4,86 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/record.h"
 #include "file.h"
 #include "reader.h"
 
-size_t tally_recording_read(struct gputally_recording *recording, void *to, size_t size)
-{
-	size_t got = fread(to, 1, size, recording->file);
-
-	recording->offset += got;
-	return got;
-}
-
-int tally_recording_reserve(struct gputally_recording *recording, size_t size)
-{
-	if (size > recording->capacity) {
-		free(recording->buffer);
-		recording->buffer = malloc(size);
-		recording->capacity = recording->buffer ? size : 0;
-	}
-	return recording->buffer ? 0 : -ENOMEM;
-}
-
-int tally_recording_fail_short(struct gputally_recording *recording, struct gputally_error *error)
-{
-	if (ferror(recording->file))
-		return tally_fail(error, EIO, "reading at byte %" PRIu64 ": %m", recording->offset);
-	return tally_fail(error, ENODATA, "the recording is truncated at byte %" PRIu64,
-			  recording->offset);
-}
-
-int tally_recording_fail_size(uint64_t offset, uint32_t size, struct gputally_error *error)
-{
-	return tally_fail(error, EBADMSG,
-			  "the recording is damaged at byte %" PRIu64 ": a record claims %u bytes",
-			  offset, size);
-}
-
-/* A record was cut at @size. If it has whole reports, shrinks it to those. */
-static int salvage(struct gputally_recording *recording, size_t size, struct gputally_error *error)
-{
-	struct gputally_record_samples *samples = recording->buffer;
-	uint32_t whole = tally_reports_within(samples, size);
-
-	if (samples->header.type != GPUTALLY_RECORD_SAMPLES || !whole)
-		return tally_recording_fail_short(recording, error);
-	if (whole >= samples->count)
-		return tally_recording_fail_size(recording->offset - size, samples->header.size,
-						 error);
-	samples->count = whole;
-	samples->header.size = size & ~7U;
-	return 0;
-}
-
 static int read_record(struct gputally_recording *recording, struct gputally_error *error)
 {
-	struct gputally_record header, *record;
-	size_t size;
-
-	if (tally_recording_read(recording, &header, sizeof(header)) != sizeof(header))
-		return tally_recording_fail_short(recording, error);
-	if (!tally_record_size_ok(&header, MAX_RECORD_SIZE))
-		return tally_recording_fail_size(recording->offset - sizeof(header), header.size,
-						 error);
-
-	if (tally_recording_reserve(recording, header.size))
-		return tally_no_memory(error);
-
-	record = recording->buffer;
-	*record = header;
-	size = sizeof(header) +
-	       tally_recording_read(recording, record + 1, header.size - sizeof(header));
-	return size == header.size ? 0 : salvage(recording, size, error);
+	recording->record = NULL;
+	return recording->version == UNCHECKED_VERSION ? tally_unchecked_read(recording, error) :
+							 tally_checked_read(recording, error);
 }
 
 static int read_text(struct gputally_recording *recording, uint16_t type, const char **text,
 		     struct gputally_error *error)
 {
-	uint64_t start = recording->offset;
+	uint64_t start = recording->offset - recording->next_size;
 	int ret = read_record(recording, error);
-	const struct gputally_record *record = recording->buffer;
+	const struct gputally_record *record = recording->record;
 
 	if (ret)
 		return ret;
@@ -113,6 +49,25 @@ static int read_texts(struct gputally_recording *recording, struct gputally_erro
 	return ret ? tally_fail(error, -ret, "the recording's list of metrics cannot be read") : 0;
 }
 
+/* The check differs in each version, so no damage to the version alone passes for another. */
+static int check_version(struct gputally_recording *recording,
+			 const struct recording_header *header, struct gputally_error *error)
+{
+	uint32_t check = header->version == UNCHECKED_VERSION ? 0 :
+			 tally_header_check(&recording->crc, header);
+
+	if (header->version > RECORDING_VERSION && (header->check == check || !header->check))
+		return tally_fail(error, EPROTO,
+				  "the recording has format version %u, and this gputally reads up to %d: update it",
+				  header->version, RECORDING_VERSION);
+	if (header->check != check || !header->version)
+		return tally_recording_fail_damaged(recording->offset - sizeof(*header),
+						    "the header does not match its checksum",
+						    error);
+	recording->version = header->version;
+	return 0;
+}
+
 static int read_start(struct gputally_recording *recording, struct gputally_error *error)
 {
 	struct recording_header header = {};
@@ -124,28 +79,29 @@ static int read_start(struct gputally_recording *recording, struct gputally_erro
 				  got ? ", nor one of i915-perf or xe-perf" : ": it is empty");
 	if (got != sizeof(header))
 		return tally_recording_fail_short(recording, error);
-	if (!is_igt && header.version != RECORDING_VERSION)
-		return tally_fail(error, EPROTO,
-				  "the recording has format version %u, and this gputally reads up to %d: update it",
-				  header.version, RECORDING_VERSION);
 
 	recording->catalog = gputally_catalog_new();
 	if (!recording->catalog)
 		return tally_no_memory(error);
-	return is_igt ? tally_igt_read_start(recording, &header, error) :
-			read_texts(recording, error);
+	if (is_igt)
+		return tally_igt_read_start(recording, &header, error);
+	tally_crc32c_init(&recording->crc);
+	return check_version(recording, &header, error) ?: read_texts(recording, error);
 }
 
 int gputally_recording_open(FILE *file, struct gputally_recording **recording,
 			    struct gputally_error *error)
 {
 	struct gputally_recording *new = calloc(1, sizeof(*new));
+	off_t start = ftello(file);
 	int ret;
 
 	*recording = NULL;
 	if (!new)
 		return tally_no_memory(error);
 	new->file = file;
+	new->offset = start > 0 ? start : 0;
+	new->usual_zeros = SIZE_MAX;
 	ret = read_start(new, error);
 	if (ret)
 		gputally_recording_close(new);
@@ -181,23 +137,30 @@ const char *gputally_recording_metrics(const struct gputally_recording *recordin
 	return recording->metrics;
 }
 
+static int check_end(struct gputally_recording *recording, struct gputally_error *error)
+{
+	if (getc(recording->file) == EOF)
+		return 0;
+	return tally_fail(error, EBADMSG, "data follows the recording's end at byte %" PRIu64,
+			  recording->offset);
+}
+
 int gputally_recording_next(struct gputally_recording *recording,
 			    const struct gputally_record **record, struct gputally_error *error)
 {
-	int ret;
-
 	if (recording->type_base)
 		return tally_igt_next(recording, record, error);
-	if (recording->ended && getc(recording->file) != EOF)
-		return tally_fail(error, EBADMSG,
-				  "data follows the recording's end at byte %" PRIu64,
-				  recording->offset);
-	if (recording->ended)
-		return 0;
-	ret = read_record(recording, error);
-	if (ret)
-		return ret;
-	*record = recording->buffer;
-	recording->ended = (*record)->type == GPUTALLY_RECORD_END;
-	return 1;
+
+	recording->record = NULL;
+	if (!recording->failure)
+		recording->failure = recording->ended ? check_end(recording, &recording->cause) :
+							read_record(recording, &recording->cause);
+	*record = recording->record;
+	if (*record) {
+		recording->ended = (*record)->type == GPUTALLY_RECORD_END;
+		return 1;
+	}
+	if (recording->failure)
+		return tally_fail(error, -recording->failure, "%s", recording->cause.message);
+	return 0;
 }

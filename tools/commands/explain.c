@@ -99,7 +99,8 @@ static void take_apart(struct breakdown *breakdown, const struct gputally_metric
 		add_operands(breakdown, formula_of(breakdown, &breakdown->parts[i]) ?: "");
 }
 
-static void calculate(struct breakdown *breakdown, struct replay *replay, const char *path)
+/* Returns the exit status. */
+static int calculate(struct breakdown *breakdown, struct replay *replay, const char *path)
 {
 	char *names = must(calloc(breakdown->count, NAME_SIZE)), *end = names;
 	struct gputally_error error;
@@ -112,10 +113,9 @@ static void calculate(struct breakdown *breakdown, struct replay *replay, const 
 	free(names);
 
 	ret = replay_all(replay, feed_calc, breakdown->calc, &error);
-	if (ret == -ENODATA)
+	if (ret)
 		warnx("%s: %s; the values cover what comes before", path, error.message);
-	else if (ret)
-		errx(1, "%s: %s", path, error.message);
+	return !ret || ret == -ENODATA ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static const struct gputally_result *result_named(struct gputally_calc *calc, const char *name)
@@ -175,6 +175,7 @@ static int run_explain(const struct options *options)
 	struct replay replay = {};
 	const struct gputally_metric *metric;
 	struct subject subject = {};
+	int status = EXIT_SUCCESS;
 
 	if (path) {
 		replay_open(&replay, path);
@@ -193,7 +194,7 @@ static int run_explain(const struct options *options)
 
 	take_apart(&breakdown, metric);
 	if (path)
-		calculate(&breakdown, &replay, path);
+		status = calculate(&breakdown, &replay, path);
 	print_explanation(&breakdown, metric, options->printer);
 	if (path)
 		warn_of_gaps(&(struct results){ .calc = breakdown.calc });
@@ -202,7 +203,7 @@ static int run_explain(const struct options *options)
 	replay_close(&replay);
 	subject_close(&subject);
 	gputally_catalog_free(catalog);
-	return EXIT_SUCCESS;
+	return status;
 }
 
 const struct command explain_command = {

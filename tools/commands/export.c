@@ -13,6 +13,7 @@ struct job {
 	const char *path;
 	struct replay replay;
 	struct gputally_calc *calc;	/* if the format has metrics, not reports */
+	bool is_damaged;
 };
 
 static bool write_export(FILE *out, void *context)
@@ -22,10 +23,11 @@ static bool write_export(FILE *out, void *context)
 	int ret = job->calc ? export_perfetto(&job->replay, job->calc, out, &error) :
 			      export_i915_perf(job->replay.recording, out, &error);
 
+	job->is_damaged = ret == -EBADMSG;
 	if (ret)
 		warnx("%s: %s%s", job->path, error.message,
-		      ret == -ENODATA ? "; the export covers what comes before" : "");
-	return !ret || ret == -ENODATA;
+		      has_intact_part(ret) ? "; the export covers what comes before" : "");
+	return !ret || has_intact_part(ret);
 }
 
 static int run_export(const struct options *options)
@@ -54,7 +56,7 @@ static int run_export(const struct options *options)
 	gputally_calc_free(job.calc);
 	replay_close(&job.replay);
 	gputally_catalog_free(catalog);
-	return written ? EXIT_SUCCESS : EXIT_FAILURE;
+	return written && !job.is_damaged ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const struct command export_command = {

@@ -187,6 +187,14 @@ refused()
 	equal precious "$(cat folder/old)"
 }
 
+test_damaged_file_gives_its_intact_part_and_fails()
+{
+	printf 'sample 1000 times=2000\nrecord 1 8\n' | fake-recorder tglgt2 >file
+	refuses 1 "damaged at byte" gputally export file --to i915-perf -o exported
+	exits 0 gputally report exported --summary --format json
+	equal 2000 "$(jq .totals.intervals out)"
+}
+
 test_refusals_leave_the_output_alone()
 {
 	sed 's/^\tguid:/\t#uid:/' "$data/v1.rec" >file
@@ -195,7 +203,8 @@ test_refusals_leave_the_output_alone()
 		echo sample 1000 | fake-recorder $chip >file
 		refused "no format for the reports of a $chip"
 	done
-	printf 'sample 1000 times=2000\nrecord 1 8\n' | fake-recorder tglgt2 >file
+	echo sample 1000 | fake-recorder tglgt2 | head -c 424 >file
+	head -c 100 /dev/zero >>file
 	refused damaged
 	echo sample 1000 | fake-recorder tglgt2 | head -c 500 >file
 	refused "no sample"

@@ -248,6 +248,21 @@ test_cut_file_gives_its_whole_reports()
 	done
 }
 
+# The last report adds 4000 threads, and has a good timestamp before its zeros.
+test_report_that_a_zeroed_tail_begins_in_is_no_sample()
+{
+	last=$((samples + 4 * sample_size))
+	for driver in i915 xe; do
+		four_intervals driver=$driver
+		for zeros in $((sample_size - 29)) 4096; do
+			{ head -c $((last + 29)) file; head -c "$zeros" /dev/zero; } >crashed
+			refuses 1 "zeros in place of data" \
+				gputally report crashed --catalog catalog --format csv
+			equal "1 20 300" "$(rows 4)"
+		done
+	done
+}
+
 test_file_cut_before_its_first_report()
 {
 	four_intervals

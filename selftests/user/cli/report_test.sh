@@ -112,8 +112,36 @@ test_zeros_left_by_a_crash_are_no_sample()
 {
 	size=$(wc -c <"$data/v1.rec")
 	{ head -c $((size - 48 - 256)) "$data/v1.rec"; head -c 4096 /dev/zero; } >crashed
-	refuses 1 "a report is blank" gputally report crashed --summary --format csv -m Threads
+	refuses 1 "zeros in place of data" gputally report crashed --summary --format csv -m Threads
 	equal "Threads 33" "$(values <out)"
+}
+
+# v2.rec has the records of v1.rec and a note. Its frames were made without the library.
+test_version_2_gives_what_version_1_does()
+{
+	gputally report "$data/v1.rec" --format json >from-v1 2>/dev/null
+	for path in "" scalar; do
+		exits 0 env GPUTALLY_SIMD=$path gputally report "$data/v2.rec" --format json
+		same_as out <from-v1
+	done
+}
+
+# The byte is in a counter of the last SAMPLES record, whose interval has the last 10 threads.
+test_damage_gives_the_intact_part_the_place_and_status_1()
+{
+	cp "$data/v2.rec" bad
+	printf X | dd of=bad bs=1 seek=3000 conv=notrunc status=none
+	place="damaged at byte 2648"
+
+	refuses 1 "$place" gputally report bad --summary --format csv -m Threads
+	equal "Threads 33" "$(values <out)"
+	refuses 1 "$place" gputally explain Threads bad --format csv
+	contains out ",Threads,33,"
+	refuses 1 "$place" gputally export bad --to perfetto -m Threads -o trace
+	equal "3 0 30 0" "$(jq '.traceEvents[] | select(.ph == "C") | .args[]' trace | xargs)"
+	refuses 1 "$place" gputally export bad --to i915-perf -o igt
+	gputally report igt --format csv 2>/dev/null | grep -v unmeasured | cut -d, -f2 >ends
+	equal "end_ns 853333 1706666 4266666" "$(xargs <ends)"
 }
 
 test_bad_input_and_output()

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Recordings, whole, cut and damaged. */
+/* What a recording holds. For damage, see damage_test.c. */
 #include <kselftest_harness.h>
 
 #include "support/synthetic.h"
@@ -28,8 +28,8 @@ static void make_recording(void)
 		bench.now.a[1] += 10;
 		bench_sample(&bench);
 	}
-	reports_start = ftell(file) + sizeof(struct gputally_record_samples);
 	gputally_recording_append(file, bench_record(&bench, GPUTALLY_SAMPLES_RESTART), NULL);
+	reports_start = ftell(file) - REPORTS * 256;
 	gputally_recording_append(file, &end.header, NULL);
 	size = ftell(file);
 	fclose(file);
@@ -89,35 +89,64 @@ TEST(cut_anywhere_gives_every_whole_report)
 	}
 }
 
-TEST(any_damaged_byte_gives_a_result_or_a_message)
-{
-	int64_t total;
-	int refused = 0;
-
-	make_recording();
-	for (size_t at = 0; at < size * 8; at++) {
-		int ret;
-
-		bytes[at / 8] ^= 1 << at % 8;
-		bench.error.message[0] = '\0';
-		ret = replay(size, &total);
-		ASSERT_EQ(ret < 0, bench.error.message[0] != '\0');
-		refused += ret < 0;
-		bytes[at / 8] ^= 1 << at % 8;
-	}
-	EXPECT_GT(refused, 8 * 16);
-}
-
-TEST(trailing_data_wrong_size_and_newer_version_are_refused)
+TEST(trailing_data_and_a_newer_version_are_refused)
 {
 	int64_t total;
 
 	make_recording();
 	EXPECT_EQ(-EBADMSG, replay(size + 1, &total));
-	bytes[reports_start - sizeof(struct gputally_record_samples) + 6] = 1;	/* its size */
-	EXPECT_EQ(-EBADMSG, replay(size, &total));
-	bytes[8] = 2;
+	/* Version 3, with the CRC-32C of the 12 bytes before. */
+	memcpy(bytes, "GPUTALLY\3\0\0\0\x67\xd9\xbd\xec", 16);
 	EXPECT_EQ(-EPROTO, replay(size, &total));
+	/* A file of version 2 that claims to have no checksums. */
+	make_recording();
+	bytes[8] = 1;
+	EXPECT_EQ(-EBADMSG, replay(size, &total));
+}
+
+TEST(notes_come_back_where_they_were_written)
+{
+	const struct gputally_record_end end = { { GPUTALLY_RECORD_END, 0, sizeof(end) }, 1 };
+	const struct gputally_record empty = { GPUTALLY_RECORD_NOTE, 0, sizeof(empty) };
+	FILE *file = tmpfile(), *story = fmemopen(bytes, sizeof(bytes), "w");
+	char *huge = calloc(1, GPUTALLY_NOTE_MAX_VALUE + 2);
+	struct gputally_recording *recording;
+	const struct gputally_record *record;
+	const char *key, *value;
+	int ret;
+
+	memset(huge, 'x', GPUTALLY_NOTE_MAX_VALUE + 1);
+	ASSERT_EQ(0, bench_load(&bench, SET_START "metric M\nvalue 1\n", NULL));
+	gputally_recording_begin(file, bench.target, gputally_catalog_set(bench.catalog, 0), NULL,
+				 NULL);
+	EXPECT_EQ(0, gputally_recording_note(file, "command", "a\tb\n\xc3\xa9", NULL));
+	bench_sample(&bench);
+	gputally_recording_append(file, bench_record(&bench, 0), NULL);
+	EXPECT_EQ(-EINVAL, gputally_recording_note(file, "two words", "", NULL));
+	EXPECT_EQ(-EINVAL, gputally_recording_note(file, "", "no key", NULL));
+	EXPECT_EQ(-EINVAL, gputally_recording_note(file, "escape", "\033[2J", NULL));
+	EXPECT_EQ(-EINVAL, gputally_recording_note(file, "latin-1", "\xe9", NULL));
+	EXPECT_EQ(-EINVAL, gputally_recording_note(file, "huge", huge, NULL));
+	EXPECT_EQ(0, gputally_recording_note(file, "huge", huge + 1, NULL));
+	EXPECT_EQ(0, gputally_recording_note(file, "process.7", "", NULL));
+	gputally_recording_append(file, &empty, NULL);
+	gputally_recording_append(file, &end.header, NULL);
+
+	rewind(file);
+	ASSERT_EQ(0, gputally_recording_open(file, &recording, NULL));
+	while ((ret = gputally_recording_next(recording, &record, NULL)) > 0) {
+		if (gputally_note_get(record, &key, &value))
+			fprintf(story, "%s=%.6s(%zu) ", key, value, strlen(value));
+		else
+			fprintf(story, "%#x ", record->type);
+	}
+	fclose(story);
+	EXPECT_EQ(0, ret);
+	EXPECT_STREQ("command=a\tb\n\xc3\xa9(6) 0x1 huge=xxxxxx(1048576) process.7=(0) 0x8004 0x6 ",
+		     bytes);
+	gputally_recording_close(recording);
+	fclose(file);
+	free(huge);
 }
 
 TEST_HARNESS_MAIN

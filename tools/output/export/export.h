@@ -3,6 +3,8 @@
 #ifndef EXPORT_H
 #define EXPORT_H
 
+#include <errno.h>
+
 #include "measure/replay.h"
 #include "select/select.h"
 
@@ -23,5 +25,11 @@ struct timeline {
 uint64_t clock_cpu_ns(const struct gputally_clock *clock);
 void timeline_add(struct timeline *timeline, const struct gputally_clock *clock);
 uint64_t timeline_cpu_ns(const struct timeline *timeline, long double gpu_ns);
+
+/* After these results of an exporter, its output is well formed and has all that could be read. */
+static inline bool has_intact_part(int ret)
+{
+	return ret == -ENODATA || ret == -EBADMSG;
+}
 
 #endif

@@ -227,7 +227,7 @@ static int begin(struct exporter *exporter, const struct gputally_set *set,
 			    gputally_set_get(set, "name"));
 	if (!exporter->timestamp_hz || !subslices || !eus ||
 	    eus > (uint64_t)__builtin_popcountll(subslices) * MAX_EUS_PER_SUBSLICE)
-		return fail(error, EBADMSG, "the GPU's description lacks its clock or topology");
+		return fail(error, EINVAL, "the GPU's description lacks its clock or topology");
 
 	write_device(exporter, set);
 	write_topology(exporter, subslices, eus);
@@ -243,8 +243,11 @@ int export_i915_perf(struct gputally_recording *recording, FILE *out, struct gpu
 	while (!ret && !ferror(out) &&
 	       (ret = gputally_recording_next(recording, &record, error)) > 0)
 		ret = translate(&exporter, record, error);
-	if (ret && ret != -ENODATA)
+	if (ret && !has_intact_part(ret))
 		return ret;
+	/* There is nothing to export, and the damage is the reason. */
+	if (!exporter.has_sample && ret == -EBADMSG)
+		return -EINVAL;
 	if (!exporter.has_sample && !ferror(out))
 		return fail(error, EINVAL, "it has no sample, and IGT's reader needs one");
 	finish(&exporter);

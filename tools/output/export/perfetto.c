@@ -270,7 +270,7 @@ int export_perfetto(struct replay *replay, struct gputally_calc *calc, FILE *out
 	trace.waiting = must(open_memstream(&trace.waiting_bytes, &trace.waiting_size));
 	begin(&trace, target);
 	ret = replay_all(replay, take_record, &trace, error);
-	if ((!ret || ret == -ENODATA) && put_waiting(&trace, &last_error)) {
+	if ((!ret || has_intact_part(ret)) && put_waiting(&trace, &last_error)) {
 		*error = last_error;
 		ret = -EBADMSG;
 	}
