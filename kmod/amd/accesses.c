@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a checked configuration to the registers that it sets, and those that a sample reads. */
+/* Turns a checked configuration into the writes that set it up, and the reads of one sample. */
 #include <linux/bitmap.h>
 #include <linux/slab.h>
 #include <linux/sort.h>
@@ -89,7 +89,7 @@ static int compare_accesses(const void *left, const void *right)
 	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-/* NULL without memory. */
+/* Returns NULL if there is no memory. Touches no register. */
 struct amd_plan *amd_plan_create(const struct amd_gpu *gpu, const struct tally_config *config)
 {
 	const struct gputally_amd_event *events = config->entries;
@@ -112,7 +112,7 @@ struct amd_plan *amd_plan_create(const struct amd_gpu *gpu, const struct tally_c
 		add_event(plan, gpu, &events[i], used[events[i].block]++);
 	if (plan->witness)
 		add_read(plan, plan->witness->read_index, plan->witness->offset, &plan->witnessed);
-	/* The values are latched, so any order will do; this one sets each index once. */
+	/* Latched values can be read in any order. In this one, each index is set only once. */
 	sort(plan->sweep, plan->sweep_count, sizeof(*plan->sweep), compare_accesses, NULL);
 	return plan;
 }

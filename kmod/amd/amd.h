@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What the files of the AMD backend share. common/amd_blocks.h explains AMD's terms. */
 #ifndef GPUTALLY_AMD_H
 #define GPUTALLY_AMD_H
 
@@ -9,7 +10,7 @@
 
 #define AMD_MIN_PERIOD_NS	(100 * NSEC_PER_USEC)
 
-#define EVENT_FIELD		GENMASK(9, 0)	/* of a select, at its widest */
+#define EVENT_FIELD		GENMASK(9, 0)	/* the event's number in the widest select */
 
 /**
  * struct amd_match - what a PCI id leads to
@@ -27,11 +28,11 @@ static inline const struct amd_chip *to_amd_chip(const struct tally_chip *chip)
 }
 
 /**
- * struct amd_access - a read or a write, of one unit's register
- * @index: what GRBM_GFX_INDEX must be
+ * struct amd_access - a read or a write of one register
+ * @index: the value that GRBM_GFX_INDEX must have during the access
  * @offset: the register
  * @value: what to write
- * @result: where to read to, or NULL to write
+ * @result: where a read stores its value; NULL for a write
  */
 struct amd_access {
 	u32 index;
@@ -43,9 +44,9 @@ struct amd_access {
 /**
  * struct amd_setting - a register that a configuration changes
  * @offset: the register
- * @value: what it gets, in all instances
- * @read_index: leads to one of them
- * @saved: what that held before
+ * @value: what is written to all instances of the register
+ * @read_index: the value of GRBM_GFX_INDEX that leads to the one instance that is read back
+ * @saved: what that instance held before the capture
  */
 struct amd_setting {
 	u32 offset;
@@ -54,24 +55,25 @@ struct amd_setting {
 	u32 saved;
 };
 
-/* A select for each event, or for GRBMSE each engine; then the controls. */
+/* One select for each event, but for GRBMSE one for each engine; and a few controls. */
 #define AMD_MAX_SETTINGS	(AMD_MAX_EVENTS + GPUTALLY_AMD_MAX_ENGINES + 8)
 
 /**
- * struct amd_plan - a configuration, as accesses
- * @settings: in the order of writing
- * @setting_count: their number
- * @witness: a setting that a reset would change, or NULL
- * @witnessed: what the last sweep found there
- * @clock_offset: where GRBM's count of clocks is read, or 0
- * @steps: room for an access to each setting
- * @clearings: a write to each result that needs one
- * @clearing_count: their number
- * @sweep: the reads of one sample, by index
- * @sweep_count: their number
- * @report: where they go
- * @value_count: in that
- * @narrow: a bit for each value that has only 32 bits
+ * struct amd_plan - a configuration, turned into lists of register accesses
+ * @settings: the registers to write, in order
+ * @setting_count: the number of @settings
+ * @witness: the last select whose event is not 0, or NULL. Each sample reads it back,
+ *	because a GPU reset would zero it, and another profiler would probably change it
+ * @witnessed: what the last sample read from the register of @witness
+ * @clock_offset: the result register that counts GRBM's clocks, or 0 if none does
+ * @steps: scratch space for one access to each setting
+ * @clearings: a write of 0 to each result register that PERFMON_STATE_RESET does not clear
+ * @clearing_count: the number of @clearings
+ * @sweep: the reads that make up one sample, sorted by their index
+ * @sweep_count: the number of reads in @sweep
+ * @report: the report that those reads fill
+ * @value_count: the number of values in @report
+ * @narrow: a bit for each value of @report whose counter has only 32 bits
  */
 struct amd_plan {
 	struct amd_setting settings[AMD_MAX_SETTINGS];
@@ -91,14 +93,14 @@ struct amd_plan {
 
 /**
  * struct amd_gpu - a claimed GPU
- * @claim: the core's side, with the topology
- * @chip: its row
- * @owner: in owner mode
- * @resumed: otherwise: a runtime PM reference is held
- * @regs: the registers
- * @uses_index: for the configuration that is running
- * @plan: that, as accesses
- * @saved_control: CP_PERFMON_CNTL, as it was found
+ * @claim: the core's side of the claim, which holds the topology
+ * @chip: the chip's row
+ * @owner: what owner mode has taken of the PCI device; unused in other modes
+ * @resumed: beside amdgpu, a runtime PM reference is held
+ * @regs: the mapping of the registers
+ * @uses_index: amd_run() may write GRBM_GFX_INDEX
+ * @plan: the configuration that is running, or NULL
+ * @saved_control: CP_PERFMON_CNTL as it was before the capture
  * @taken_away: the GPU was reset, or someone else has programmed the counters
  */
 struct amd_gpu {

@@ -3,9 +3,13 @@
 #include "amd.h"
 
 #define BANKED_MIN_NS		NSEC_PER_MSEC
-/* Several times what a read takes, so that a sweep fills only a part of the period. */
+/* Several times what reading a value takes, so that a sample fills only a part of the period. */
 #define PERIOD_NS_PER_VALUE	(10 * NSEC_PER_USEC)
 
+/*
+ * The GPU has one mask of stages and one of compute units, so all events that can have masks
+ * must agree. @first_with_masks remembers the first such event from one call to the next.
+ */
 static bool has_valid_masks(const struct amd_chip *chip, const struct amd_block *block,
 			    const struct gputally_amd_event *event,
 			    const struct gputally_amd_event **first_with_masks)
@@ -64,7 +68,7 @@ u32 amd_value_count(const struct tally_claim *claim, const struct tally_config *
 	return count;
 }
 
-/* The index of the first that needs GRBM_GFX_INDEX, or else their number. */
+/* The position of the first event of a banked block, or the number of events if none is. */
 static u32 first_banked(const struct tally_claim *claim, const struct tally_config *config)
 {
 	const struct gputally_amd_event *events = config->entries;

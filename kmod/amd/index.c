@@ -1,23 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sharing GRBM_GFX_INDEX with amdgpu, whose lock for it no module can take.
+ * Sharing GRBM_GFX_INDEX, "the index", with amdgpu. amdgpu guards it with a lock that no
+ * other module can take.
  *
- * amdgpu sets the index, uses it and restores broadcast. So the index is borrowed
- * only while it is at broadcast and every other CPU is stopped, and is put back
- * before they go on. Nothing stops the GPU's firmware; what it disturbs is
- * noticed, and done again.
+ * amdgpu sets the index, makes its accesses, and sets the index back to broadcast. So this
+ * module borrows the index only while it is at broadcast and every other CPU is stopped, and
+ * restores it before those CPUs go on. Nothing stops the GPU's firmware from changing the
+ * index meanwhile. The index is therefore read back, and disturbed accesses are repeated.
  */
 #include <linux/delay.h>
 #include <linux/stop_machine.h>
 
 #include "amd.h"
 
-/* Register accesses, of about 1 us each, for which the other CPUs are held at a time. */
+/* The other CPUs are stopped for at most this many register accesses, of about 1 us each. */
 #define BURST_ACCESSES	128
-#define BURST_OVERHEAD	6	/* one more unit and its check; putting the index back */
+#define BURST_OVERHEAD	6	/* accesses that checking and restoring the index may need */
 #define BURST_TRIES	3
 
-/* The other CPUs get this many times as long to themselves as they were held. */
+/* After being stopped, the other CPUs are left alone for this many times as long. */
 #define REST_FACTOR	3
 #define MAX_REST_NS	(NSEC_PER_SEC / 4)
 
@@ -26,9 +27,9 @@
 
 /**
  * struct burst - accesses that are made without letting go of the index
- * @gpu: whose registers
- * @next: the first; on success, the one after the last that was made
- * @end: where to stop at the latest
+ * @gpu: the GPU to access
+ * @next: the first access to make; a successful burst advances it past those it has made
+ * @end: the end of the array of accesses
  */
 struct burst {
 	struct amd_gpu *gpu;
@@ -55,7 +56,10 @@ static int run_burst(void *data)
 
 	if (found == U32_MAX)
 		return -EIO;
-	/* It may be the firmware's, which would not take it away again if we put it back. */
+	/*
+	 * The firmware may have set this index. If it restored broadcast during our burst,
+	 * we would then write its old index back, and nobody would restore broadcast again.
+	 */
 	if (found != INDEX_BROADCAST && gpu->claim->mode != GPUTALLY_MODE_OWNER)
 		return -EAGAIN;
 
@@ -110,7 +114,11 @@ static int run_burst_alone(struct burst *burst)
 	return ret;
 }
 
-/* The global blocks need no index. Even so, a write counts only if nobody was using that. */
+/*
+ * Makes one access to a block that is not banked, without writing the index. A write is
+ * repeated unless the index was at broadcast both before and after it, to be sure that it
+ * was not steered to one unit.
+ */
 static int run_global(struct burst *burst)
 {
 	const struct amd_access *access = burst->next;
@@ -125,7 +133,7 @@ static int run_global(struct burst *burst)
 }
 
 /*
- * Makes the accesses in order, some perhaps more than once. Fails with -EBUSY if others keep
+ * Makes the accesses in order, and may repeat some. Fails with -EBUSY if others keep
  * disturbing the index, and with -EIO if the GPU is dead.
  */
 int amd_run(struct amd_gpu *gpu, const struct amd_access *accesses, unsigned int count)

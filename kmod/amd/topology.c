@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which units are there. A read of a harvested one gives a neighbor's value, so this matters. */
+/*
+ * Finding out which units a GPU has. A read of a harvested unit's counter gives the
+ * value of a neighbor, so a wrong topology would count that neighbor twice.
+ */
 #include <linux/bitops.h>
 
 #include "amd.h"
@@ -9,6 +12,7 @@ static u64 low_bits(unsigned int count)
 	return BIT_ULL(count) - 1;
 }
 
+/* The topology of a chip in which nothing is harvested. */
 void amd_full_topology(const struct amd_chip *chip, struct gputally_amd_topology *topology)
 {
 	unsigned int engine, array;
@@ -101,7 +105,7 @@ static int read_banked_fuses(struct amd_gpu *gpu, struct gputally_amd_topology *
 	return ret;
 }
 
-/* Whether no index that is made from @topology can lead beyond the chip. */
+/* Whether @topology has a compute unit, and names only units that exist on @chip. */
 static bool fits_chip(const struct amd_chip *chip, const struct gputally_amd_topology *topology)
 {
 	u32 engine, array;
@@ -118,7 +122,10 @@ static bool fits_chip(const struct amd_chip *chip, const struct gputally_amd_top
 	return amd_cu_count(topology);
 }
 
-/* Beside amdgpu, the claim comes with the caller's topology. This touches no register. */
+/*
+ * Beside amdgpu the banked fuses are not read. The caller gets the topology from amdgpu and
+ * passes it in, so it must be checked against the chip's row. Touches no register.
+ */
 int amd_check_topology(struct amd_gpu *gpu, struct gputally_call *call)
 {
 	struct gputally_amd_topology *topology = &gpu->claim->facts.amd_topology;

@@ -23,7 +23,7 @@ static size_t slots_used(const struct amd_events *events, uint32_t block)
 	return used;
 }
 
-/* Adds what @name needs to @events, with no regard to room. */
+/* Adds the events of metric @name to @events, even if their blocks have no counter left. */
 static int add_needs(const struct choice *choice, const char *name, struct amd_events *events,
 		     struct gputally_error *error)
 {
@@ -120,7 +120,10 @@ static void add_if_room(const struct choice *choice, struct gputally_amd_event e
 		events->list[events->count++] = event;
 }
 
-/* The clock gives spans their frequency. The witness tells a true 0 from a closed window. */
+/*
+ * Adds two events that no metric asked for, if there is room. The count of clocks gives spans
+ * their frequency. The witness shows that the counting window was open, and so that a 0 is true.
+ */
 static void add_extras(const struct choice *choice, enum amd_additions additions)
 {
 	const struct amd_events *events = choice->events;
@@ -154,7 +157,7 @@ int tally_amd_choose_events(const struct gputally_set *set, const struct gputall
 	return ret;
 }
 
-/* The same, in an array to free(). Returns their number. */
+/* As tally_amd_choose_events(), into an array that the caller frees. Returns its length. */
 int tally_amd_event_array(const struct gputally_set *set, const struct gputally_target *target,
 			  const char *metrics, enum amd_additions additions,
 			  struct gputally_amd_event **events, struct gputally_error *error)

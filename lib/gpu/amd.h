@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* What the library knows of AMD's GPUs. common/amd_blocks.h explains the terms. */
 #ifndef TALLY_AMD_H
 #define TALLY_AMD_H
 
@@ -10,13 +11,17 @@
 struct amd_events {
 	size_t count;
 	struct gputally_amd_event list[AMD_MAX_EVENTS];
-	bool follows[AMD_MAX_EVENTS];	/* while choosing: it accumulates the one before */
+	/* The event adds up the counter before it, so it must get that counter's next slot. */
+	bool follows[AMD_MAX_EVENTS];
 };
 
-/* What may be counted besides the events of the metrics that are named. */
+/*
+ * Which events may be added to those of the named metrics, such as the clock and the
+ * witness of the counting window: none, only those of blocks that are not banked, or any.
+ */
 enum amd_additions { AMD_ADD_NOTHING, AMD_ADD_GLOBAL, AMD_ADD_ANY };
 
-/* What a target says of an AMD GPU. The topology and the events may be empty. */
+/* The parsed form of an AMD GPU's target. The topology and the events may be empty. */
 struct amd_gpu {
 	const char *chip;
 	const struct amd_generation *generation;

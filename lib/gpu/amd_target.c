@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* An AMD GPU's units and events, to and from a target's text. They give its reports' layout. */
+/*
+ * Writing an AMD GPU's units and counted events into a target's text, and reading them back.
+ * Together they give the layout of a report: a value for each instance of each event.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,7 +61,7 @@ static void print_events(FILE *out, const struct amd_generation *generation,
 		fprintf(out, "cu_mask %#x\n", cu_mask);
 }
 
-/* @events may be NULL. */
+/* @events is what a stream counts, or NULL if the target is not that of a stream. */
 void tally_amd_print_target(FILE *out, const struct gputally_info *info,
 			    const struct amd_events *events)
 {
@@ -138,7 +141,7 @@ static bool read_events(const char *text, struct amd_gpu *gpu)
 	return true;
 }
 
-/* For any other vendor's, the generation is 0. */
+/* Succeeds for another vendor's target too, and then leaves the generation NULL. */
 int tally_amd_read_target(const struct gputally_target *target, struct amd_gpu *gpu,
 			  struct gputally_error *error)
 {

@@ -7,7 +7,7 @@
 #include "query_report.h"
 #include "target.h"
 
-/* A 32-bit counter then has room for 2.6 events a clock at 1.65 GHz. */
+/* In this time, a 32-bit counter has room for 2.6 events a clock at 1.65 GHz. */
 #define SAFE_GAP_NS	NSEC_PER_SEC
 
 static const struct report_format formats[] = {
@@ -99,8 +99,8 @@ static const struct report_format formats[] = {
 	}, {
 		.id = GPUTALLY_FORMAT_AMD_PMU,
 		.name = "AMD_PMU",
-		.report_size = sizeof(struct gputally_amd_report),	/* and its values */
-		.safe_gap_ns = 3600 * NSEC_PER_SEC,	/* for those of 48 bits */
+		.report_size = sizeof(struct gputally_amd_report),	/* without the values */
+		.safe_gap_ns = 3600 * NSEC_PER_SEC,	/* for the 48-bit counters */
 		.runs = {
 			{ "GPU_TIME", 0, 1, 64, offsetof(struct gputally_amd_report, time) },
 			{ "", 0, AMD_RUN_LENGTH, 64, sizeof(struct gputally_amd_report) },
@@ -109,7 +109,7 @@ static const struct report_format formats[] = {
 		},
 	}, {
 		.id = QUERY_FORMAT,
-		.name = "A32u40_A4u32_B8_C8",	/* so that sets for that fit */
+		.name = "A32u40_A4u32_B8_C8",	/* so that the sets of that format fit */
 		.report_size = sizeof(struct query_report),
 		.runs = {
 			{ "GPU_TIME", 0, 1, 64, offsetof(struct query_report, ticks) },
@@ -122,7 +122,7 @@ static const struct report_format formats[] = {
 	},
 };
 
-/* NULL for one that is newer than this library. */
+/* Returns NULL for a format that is newer than this library. */
 const struct report_format *tally_format(int64_t id)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
@@ -131,7 +131,7 @@ const struct report_format *tally_format(int64_t id)
 	return NULL;
 }
 
-/* Also NULL if the target does not say. */
+/* Returns NULL if the target names no format, or one that is newer than this library. */
 const struct report_format *tally_format_of(const struct gputally_target *target)
 {
 	int64_t id;
@@ -139,7 +139,7 @@ const struct report_format *tally_format_of(const struct gputally_target *target
 	return tally_target_number(target, "format", &id) ? tally_format(id) : NULL;
 }
 
-/* The counter's number, or -1. */
+/* The number in @format of a counter such as A[7], or -1 if the format lacks it. */
 int tally_format_find(const struct report_format *format, const char *bank, unsigned long index)
 {
 	unsigned int before = 0;
@@ -178,8 +178,8 @@ static uint64_t load(const uint8_t *report, unsigned int low_offset, unsigned in
 }
 
 /*
- * Of counters in fields of 64 bits. Only those of 48 wrap, and slowly. So one
- * that falls has been reset, and its growth is not known.
+ * The differences of a counter that is stored in 64 bits. Only 48-bit counters wrap, and they
+ * take hours to. So a counter that seems to fall has been reset, and its growth is n/a.
  */
 static void wide_deltas(unsigned int bits, const uint8_t *previous, const uint8_t *counter,
 			size_t stride, size_t count, union gputally_value *deltas)

@@ -8,10 +8,13 @@
 
 #define MEDIA_FORMAT_IN_XML	"128B_MPEC8_NOA16"
 
-/* 32 bits in a field of 64, which stop at their largest value. */
+/* The width of a 32-bit counter, stored in 64 bits, that stops when full and does not wrap. */
 #define SATURATING	0
 
-/* AMD's reports have a run for each width of counter, and each run covers all their values. */
+/*
+ * Any value in an AMD report may have any of three widths. So AMD's format has three runs of
+ * this length, one for each width, over the same values; tally_amd_counter() picks the run.
+ */
 #define AMD_RUN_LENGTH	(1 << 16)
 
 /* Counters with consecutive numbers, and the same width. */
@@ -19,20 +22,21 @@ struct counter_run {
 	const char *bank;
 	unsigned int first, count;
 	unsigned int bits;		/* 32, 40, 48 or 64; or SATURATING */
-	unsigned int low_offset;	/* of the first one's low word */
-	unsigned int high_offset;	/* of its fifth byte */
+	unsigned int low_offset;	/* in a report, of the first counter's low word */
+	unsigned int high_offset;	/* of that counter's fifth byte, if it has 40 bits */
 };
 
-/* Counters are numbered through the runs. The first is the timestamp. */
+/* A format's counters are numbered from 0 across all its runs. Number 0 is the timestamp. */
 #define TIMESTAMP_COUNTER	0
 
 struct report_format {
 	enum gputally_format id;
 	const char *name;
-	const char *name_in_xml;	/* Intel's oa_format, if it is specific */
+	const char *name_in_xml;	/* the oa_format in Intel's XML, if only this has it */
 	unsigned int report_size;
 	unsigned int context_offset;
-	uint64_t safe_gap_ns;	/* no counter can go all the way round in this time; 0: ever */
+	/* No counter can wrap a whole turn within this time; 0 if none ever can. */
+	uint64_t safe_gap_ns;
 	struct counter_run runs[11];
 };
 

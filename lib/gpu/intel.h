@@ -7,7 +7,7 @@
 #include "intel_generation.h"
 
 #define INTEL_VENDOR_ID		0x8086
-#define INTEL_TIMESTAMP_MASK	0xfffffffffULL	/* the bits that every generation's register has */
+#define INTEL_TIMESTAMP_MASK	0xfffffffffULL	/* the 36 bits that every generation has */
 
 /* A row of intel_chip_table.h, which explains the fields. */
 struct intel_chip {

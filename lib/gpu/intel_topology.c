@@ -5,6 +5,7 @@
 #define MASK_BITS	64
 #define BANKS_PER_NODE	4
 
+/* Bit @bit of the mask at byte @offset. Clears @whole if that lies beyond the @size bytes. */
 static bool has_bit(const struct igt_topology *masks, size_t size, size_t offset, size_t bit,
 		    bool *whole)
 {
@@ -13,7 +14,10 @@ static bool has_bit(const struct igt_topology *masks, size_t size, size_t offset
 	return offset < size && masks->data[offset] >> bit % 8 & 1;
 }
 
-/* @masks, of @size bytes, is i915's answer to a topology query. False if it makes no sense. */
+/*
+ * Fills in @topology from @masks, which has @size bytes and the form of i915's answer to a
+ * topology query. Returns false if the masks are cut short, too wide, or have no EU.
+ */
 bool tally_intel_parse_topology(const struct intel_chip *chip, const struct igt_topology *masks,
 				size_t size, struct gputally_topology *topology)
 {
@@ -28,7 +32,7 @@ bool tally_intel_parse_topology(const struct intel_chip *chip, const struct igt_
 	for (size_t slice = 0; slice < masks->slices; slice++) {
 		size_t row = masks->subslice_offset + slice * masks->subslice_stride;
 
-		/* xe-perf gives the firmware's number of slices, but one byte for their mask. */
+		/* xe-perf's files may claim more slices than their one-byte mask has bits. */
 		if (slice / 8 >= masks->subslice_offset || !has_bit(masks, size, 0, slice, &good))
 			continue;
 		topology->slice_mask |= 1U << slice % 32;
@@ -49,7 +53,7 @@ bool tally_intel_parse_topology(const struct intel_chip *chip, const struct igt_
 	return good && topology->core_count;
 }
 
-/* A bit for each group of @width bits in which @mask has any. */
+/* Splits @mask into groups of @width bits, and returns a bit for each group that is not 0. */
 static uint64_t groups_of(uint64_t mask, unsigned int width)
 {
 	uint64_t groups = 0;
@@ -59,7 +63,7 @@ static uint64_t groups_of(uint64_t mask, unsigned int width)
 	return groups;
 }
 
-/* Whether each slice and Xe core exists. No file asks about more than 32 cores. */
+/* Prints 1 or 0 for each slice and Xe core. No metric file asks about more than 32 cores. */
 static void print_presence(FILE *out, uint64_t cores, unsigned int per_slice)
 {
 	for (unsigned int core = 0; core < 32; core++) {
@@ -78,7 +82,7 @@ static void print_presence(FILE *out, uint64_t cores, unsigned int per_slice)
 	}
 }
 
-/* @chip may be NULL. What is 0 in @info is not known, and is left out. */
+/* @chip may be NULL. A field of @info that is 0 is not known, so its constants are left out. */
 void tally_intel_print_constants(FILE *out, const struct intel_chip *chip,
 				 const struct gputally_info *info)
 {

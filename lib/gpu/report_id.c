@@ -9,7 +9,7 @@ static const struct id_layout amd_layout = {
 	GPUTALLY_AMD_REASON_TIMER | GPUTALLY_AMD_REASON_FLUSH
 };
 
-/* NULL for a family that is not known. */
+/* Returns NULL for a family that is not known. */
 const struct id_layout *tally_id_layout(const struct gputally_target *target)
 {
 	const struct intel_generation *intel =
@@ -35,7 +35,7 @@ uint32_t tally_report_context(const struct id_layout *layout, const struct repor
 
 	if (tally_load32(report) & layout->context_valid)
 		return context;
-	/* An idle GPU keeps the last id too, so only the switch before can tell. */
+	/* An idle GPU repeats the last id, so go by what the previous switch report said. */
 	if (layout->valid_only_at_switch && context == context_before &&
 	    !(tally_report_reasons(layout, report) & GPUTALLY_REASON_CONTEXT_SWITCH))
 		return context;

@@ -89,7 +89,8 @@ bool tally_target_number(const struct gputally_target *target, const char *key, 
 }
 
 /*
- * @source may be NULL, for the module. @format is 0 for the chip's usual one.
+ * @source says where the samples come from; NULL means the module. @format is the format of
+ * the reports; 0 means the chip's usual one.
  * @events is what an AMD GPU counts, or NULL.
  */
 int tally_target_from_info(const struct gputally_info *info, uint32_t format, const char *source,

@@ -6,9 +6,9 @@
 #include "base/support.h"
 
 struct commands {
-	uint32_t *dwords;	/* may be NULL */
+	uint32_t *dwords;	/* NULL to count only */
 	size_t capacity;
-	size_t count;		/* may exceed the capacity */
+	size_t count;		/* dwords emitted, even those that did not fit */
 };
 
 static inline void tally_emit_array(struct commands *commands, const uint32_t *dwords, size_t count)
@@ -22,7 +22,7 @@ static inline void tally_emit_array(struct commands *commands, const uint32_t *d
 #define tally_emit(commands, ...) \
 	tally_emit_array(commands, (uint32_t[]){ __VA_ARGS__ }, DWORD_COUNT(__VA_ARGS__))
 
-/* What the public calls return. */
+/* The result of a public call that emits commands: the number of dwords, or -ENOSPC. */
 static inline int tally_commands_result(const struct commands *commands,
 					struct gputally_error *error)
 {

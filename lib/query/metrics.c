@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: MIT
-/* From what a query counted to its metrics, through a calc that takes it for an interval. */
+/* A query's metrics: the pool's calc is fed the query's counts as if they were one interval. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "gpu/target.h"
 #include "pool.h"
 
-/* Durations so far apart that whatever depends on them differs. */
+/* Two durations so far apart that any metric that depends on time differs between them. */
 #define SHORT_TICKS	1
 #define LONG_TICKS	(1ULL << 34)
 
-/* Of two lines with one key, the first counts. Statistics have no time, but a calc wants a rate. */
+/*
+ * Makes the target for the pool's calc. The first line with a given key wins, so the lines
+ * before the GPU's own text override it, and the line after is a default. That default is for
+ * pipeline statistics, which have no time, though a calc insists on a timestamp frequency.
+ */
 static int query_target(const struct gputally_target *gpu, struct gputally_target **target,
 			struct gputally_error *error)
 {
@@ -53,7 +57,7 @@ int tally_pool_metrics_init(struct gputally_pool *pool, const struct gputally_se
 		.reports_offset = sizeof(*pool->record),
 	};
 	pool->report = (char *)(pool->record + 1) + pool->report_size;
-	/* Without an id, a report would pass for damage. */
+	/* A calc takes a report whose first word is 0 for a damaged one. */
 	((struct gputally_amd_report *)(pool->record + 1))->reason = 1;
 	return 0;
 }
@@ -123,7 +127,7 @@ int tally_pool_calculate(struct gputally_pool *pool, bool time_is_known,
 	}
 	if (time_is_known)
 		return feed(pool, report->time, take_values, error);
-	/* A report's time cannot be n/a, so try two. */
+	/* A report cannot say that its time is n/a. Try two times; a value that changes is n/a. */
 	return feed(pool, SHORT_TICKS, take_values, error) ?:
 	       feed(pool, LONG_TICKS, drop_changed_values, error);
 }

@@ -27,7 +27,7 @@ static int take_options(struct gputally_pool *pool, const struct gputally_pool_o
 	return pool->queries ? 0 : tally_no_memory(error);
 }
 
-/* @stream is NULL for statistics. */
+/* @stream is NULL for a pool of pipeline statistics. */
 static int create(struct gputally_stream *stream, const struct gputally_target *target,
 		  const struct gputally_pool_options *options, struct gputally_pool **pool,
 		  struct gputally_error *error)
@@ -154,7 +154,7 @@ int gputally_query_begin(struct gputally_pool *pool, uint32_t query, uint32_t fl
 	if (ret)
 		return ret;
 
-	/* For a command buffer that is submitted again, with the same ticket. */
+	/* A command buffer that is submitted again has the same ticket, so undo its last end. */
 	pool->kind->emit_store(pool, &commands, SLOT_AT(&next, struct slot, ended), 0);
 	pool->kind->emit_store(pool, &commands, SLOT_AT(&next, struct slot, begun), next.ticket);
 	pool->kind->emit_edge(pool, &commands, &next, BEGIN);

@@ -10,44 +10,49 @@
 
 #define SLOT_ALIGNMENT	64
 
-/* The start of a query's memory. Each use has a new ticket, so that no old result is ready. */
+/*
+ * A slot is the GPU memory of one query, and every kind's slot begins with this header. Each
+ * use of a query gets a new number, its ticket. The GPU writes the ticket at the begin and at
+ * the end, so the result of an earlier use is never taken for the present one.
+ */
 struct slot {
-	uint32_t begun, ended;	/* tickets */
+	uint32_t begun, ended;	/* the tickets that the GPU wrote at the two edges */
 	uint64_t times[2];
 };
 
 struct query {
-	uint64_t address;	/* of its slot, for the GPU */
+	uint64_t address;	/* the GPU address of its slot */
 	uint32_t ticket;	/* 0 until it is first begun */
 	bool accumulates;
 };
 
-/* Where a member of the kind's slot is, for the GPU. */
+/* The GPU address of a member of a query's slot, whose layout is @type. */
 #define SLOT_AT(query, type, member)	((query)->address + offsetof(type, member))
 
 enum edge { BEGIN, END };
 
 struct query_kind {
-	/* Refuses what it cannot do, and sets the sizes. */
+	/* Refuses options that this kind lacks, and sets the pool's slot_size and report_size. */
 	int (*init)(struct gputally_pool *pool, const struct gputally_target *target,
 		    struct gputally_error *error);
-	/* Optional. Whether a query can begin now. */
+	/* Optional. Fails if the query cannot begin now. */
 	int (*check_begin)(const struct gputally_pool *pool, const struct query *query,
 			   struct gputally_error *error);
-	/* A write of one dword, after all earlier writes. */
+	/* Emits a write of one dword to memory, which lands after all earlier writes. */
 	void (*emit_store)(const struct gputally_pool *pool, struct commands *commands,
 			   uint64_t address, uint32_t value);
+	/* Emits the commands that read the counters at the begin or the end of a query. */
 	void (*emit_edge)(const struct gputally_pool *pool, struct commands *commands,
 			  const struct query *query, enum edge edge);
-	/* Fills in the pool's report, and its span but for the values. */
+	/* From a finished slot, fills in the pool's report, and all of its span but the values. */
 	int (*decode)(struct gputally_pool *pool, const struct query *query, const void *slot,
 		      struct gputally_error *error);
 };
 
 struct gputally_pool {
 	const struct query_kind *kind;
-	struct gputally_stream *stream;		/* NULL for statistics, */
-	struct gputally_catalog *catalog;	/* which have this instead */
+	struct gputally_stream *stream;		/* NULL for pipeline statistics */
+	struct gputally_catalog *catalog;	/* only for those: holds their set */
 	enum gputally_queue queue;
 	uint32_t registers[GPUTALLY_POOL_MAX_REGISTERS];
 	size_t register_count;
@@ -55,13 +60,13 @@ struct gputally_pool {
 	struct query *queries;
 	uint32_t count;
 	uint32_t last_ticket;
-	const struct query *open;	/* the last to be begun, until it is ended */
+	const struct query *open;	/* the query begun last; NULL once one has ended */
 	char *memory;
 	size_t slot_size;
 
 	struct gputally_calc *calc;
 	size_t metric_count;
-	struct gputally_record_samples *record;	/* for the calc: a blank report, then @report */
+	struct gputally_record_samples *record;	/* a report of zeros, then @report */
 	size_t report_size;
 	void *report;
 
@@ -77,6 +82,7 @@ struct gputally_pool {
 
 extern const struct query_kind tally_amd_queries, tally_oa_queries, tally_statistics_queries;
 
+/* @value * @times / @over, without overflowing in the product. */
 static inline uint64_t tally_scale(uint64_t value, uint64_t times, uint64_t over)
 {
 	return value / over * times + value % over * times / over;

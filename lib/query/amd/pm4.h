@@ -18,7 +18,7 @@
 #define PACKET3_SET_UCONFIG_REG		0x79
 #define PACKET3_SET_UCONFIG_REG_START	0xc000
 
-/* With the index that each must have. */
+/* Events, each with the EVENT_INDEX that its packet must have in bits 11:8. */
 #define EVENT_CS_PARTIAL_FLUSH		0x407
 #define EVENT_PERFCOUNTER_START		0x017
 #define EVENT_PERFCOUNTER_STOP		0x018
@@ -30,7 +30,7 @@
 #define tally_pm4(commands, opcode, ...) \
 	tally_emit(commands, PACKET3(opcode, DWORD_COUNT(__VA_ARGS__)), __VA_ARGS__)
 
-/* window.c. The queue must be idle. */
+/* window.c. Opens or closes the counting window, on a queue that must be idle by then. */
 void tally_pm4_window(struct commands *commands, const struct amd_generation *generation,
 		      enum gputally_queue queue, bool open);
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Queries on AMD, where packets do all that the module does for a stream. */
+/* Queries on AMD. Packets program, start and read the counters; the module only reserves them. */
 #include <string.h>
 
 #include "gpu/target.h"
 #include "pm4.h"
 #include "query/pool.h"
 
-#define RESET_FILTER_CAM	0x4	/* in a header */
+#define RESET_FILTER_CAM	0x4	/* in a packet's header: do not drop this write */
 
 /* The control words of COPY_DATA and WRITE_DATA */
 #define FROM_GPU_CLOCK		0x9
@@ -14,11 +14,11 @@
 #define COPY_64_BITS		0x10000
 #define WRITE_CONFIRM		0x100000
 
-#define SEND_32_BITS		0x20000000	/* at the end of the pipe */
+#define SEND_32_BITS		0x20000000	/* an end-of-pipe event writes a dword */
 #define WAIT_UNTIL_MEMORY_IS	0x13
 #define POLL_INTERVAL		4
 
-#define LONGEST_QUERY_NS	(3600 * NSEC_PER_SEC)	/* before 48 bits could wrap */
+#define LONGEST_QUERY_NS	(3600 * NSEC_PER_SEC)	/* a 48-bit counter cannot wrap in this */
 
 struct amd_slot {
 	struct slot header;
@@ -31,7 +31,7 @@ struct emitter {
 	const struct amd_gpu *gpu;
 	enum gputally_queue queue;
 	const struct query *query;
-	uint32_t index;		/* as last written */
+	uint32_t index;		/* what was last written to GRBM_GFX_INDEX */
 	bool index_is_known;
 };
 
@@ -51,7 +51,7 @@ static void set_index(struct emitter *out, uint32_t index)
 	out->index_is_known = true;
 }
 
-/* In all instances. From gfx10, a graphics queue drops a value that it has sent before. */
+/* Writes a register in all its instances. */
 static void set_register(struct emitter *out, uint32_t offset, uint32_t value)
 {
 	bool filters = out->gpu->generation->packets.filters_writes &&
@@ -71,7 +71,7 @@ static void flush_caches(struct emitter *out)
 	tally_emit_array(out->commands, packets->flush_caches, packets->flush_dwords);
 }
 
-/* No partial flush waits for the render backends. */
+/* A partial flush waits only for shaders. This waits for the render backends too. */
 static void await_end_of_pipe(struct emitter *out)
 {
 	uint64_t idle = SLOT_AT(out->query, struct amd_slot, idle);
@@ -87,7 +87,7 @@ static void await_end_of_pipe(struct emitter *out)
 		  UINT32_MAX, POLL_INTERVAL);
 }
 
-/* What work has left in the caches is part of its cost, so that is written out too. */
+/* Waits for the queue's work, and flushes the caches: writing them back is part of its cost. */
 static void finish_work(struct emitter *out)
 {
 	if (out->queue == GPUTALLY_QUEUE_GRAPHICS)
@@ -125,7 +125,7 @@ static void select_counter(struct emitter *out, const struct amd_block *block, u
 		set_register(out, amd_high_word(block, block->low[number]), 0);
 }
 
-/* At the begin, selects each counter once; at the end, copies out each instance of it. */
+/* At the begin, writes each event's select. At the end, copies each instance's result out. */
 static void visit_counters(struct emitter *out, enum edge edge)
 {
 	uint64_t address = SLOT_AT(out->query, struct amd_slot, values);

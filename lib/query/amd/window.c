@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The counting window, which belongs to a queue, and so is out of the CPU's reach. */
+/*
+ * The counting window. Most events count only the work of a queue that has switched counting
+ * on, which is called opening its window. Only a packet on that queue can do so, not the CPU.
+ */
 #include "pm4.h"
 
 void tally_pm4_window(struct commands *commands, const struct amd_generation *generation,
@@ -28,7 +31,7 @@ int gputally_emit_window(const struct gputally_target *target, enum gputally_que
 		return -ENOTSUP;
 	if (queue > GPUTALLY_QUEUE_COMPUTE)
 		return tally_fail(error, EINVAL, "there is no kind of queue %d", queue);
-	/* Work that is under way belongs to the time before. */
+	/* Let the work that is under way finish with the window as it was. */
 	tally_pm4(&commands, PACKET3_EVENT_WRITE, EVENT_CS_PARTIAL_FLUSH);
 	tally_pm4_window(&commands, tally_amd_generation(chip), queue, open);
 	return tally_commands_result(&commands, error);

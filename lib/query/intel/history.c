@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * A stream's recent reports. Its context switches say which parts of a query were
- * its own, and its timer keeps each part shorter than a counter's wrap.
+ * A stream's recent reports, which cut a query into parts. The reports of context switches
+ * tell in which parts the query's context ran. The timer's reports keep every part so short
+ * that no counter can wrap a whole turn in it.
  */
 #include <stdlib.h>
 
@@ -16,10 +17,10 @@ struct history {
 	const struct id_layout *layout;
 	uint64_t safe_gap_ticks;
 
-	uint64_t count;		/* ever; the last HISTORY_LENGTH are kept */
+	uint64_t count;		/* reports so far; the last HISTORY_LENGTH are kept */
 	uint64_t lost;
-	bool gap;		/* since the newest */
-	uint64_t complete_until;
+	bool gap;		/* reports may be missing after the newest one */
+	uint64_t complete_until;	/* every report up to this GPU time has arrived */
 	struct moment moments[HISTORY_LENGTH];
 };
 
@@ -85,7 +86,7 @@ static int take_records(struct gputally_stream *stream, struct gputally_error *e
 	return ret;
 }
 
-/* Takes all that the GPU has reported. What a stream that has ended did report still holds. */
+/* Takes in all reports so far. An ended stream is no error: its earlier reports are valid. */
 int tally_history_update(struct gputally_stream *stream, struct gputally_error *error)
 {
 	struct gputally_mark flush = { .size = sizeof(flush), .flags = GPUTALLY_MARK_FLUSH_ONLY };
@@ -95,7 +96,10 @@ int tally_history_update(struct gputally_stream *stream, struct gputally_error *
 	if (ret && ret != -EPIPE)
 		return ret;
 	ret = take_records(stream, error);
-	/* Without a sample it may have been stopped, and a LOST record may be waiting for room. */
+	/*
+	 * The history is complete up to the flush, unless the flush took no sample, as on a
+	 * stopped stream, or a LOST record is still waiting for room in the ring.
+	 */
 	if (flush.out_sample_time && !history->gap &&
 	    history->complete_until < flush.out_gpu_time &&
 	    history->lost == gputally_stream_counts(stream)->lost)
@@ -103,7 +107,7 @@ int tally_history_update(struct gputally_stream *stream, struct gputally_error *
 	return ret;
 }
 
-/* The time nearest to the present that the timestamp register shows as @timestamp. */
+/* Extends a 36-bit @timestamp to the full GPU time that is nearest to the present. */
 uint64_t tally_history_extend(const struct history *history, uint64_t timestamp)
 {
 	uint64_t earliest = history->complete_until - INTEL_TIMESTAMP_MASK / 2;
@@ -131,7 +135,7 @@ static uint64_t first_after(const struct history *history, uint64_t time)
 	return low;
 }
 
-/* Whether every report is here, from the one numbered @first up to the time @end. */
+/* Whether no report is missing from number @first to number @last, nor from there to @end. */
 static bool is_complete(const struct history *history, uint64_t first, uint64_t last, uint64_t end)
 {
 	for (uint64_t at = first + 1; at <= last; at++)
@@ -149,7 +153,7 @@ static bool is_switch(const struct history *history, const struct moment *moment
 	       GPUTALLY_REASON_CONTEXT_SWITCH;
 }
 
-/* Only a switch is believed to say that the GPU is idle. */
+/* The context that runs from @moment on. Only a switch report can make that "none". */
 static uint32_t context_from(const struct history *history, const struct moment *moment,
 			     uint32_t before)
 {
@@ -170,7 +174,7 @@ static bool add_part(const struct history *history, const struct moment *from,
 	return !own || to->time - from->time <= history->safe_gap_ticks;
 }
 
-/* Adds up the parts in which @result's context ran. False if they cannot be known. */
+/* Adds up the parts in which @result's context ran. Returns false if a report is missing. */
 bool tally_history_measure(const struct history *history, const struct moment *begin,
 			   const struct moment *end, struct oa_result *result)
 {
@@ -188,7 +192,7 @@ bool tally_history_measure(const struct history *history, const struct moment *b
 	for (uint64_t at = first; at <= last; at++) {
 		const struct moment *moment = moment_at(history, at);
 
-		/* The timer's report in the tick of an edge may be from either side of it. */
+		/* A timer report with an edge's timestamp may be from before or after the edge. */
 		if (moment->time < begin->time ||
 		    ((moment->time == begin->time || moment->time == end->time) &&
 		     !is_switch(history, moment)))
@@ -198,7 +202,10 @@ bool tally_history_measure(const struct history *history, const struct moment *b
 		from = moment;
 	}
 
-	/* The end ran in this context. Resubmitting one that is running can look like idling. */
+	/*
+	 * The end of the query ran in its own context, so the last part should be that context's.
+	 * It may look idle instead, because resubmitting a running context can report a switch.
+	 */
 	if (running != result->context && running != GPUTALLY_NO_CONTEXT && from->time != end->time)
 		return false;
 	return add_part(history, from, end, true, result) && known;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Results as Intel's Metrics Discovery API lays them out. Names and spellings are its own. */
+/* Results as Intel's Metrics Discovery API (MDAPI) lays them out, with MDAPI's spellings. */
 #include <stdlib.h>
 
 #include "gpu/target.h"
@@ -16,7 +16,7 @@
 #define ROW(name, layouts, type, count, member) \
 	{ #name, layouts, GPUTALLY_MDAPI_##type, count, offsetof(struct oa_result, member) }
 
-/* A layout is its rows, one after the other. */
+/* A layout consists of the rows that have its bit, in this order and without padding. */
 static const struct row {
 	char name[21];
 	uint8_t layouts, type, count;
@@ -65,7 +65,7 @@ static const struct row {
 	ROW(Reserved1, MDAPI_PIPELINE_GEN10, UINT64, 1, ZERO),
 };
 
-/* The layout's row after @row, or its first if that is NULL. */
+/* The next row of @layout after @row, or its first row if @row is NULL. */
 static const struct row *next_row(unsigned int layout, const struct row *row)
 {
 	for (row = row ? row + 1 : rows; row < rows + ARRAY_SIZE(rows); row++)
@@ -113,7 +113,7 @@ int gputally_mdapi_fields(const struct gputally_target *target, bool statistics,
 	return (int)(field - *fields);
 }
 
-/* Returns the size. @bytes may be NULL. */
+/* Returns the layout's size, or fails if that exceeds @capacity and @bytes is not NULL. */
 static int check_room(unsigned int layout, const void *bytes, size_t capacity,
 		      struct gputally_error *error)
 {

@@ -30,7 +30,7 @@ static inline void tally_mi_store(struct commands *commands, const struct intel_
 		tally_mi(commands, MI_STORE_DATA_IMM, LOW(address), HIGH(address), value);
 }
 
-/* @count registers in a row. */
+/* Stores @count consecutive registers at @address. */
 static inline void tally_mi_store_registers(struct commands *commands,
 					    const struct intel_chip *chip, uint64_t address,
 					    uint32_t offset, size_t count)

@@ -2,19 +2,20 @@
 /*
  * Queries of a metric set, from Gen8 to Gen12.
  *
- * Up to Gen11, MI_REPORT_PERF_COUNT reads the global unit. On Gen12 it reads the
- * context's own (OAR), which lacks B and C; those are read from the global one (OAG).
- * Whatever is global counts other contexts too, and the stream's history takes them out.
+ * Up to Gen11, MI_REPORT_PERF_COUNT reads the one OA unit, which counts for the whole GPU.
+ * On Gen12 it reads OAR, which counts only for the current context but lacks the B and C
+ * counters. Those are read from the registers of the global unit, OAG. A global counter
+ * includes the work of other contexts, which history.c takes out again.
  */
 #include "gpu/target.h"
 #include "slot.h"
 
 #define RPSTAT		0xa01c
-#define PERFCNT		0x91b8	/* two, whose upper bits choose the event */
+#define PERFCNT		0x91b8	/* two 64-bit counters; their upper bits choose the event */
 #define PERFCNT_MASK	((1ULL << 44) - 1)
 #define OAG_B0		0xda94	/* the C counters follow */
 
-/* i915 numbers other contexts from 1 whenever they run, and sets this for a stream's own. */
+/* i915 sets this bit in the id of a stream's own context. Other ids change from run to run. */
 #define PINNED_CONTEXT	0x8000
 
 struct oa_report {
@@ -40,7 +41,7 @@ static bool has_oar(const struct intel_chip *chip)
 	return chip->generation->has_oag;
 }
 
-/* Cherryview keeps its frequency behind a mailbox. */
+/* Cherryview tells its frequency only through a firmware mailbox, which a batch cannot use. */
 static bool has_rpstat(const struct intel_chip *chip)
 {
 	return strcmp(chip->name, "chv") != 0;
@@ -73,7 +74,10 @@ static void emit_registers(const struct gputally_pool *pool, struct commands *co
 	tally_intel_emit_registers(pool, commands, query, edge);
 }
 
-/* The registers go outside the reports, so that no report of the stream's in between is older. */
+/*
+ * The registers are read before the begin's report, and after the end's. Then no stream report
+ * between the two edges can hold a count that is lower than the begin's or higher than the end's.
+ */
 static void emit_edge(const struct gputally_pool *pool, struct commands *commands,
 		      const struct query *query, enum edge edge)
 {
@@ -115,7 +119,10 @@ static uint64_t core_hz(const struct intel_chip *chip, uint32_t rpstat)
 	return (rpstat >> 23) * 50000000ULL / 3;
 }
 
-/* In another context OAR stands still, and there is no id to find it by in the stream. */
+/*
+ * Whether the query ran in the context that the stream was opened for. In any other, OAR does
+ * not count, and before Gen12 the context has no fixed id by which to find it in the stream.
+ */
 static bool is_streams_context(const struct intel_chip *chip, const struct oa_slot *slot)
 {
 	const struct oa_report *begin = &slot->edges[BEGIN].report, *end = &slot->edges[END].report;
@@ -127,7 +134,10 @@ static bool is_streams_context(const struct intel_chip *chip, const struct oa_sl
 	return begin->context & PINNED_CONTEXT;
 }
 
-/* Only the edges have OAR's counters, so nothing would show a wrap in a longer query. */
+/*
+ * Takes the clocks and the A counters from OAR's two reports. There are none in between, so
+ * this returns false if the query ran for so long that a counter could have wrapped unseen.
+ */
 static bool take_oar(struct query_report *counts, const struct moment edges[2], uint64_t hz)
 {
 	const struct report_format *format = tally_format(GPUTALLY_FORMAT_A32U40_A4U32_B8_C8);
@@ -148,7 +158,7 @@ static void take_registers(struct gputally_pool *pool, const struct snapshot edg
 	result->core_hz = core_hz(chip, edges[END].frequency);
 	result->frequency_changed = result->core_hz != core_hz(chip, edges[BEGIN].frequency);
 	*report = result->counts;
-	/* They are global, but in no report, so another context's share cannot be taken out. */
+	/* PERFCNT is global but in no report, so another context's share cannot be taken out. */
 	for (size_t i = 0; i < ARRAY_SIZE(report->perfcnt); i++) {
 		if (!has_oar(chip) && !result->split)
 			result->counts.perfcnt[i] =

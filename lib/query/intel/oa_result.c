@@ -2,7 +2,7 @@
 /* Adding up raw reports of any generation, with all their counters. */
 #include "query.h"
 
-/* As many of the @room counters as the format has. */
+/* Adds the growth of each counter of @bank to @sums, which has space for @room counters. */
 static void add_bank(uint64_t *sums, size_t room, const struct report_format *format,
 		     const char *bank, const uint8_t *from, const uint8_t *to)
 {
@@ -29,7 +29,7 @@ void tally_oa_add_interval(struct query_report *counts, const struct report_form
 	add_bank(counts->noa + 8, 8, format, "C", from, to);
 }
 
-/* With as many bits as the report has. */
+/* A report's timestamp, of 32 or 64 bits as its format has it. */
 uint64_t tally_oa_timestamp(const struct report_format *format, const uint8_t *report)
 {
 	const struct counter_run *run = &format->runs[TIMESTAMP_COUNTER];

@@ -8,12 +8,12 @@
 #include "gpu/report_id.h"
 
 #define OA_REPORT_SIZE		256	/* from Gen8 to Gen12 */
-#define FIRST_GENERATION	1	/* of a capture's configuration */
+#define FIRST_GENERATION	1	/* the number of a capture's first configuration */
 #define STATISTICS		11
 
 struct history;
 
-/* All that MDAPI can tell of a result, each in 64 bits. */
+/* A result with every field that an MDAPI layout can ask for. All fields have 64 bits. */
 struct oa_result {
 	struct query_report counts;
 	uint64_t total_ns, begin_ns;
@@ -27,10 +27,10 @@ struct oa_result {
 struct intel_queries {
 	const struct intel_chip *chip;
 	uint32_t registers[GPUTALLY_POOL_MAX_REGISTERS][2];
-	struct oa_result result;	/* the last */
+	struct oa_result result;	/* of the query that was read last */
 };
 
-/* A report of the stream's, or of MI_REPORT_PERF_COUNT. */
+/* A report with its full time. It comes from the stream, or from MI_REPORT_PERF_COUNT. */
 struct moment {
 	uint64_t time;
 	bool after_gap;		/* reports may be missing before it */

@@ -38,7 +38,7 @@ void tally_intel_emit_registers(const struct gputally_pool *pool, struct command
 					 pool->registers[i], 1);
 }
 
-/* The pool's result, with nothing in it but the registers. */
+/* Empties the pool's result, fills in the caller's registers from @slot, and returns it. */
 struct oa_result *tally_intel_begin_result(struct gputally_pool *pool,
 					   const struct intel_slot *slot)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Queries of pipeline statistics. Each context has its own, so no other's work is in them. */
+/* Queries of pipeline statistics. Each context has its own counters for these. */
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
@@ -7,7 +7,7 @@
 
 #define PS_INVOCATIONS	7
 
-/* In the order of MDAPI's fields, which name them. */
+/* The counters, in the order of MDAPI's fields, which also give the metrics their names. */
 static const uint32_t registers[STATISTICS] = {
 	0x2310, 0x2318, 0x2320, 0x2328, 0x2330, 0x2338, 0x2340, 0x2348, 0x2300, 0x2308, 0x2290,
 };
@@ -69,7 +69,7 @@ static int decode(struct gputally_pool *pool, const struct query *query, const v
 
 	for (size_t i = 0; i < STATISTICS; i++)
 		counts->a[i] = slot->counts[END][i] - slot->counts[BEGIN][i];
-	/* WaDividePSInvocationCountBy4: these count each pixel as a whole quad. */
+	/* WaDividePSInvocationCountBy4: the hardware counts each pixel four times. */
 	if (pool->intel.chip->generation->counts_pixels_as_quads)
 		counts->a[PS_INVOCATIONS] /= 4;
 	memcpy(pool->report, counts, sizeof(*counts));
