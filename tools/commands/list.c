@@ -162,7 +162,7 @@ static void add_metrics(struct table *table, size_t first_row, const struct gput
 	}
 }
 
-/* The built-in sets are one set to the user, with a variant for each family. */
+/* Each built-in set has a variant for each family, but the user sees one set of that name. */
 static void add_sets(struct table *table, struct gputally_catalog *catalog,
 		     const struct gputally_target *target, const struct options *options)
 {

@@ -19,7 +19,7 @@ static int to_decimal(int exponent)
 	return exponent * 1233 >> 12;
 }
 
-/* The last @count digits of @value. Returns the others. */
+/* Writes the last @count digits of @value, and returns the number that the other digits make. */
 static uint64_t write_digits(char *text, int count, uint64_t value)
 {
 	for (; count >= 2; count -= 2, value /= 100) {
@@ -47,7 +47,10 @@ void write_int(char text[NUMBER_SIZE], int64_t value)
 }
 
 #ifdef __SIZEOF_INT128__
-/* @mantissa / 2^@shift * 10^@decimals, exactly, and then rounded to the nearest or the even. */
+/*
+ * Returns @mantissa / 2^@shift * 10^@decimals, rounded to the nearest integer, with ties
+ * to even.
+ */
 static uint64_t scale(uint64_t mantissa, int shift, int decimals)
 {
 	unsigned __int128 product = (unsigned __int128)mantissa * powers_of_ten[decimals];
@@ -56,7 +59,7 @@ static uint64_t scale(uint64_t mantissa, int shift, int decimals)
 	return (product + half - 1 + (product >> shift & 1)) >> shift;
 }
 
-/* @size has no exponent in "%g", even after rounding. */
+/* Writes @size, which must be one that "%g" prints without an exponent, even after rounding. */
 static void write_plain(char *text, double size)
 {
 	uint64_t bits, mantissa, digits;

@@ -50,7 +50,7 @@ static size_t plan(const struct gputally_catalog *catalog, const struct gputally
 	return count;
 }
 
-/* As in rocprofiler, each line is one run, and one that does not fit is an error. */
+/* As in rocprofiler, each pmc line is one pass. A line that needs more passes is an error. */
 static size_t passes_of_file(const struct gputally_catalog *catalog, const struct gputally_set *set,
 			     const struct gputally_target *target, const char *path,
 			     struct gputally_pass **passes)
@@ -80,7 +80,10 @@ static size_t passes_of_file(const struct gputally_catalog *catalog, const struc
 	return count;
 }
 
-/* In an array to free(). A pass without metrics has all of its set that can be counted at once. */
+/*
+ * Stores the passes in *@passes, an array to free(), and returns their number. A pass
+ * whose list of metrics is NULL has all of its set that can be counted at once.
+ */
 size_t choose_passes(const struct gputally_catalog *catalog, const struct gputally_target *target,
 		     const struct options *options, struct gputally_pass **passes)
 {

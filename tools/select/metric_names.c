@@ -26,7 +26,7 @@ static void fail_unknown(const char *where, const char *kind, const struct guess
 	     where, kind, guess->typed);
 }
 
-/* Copies the next name of *@list to @name. False at the end. */
+/* Copies the next name of *@list to @name, and moves past it. Returns false at the end. */
 bool next_name(const char **list, char name[NAME_SIZE])
 {
 	size_t length;
@@ -38,7 +38,7 @@ bool next_name(const char **list, char name[NAME_SIZE])
 	return length;
 }
 
-/* Such as A[7] or SQ:4. Whether the GPU has it is for the library to say. */
+/* Whether @name is a counter such as A[7] or SQ:4. The library checks that the GPU has it. */
 bool is_raw_counter(const char *name)
 {
 	static const char *const banks[] = { "A[", "B[", "C[", "PEC[", "PERFCNT[", "GPU_TIME[",
@@ -50,7 +50,7 @@ bool is_raw_counter(const char *name)
 	return strchr(name, ':');
 }
 
-/* @name may pick some of its instances. */
+/* As gputally_set_find(), but @name may also pick instances, as in "TCC_HIT[3]". */
 const struct gputally_metric *find_metric(const struct gputally_set *set, const char *name)
 {
 	char stem[NAME_SIZE];
@@ -59,7 +59,7 @@ const struct gputally_metric *find_metric(const struct gputally_set *set, const 
 	return gputally_set_find(set, stem);
 }
 
-/* If not, @name is the first that is missing. */
+/* Whether @set has all of @metrics. If not, @name is set to the first that is missing. */
 static bool has_all(const struct gputally_set *set, const char *metrics, char name[NAME_SIZE])
 {
 	while (next_name(&metrics, name))
@@ -115,7 +115,7 @@ static const struct gputally_set *first_with(const struct gputally_catalog *cata
 	return set;
 }
 
-/* The set of that name, or without one the first that has @metric. */
+/* Returns the set @set_name, or if that is NULL, the first set that has @metric. */
 const struct gputally_set *set_with(const struct gputally_catalog *catalog,
 				    const struct gputally_target *target, const char *set_name,
 				    const char *metric)
@@ -148,7 +148,10 @@ static bool is_calculated(struct gputally_calc *calc, const struct gputally_metr
 	return false;
 }
 
-/* An AMD set can have more metrics than the GPU can count at once. */
+/*
+ * Warns of the metrics of @set that @calc lacks. An AMD set can have more metrics than the
+ * GPU can count at once.
+ */
 void tell_left_out(const struct gputally_set *set, const struct gputally_target *target,
 		   struct gputally_calc *calc, const char *remedy)
 {
@@ -167,7 +170,7 @@ void tell_left_out(const struct gputally_set *set, const struct gputally_target 
 		warnx("%s %s left out: %s", names, count == 1 ? "is" : "are", remedy);
 }
 
-/* Of a target that a calc has accepted. */
+/* @target must have been accepted by a calc, which checks that it has this constant. */
 double timestamp_hz(const struct gputally_target *target)
 {
 	return strtod(gputally_target_get(target, "$GpuTimestampFrequency"), NULL);

@@ -5,7 +5,10 @@
 #include "output/output.h"
 #include "top.h"
 
-/* Each of AMD's samples holds up the other CPUs, and the view needs only its edges. */
+/*
+ * Each sample of an AMD GPU holds up the other CPUs. The view needs only the samples that
+ * each refresh causes, so the timer can be slow.
+ */
 #define AMD_PERIOD_NS	(NSEC_PER_SEC / 2)
 
 static void give_up(struct watch *watch)
@@ -37,7 +40,11 @@ static const struct gputally_set *choose_set(struct watch *watch,
 	return set;
 }
 
-/* On Intel, opening joins only if the registers are the set's, which a label cannot promise. */
+/*
+ * On Intel, a running capture is joined by opening the set, not by attaching. The module
+ * then checks that the capture has the set's registers, which its label alone does not
+ * prove.
+ */
 static int open_stream(struct watch *watch, const struct options *options)
 {
 	bool amd = is_amd(gputally_device_target(watch->device));
@@ -53,7 +60,7 @@ static int open_stream(struct watch *watch, const struct options *options)
 				    &watch->problem);
 }
 
-/* A failure leaves a problem to show, and can be tried again. */
+/* After a failure, @watch has a problem to show, and this can be called again. */
 void watch_open(struct watch *watch, const struct gputally_catalog *catalog,
 		const struct options *options)
 {
@@ -114,7 +121,7 @@ void watch_read(struct watch *watch)
 		give_up(watch);
 }
 
-/* If that fails, reading tells why. */
+/* Ends the current span and begins the next. If that fails, watch_read() finds the reason. */
 void watch_refresh(struct watch *watch)
 {
 	if (watch->stream)

@@ -59,7 +59,10 @@ static void write_device(struct exporter *exporter, const struct gputally_set *s
 	write_record(exporter, IGT_I915_BASE + IGT_DEVICE, &device, sizeof(device));
 }
 
-/* Of $SubsliceMask. From Gen12.5 the drivers put all subslices into one slice. */
+/*
+ * The bits that $SubsliceMask has for each slice. From Gen12.5, the drivers put all
+ * subslices into one slice.
+ */
 static unsigned int bits_per_slice(const struct exporter *exporter, uint64_t mask)
 {
 	const char *family = gputally_target_get(exporter->target, "family") ?: "";
@@ -107,7 +110,10 @@ static void write_topology(struct exporter *exporter, uint64_t mask, unsigned in
 	write_record(exporter, IGT_I915_BASE + IGT_TOPOLOGY, topology, (size + 7) & ~7UL);
 }
 
-/* @count is of the timestamp register. The CPU's time follows from the latest clock. */
+/*
+ * @count is a value of the timestamp register. The CPU time that goes with it is
+ * calculated from the latest clock reading.
+ */
 static void write_correlation(struct exporter *exporter, uint64_t count)
 {
 	int64_t ticks = (int64_t)((count << exporter->shift) - exporter->known.gpu_time);
@@ -155,7 +161,10 @@ static int write_samples(struct exporter *exporter, const struct gputally_record
 	    (samples->header.size - samples->reports_offset) / samples->report_size)
 		return fail(error, EBADMSG, "a record lacks the reports that it claims");
 
-	/* The format has no pause, so that too has to be a loss across which nothing holds. */
+	/*
+	 * IGT's format cannot express a pause, so a pause becomes a loss after which
+	 * counting restarts.
+	 */
 	if (exporter->has_sample && (samples->header.flags & GPUTALLY_SAMPLES_RESTART))
 		write_record(exporter, IGT_BUFFER_LOST, "", 0);
 	else if (exporter->loss_owed)

@@ -9,7 +9,10 @@
 #include "export.h"
 #include "output/output.h"
 
-/* Records wait for the next clock reading, which comes each second, but not beyond this. */
+/*
+ * Records are held back until the next clock reading, which comes each second, so that
+ * their CPU times can be interpolated. At most this many bytes are held.
+ */
 #define MAX_WAITING	(16 << 20)
 
 enum track { COUNTERS = 1, MARKERS, LOSSES, FIRST_METRIC };
@@ -101,13 +104,16 @@ static uint64_t cpu_ns_of(const struct trace *trace, uint64_t calc_ns)
 	return timeline_cpu_ns(&trace->timeline, trace->origin_ns + calc_ns);
 }
 
-/* A value holds from its event on, so that goes at the interval's start. */
+/*
+ * In Perfetto a value holds from its event to the next, so the event goes at the
+ * interval's start.
+ */
 static int put_batch(const struct gputally_batch *batch, void *context)
 {
 	struct trace *trace = context;
 	char text[CELL_SIZE];
 
-	/* A loss before the first sample pushes that away from 0. */
+	/* After a loss at the very start, the first sample is not at the calc's time 0. */
 	if (!trace->has_origin)
 		trace->origin_ns -= batch->end_ns[0];
 	else if (batch->start_ns[0] != trace->last_row_end_ns)
