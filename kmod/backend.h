@@ -1,17 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that the core and a vendor's backend know of each other. */
+/* The interface between the core and a backend, which is the code for one vendor's GPUs. */
 #ifndef GPUTALLY_BACKEND_H
 #define GPUTALLY_BACKEND_H
 
 #include <linux/gputally.h>
 #include <linux/pci.h>
 
+#include "refusal.h"
+
 struct tally_capture;
 
 /**
- * struct tally_chip - start of a backend's row for a chip
- * @name: as in the vendor's metric files
- * @family: chips that share counters and report formats
+ * struct tally_chip - the first member of a backend's description of a chip
+ * @name: the chip's name, as the vendor's metric files have it
+ * @family: the name of the group of chips that have the same counters and report format
  */
 struct tally_chip {
 	const char *name;
@@ -20,12 +22,14 @@ struct tally_chip {
 
 /**
  * struct tally_config - a configuration in kernel memory
- * @entries: of the backend's type
- * @count: their number
- * @period_ns: as asked, until &tally_backend.round_period has seen it
- * @label: zero-padded
- * @format: of the reports; set by &tally_backend.check
- * @report_size: set by that, or by &tally_backend.check_claim
+ * @entries: an array of the backend's type of entry
+ * @count: the number of entries
+ * @period_ns: at first what the caller asked for; later the result of
+ *	&tally_backend.round_period
+ * @label: text, padded with zeros
+ * @format: the enum gputally_format of the reports; set by &tally_backend.check
+ * @report_size: bytes in a report; set by &tally_backend.check or, if it depends on the
+ *	GPU's topology, by &tally_backend.check_claim
  */
 struct tally_config {
 	void *entries;
@@ -37,10 +41,12 @@ struct tally_config {
 };
 
 /**
- * struct tally_facts - what only a claim can learn of a GPU, as in struct gputally_info
- * @topology: clocks and fuses
- * @l3_bank_mask: if the backend knows it
- * @amd_topology: begins as the caller's
+ * struct tally_facts - what the module learns about a GPU only by claiming it
+ * @topology: clock rates and enabled parts
+ * @l3_bank_mask: the enabled banks of the L3 cache, or 0 if the backend does not know them
+ * @amd_topology: an AMD GPU's units
+ *
+ * GET_INFO reports these; see struct gputally_info.
  */
 struct tally_facts {
 	struct gputally_topology topology;
@@ -49,18 +55,20 @@ struct tally_facts {
 };
 
 /**
- * struct tally_claim - a backend's hold on a GPU, for the life of one capture
- * @capture: where samples go
+ * struct tally_claim - a backend's exclusive use of a GPU's counters, for one capture
+ * @capture: to be passed to tally_capture_samples() and its neighbours
  * @pdev: the GPU
- * @chip: its row
- * @mode: how it is held; never GPUTALLY_MODE_AUTO
- * @force: GPUTALLY_OPEN_FORCE
- * @reserved: GPUTALLY_OPEN_RESERVE; &tally_backend.start is never called
- * @left_running: lasts from claim to claim: the backend could not stop its own counters
+ * @chip: the backend's description of the chip
+ * @mode: how the counters are reached; never GPUTALLY_MODE_AUTO
+ * @force: the caller gave GPUTALLY_OPEN_FORCE
+ * @reserved: the caller gave GPUTALLY_OPEN_RESERVE, so &tally_backend.start is never called
+ * @left_running: points to &tally_gpu.left_running, which outlives the claim
  * @facts: filled in by &tally_backend.claim
- * @sampled_by_cpu: likewise: each &tally_backend.poll takes a sample, so call it every period
- * @rest_until_ns: ticks before this are skipped, because sampling has held up other CPUs
- * @priv: the backend's own
+ * @sampled_by_cpu: set by &tally_backend.claim if the hardware takes no samples by itself.
+ *	Each &tally_backend.poll then takes one, so the core calls it once in each period
+ * @rest_until_ns: set by a backend whose sampling holds up other CPUs. The core skips the
+ *	polls that would come before this CLOCK_MONOTONIC time
+ * @priv: the backend's own state
  */
 struct tally_claim {
 	struct tally_capture *capture;
@@ -78,29 +86,34 @@ struct tally_claim {
 
 /**
  * struct tally_backend - a vendor's operations
- * @ids: the GPUs; driver_data points to a struct tally_chip
- * @config_type: enum gputally_config_type
+ * @ids: the supported GPUs; each driver_data points to a struct tally_chip
+ * @config_type: the enum gputally_config_type that the backend takes
  * @entry_size: bytes in one entry of a configuration
- * @reserves_beside: the driver whose queues can program the counters, or NULL
- * @get_unit: describe a block of counters; false after the last. Touches no register
- * @chip_modes: mask of the modes that a chip has at all
- * @modes: those possible beside @driver, which is "" for none. May give a closer
- *	reason for refusing the others that need a driver. Touches no register
- * @check: vet a configuration, and say what its reports will be. Touches no register
- * @claim: take the GPU and read its topology. @lease may be NULL; the backend
- *	takes its own reference
- * @round_period: the period that the hardware would use for a checked configuration
- * @check_claim: whether this claim can run a rounded configuration. Touches no register
- * @start: program the counters and run them. A failure leaves them as they were
- * @poll: hand over what has been sampled; with @flush, all of it, or fail with
- *	-ETIMEDOUT. Returns 0, or the enum gputally_end_reason that it noticed
- * @read_clock: GPU time, between @start and @stop
- * @stop: stop, hand over the last samples, and put the registers back.
- *	@healthy is false once @poll has found the hardware reset or broken
- * @release: undo @claim. Runs in a kernel thread, so it may use __fput_sync()
+ * @reserves_beside: the name of the driver beside which GPUTALLY_OPEN_RESERVE is possible,
+ *	or NULL
+ * @get_unit: describes the chip's block of counters number @index. Returns false if @index
+ *	is past the last one. Touches no register
+ * @chip_modes: returns BIT(mode) for each mode that the chip has with any driver or none
+ * @modes: returns BIT(mode) for each mode that is possible now beside @driver, which is ""
+ *	if none is bound. If something other than the driver rules a mode out, such as a
+ *	module parameter, stores the refusal for that in @why_no_other. Touches no register
+ * @check: checks a configuration's entries, and sets its format. Touches no register
+ * @claim: takes the GPU and reads its topology. @lease may be NULL; a backend that keeps it
+ *	takes a reference of its own. After a failure, @release is not called
+ * @round_period: returns the period that the hardware would use for a checked configuration
+ * @check_claim: checks that this claim can run a configuration, whose period has been
+ *	rounded. Touches no register
+ * @start: programs the counters and runs them. A failure leaves the registers as they were
+ * @poll: hands over the samples that are ready. With @flush, waits for all that have been
+ *	taken so far, and returns -ETIMEDOUT if one does not arrive. Returns a positive enum
+ *	gputally_end_reason if the GPU was reset or is broken, and otherwise 0
+ * @read_clock: returns the GPU's time. Called only between @start and @stop
+ * @stop: stops the counters, hands over the last samples, and puts the registers back.
+ *	@healthy is false if @poll has found the GPU reset or broken
+ * @release: undoes @claim. Runs in a kernel thread, so it may use __fput_sync()
  *
- * The core serializes all calls on one claim, and all may sleep. Those that
- * take @call explain a failure there with tally_refuse().
+ * The core serializes all calls on one claim, and all may sleep. An operation that is given
+ * the ioctl's argument, as @call or @request, explains a failure there with tally_refuse().
  */
 struct tally_backend {
 	const struct pci_device_id *ids;
@@ -115,7 +128,8 @@ struct tally_backend {
 		     enum gputally_refusal *why_no_other);
 	int (*check)(const struct tally_chip *chip, struct tally_config *config,
 		     struct gputally_call *call);
-	int (*claim)(struct tally_claim *claim, struct file *lease, struct gputally_call *call);
+	int (*claim)(struct tally_claim *claim, struct file *lease,
+		     struct gputally_stream_open *request);
 	u64 (*round_period)(const struct tally_claim *claim, const struct tally_config *config);
 	int (*check_claim)(const struct tally_claim *claim, struct tally_config *config,
 			   struct gputally_call *call);
@@ -131,10 +145,10 @@ extern const struct tally_backend tally_intel_backend, tally_amd_backend;
 
 /**
  * struct tally_batch - consecutive reports
- * @reports: the bytes
- * @count: number of reports
- * @first_time: GPU time of the first
- * @last_time: GPU time of the last
+ * @reports: the reports, one after another
+ * @count: the number of reports
+ * @first_time: GPU time of the first report
+ * @last_time: GPU time of the last report
  */
 struct tally_batch {
 	const void *reports;
@@ -143,15 +157,13 @@ struct tally_batch {
 	u64 last_time;
 };
 
-/* For use inside poll() and stop(), in the order in which things happened. */
+/*
+ * From its poll() and stop(), a backend tells the readers about samples, about lost
+ * samples, and that the counters were restarted. It does so in the order in which these
+ * happened.
+ */
 void tally_capture_samples(struct tally_capture *capture, const struct tally_batch *batch);
 void tally_capture_lost(struct tally_capture *capture, u64 count, u16 cause);
 void tally_capture_restarted(struct tally_capture *capture);
-
-/* Every argument starts with the fields of struct gputally_call. */
-#define tally_call(request)	((struct gputally_call *)(request))
-
-/* Returns the negative errno that goes with @refusal. */
-int tally_refuse(struct gputally_call *call, enum gputally_refusal refusal, u32 detail);
 
 #endif

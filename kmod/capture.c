@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A capture: one claim on the hardware, one thread, any number of readers.
+ * A capture: one claim on the hardware, one kernel thread that polls it, and its readers.
  *
- * Whoever ends a capture stops the hardware, but only the thread releases the
- * claim. That may drop the last reference to a lease, and a plain fput() would
- * leave the work to the calling task, which in a notifier is about to wait for
- * that very lease to close.
+ * Whoever ends a capture stops the hardware, but only the thread releases the claim.
+ * Releasing may drop the last reference to a lease. A plain fput() would put off closing
+ * the lease until the calling task returns to user space. If that task is unbinding the
+ * driver, the driver would then wait for a lease that the same task has yet to close. A
+ * kernel thread may use __fput_sync(), which closes the file at once.
  */
 #include <linux/kthread.h>
 #include <linux/sched/task.h>
@@ -19,18 +20,16 @@
 #define MAX_TICK_NS		(50 * NSEC_PER_MSEC)
 #define TICK_SLACK_NS		(100 * NSEC_PER_USEC)
 
-#define for_each_started(stream, capture) \
-	list_for_each_entry(stream, &(capture)->started, started_link)
-
-static const struct tally_backend *backend_of(const struct tally_capture *capture)
-{
-	return capture->gpu->backend;
-}
-
-static bool is_started(const struct tally_stream *stream)
-{
-	return !list_empty(&stream->started_link);
-}
+static const char *const end_reason_names[] = {
+	[GPUTALLY_END_CLOSED] = "CLOSED",
+	[GPUTALLY_END_UNBIND] = "UNBIND",
+	[GPUTALLY_END_BIND] = "BIND",
+	[GPUTALLY_END_SUSPEND] = "SUSPEND",
+	[GPUTALLY_END_REMOVED] = "REMOVED",
+	[GPUTALLY_END_RESET] = "RESET",
+	[GPUTALLY_END_FAULT] = "FAULT",
+	[GPUTALLY_END_SHUTDOWN] = "SHUTDOWN",
+};
 
 void tally_capture_samples(struct tally_capture *capture, const struct tally_batch *batch)
 {
@@ -56,7 +55,8 @@ void tally_capture_restarted(struct tally_capture *capture)
 		stream->feed.restart_owed = true;
 }
 
-static void end_stream(struct tally_stream *stream, enum gputally_end_reason reason)
+/* Ends @stream, which stops being a reader but keeps its reference to the capture. */
+void tally_capture_remove(struct tally_stream *stream, enum gputally_end_reason reason)
 {
 	list_del_init(&stream->started_link);
 	list_del(&stream->link);
@@ -64,14 +64,39 @@ static void end_stream(struct tally_stream *stream, enum gputally_end_reason rea
 	tally_feed_end(&stream->feed, reason);
 }
 
-static void stop_hardware(struct tally_capture *capture, bool healthy)
+/* Does nothing if the hardware is running already. */
+int tally_capture_start_hardware(struct tally_capture *capture, struct gputally_call *call)
 {
+	int ret;
+
 	if (capture->running)
-		backend_of(capture)->stop(&capture->claim, healthy);
+		return 0;
+	if (capture->claim.reserved)
+		return tally_refuse(call, GPUTALLY_REFUSED_RESERVED, tally_capture_owner(capture));
+
+	tally_dbg(capture->gpu->pdev, "starting the counters: %u entries, period %llu ns\n",
+		  capture->config.count, capture->config.period_ns);
+	ret = capture->gpu->backend->start(&capture->claim, &capture->config, call);
+	if (ret)
+		return ret;
+	capture->running = true;
+	capture->next_tick_ns = U64_MAX;
+	capture->next_clock_ns = ktime_get_ns() + CLOCK_PERIOD_NS;
+	return 0;
+}
+
+/* Does nothing if the hardware is off. For @healthy, see &tally_backend.stop. */
+void tally_capture_stop_hardware(struct tally_capture *capture, bool healthy)
+{
+	if (!capture->running)
+		return;
+	tally_dbg(capture->gpu->pdev, "stopping the counters\n");
+	capture->gpu->backend->stop(&capture->claim, healthy);
 	capture->running = false;
 }
 
-static void end_locked(struct tally_capture *capture, enum gputally_end_reason reason)
+/* Stops the hardware, ends every stream, and tells the thread to release the claim. */
+void tally_capture_end_locked(struct tally_capture *capture, enum gputally_end_reason reason)
 {
 	struct tally_stream *stream, *next;
 
@@ -79,35 +104,46 @@ static void end_locked(struct tally_capture *capture, enum gputally_end_reason r
 	if (capture->end_reason)
 		return;
 
-	stop_hardware(capture, reason != GPUTALLY_END_RESET && reason != GPUTALLY_END_FAULT);
+	tally_dbg(capture->gpu->pdev, "capture ends: %s\n", end_reason_names[reason]);
+	tally_capture_stop_hardware(capture,
+				    reason != GPUTALLY_END_RESET && reason != GPUTALLY_END_FAULT);
 	list_for_each_entry_safe(stream, next, &capture->streams, link)
-		end_stream(stream, reason);
+		tally_capture_remove(stream, reason);
 	WRITE_ONCE(capture->end_reason, reason);
 	wake_up_process(capture->thread);
 }
 
-/* May end the capture. Fails only if a flush was incomplete. */
-static int poll_hardware(struct tally_capture *capture, bool flush)
+/*
+ * Has the backend deliver its samples to the started streams. If the backend finds the GPU
+ * reset or broken, this ends the capture and still returns 0. It fails only if @flush was
+ * asked for and some sample could not be delivered.
+ */
+int tally_capture_poll(struct tally_capture *capture, bool flush)
 {
-	int ret = capture->running ? backend_of(capture)->poll(&capture->claim, flush) : 0;
+	int ret = capture->running ? capture->gpu->backend->poll(&capture->claim, flush) : 0;
 
 	if (ret > 0)
-		end_locked(capture, ret);
+		tally_capture_end_locked(capture, ret);
 	return ret < 0 ? ret : 0;
 }
 
-static struct gputally_clock read_clock(struct tally_capture *capture, bool with_gpu)
+/* The GPU's time is read only if @with_gpu, which needs the hardware to be running. */
+struct gputally_clock tally_capture_clock(struct tally_capture *capture, bool with_gpu)
 {
 	struct gputally_clock clock = { .cpu_before_ns = ktime_get_ns() };
 
 	if (with_gpu)
-		clock.gpu_time = backend_of(capture)->read_clock(&capture->claim);
+		clock.gpu_time = capture->gpu->backend->read_clock(&capture->claim);
 	clock.cpu_after_ns = ktime_get_ns();
 	return clock;
 }
 
-/* Often enough for every reader's latency, and before any watermark is overshot by much. */
-static u64 tick_period_ns(struct tally_capture *capture)
+/*
+ * The time between two ticks, which are the thread's polls of the hardware. It is short
+ * enough to meet every started reader's wake_latency_ns, and to wake a reader soon after
+ * its ring has filled up to wake_bytes.
+ */
+u64 tally_capture_tick_ns(struct tally_capture *capture)
 {
 	struct tally_stream *stream;
 	u64 period = MAX_TICK_NS;
@@ -125,14 +161,17 @@ static u64 tick_period_ns(struct tally_capture *capture)
 
 static void tick(struct tally_capture *capture, u64 now)
 {
-	u64 period = tick_period_ns(capture);
+	u64 period = tally_capture_tick_ns(capture);
 	bool clock_due = now >= capture->next_clock_ns;
-	struct gputally_clock clock = read_clock(capture, clock_due);
+	struct gputally_clock clock = tally_capture_clock(capture, clock_due);
 	struct tally_stream *stream;
 	u64 missed;
 
-	/* After the clock, so that a reading from a broken GPU is never sent. */
-	poll_hardware(capture, false);
+	/*
+	 * The poll comes after reading the clock. If the GPU broke in between, the poll
+	 * ends the capture, and the bad reading is sent to nobody.
+	 */
+	tally_capture_poll(capture, false);
 
 	missed = div64_u64(max(now, capture->claim.rest_until_ns) - capture->next_tick_ns, period);
 	capture->missed_ticks += missed;
@@ -153,17 +192,20 @@ static int capture_thread(void *data)
 	mutex_lock(&capture->lock);
 	while (!capture->end_reason) {
 		ktime_t deadline = ns_to_ktime(capture->next_tick_ns);
-		u64 slack = min_t(u64, TICK_SLACK_NS, tick_period_ns(capture) / 8);
+		u64 slack = min_t(u64, TICK_SLACK_NS, tally_capture_tick_ns(capture) / 8);
 		bool running = capture->running;
 		u64 now = ktime_get_ns();
 
 		if (running && now >= capture->next_tick_ns) {
 			tick(capture, now);
-			/* Even if another tick is due: others want the lock and the CPU. */
+			/*
+			 * Let go even if the next tick is already due, so that others get a
+			 * turn.
+			 */
 			mutex_unlock(&capture->lock);
 			cond_resched();
 		} else {
-			/* Wakers hold the lock, so none can come before the state is set. */
+			/* Wakers take the lock first, so no wake-up is missed in between. */
 			set_current_state(TASK_IDLE);
 			mutex_unlock(&capture->lock);
 			schedule_hrtimeout_range(running ? &deadline : NULL, slack,
@@ -173,7 +215,7 @@ static int capture_thread(void *data)
 	}
 	mutex_unlock(&capture->lock);
 
-	backend_of(capture)->release(&capture->claim);
+	capture->gpu->backend->release(&capture->claim);
 	complete_all(&capture->released);
 	return 0;
 }
@@ -182,7 +224,7 @@ static void capture_free(struct kref *ref)
 {
 	struct tally_capture *capture = container_of(ref, struct tally_capture, ref);
 
-	/* The thread is past its work; wait until it has left this module's code too. */
+	/* The thread has done its work, but must also leave this module's code before an rmmod. */
 	kthread_stop(capture->thread);
 	put_task_struct(capture->thread);
 	tally_config_free(&capture->config);
@@ -196,7 +238,11 @@ void tally_capture_put(struct tally_capture *capture)
 	kref_put(&capture->ref, capture_free);
 }
 
-/* On success the capture is gpu->capture. It may take @config's entries in any case. */
+/*
+ * Claims the GPU, and makes the new capture gpu->capture. It has no reader yet, and its
+ * hardware is off. The capture may take over @config's entries even if this fails; either
+ * way, the caller passes @config to tally_config_free() afterwards.
+ */
 int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 			 enum gputally_mode mode, struct file *lease,
 			 struct gputally_stream_open *request)
@@ -209,7 +255,7 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 	if (!capture)
 		return -ENOMEM;
 
-	/* First, because a claim can be released only by the thread. */
+	/* The thread comes before the claim, because nothing else can release a claim. */
 	capture->thread = kthread_create(capture_thread, capture, "gputally/%d", gpu->index);
 	if (IS_ERR(capture->thread)) {
 		ret = PTR_ERR(capture->thread);
@@ -229,12 +275,12 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 		.force = request->flags & GPUTALLY_OPEN_FORCE, .left_running = &gpu->left_running,
 		.reserved = request->flags & GPUTALLY_OPEN_RESERVE,
 	};
-	if (gpu->backend->config_type == GPUTALLY_CONFIG_AMD_PMU)
-		capture->claim.facts.amd_topology = request->amd_topology;
 
-	ret = gpu->backend->claim(&capture->claim, lease, call);
+	tally_dbg(gpu->pdev, "claiming the GPU in mode %u, with flags %#x\n", mode, request->flags);
+	ret = gpu->backend->claim(&capture->claim, lease, request);
 	if (ret) {
-		tally_capture_put(capture);	/* a thread that was never woken does not run */
+		/* The thread was never woken, so it exits without calling capture_thread(). */
+		tally_capture_put(capture);
 		return ret;
 	}
 
@@ -243,12 +289,15 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 	ret = gpu->backend->check_claim(&capture->claim, config, call);
 	swap(capture->config, *config);
 	capture->generation = 1;
-	gpu->facts = capture->claim.facts;
 	gpu->capture = capture;
 	wake_up_process(capture->thread);
-	if (ret)
+	if (ret) {
 		tally_capture_end(gpu, GPUTALLY_END_CLOSED);
-	return ret;
+		return ret;
+	}
+	/* Only now, because some facts come from the caller, and GET_INFO shows them to all. */
+	gpu->facts = capture->claim.facts;
+	return 0;
 }
 
 /* Ends the GPU's capture, if any, and returns once its claim has been released. */
@@ -261,8 +310,9 @@ void tally_capture_end(struct tally_gpu *gpu, enum gputally_end_reason reason)
 		return;
 
 	mutex_lock(&capture->lock);
-	poll_hardware(capture, false);	/* an earlier reset is the truer reason */
-	end_locked(capture, reason);
+	/* If the GPU has been reset since the last tick, report that in place of @reason. */
+	tally_capture_poll(capture, false);
+	tally_capture_end_locked(capture, reason);
 	mutex_unlock(&capture->lock);
 
 	wait_for_completion(&capture->released);
@@ -270,7 +320,10 @@ void tally_capture_end(struct tally_gpu *gpu, enum gputally_end_reason reason)
 	tally_capture_put(capture);
 }
 
-/* The GPU's capture or NULL, after clearing away one that has ended by itself. */
+/*
+ * Returns the GPU's capture, or NULL. A capture that has ended by itself, as after a GPU
+ * reset, is disposed of first.
+ */
 struct tally_capture *tally_capture_current(struct tally_gpu *gpu)
 {
 	if (gpu->capture && READ_ONCE(gpu->capture->end_reason))
@@ -278,6 +331,7 @@ struct tally_capture *tally_capture_current(struct tally_gpu *gpu)
 	return gpu->capture;
 }
 
+/* The process that opened the oldest stream, as a pid in the caller's namespace; or 0. */
 u32 tally_capture_owner(struct tally_capture *capture)
 {
 	lockdep_assert_held(&capture->lock);
@@ -286,6 +340,7 @@ u32 tally_capture_owner(struct tally_capture *capture)
 	return pid_vnr(list_first_entry(&capture->streams, struct tally_stream, link)->opener);
 }
 
+/* Makes @stream a stopped reader of @capture. The stream need not have a ring yet. */
 int tally_capture_join(struct tally_capture *capture, struct tally_stream *stream,
 		       struct gputally_call *call)
 {
@@ -304,228 +359,6 @@ int tally_capture_join(struct tally_capture *capture, struct tally_stream *strea
 		capture->readers++;
 		tally_feed_config(&stream->feed, &capture->config, capture->generation);
 	}
-	mutex_unlock(&capture->lock);
-	return ret;
-}
-
-static int refuse_if_ended(struct tally_stream *stream, struct gputally_call *call)
-{
-	if (stream->feed.end_reason)
-		return tally_refuse(call, GPUTALLY_REFUSED_ENDED, stream->feed.end_reason);
-	return 0;
-}
-
-static int start_hardware(struct tally_capture *capture, struct gputally_call *call)
-{
-	int ret;
-
-	if (capture->running)
-		return 0;
-	if (capture->claim.reserved)
-		return tally_refuse(call, GPUTALLY_REFUSED_RESERVED, tally_capture_owner(capture));
-	ret = backend_of(capture)->start(&capture->claim, &capture->config, call);
-	if (ret)
-		return ret;
-	capture->running = true;
-	capture->next_tick_ns = U64_MAX;
-	capture->next_clock_ns = ktime_get_ns() + CLOCK_PERIOD_NS;
-	return 0;
-}
-
-/* The hardware must be running. May end the capture. */
-static void start_feeding(struct tally_stream *stream)
-{
-	struct tally_capture *capture = stream->capture;
-	struct gputally_clock clock;
-
-	list_add_tail(&stream->started_link, &capture->started);
-	stream->feed.restart_owed = true;
-	stream->feed.newest_time = 0;
-	clock = read_clock(capture, true);
-	tally_feed_clock(&stream->feed, &clock);
-
-	/* Never later, or a reader that starts often would starve the others of ticks. */
-	capture->next_tick_ns = min(capture->next_tick_ns,
-				    clock.cpu_after_ns + tick_period_ns(capture));
-	wake_up_process(capture->thread);
-
-	/* So that the first interval begins now, not a period from now. */
-	if (capture->claim.sampled_by_cpu)
-		poll_hardware(capture, true);
-}
-
-int tally_capture_start(struct tally_stream *stream, struct gputally_call *call)
-{
-	struct tally_capture *capture = stream->capture;
-	int ret;
-
-	mutex_lock(&capture->lock);
-	ret = refuse_if_ended(stream, call);
-	if (!ret && !is_started(stream)) {
-		/* What has been sampled so far belongs to the other readers alone. */
-		poll_hardware(capture, true);
-		ret = refuse_if_ended(stream, call) ?: start_hardware(capture, call);
-		if (!ret)
-			start_feeding(stream);
-	}
-	mutex_unlock(&capture->lock);
-	return ret;
-}
-
-static void stop_locked(struct tally_stream *stream)
-{
-	struct tally_capture *capture = stream->capture;
-	struct gputally_clock clock;
-	bool last;
-
-	if (!is_started(stream))
-		return;
-
-	clock = read_clock(capture, true);
-	last = list_is_singular(&capture->started);
-	/* Stopping the hardware counts what has not landed; leaving it running cannot. */
-	if (poll_hardware(capture, true) && !last)
-		tally_feed_lost(&stream->feed, 0, GPUTALLY_LOST_HARDWARE);
-	if (capture->end_reason)
-		return;
-
-	if (last)
-		stop_hardware(capture, true);
-	list_del_init(&stream->started_link);
-	tally_feed_clock(&stream->feed, &clock);
-	tally_feed_flush(&stream->feed);
-}
-
-void tally_capture_stop(struct tally_stream *stream)
-{
-	mutex_lock(&stream->capture->lock);
-	stop_locked(stream);
-	mutex_unlock(&stream->capture->lock);
-}
-
-/* Ends @stream, and the capture with its last reader. Idempotent. */
-void tally_capture_leave(struct tally_stream *stream)
-{
-	struct tally_capture *capture = stream->capture;
-	bool deserted;
-
-	mutex_lock(&capture->lock);
-	stop_locked(stream);
-	if (!stream->feed.end_reason)
-		end_stream(stream, GPUTALLY_END_CLOSED);
-	deserted = !capture->readers;
-	mutex_unlock(&capture->lock);
-
-	if (deserted && capture->gpu->capture == capture)
-		tally_capture_end(capture->gpu, GPUTALLY_END_CLOSED);
-}
-
-int tally_capture_mark(struct tally_stream *stream, struct gputally_mark *request)
-{
-	struct tally_capture *capture = stream->capture;
-	struct gputally_clock clock;
-	bool incomplete;
-	int ret;
-
-	mutex_lock(&capture->lock);
-	/* The clock first, so that the flush covers every sample older than the mark. */
-	clock = read_clock(capture, is_started(stream));
-	incomplete = is_started(stream) && poll_hardware(capture, true);
-	ret = refuse_if_ended(stream, tally_call(request));
-	if (!ret) {
-		if (incomplete)
-			ret = -EIO;
-		else if (!(request->flags & GPUTALLY_MARK_FLUSH_ONLY))
-			ret = tally_feed_mark(&stream->feed, request, &clock);
-		request->out_gpu_time = clock.gpu_time;
-		request->out_sample_time = stream->feed.newest_time;
-		tally_feed_flush(&stream->feed);
-	}
-	mutex_unlock(&capture->lock);
-	return ret;
-}
-
-/* Fails if any reader has no room; the others get it all the same. */
-int tally_capture_mark_all(struct tally_stream *stream, struct gputally_mark *request)
-{
-	struct tally_capture *capture = stream->capture;
-	struct gputally_clock clock;
-	struct tally_stream *reader;
-	int ret, no_room = 0;
-
-	mutex_lock(&capture->lock);
-	ret = refuse_if_ended(stream, tally_call(request)) ?: capture->running ? 0 : -ENOENT;
-	if (!ret) {
-		clock = read_clock(capture, true);
-		request->out_gpu_time = clock.gpu_time;
-		ret = poll_hardware(capture, true) ? -EIO :
-		      refuse_if_ended(stream, tally_call(request));
-	}
-	if (!ret) {
-		request->out_sample_time = stream->feed.newest_time;
-		/* Flushing a full ring would spend the room for its reader's own marks. */
-		for_each_started(reader, capture) {
-			if (tally_feed_mark(&reader->feed, request, &clock))
-				no_room = -ENOSPC;
-			else
-				tally_feed_flush(&reader->feed);
-		}
-	}
-	mutex_unlock(&capture->lock);
-	return ret ?: no_room;
-}
-
-static int switch_locked(struct tally_stream *stream, struct tally_config *config,
-			 struct gputally_call *call)
-{
-	struct tally_capture *capture = stream->capture;
-	bool was_started = is_started(stream);
-	struct gputally_call ignored;
-	int ret;
-
-	/* An ended capture's claim is being released. */
-	ret = refuse_if_ended(stream, call);
-	if (ret)
-		return ret;
-	if (capture->readers > 1)
-		return tally_refuse(call, GPUTALLY_REFUSED_SHARED, 0);
-
-	config->period_ns = config->period_ns ?: capture->config.period_ns;
-	config->period_ns = backend_of(capture)->round_period(&capture->claim, config);
-	ret = backend_of(capture)->check_claim(&capture->claim, config, call);
-	if (ret)
-		return ret;
-
-	stop_locked(stream);
-	ret = refuse_if_ended(stream, call);
-	if (ret)
-		return ret;
-	swap(capture->config, *config);
-
-	ret = was_started ? start_hardware(capture, call) : 0;
-	if (ret) {
-		swap(capture->config, *config);
-		if (start_hardware(capture, &ignored))
-			end_locked(capture, GPUTALLY_END_FAULT);
-	} else {
-		tally_feed_config(&stream->feed, &capture->config, ++capture->generation);
-	}
-	if (capture->running)
-		start_feeding(stream);
-	return ret;
-}
-
-/* Afterwards, @config holds whichever configuration is not in use. */
-int tally_capture_switch(struct tally_stream *stream, struct tally_config *config,
-			 struct gputally_set_config *request)
-{
-	struct tally_capture *capture = stream->capture;
-	int ret;
-
-	mutex_lock(&capture->lock);
-	ret = switch_locked(stream, config, tally_call(request));
-	request->out_period_ns = capture->config.period_ns;
-	request->out_generation = capture->generation;
 	mutex_unlock(&capture->lock);
 	return ret;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Every kernel-version test lives here. */
+/* Every test of the kernel's version is in this file. */
 #ifndef GPUTALLY_COMPAT_H
 #define GPUTALLY_COMPAT_H
 

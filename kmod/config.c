@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Configurations: copied once, and vetted only after the copy. */
+/*
+ * Copying a configuration from user space. Only the copy is checked and used, so the caller
+ * cannot change an entry after it has passed the check.
+ */
 #include <linux/slab.h>
 #include <linux/string.h>
 
 #include "core.h"
 
-/* Both arguments that hold a configuration have it right after the common fields. */
+/*
+ * STREAM_OPEN and SET_CONFIG have their configuration at the same offset, so a refusal can
+ * name a field without knowing which of the two was called.
+ */
 #define CONFIG_AT	sizeof(struct gputally_call)
 static_assert(offsetof(struct gputally_stream_open, config) == CONFIG_AT);
 static_assert(offsetof(struct gputally_set_config, config) == CONFIG_AT);
@@ -14,7 +20,7 @@ static_assert(offsetof(struct gputally_set_config, config) == CONFIG_AT);
 	tally_refuse(call, GPUTALLY_REFUSED_FIELD, \
 		     CONFIG_AT + offsetof(struct gputally_config, field))
 
-/* Whatever the result, @config is ready for tally_config_free() if it was zeroed. */
+/* @config must start as zeros. Call tally_config_free() afterwards, even after a failure. */
 int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu,
 			const struct gputally_config *from, struct gputally_call *call)
 {

@@ -1,12 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The objects of the core.
+ * The objects of the core, which is the part of the module that all vendors share.
+ * <linux/gputally.h> explains the words node, capture, stream, ring and lease.
  *
- * References:	vma -> file -> stream -> capture -> gpu
- * Lock order:	the PCI device's lock -> the list of GPUs -> gpu.lock -> capture.lock
+ * Each of these holds a reference to the next:
  *
- * Unbind and suspend wait for these locks, so user memory is never touched
- * under them.
+ *	a mapping -> the stream's file -> stream -> capture -> gpu
+ *
+ * Locks are taken in this order:
+ *
+ *	the PCI device's lock -> gpus_lock in main.c -> gpu->lock -> capture->lock
+ *
+ * Unbind and suspend need these locks. A page fault can be made to last for ever, so user
+ * memory is never touched under them.
  */
 #ifndef GPUTALLY_CORE_H
 #define GPUTALLY_CORE_H
@@ -18,30 +24,37 @@
 
 #include "backend.h"
 #include "feed.h"
+#include "ioctl.h"
 
 #define TALLY_MAX_READERS	16
 #define TALLY_MAX_ENTRIES	4096
 
+/* The longest wait for holds. A stopped process with a hold must not hang the machine. */
+#define TALLY_HOLD_PATIENCE	(10 * HZ)
+
 /**
- * struct tally_gpu - a supported PCI function and its node
- * @ref: held by the list of GPUs, open nodes, holds and captures
+ * struct tally_gpu - a supported PCI device and its node
+ * @ref: held by the list of GPUs, by each open node, by each hold and by each capture
  * @link: in the list of GPUs
- * @pdev: the function
- * @backend: its vendor's operations
- * @chip: its row
+ * @pdev: the PCI device
+ * @backend: the operations of its vendor
+ * @chip: the backend's description of the chip
  * @index: the N of /dev/gputallyN
  * @name: "gputallyN"
  * @node: the character device
- * @holds: open hold fds
- * @holds_gone: woken when the last is closed
- * @lock: guards the rest, and is held while a capture gains or loses a reader
- * @driver: name of the bound driver, or empty
+ * @holds: the number of open holds; see hold.c
+ * @holds_gone: woken when the last hold is closed
+ * @lock: guards the members below, and is held while a reader joins or leaves a capture
+ * @driver: the name of the bound driver, or empty
  * @rebinding: a driver is being bound or unbound
- * @going_down: the system is on its way into or out of sleep, or shutting down
- * @removed: the function is gone
- * @facts: as the last capture learned them
- * @left_running: for whichever claim there is
- * @capture: the one that has the hardware; it may have just ended by itself
+ * @going_down: the system is suspending, has not finished resuming, or is shutting down
+ * @removed: the PCI device has been removed
+ * @facts: what the last capture learned about the GPU
+ * @left_running: the last capture could not stop the counters, so the next may take them
+ *	over although they are running. The backend sets it, through
+ *	&tally_claim.left_running
+ * @capture: the capture that has the hardware, or NULL. It may have just ended by itself,
+ *	so get it with tally_capture_current()
  */
 struct tally_gpu {
 	struct kref ref;
@@ -69,20 +82,20 @@ struct tally_gpu {
  * struct tally_capture - one use of a GPU's counters, shared by its readers
  * @ref: held by &tally_gpu.capture and by each stream
  * @gpu: the GPU
- * @thread: polls the backend, and releases the claim after the end
- * @released: completes once it has
- * @lock: guards the rest, the hardware, and the streams' feeds
- * @claim: the backend's hold
+ * @thread: polls the backend while the hardware runs, and releases the claim after the end
+ * @released: completes once @thread has released the claim
+ * @lock: guards the members below, the hardware, and the streams' feeds
+ * @claim: what the core and the backend share about this use of the GPU
  * @config: what is counted
- * @generation: of @config
- * @streams: readers that have not ended, oldest first
- * @readers: their number
- * @started: those of them that are receiving samples
- * @running: the hardware is on
- * @end_reason: set once and for all
- * @next_tick_ns: the thread's next deadline
+ * @generation: the number by which records refer to @config
+ * @streams: the streams that have not ended, oldest first
+ * @readers: the length of @streams
+ * @started: the members of @streams that are receiving samples
+ * @running: the hardware is counting
+ * @end_reason: why the capture ended, or 0; never changes once it is set
+ * @next_tick_ns: when @thread should next poll the backend
  * @next_clock_ns: when the next CLOCK record is due
- * @missed_ticks: deadlines missed
+ * @missed_ticks: how many polls were skipped because their time had passed
  */
 struct tally_capture {
 	struct kref ref;
@@ -105,12 +118,13 @@ struct tally_capture {
 };
 
 /**
- * struct tally_stream - one reader
- * @capture: its source, fixed before user space gets the fd
- * @link: in &tally_capture.streams
- * @opener: the process that opened it
- * @started_link: in &tally_capture.started, or empty
- * @feed: its ring
+ * struct tally_stream - one reader of a capture
+ * @capture: set before user space gets the fd, and never changed
+ * @link: in &tally_capture.streams, until the stream ends
+ * @opener: the process that opened the stream
+ * @started_link: in &tally_capture.started while the stream is started; otherwise an empty
+ *	list
+ * @feed: the stream's ring, and what decides the records that go into it
  */
 struct tally_stream {
 	struct tally_capture *capture;
@@ -120,40 +134,26 @@ struct tally_stream {
 	struct tally_feed feed;
 };
 
-/* device.c */
-struct tally_gpu *tally_gpu_create(struct pci_dev *pdev, const struct tally_backend *backend,
-				   const struct tally_chip *chip, bool going_down);
-void tally_gpu_destroy(struct tally_gpu *gpu);
+#define for_each_started(stream, capture) \
+	list_for_each_entry(stream, &(capture)->started, started_link)
+
+/* Each file uses only the files that are listed before it. */
+
+/* gpu.c */
+struct tally_gpu *tally_gpu_alloc(struct pci_dev *pdev, const struct tally_backend *backend,
+				  const struct tally_chip *chip);
 void tally_gpu_put(struct tally_gpu *gpu);
 int tally_gpu_check_settled(struct tally_gpu *gpu, struct gputally_call *call);
-int tally_gpu_get_info(struct tally_gpu *gpu, struct gputally_info *info);
-int tally_gpu_get_units(struct tally_gpu *gpu, struct gputally_get_units *request);
-
-/* ioctl.c */
-long tally_ioctl(struct tally_gpu *gpu, struct tally_stream *stream, unsigned int cmd,
-		 void __user *user);
-
-#define tally_refuse_field(request, field)					\
-	tally_refuse(tally_call(request), GPUTALLY_REFUSED_FIELD,		\
-		     offsetof(typeof(*(request)), field))
 
 /* config.c */
 int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu,
 			const struct gputally_config *from, struct gputally_call *call);
 void tally_config_free(struct tally_config *config);
 
-/* hold.c */
-struct file *tally_hold_open(struct tally_gpu *gpu, struct gputally_call *call);
-bool tally_holds_wait(struct tally_gpu *gpu);
+/* capture.c */
+void tally_capture_put(struct tally_capture *capture);
 
-/* stream.c */
-struct file *tally_stream_open(struct tally_gpu *gpu, struct gputally_stream_open *request);
-int tally_stream_stop(struct tally_stream *stream, struct gputally_call *call);
-int tally_stream_mark(struct tally_stream *stream, struct gputally_mark *request);
-int tally_stream_set_config(struct tally_stream *stream, struct gputally_set_config *request);
-int tally_stream_get_config(struct tally_stream *stream, struct gputally_get_config *request);
-
-/* capture.c; the first group needs gpu.lock */
+/* capture.c, with gpu->lock held */
 int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 			 enum gputally_mode mode, struct file *lease,
 			 struct gputally_stream_open *request);
@@ -161,15 +161,44 @@ struct tally_capture *tally_capture_current(struct tally_gpu *gpu);
 void tally_capture_end(struct tally_gpu *gpu, enum gputally_end_reason reason);
 int tally_capture_join(struct tally_capture *capture, struct tally_stream *stream,
 		       struct gputally_call *call);
-void tally_capture_leave(struct tally_stream *stream);
 
-void tally_capture_put(struct tally_capture *capture);
+/* capture.c, with capture->lock held */
 u32 tally_capture_owner(struct tally_capture *capture);
-int tally_capture_start(struct tally_stream *stream, struct gputally_call *call);
-void tally_capture_stop(struct tally_stream *stream);
-int tally_capture_mark(struct tally_stream *stream, struct gputally_mark *request);
-int tally_capture_mark_all(struct tally_stream *stream, struct gputally_mark *request);
-int tally_capture_switch(struct tally_stream *stream, struct tally_config *config,
-			 struct gputally_set_config *request);
+u64 tally_capture_tick_ns(struct tally_capture *capture);
+struct gputally_clock tally_capture_clock(struct tally_capture *capture, bool with_gpu);
+int tally_capture_start_hardware(struct tally_capture *capture, struct gputally_call *call);
+int tally_capture_poll(struct tally_capture *capture, bool flush);
+void tally_capture_stop_hardware(struct tally_capture *capture, bool healthy);
+void tally_capture_remove(struct tally_stream *stream, enum gputally_end_reason reason);
+void tally_capture_end_locked(struct tally_capture *capture, enum gputally_end_reason reason);
+
+/* control.c */
+int tally_stream_start(struct tally_ioctl *ioctl);
+int tally_stream_stop(struct tally_ioctl *ioctl);
+int tally_stream_mark(struct tally_ioctl *ioctl);
+int tally_stream_set_config(struct tally_ioctl *ioctl);
+int tally_stream_get_config(struct tally_ioctl *ioctl);
+void tally_stream_leave(struct tally_stream *stream);
+
+/* info.c */
+int tally_get_info(struct tally_ioctl *ioctl);
+int tally_get_units(struct tally_ioctl *ioctl);
+
+/* stream.c */
+struct tally_stream *tally_stream_alloc(void);
+void tally_stream_free(struct tally_stream *stream);
+struct file *tally_stream_file(struct tally_stream *stream);
+
+/* hold.c */
+struct file *tally_hold_open(struct tally_ioctl *ioctl);
+bool tally_gpu_is_held(const struct tally_gpu *gpu);
+long tally_holds_wait(struct tally_gpu *gpu, long timeout);
+
+/* open.c */
+struct file *tally_stream_open(struct tally_ioctl *ioctl);
+
+/* node.c */
+int tally_node_register(struct tally_gpu *gpu);
+void tally_node_unregister(struct tally_gpu *gpu);
 
 #endif

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * One reader's records: what fits, what is lost, and when to wake up.
+ * A feed writes one reader's records into its ring, and decides when to wake the reader.
  *
- * What cannot be written for lack of room is either counted (samples), owed
- * until there is room (LOST, CONFIG), refused (MARK) or not needed (CLOCK).
+ * When the ring is full, each kind of record has its own fate. Samples are dropped and
+ * counted. A LOST or CONFIG record is "owed": it is kept, and written before anything else
+ * once there is room. A MARK is refused. A CLOCK record is left out, as another will
+ * follow.
  */
 #include <linux/ktime.h>
 
@@ -11,44 +13,56 @@
 
 #define DEFAULT_LATENCY_NS	(50 * NSEC_PER_MSEC)
 
-/* Marks leave room for the end of the stream, and samples leave room for marks. */
+/*
+ * The last bytes of a ring are kept free for the more important records. Nothing but the
+ * end of the stream may use the last KEEP_FOR_END, and samples may not use the last
+ * KEEP_FOR_MARKS.
+ */
 #define KEEP_FOR_END	(sizeof(struct gputally_record_lost) + sizeof(struct gputally_record_end))
 #define KEEP_FOR_MARKS	SZ_4K
 
 #define HEADER(kind, record) { .type = GPUTALLY_RECORD_##kind, .size = sizeof(record) }
 
-int tally_feed_init(struct tally_feed *feed, struct gputally_stream_open *request)
+/* Until tally_feed_set_ring(), only tally_feed_config() and tally_feed_end() may be called. */
+void tally_feed_init(struct tally_feed *feed, const struct gputally_stream_open *request)
 {
-	int ret = tally_ring_init(&feed->ring, request->out_ring_size, tally_call(request));
-
-	if (ret)
-		return ret;
+	u32 ring_size = request->out_ring_size;
 
 	init_waitqueue_head(&feed->waiters);
-	/* A watermark near the top would wake the reader only once samples are being lost. */
-	feed->wake_bytes = min(request->wake_bytes ?: feed->ring.size / 4, feed->ring.size / 2);
+	/* A reader that is woken only when its ring is nearly full would lose samples. */
+	feed->wake_bytes = min(request->wake_bytes ?: ring_size / 4, ring_size / 2);
 	feed->wake_latency_ns = request->wake_latency_ns ?: DEFAULT_LATENCY_NS;
-	feed->woken_head = feed->ring.head;
 	feed->loss.header = (struct gputally_record)HEADER(LOST, feed->loss);
-	return 0;
+}
+
+/* The feed takes over @ring's memory. */
+void tally_feed_set_ring(struct tally_feed *feed, const struct tally_ring *ring)
+{
+	feed->ring = *ring;
+	feed->woken_head = ring->head;
 }
 
 static void publish_counts(struct tally_feed *feed)
 {
 	struct gputally_producer *producer = feed->ring.producer;
 
-	/* A real-time reader spins while the number is odd, perhaps on this very CPU. */
+	/*
+	 * A reader spins while counts_seq is odd. If a real-time reader preempted us in
+	 * between, it would spin for ever.
+	 */
 	preempt_disable();
 	WRITE_ONCE(producer->counts_seq, ++feed->counts_seq);
-	smp_wmb();	/* the odd number before the counts; pairs with the reader's fence */
+	/* Store the odd counts_seq before the counts. Pairs with the fence in the reader. */
+	smp_wmb();
 	WRITE_ONCE(producer->produced, feed->delivered + feed->lost);
 	WRITE_ONCE(producer->delivered, feed->delivered);
 	WRITE_ONCE(producer->lost, feed->lost);
-	/* The counts before the even number; pairs with the reader's first load. */
+	/* Store the counts before the even counts_seq. Pairs with the reader's first load of it. */
 	smp_store_release(&producer->counts_seq, ++feed->counts_seq);
 	preempt_enable();
 }
 
+/* Makes poll() report everything that has been written so far. */
 static void wake(struct tally_feed *feed)
 {
 	feed->woken_ns = ktime_get_ns();
@@ -76,8 +90,9 @@ static void write_owed_loss(struct tally_feed *feed)
 }
 
 /*
- * Writes the owed records, provided that @wanted more bytes then fit without
- * touching the last @keep. Returns how many do fit, or 0 if that is too few.
+ * Prepares for writing @wanted bytes while leaving the last @keep bytes of the ring free.
+ * If the owed records and @wanted bytes both fit, writes the owed records and returns how
+ * many bytes may now be written. Otherwise writes nothing and returns 0.
  */
 static u32 make_way(struct tally_feed *feed, u32 wanted, u32 keep)
 {
@@ -97,7 +112,10 @@ static u32 make_way(struct tally_feed *feed, u32 wanted, u32 keep)
 	return room - keep;
 }
 
-/* Asking for room for a sample keeps a stalled reader's ring from filling with small records. */
+/*
+ * CLOCK and LOST records also wait until a whole sample would fit after them. Otherwise
+ * they would go on filling the ring of a reader that has stalled.
+ */
 static u32 make_way_for_samples(struct tally_feed *feed)
 {
 	return make_way(feed, sizeof(struct gputally_record_samples) + feed->report_size,
@@ -177,7 +195,11 @@ int tally_feed_mark(struct tally_feed *feed, const struct gputally_mark *request
 	const struct gputally_record *record = request->flags ? &edge.header : &mark.header;
 	u32 keep = KEEP_FOR_END;
 
-	/* Any reader can send these, and must leave this one room for its own. */
+	/*
+	 * Any reader of the capture can put named markers into this ring. They may use only
+	 * half of the room that is kept for marks, so that this ring's reader can still set
+	 * its own.
+	 */
 	if (request->flags & GPUTALLY_MARK_NAMED) {
 		strscpy_pad(edge.name, request->name, sizeof(edge.name));
 		edge.header.size = sizeof(edge);
@@ -193,23 +215,30 @@ void tally_feed_end(struct tally_feed *feed, enum gputally_end_reason reason)
 {
 	struct gputally_record_end record = { HEADER(END, record), reason };
 
+	/* STREAM_OPEN is still allocating the ring, and will fail when it sees the reason. */
+	if (!feed->ring.data) {
+		feed->end_reason = reason;
+		return;
+	}
+
 	write_owed_loss(feed);
 	write_record(feed, &record);
-	/* The last head before the reason; pairs with the reader's load of the reason. */
+	/* Store the final head before the reason. Pairs with the reader's load of end_reason. */
 	smp_store_release(&feed->ring.producer->end_reason, reason);
 	WRITE_ONCE(feed->woken_head, feed->ring.head);
-	/* The last wake-up index before the reason; pairs with tally_feed_poll(). */
+	/* Store the final woken_head before the reason. Pairs with tally_feed_poll(). */
 	smp_store_release(&feed->end_reason, reason);
 	wake_up_interruptible_all(&feed->waiters);
 }
 
-/* Writes what is owed, if it fits, and wakes the reader for whatever is unread. */
+/* Writes the owed records if they fit, and wakes the reader for whatever is unread. */
 void tally_feed_flush(struct tally_feed *feed)
 {
 	make_way(feed, 0, KEEP_FOR_END);
 	wake(feed);
 }
 
+/* Called on each tick of the capture. Wakes the reader if the next tick would be too late. */
 void tally_feed_tick(struct tally_feed *feed, u64 next_tick_ns, u64 missed_ticks)
 {
 	WRITE_ONCE(feed->ring.producer->missed_ticks, missed_ticks);
@@ -228,7 +257,10 @@ __poll_t tally_feed_poll(struct tally_feed *feed, struct file *file, poll_table 
 	if (smp_load_acquire(&feed->end_reason))
 		events |= EPOLLHUP;
 
-	/* A reader that ran ahead of its wake-ups gives a huge difference. */
+	/*
+	 * A reader can read past woken_head without calling poll(). The difference then
+	 * wraps round to more than the size of the ring, and there is nothing to report.
+	 */
 	unread = READ_ONCE(feed->woken_head) - tally_ring_tail(&feed->ring);
 	if (unread && unread <= feed->ring.size)
 		events |= EPOLLIN | EPOLLRDNORM;

@@ -9,22 +9,22 @@
 
 /**
  * struct tally_feed - turns the events of a capture into one reader's records
- * @ring: where they go
- * @waiters: readers in poll()
- * @wake_bytes: watermark
- * @wake_latency_ns: longest wait for a record below the watermark
- * @woken_head: poll() reports records before this index
- * @woken_ns: when it was last brought up to date
+ * @ring: where the records go
+ * @waiters: tasks that are in poll()
+ * @wake_bytes: the reader is woken once this many bytes are unread
+ * @wake_latency_ns: the reader is also woken once a record has waited this long
+ * @woken_head: the ring's head at the last wake-up; poll() reports only records before it
+ * @woken_ns: when @woken_head was last brought up to date
  * @report_size: bytes in a sample
- * @delivered: samples written
- * @lost: samples not written
- * @counts_seq: see struct gputally_producer
- * @newest_time: GPU time of the newest sample offered since the start
- * @loss: the LOST record that is owed, if it has flags
- * @config: the CONFIG record of the current generation
- * @config_owed: @config has not been written
- * @restart_owed: the next samples need GPUTALLY_SAMPLES_RESTART
- * @end_reason: set once the END record has been written
+ * @delivered: the number of samples that were written to the ring
+ * @lost: the number of samples that were not
+ * @counts_seq: our own copy of &gputally_producer.counts_seq
+ * @newest_time: GPU time of the newest sample since START, whether it was written or lost
+ * @loss: the next LOST record, which is owed to the reader if its header has any flag
+ * @config: the CONFIG record for the current configuration
+ * @config_owed: @config has yet to be written
+ * @restart_owed: the next SAMPLES record needs the flag GPUTALLY_SAMPLES_RESTART
+ * @end_reason: an enum gputally_end_reason, set once the stream has ended
  *
  * Everything but tally_feed_poll() runs under the capture's lock.
  */
@@ -49,7 +49,8 @@ struct tally_feed {
 	u32 end_reason;
 };
 
-int tally_feed_init(struct tally_feed *feed, struct gputally_stream_open *request);
+void tally_feed_init(struct tally_feed *feed, const struct gputally_stream_open *request);
+void tally_feed_set_ring(struct tally_feed *feed, const struct tally_ring *ring);
 void tally_feed_config(struct tally_feed *feed, const struct tally_config *config, u32 generation);
 void tally_feed_samples(struct tally_feed *feed, const struct tally_batch *batch);
 void tally_feed_lost(struct tally_feed *feed, u64 count, u16 cause);

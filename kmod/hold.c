@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Holds: a short stay of unbind and suspend while user space opens a lease.
+ * Holds: fds that delay unbind and suspend while user space is opening a lease.
  *
- * i915's perf ioctls crash if it is unbound under them, and a process that is
- * frozen with a lease in its hands blocks suspend for ever. The module cannot
- * open the lease itself, but it is told of both events first, and can wait.
+ * i915's perf ioctls crash if the driver is unbound while they run, and a process that is
+ * frozen with a lease open blocks suspend for ever. The module can close a lease that it
+ * has been given, but only user space can open one. The module hears of both events before
+ * the driver does, so it can wait there until user space has handed the lease over or
+ * closed it.
  */
 #include <linux/anon_inodes.h>
 #include <linux/capability.h>
 #include <linux/module.h>
 
 #include "core.h"
-
-/* A holder that has been stopped must not hang the machine in its turn. */
-#define HOLD_PATIENCE	(10 * HZ)
 
 static int hold_release(struct inode *inode, struct file *file)
 {
@@ -30,8 +29,11 @@ static const struct file_operations hold_fops = {
 	.release = hold_release,
 };
 
-struct file *tally_hold_open(struct tally_gpu *gpu, struct gputally_call *call)
+/* The ioctl HOLD. */
+struct file *tally_hold_open(struct tally_ioctl *ioctl)
 {
+	struct gputally_call *call = &ioctl->argument.call;
+	struct tally_gpu *gpu = ioctl->gpu;
 	struct file *file;
 	int ret;
 
@@ -49,18 +51,21 @@ struct file *tally_hold_open(struct tally_gpu *gpu, struct gputally_call *call)
 	return file;
 }
 
-/*
- * Returns whether all were closed. New ones must be refused by now. Drops
- * gpu.lock meanwhile, so that the holders can finish.
- */
-bool tally_holds_wait(struct tally_gpu *gpu)
+bool tally_gpu_is_held(const struct tally_gpu *gpu)
 {
-	bool gone;
+	return atomic_read(&gpu->holds);
+}
 
-	mutex_unlock(&gpu->lock);
-	gone = wait_event_timeout(gpu->holds_gone, !atomic_read(&gpu->holds), HOLD_PATIENCE);
-	if (!gone)
+/*
+ * Waits up to @timeout jiffies for all holds of @gpu to be closed. Returns the jiffies that are
+ * left, or 0 if a hold is still open. The caller has already made the GPU refuse new holds,
+ * and does not have gpu->lock, which the holders need in order to finish.
+ */
+long tally_holds_wait(struct tally_gpu *gpu, long timeout)
+{
+	long left = wait_event_timeout(gpu->holds_gone, !tally_gpu_is_held(gpu), timeout);
+
+	if (!left)
 		pci_warn(gpu->pdev, "gputally: a process has not closed its hold\n");
-	mutex_lock(&gpu->lock);
-	return gone;
+	return left;
 }

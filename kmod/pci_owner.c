@@ -1,17 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Owner mode, as far as it is the same for all vendors: powering a device that has no driver. */
+/* The part of owner mode that all vendors share: enabling a PCI device that has no driver. */
 #include <linux/pm_runtime.h>
 
 #include "pci_owner.h"
 
-/* @owner starts as zeros. Give it back even after a failure. */
+/*
+ * Reserves the register BAR @bar, and powers the device. @owner must start as zeros. Call
+ * tally_pci_give_back() afterwards, even after a failure.
+ */
 int tally_pci_take(struct tally_pci_owner *owner, struct pci_dev *pdev, int bar,
 		   struct gputally_call *call)
 {
 	u16 command;
 
 	if (pci_request_region(pdev, bar, KBUILD_MODNAME)) {
-		/* It says EBUSY for lack of memory too, and then nobody has the region. */
+		/*
+		 * pci_request_region() also returns -EBUSY when it runs out of memory. In
+		 * that case the BAR has no child resource, as nobody has reserved it.
+		 */
 		if (!READ_ONCE(pdev->resource[bar].child))
 			return -ENOMEM;
 		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
@@ -29,7 +35,10 @@ int tally_pci_take(struct tally_pci_owner *owner, struct pci_dev *pdev, int bar,
 		return -EIO;
 	owner->enabled = true;
 
-	/* i915 leaves the device enabled when it unbinds, and enabling it again does nothing. */
+	/*
+	 * i915 leaves the device enabled when it unbinds. Enabling it a second time then
+	 * only counts, and does not power it up, so do that explicitly.
+	 */
 	return pci_set_power_state(pdev, PCI_D0) ? -EIO : 0;
 }
 

@@ -5,12 +5,13 @@
 #include "backend.h"
 
 /**
- * struct tally_pci_owner - what has been taken, so that any part of it can be given back
- * @bar: the registers'
- * @reserved: that BAR
- * @resumed: a runtime PM reference
- * @enabled: the PCI device
- * @was_master: bus mastering was on before; clear it to leave that off
+ * struct tally_pci_owner - how far tally_pci_take() got, so that exactly that can be undone
+ * @bar: the number of the BAR that holds the registers
+ * @reserved: that BAR has been reserved
+ * @resumed: a runtime PM reference is held
+ * @enabled: the PCI device has been enabled
+ * @was_master: bus mastering was on before, and will be turned on again. A backend clears
+ *	this to leave bus mastering off
  */
 struct tally_pci_owner {
 	int bar;

@@ -8,34 +8,70 @@
  *	write records			read records
  *	store-release head	(B)	store-release tail	(D)
  *
- * B pairs with C, so that a record is whole before it is read. D pairs with A,
- * so that it has been read before it is overwritten.
+ * B pairs with C, so that a record is whole before it is read. D pairs with A, so that a
+ * record has been read before it is overwritten.
  */
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
 #include <linux/vmalloc.h>
 
-#include "backend.h"
 #include "compat.h"
+#include "refusal.h"
 #include "ring.h"
 
-/* Like jiffies, the indices wrap early, so that code that mishandles it fails at once. */
+/* Like jiffies, head and tail wrap early, so that a reader that mishandles it fails at once. */
 #define FIRST_INDEX	((u32)-SZ_16K)
 
-/* A ring outlives its capture, so the limit on readers is none on memory. */
+/* A ring is one array of pages, in this order. */
+enum { PRODUCER_PAGE, CONSUMER_PAGE, FIRST_DATA_PAGE };
+
+/* Charge the caller's memory cgroup. If that is full, fail and do not call the OOM killer. */
+#define RING_GFP	(GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
+/*
+ * The data pages of all rings. A ring stays for as long as it is open or mapped, even after
+ * its stream has ended, so the limit on a capture's readers does not limit this memory.
+ */
 static atomic_long_t pages_in_rings;
 
+/* vmalloc_user() would be shorter, but it cannot charge a memory cgroup. */
+static int allocate_pages(struct tally_ring *ring, unsigned int count)
+{
+	ring->pages = kvmalloc_array(count, sizeof(*ring->pages), RING_GFP);
+	if (!ring->pages)
+		return -ENOMEM;
+
+	for (; ring->page_count < count; ring->page_count++) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		ring->pages[ring->page_count] = alloc_page(RING_GFP);
+		if (!ring->pages[ring->page_count])
+			return -ENOMEM;
+		cond_resched();
+	}
+	return 0;
+}
+
+/* @ring must start as zeros. Call tally_ring_fini() afterwards, even after a failure. */
 int tally_ring_init(struct tally_ring *ring, u32 size, struct gputally_call *call)
 {
 	long limit = totalram_pages() / 2, limit_mib = limit / (SZ_1M / PAGE_SIZE);
+	void *memory;
+	int ret;
 
 	ring->size = size;
 	if (atomic_long_add_return(size >> PAGE_SHIFT, &pages_in_rings) > limit)
 		return tally_refuse(call, GPUTALLY_REFUSED_RING_MEMORY, limit_mib);
 
-	ring->producer = vmalloc_user(PAGE_SIZE);
-	ring->consumer = vmalloc_user(PAGE_SIZE);
-	ring->data = vmalloc_user(size);
-	if (!ring->producer || !ring->consumer || !ring->data)
+	ret = allocate_pages(ring, FIRST_DATA_PAGE + (size >> PAGE_SHIFT));
+	if (ret)
+		return ret;
+	memory = vmap(ring->pages, ring->page_count, VM_MAP | VM_USERMAP, PAGE_KERNEL);
+	if (!memory)
 		return -ENOMEM;
+	ring->producer = memory + PRODUCER_PAGE * PAGE_SIZE;
+	ring->consumer = memory + CONSUMER_PAGE * PAGE_SIZE;
+	ring->data = memory + FIRST_DATA_PAGE * PAGE_SIZE;
 
 	ring->head = FIRST_INDEX;
 	ring->producer->data_size = size;
@@ -44,29 +80,31 @@ int tally_ring_init(struct tally_ring *ring, u32 size, struct gputally_call *cal
 	return 0;
 }
 
-/* Also for a ring that is zeroed, or whose tally_ring_init() failed. */
+/* Also accepts a ring that is all zeros. */
 void tally_ring_fini(struct tally_ring *ring)
 {
-	vfree(ring->data);
-	vfree(ring->consumer);
-	vfree(ring->producer);
+	vunmap(ring->producer);
+	while (ring->page_count) {
+		__free_page(ring->pages[--ring->page_count]);
+		cond_resched();
+	}
+	kvfree(ring->pages);
 	atomic_long_sub(ring->size >> PAGE_SHIFT, &pages_in_rings);
 }
 
 int tally_ring_mmap(struct tally_ring *ring, struct vm_area_struct *vma)
 {
-	unsigned long size = PAGE_SIZE;
-	void *area;
+	unsigned long size = PAGE_SIZE, first_page;
 
 	switch (vma->vm_pgoff) {
 	case GPUTALLY_MMAP_PRODUCER >> PAGE_SHIFT:
-		area = ring->producer;
+		first_page = PRODUCER_PAGE;
 		break;
 	case GPUTALLY_MMAP_CONSUMER >> PAGE_SHIFT:
-		area = ring->consumer;
+		first_page = CONSUMER_PAGE;
 		break;
 	case GPUTALLY_MMAP_DATA >> PAGE_SHIFT:
-		area = ring->data;
+		first_page = FIRST_DATA_PAGE;
 		size = ring->size;
 		break;
 	default:
@@ -75,12 +113,12 @@ int tally_ring_mmap(struct tally_ring *ring, struct vm_area_struct *vma)
 	if (vma->vm_end - vma->vm_start != size || !(vma->vm_flags & VM_MAYSHARE))
 		return -EINVAL;
 
-	if (area != ring->consumer) {
+	if (first_page != CONSUMER_PAGE) {
 		if (vma->vm_flags & VM_WRITE)
 			return -EACCES;
 		tally_vm_flags_clear(vma, VM_MAYWRITE);
 	}
-	return remap_vmalloc_range(vma, area, 0);
+	return remap_vmalloc_range(vma, ring->producer, first_page);
 }
 
 u32 tally_ring_tail(const struct tally_ring *ring)
@@ -88,12 +126,16 @@ u32 tally_ring_tail(const struct tally_ring *ring)
 	return smp_load_acquire(&ring->consumer->tail);	/* A, pairs with D */
 }
 
+/* Free bytes; 0 if the reader has stored a tail that makes no sense. */
 u32 tally_ring_room(const struct tally_ring *ring)
 {
 	return ring->size - min(ring->head - tally_ring_tail(ring), ring->size);
 }
 
-/* Whatever the reader does to the tail, this stays inside the ring. */
+/*
+ * The caller has checked for room. The place depends only on our own copy of the head, so
+ * nothing that the reader stores can move a write outside the ring.
+ */
 void tally_ring_write(struct tally_ring *ring, const void *bytes, u32 length)
 {
 	u32 offset = ring->head & (ring->size - 1);

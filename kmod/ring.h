@@ -11,13 +11,17 @@
 
 /**
  * struct tally_ring - bytes on their way to one reader
- * @producer: written, never read
- * @consumer: read, never trusted
- * @data: written, never read
- * @size: of @data, a power of two
- * @head: end of what has been written; readers see it after tally_ring_publish()
+ * @pages: the memory behind @producer, @consumer and @data
+ * @page_count: how many of @pages have been allocated
+ * @producer: the page that the kernel writes, and never reads back
+ * @consumer: the page that the reader writes, whose contents are never trusted
+ * @data: the records, which the kernel never reads back
+ * @size: bytes in @data, a power of two
+ * @head: the end of what has been written; the reader sees it after tally_ring_publish()
  */
 struct tally_ring {
+	struct page **pages;
+	unsigned int page_count;
 	struct gputally_producer *producer;
 	struct gputally_consumer *consumer;
 	void *data;

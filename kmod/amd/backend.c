@@ -104,8 +104,10 @@ static void amd_release(struct tally_claim *claim)
 	kfree(gpu);
 }
 
-static int amd_claim(struct tally_claim *claim, struct file *lease, struct gputally_call *call)
+static int amd_claim(struct tally_claim *claim, struct file *lease,
+		     struct gputally_stream_open *request)
 {
+	struct gputally_call *call = tally_call(request);
 	struct amd_gpu *gpu;
 	int ret;
 
@@ -117,6 +119,7 @@ static int amd_claim(struct tally_claim *claim, struct file *lease, struct gputa
 
 	claim->priv = gpu;
 	claim->sampled_by_cpu = true;
+	claim->facts.amd_topology = request->amd_topology;
 	gpu->claim = claim;
 	gpu->chip = to_amd_chip(claim->chip);
 	ret = take_power(gpu, call) ?: examine_gpu(gpu, call);

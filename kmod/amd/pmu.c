@@ -59,6 +59,9 @@ static int write_settings(struct amd_gpu *gpu, bool put_back)
 
 		plan->steps[i] = (struct amd_access){ INDEX_BROADCAST, setting->offset,
 						      put_back ? setting->saved : setting->value };
+		/* Here, because amd_run() may write with the other CPUs stopped. */
+		tally_dbg(gpu->claim->pdev, "write %#zx = %#x\n", setting->offset * sizeof(u32),
+			  plan->steps[i].value);
 	}
 	return amd_run(gpu, plan->steps, count);
 }
@@ -68,11 +71,10 @@ static enum gputally_end_reason verify_state(const struct amd_gpu *gpu)
 {
 	u32 control = amd_read(gpu, CP_PERFMON_CNTL);
 
-	if (control == U32_MAX)
-		return GPUTALLY_END_FAULT;
-	if ((control & PERFMON_STATE) != PERFMON_STATE_COUNT)
-		return GPUTALLY_END_RESET;
-	return GPUTALLY_END_NONE;
+	if (control != U32_MAX && (control & PERFMON_STATE) == PERFMON_STATE_COUNT)
+		return GPUTALLY_END_NONE;
+	tally_dbg(gpu->claim->pdev, "CP_PERFMON_CNTL reads %#x, which is not counting\n", control);
+	return control == U32_MAX ? GPUTALLY_END_FAULT : GPUTALLY_END_RESET;
 }
 
 /* The read makes the write arrive, so the two times enclose it. */

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The check that stands between a user's register list and the hardware.
+ * The allow-lists: which registers a user's configuration may write.
  *
- * The lists are the drivers', less what no metric set of Intel's uses and could
- * do harm: RPM_CONFIG0 sets the timestamp's rate, several registers hold
- * workarounds, and report triggers could write reports at any rate.
+ * They are the lists of i915 and xe, minus registers and bits that none of Intel's metric
+ * sets uses and that could do harm. RPM_CONFIG0 is left out because it sets the timestamp's
+ * rate, and several others because they hold the driver's workarounds. The enable bit of
+ * the report triggers is forbidden because a trigger could write reports at any rate.
  */
 #include "intel.h"
 
@@ -69,13 +70,17 @@ const struct intel_allowed xehp_allowed[] = {
 	{}
 };
 
-/* xe counts these as mux registers, and Intel's files as boolean ones. */
+/* xe lists these as mux registers, and Intel's metric files as boolean ones, so both pass. */
 const struct intel_allowed xe2_allowed[] = {
 	EITHER(0x13000, 0x137fc),			/* PES, the event selectors */
 	{}
 };
 
-/* They need the media GT awake, and count into a unit and a buffer of their own. */
+/*
+ * The media OA unit's registers. That unit has its own power domain and its own buffer, and
+ * is not supported. They are listed so that the refusal can say that, and not just "not
+ * allowed".
+ */
 const struct intel_allowed media_allowed[] = {
 	EITHER(0x38d100, 0x38d114, .flags = ALLOWED_MEDIA),	/* VISACTL */
 	EITHER(0x393000, 0x39307c, .flags = ALLOWED_MEDIA),	/* triggers, CEC */
@@ -93,7 +98,7 @@ const struct intel_allowed flex_allowed[] = {
 	{}
 };
 
-/* NULL if the write is not allowed. */
+/* Returns the range that contains @write's register, or NULL if there is none. */
 const struct intel_allowed *intel_find_allowed(const struct intel_platform *platform,
 					       const struct gputally_oa_write *write)
 {

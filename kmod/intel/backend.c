@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The Intel backend's operations: the order in which the other files are used. */
+/* The Intel backend's struct tally_backend, whose operations call the other files in turn. */
 #include <linux/moduleparam.h>
 #include <linux/slab.h>
 
@@ -35,7 +35,7 @@ static u32 intel_modes(const struct tally_chip *chip, const char *driver,
 		return BIT(GPUTALLY_MODE_OWNER);
 	if (!(platform->drivers & bound))
 		return 0;
-	/* i915 avoids that with a lock that is private to it. */
+	/* i915 prevents the hang with a lock around every access, which the module cannot take. */
 	if (platform->hangs_when_shared && !READ_ONCE(unsafe_haswell)) {
 		*why_no_other = GPUTALLY_REFUSED_UNSAFE;
 		return 0;
@@ -54,7 +54,8 @@ static void intel_release(struct tally_claim *claim)
 	kfree(gpu);
 }
 
-static int intel_claim(struct tally_claim *claim, struct file *lease, struct gputally_call *call)
+static int intel_claim(struct tally_claim *claim, struct file *lease,
+		       struct gputally_stream_open *request)
 {
 	struct intel_gpu *gpu = kzalloc(sizeof(*gpu), GFP_KERNEL);
 	int ret;
@@ -73,9 +74,10 @@ static int intel_claim(struct tally_claim *claim, struct file *lease, struct gpu
 	gpu->report_size = intel_unit(claim->chip)->report_size;
 	gpu->stage = kvmalloc_array(OA_STAGE_REPORTS, gpu->report_size, GFP_KERNEL);
 
-	ret = gpu->stage ? gpu->provider->claim(gpu, lease, call) : -ENOMEM;
+	ret = gpu->stage ? gpu->provider->claim(gpu, lease, tally_call(request)) : -ENOMEM;
+	/* A failed claim holds no lease, so this need not run in a kernel thread. */
 	if (ret)
-		intel_release(claim);	/* no lease is held yet, so any context will do */
+		intel_release(claim);
 	return ret;
 }
 
@@ -85,6 +87,7 @@ static u64 exponent_to_ns(const struct tally_claim *claim, u32 exponent)
 			 claim->facts.topology.timestamp_hz);
 }
 
+/* The longest period that is no longer than @period_ns, within the unit's limits. */
 static u32 ns_to_exponent(const struct tally_claim *claim, u64 period_ns)
 {
 	const struct gputally_unit *unit = intel_unit(claim->chip);
@@ -118,7 +121,10 @@ static int intel_start(struct tally_claim *claim, const struct tally_config *con
 
 	gpu->exponent = ns_to_exponent(claim, config->period_ns);
 	ret = gpu->provider->prepare ? gpu->provider->prepare(gpu, call) : 0;
-	/* Again, because until now user space could reconfigure the lease. */
+	/*
+	 * intel_check_claim() has checked this, but until user space closed its own fd of
+	 * the lease, it could still change the lease's configuration.
+	 */
 	ret = ret ?: intel_contexts_check(gpu, config, gpu->exponent, call);
 	if (ret)
 		return ret;
@@ -127,7 +133,7 @@ static int intel_start(struct tally_claim *claim, const struct tally_config *con
 	if (ret)
 		return ret;
 
-	/* The unit is off already; this drops what its TLB remembers of an earlier buffer. */
+	/* The unit is off already. Disabling it again clears an earlier buffer out of its TLB. */
 	if (intel_oa_disable(gpu)) {
 		ret = tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, gpu->oa->regs->control);
 		goto err_forcewake;
@@ -143,7 +149,7 @@ static int intel_start(struct tally_claim *claim, const struct tally_config *con
 	return 0;
 
 err_restore:
-	intel_oa_restore(gpu);
+	intel_oa_restore(gpu, true);
 err_forcewake:
 	intel_forcewake_put(gpu);
 	return ret;
@@ -164,8 +170,9 @@ static u64 intel_read_clock(struct tally_claim *claim)
 }
 
 /*
- * The unit is ours even after a reset, and its buffer is about to be freed, so
- * it is told to stop whatever state it is in. A dead GPU ignores the writes.
+ * Even after a reset, nobody else will stop the unit, and its buffer is about to be freed.
+ * So the unit is told to stop whatever state it is in. A GPU that is dead ignores the
+ * writes.
  */
 static void intel_stop(struct tally_claim *claim, bool healthy)
 {
@@ -173,19 +180,20 @@ static void intel_stop(struct tally_claim *claim, bool healthy)
 	struct gputally_call ignored;
 	u64 time = 0;
 
+	/* A reset may have dropped our forcewake request, so an unhealthy GPU gets a new one. */
 	if (healthy)
 		time = intel_read_time(gpu);
 	else
 		intel_forcewake_get(gpu, &ignored);
 
 	gpu->would_not_stop = intel_oa_disable(gpu);
-	if (healthy && !gpu->would_not_stop && gpu->sampler->finish)
-		gpu->sampler->finish(gpu, time);
-	intel_oa_restore(gpu);
 	if (gpu->would_not_stop) {
 		intel_oa_silence(gpu);
 		pci_warn(claim->pdev, "gputally: the OA unit did not confirm that it stopped\n");
+	} else if (healthy && gpu->sampler->finish) {
+		gpu->sampler->finish(gpu, time);
 	}
+	intel_oa_restore(gpu, !gpu->would_not_stop);
 	intel_forcewake_put(gpu);
 }
 

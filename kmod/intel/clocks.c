@@ -1,18 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The GPU's clocks: their rates, and the time. */
 #include <linux/bitfield.h>
+#include <linux/ktime.h>
+#include <linux/math64.h>
 #include <linux/units.h>
 
 #include "intel.h"
 
-#define TIMESTAMP_MASK	GENMASK_ULL(35, 0)	/* the bits that every generation has */
+/* The timestamp register has 36 bits. Where it has more, only those are used. */
+#define TIMESTAMP_RANGE	BIT_ULL(36)
 
 static u64 gen7_timestamp_hz(const struct intel_gpu *gpu)
 {
 	return 12500 * HZ_PER_KHZ;
 }
 
-/* Of the crystal, as @value's shift field says, unless the timestamp runs off a divider. */
+/*
+ * The timestamp's rate from Gen9 on. Normally that is @crystal_hz, divided as the shift
+ * field of the register value @value says. But CTC_MODE can select another source, whose
+ * rate is in GEN9_TIMESTAMP_OVERRIDE.
+ */
 static u64 scale_crystal(const struct intel_gpu *gpu, u32 crystal_hz, u32 value)
 {
 	u32 divider;
@@ -51,7 +58,7 @@ const struct intel_clocks hsw_clocks = { gen7_timestamp_hz, GEN6_LIMITS };
 const struct intel_clocks skl_clocks = { skl_timestamp_hz, GEN6_LIMITS };
 const struct intel_clocks gen11_clocks = { gen11_timestamp_hz, GEN6_LIMITS };
 
-/* Its limits are behind a mailbox that is i915's. */
+/* Cherryview gives its frequency limits only through a firmware mailbox, which i915 owns. */
 const struct intel_clocks chv_clocks = { gen7_timestamp_hz };
 
 const struct intel_clocks bxt_clocks = {
@@ -99,20 +106,44 @@ int intel_read_rates(struct intel_gpu *gpu, struct gputally_call *call)
 	topology->timestamp_hz = clocks->read_timestamp_hz(gpu) << gpu->clock_shift;
 	topology->min_hz = read_limit_hz(gpu, &clocks->min);
 	topology->max_hz = read_limit_hz(gpu, &clocks->max);
+	tally_dbg(gpu->claim->pdev, "timestamp at %llu Hz, core from %llu to %llu Hz\n",
+		  topology->timestamp_hz, topology->min_hz, topology->max_hz);
 	if (!topology->timestamp_hz)
 		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, RPM_CONFIG0);
 	return 0;
 }
 
-/* In the reports' ticks, and extended to 64 bits, which takes a call at least every half hour. */
+/*
+ * The timestamp register wraps about once an hour, and is not read while a capture is
+ * stopped. The register alone gives the ticks since the last reading only modulo its range,
+ * as @ticks. This adds the number of whole wraps that agrees best with the CPU's clock,
+ * which is right as long as the two clocks have drifted apart by less than half a wrap.
+ */
+static u64 add_unseen_wraps(const struct intel_gpu *gpu, u64 ticks, u64 elapsed_ns)
+{
+	u32 hz = gpu->claim->facts.topology.timestamp_hz >> gpu->clock_shift;
+	u64 expected = mul_u64_u32_div(elapsed_ns, hz, NSEC_PER_SEC);
+
+	if (expected <= ticks)
+		return ticks;
+	return ticks + round_down(expected - ticks + TIMESTAMP_RANGE / 2, TIMESTAMP_RANGE);
+}
+
+/* The GPU's time, in the ticks of the reports' timestamps, extended to 64 bits. */
 u64 intel_read_time(struct intel_gpu *gpu)
 {
 	u32 upper = intel_read(gpu, RING_TIMESTAMP_UDW);
 	u32 lower = intel_read(gpu, RING_TIMESTAMP);
 	u32 upper_after = intel_read(gpu, RING_TIMESTAMP_UDW);
+	ktime_t now = ktime_get();
+	u64 ticks;
 
 	if (upper != upper_after)
 		lower = intel_read(gpu, RING_TIMESTAMP);
-	gpu->clock += (((u64)upper_after << 32 | lower) - gpu->clock) & TIMESTAMP_MASK;
+	ticks = (((u64)upper_after << 32 | lower) - gpu->clock) & (TIMESTAMP_RANGE - 1);
+	if (gpu->clock_read_at)
+		ticks = add_unseen_wraps(gpu, ticks, ktime_sub(now, gpu->clock_read_at));
+	gpu->clock += ticks;
+	gpu->clock_read_at = now;
 	return gpu->clock << gpu->clock_shift;
 }

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the GPU's bus addresses lead. The DMA API has no way back from one, so we go our own. */
+/*
+ * Translating the GPU's bus addresses into physical ones. A lease's buffer is known only by
+ * the bus addresses in the GGTT, and the DMA API has no call that translates them back.
+ */
 #include <linux/dma-mapping.h>
 #include <linux/iommu.h>
 
 #include "intel.h"
 
-/* 0 if the IOMMU does not map it. */
+/* Returns 0 if the IOMMU has no mapping for @address. */
 phys_addr_t intel_dma_to_phys(const struct intel_gpu *gpu, u64 address)
 {
 	struct iommu_domain *domain = iommu_get_domain_for_dev(&gpu->claim->pdev->dev);
@@ -14,8 +17,10 @@ phys_addr_t intel_dma_to_phys(const struct intel_gpu *gpu, u64 address)
 }
 
 /*
- * Tries that way on a page of our own. It leads elsewhere through a bounce buffer, under Xen
- * PV, or while VFIO has the group; and a stranger's page looks just like the buffer's.
+ * Checks intel_dma_to_phys() on a page that we map ourselves. The translation is wrong if
+ * DMA goes through a bounce buffer, in a paravirtualized Xen domain, and while VFIO has the
+ * IOMMU group. It would then lead to someone else's pages, which we could not tell from the
+ * buffer's.
  */
 int intel_dma_check(const struct intel_gpu *gpu, struct gputally_call *call)
 {

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which slices, subslices and EUs a GPU has. */
+/* Reading from the fuse registers which slices, subslices and EUs are enabled. */
 #include <linux/bitfield.h>
 
 #include "intel.h"
 
-/* Intel's equations have three bits of $SubsliceMask for each slice, and from Gen11 eight. */
+/*
+ * The subslice mask is laid out as the variable $SubsliceMask of Intel's metric formulas
+ * expects: with three bits for each slice, and from Gen11 with eight.
+ */
 #define GEN7_SUBSLICE_STRIDE	3
 #define GEN11_SUBSLICE_STRIDE	8
 
@@ -38,7 +41,11 @@ u32 hsw_read_fuses(struct intel_gpu *gpu)
 	return HSW_PAVP_FUSE1;
 }
 
-/* All slices have the same subslices, each with a byte of bits that disable its EUs. */
+/*
+ * Gen8 and Gen9. @fuse says which slices are enabled, and each of them has the subslices in
+ * the mask @subslices. The registers from GEN8_EU_DISABLE0 on have a byte for each
+ * subslice, with a bit set for each disabled EU.
+ */
 static u32 read_sliced(struct intel_gpu *gpu, u32 fuse, u32 subslices)
 {
 	const struct intel_fuses *fuses = &gpu->platform->fuses;
@@ -84,7 +91,7 @@ u32 chv_read_fuses(struct intel_gpu *gpu)
 	return CHV_FUSE_GT;
 }
 
-/* From Gen11 there is one slice, and all subslices have the same EUs. */
+/* From Gen11 there is one slice, and every subslice has the same number of EUs. */
 static u32 set_one_slice(struct intel_gpu *gpu, u32 subslices, unsigned int cores_each)
 {
 	struct gputally_topology *topology = &gpu->claim->facts.topology;
@@ -110,7 +117,7 @@ u32 gen11_read_fuses(struct intel_gpu *gpu)
 			     hweight32(~intel_read(gpu, GEN11_EU_DISABLE) & EU_FUSES));
 }
 
-/* Here and on Gen12.5, a bit stands for a pair of EUs. */
+/* On Gen12 and Gen12.5, each bit of the EU fuses stands for a pair of EUs. */
 u32 gen12_read_fuses(struct intel_gpu *gpu)
 {
 	if (!has_one_slice(gpu))
@@ -143,12 +150,14 @@ u32 xe2_read_fuses(struct intel_gpu *gpu)
 	return read_xe_cores(gpu, 1);
 }
 
-/* On an awake GPU. */
+/* Fills in the claim's topology and clock rates. The GPU must be under forcewake. */
 int intel_read_topology(struct intel_gpu *gpu, struct gputally_call *call)
 {
 	const struct intel_chip *chip = container_of(gpu->claim->chip, struct intel_chip, base);
 	u32 suspect = gpu->platform->fuses.read(gpu);
 
+	tally_dbg(gpu->claim->pdev, "the fuses give %u EUs, in subslices %#llx\n",
+		  gpu->claim->facts.topology.core_count, gpu->claim->facts.topology.subslice_mask);
 	if (!gpu->claim->facts.topology.core_count)
 		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, suspect);
 	gpu->claim->facts.topology.threads_per_core = chip->threads_per_core;

@@ -1,22 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The GGTT entries of the OA buffer, and no others. */
+/* Reading and writing the GGTT entries that map the OA buffer. No other entry is touched. */
 #include "intel.h"
 
-#define PACING_ENTRIES	32	/* the limit is 63 */
-#define HSW_HIGH_SHIFT	28	/* bits 38:32 of an address go into 10:4 of an entry */
+#define PACING_ENTRIES	32	/* Wa_22019338487 allows at most 63 entries in a row */
+#define HSW_HIGH_SHIFT	28	/* Haswell has address bits 38:32 in entry bits 10:4 */
 
 static bool is_narrow(const struct intel_ggtt *ggtt)
 {
 	return ggtt->entry_size == sizeof(u32);
 }
 
-/* Bytes that a table of @size bytes maps. */
+/* How many bytes of GPU address space a table of @size bytes maps. */
 static u64 reach(const struct intel_ggtt *ggtt, u32 size)
 {
 	return (u64)(size / ggtt->entry_size) * SZ_4K;
 }
 
-/* The middle, because firmware leaves its framebuffer at the bottom or the top. 0: no table. */
+/*
+ * Returns the GGTT address at which owner mode maps its buffer, or 0 if the GPU reports no
+ * usable table. It is the middle of the address space, because firmware may have left a
+ * framebuffer mapped at the bottom or at the top.
+ */
 u32 intel_ggtt_middle(const struct intel_gpu *gpu)
 {
 	const struct intel_ggtt *ggtt = gpu->platform->ggtt;
@@ -30,7 +34,10 @@ u32 intel_ggtt_middle(const struct intel_gpu *gpu)
 	       reach(ggtt, size) / 2 : 0;
 }
 
-/* Returns an IOMEM_ERR_PTR(), or a mapping to undo with iounmap(). */
+/*
+ * Maps the entries for the buffer at gpu->buffer_address. Returns a mapping to undo with
+ * iounmap(), or an IOMEM_ERR_PTR().
+ */
 void __iomem *intel_ggtt_map(const struct intel_gpu *gpu, struct gputally_call *call)
 {
 	const struct intel_ggtt *ggtt = gpu->platform->ggtt;
@@ -51,14 +58,18 @@ u64 intel_ggtt_read(const struct intel_gpu *gpu, void __iomem *entries, unsigned
 	return readq(entries + page * sizeof(u64));
 }
 
-/* Battlemage wants the first, and Lunar Lake the second. Both are read-only. */
+/*
+ * Wa_22019338487: a long run of GGTT writes must be interrupted by a dummy register write,
+ * to GMD_ID_GRAPHICS on Battlemage and to GMD_ID_MEDIA on Lunar Lake. Both registers are
+ * read-only, so writing both does no harm.
+ */
 static void pace(struct intel_gpu *gpu)
 {
-	intel_write(gpu, GMD_ID_GRAPHICS, 0);
-	intel_write(gpu, GMD_ID_MEDIA, 0);
+	intel_write_unlogged(gpu, GMD_ID_GRAPHICS, 0);
+	intel_write_unlogged(gpu, GMD_ID_MEDIA, 0);
 }
 
-/* A GT that does not wake remembers nothing. */
+/* If the GT cannot be woken, it has no power, so its TLBs hold nothing to invalidate. */
 static void invalidate_tlbs(struct intel_gpu *gpu)
 {
 	struct gputally_call ignored;
@@ -70,12 +81,17 @@ static void invalidate_tlbs(struct intel_gpu *gpu)
 	intel_forcewake_put(gpu);
 }
 
-/* Replaces all the entries. Not under forcewake. */
+/*
+ * Replaces all of the buffer's entries with @values. The caller must not hold forcewake,
+ * because invalidate_tlbs() takes it and lets it go, and requests are not counted.
+ */
 void intel_ggtt_write(struct intel_gpu *gpu, void __iomem *entries, const u64 *values)
 {
 	const struct intel_ggtt *ggtt = gpu->platform->ggtt;
 	unsigned int page;
 
+	tally_dbg(gpu->claim->pdev, "writing the GGTT entries at %#x, the first as %#llx\n",
+		  gpu->buffer_address, values[0]);
 	for (page = 0; page < OA_BUFFER_PAGES; page++) {
 		if (ggtt->needs_pacing && page % PACING_ENTRIES == 0)
 			pace(gpu);
@@ -84,7 +100,7 @@ void intel_ggtt_write(struct intel_gpu *gpu, void __iomem *entries, const u64 *v
 		else
 			writeq(values[page], entries + page * sizeof(u64));
 	}
-	intel_ggtt_read(gpu, entries, page - 1);	/* posts the writes */
+	intel_ggtt_read(gpu, entries, page - 1);	/* waits for the writes to arrive */
 	if (ggtt->needs_flush) {
 		intel_write(gpu, GFX_FLSH_CNTL_GEN6, GFX_FLSH_CNTL_EN);
 		intel_read(gpu, GFX_FLSH_CNTL_GEN6);
@@ -93,6 +109,7 @@ void intel_ggtt_write(struct intel_gpu *gpu, void __iomem *entries, const u64 *v
 		invalidate_tlbs(gpu);
 }
 
+/* Returns the entry that maps the page of system memory at the bus address @address. */
 u64 intel_ggtt_encode(const struct intel_ggtt *ggtt, u64 address)
 {
 	if (is_narrow(ggtt))
@@ -101,7 +118,7 @@ u64 intel_ggtt_encode(const struct intel_ggtt *ggtt, u64 address)
 	return address | ggtt->entry_bits | GGTT_PAGE_PRESENT;
 }
 
-/* The bus address, or 0 unless the entry leads to system memory. */
+/* Returns the bus address in @entry, or 0 if the entry is absent or maps the GPU's own memory. */
 u64 intel_ggtt_decode(const struct intel_ggtt *ggtt, u64 entry)
 {
 	if (!(entry & GGTT_PAGE_PRESENT))

@@ -1,4 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The Intel backend. Its words:
+ *
+ * OA unit	holds the counters. On a timer and on some events, it writes all of them as one
+ *		"report" into the OA buffer, a ring in system memory with a head and a tail register
+ * NOA		the network of multiplexers ("the mux") that routes signals to the OA unit
+ * EU		execution unit, one of the GPU's shader cores
+ * flex		the registers that choose which of the EUs' events are counted
+ * GT		the part of the GPU that holds the engines and the OA unit
+ * GGTT		the GPU's global page table, through which the OA unit reaches its buffer
+ * forcewake	a request that keeps a power domain of the GT awake, so that its registers work
+ * context	the saved register state of one client of the GPU
+ * Wa_NUMBER	a hardware workaround, under the number that i915 and xe use for it
+ */
 #ifndef GPUTALLY_INTEL_H
 #define GPUTALLY_INTEL_H
 
@@ -7,21 +21,30 @@
 
 #include "platform.h"
 
-#define OA_BUFFER_SIZE		SZ_16M	/* the only size that the drivers allocate */
+/*
+ * The size of the OA buffer that the module uses. i915 always allocates this much, and so
+ * does xe by default. Of a 128 MiB buffer of xe's, the module uses the start; other sizes
+ * are refused.
+ */
+#define OA_BUFFER_SIZE		SZ_16M
 #define OA_BUFFER_PAGES		(OA_BUFFER_SIZE / SZ_4K)
 #define OA_STAGE_REPORTS	512
 #define OA_FLEX_REGISTERS	7
 
-/* A sweep of the counters takes some 0.1 ms, and a late one must not let a counter wrap. */
+/*
+ * The limits of the period when the CPU reads the counters. Reading all of them takes about
+ * 0.1 ms. The upper limit leaves a margin, so that no counter wraps even if a reading is
+ * late.
+ */
 #define POLLED_MIN_NS		NSEC_PER_MSEC
 #define POLLED_MAX_NS		(25 * NSEC_PER_MSEC)
 
 /**
- * struct intel_provider - a way to come by power and a report buffer
+ * struct intel_provider - where power and the OA buffer come from: a lease, or owner mode
  * @claim: takes the GPU, maps the registers and reads the topology
- * @prepare: before each start, for a buffer that @claim could not map; optional
- * @buffer_is_lost: the buffer's bus addresses no longer lead to it; optional
- * @release: undoes @claim and @prepare, also after a failed @claim
+ * @prepare: optional; called before each start, to find or to check the buffer
+ * @buffer_is_lost: optional; returns true if the GPU's DMA no longer reaches the buffer
+ * @release: undoes @claim and @prepare. Also called after a failed @claim
  */
 struct intel_provider {
 	int (*claim)(struct intel_gpu *gpu, struct file *lease, struct gputally_call *call);
@@ -31,10 +54,12 @@ struct intel_provider {
 };
 
 /**
- * struct intel_sampler - a way to get reports from a programmed unit
- * @start: enables the unit
+ * struct intel_sampler - how reports are obtained: from the OA buffer, or by reading
+ * registers
+ * @start: enables the OA unit, which has been programmed
  * @poll: as &tally_backend.poll
- * @finish: after the unit was stopped, just after @time; optional
+ * @finish: optional; delivers the last reports after the unit was stopped. @time is the
+ *	GPU's time just before the stop
  */
 struct intel_sampler {
 	void (*start)(struct intel_gpu *gpu);
@@ -42,23 +67,28 @@ struct intel_sampler {
 	void (*finish)(struct intel_gpu *gpu, u64 time);
 };
 
+/* A register, and the value to write back to it or to expect in it. */
 struct intel_saved_reg {
 	u32 offset;
 	u32 value;
 };
 
 /**
- * struct intel_drain - the reading side of the OA buffer
- * @size: bytes of the buffer that are used, which hold whole reports
- * @head: offset of the next report
- * @report_time: GPU time of the newest report, or of the start
- * @timer_time: GPU time up to which periodic reports are delivered or counted as lost
- * @in_phase: @timer_time is that of a real timer tick
- * @restart_cause: GPUTALLY_LOST_* of the restart that the next gap belongs to, or 0
- * @flagged_at: GPU time by which the last loss that the hardware flagged had happened, or 0
- * @unexplained: no LOST record has been sent since
- * @loss_latched: the hardware's flag has been seen, and cannot be cleared
- * @hole_since: when the slot at @head was first seen empty before a full one, or 0
+ * struct intel_drain - the state of reading the OA buffer; see oa_drain.c
+ * @size: how many bytes of the buffer the hardware uses: a whole number of reports
+ * @head: the offset of the next report to read
+ * @report_time: GPU time of the newest report or, before the first, of the start
+ * @timer_time: every periodic report up to this GPU time has been delivered or counted as
+ *	lost
+ * @in_phase: @timer_time is a time at which the timer fired, and not merely that of the
+ *	start
+ * @restart_cause: if the unit was restarted after a loss, the GPUTALLY_LOST_* to give for
+ *	the periodic reports that were missed during the restart; otherwise 0
+ * @flagged_at: GPU time at which we last saw the hardware's "report lost" flag, or 0
+ * @unexplained: no LOST record has been sent since that flag was seen
+ * @loss_latched: that flag has been seen on a GPU where it cannot be cleared while running
+ * @hole_since: when the slot at @head was first seen empty although a later one was full,
+ *	or 0
  */
 struct intel_drain {
 	u32 size;
@@ -75,28 +105,34 @@ struct intel_drain {
 
 /**
  * struct intel_gpu - a claimed GPU
- * @claim: the core's side
- * @platform: its row
- * @oa: that row's unit
- * @sampler: through the buffer, or polled
- * @provider: lease or owner
- * @provider_state: the provider's own
- * @prepared: the provider has found its buffer
- * @regs: the registers
+ * @claim: what the backend shares with the core
+ * @platform: the description of this kind of chip
+ * @oa: short for @platform->oa
+ * @sampler: how reports are obtained
+ * @provider: where power and the buffer come from
+ * @provider_state: the lease's file, or owner.c's struct owner
+ * @prepared: the lease has been verified, and its buffer found
+ * @regs: our mapping of the registers
  * @report_size: bytes in a report
- * @stage: reports wait here until they are known to be good
- * @buffer: the OA buffer, as the CPU sees it; NULL when polling
- * @buffer_address: the OA buffer, in the GGTT
- * @exponent: of the timer's period
- * @leased: what a lease has put into the contexts, where that matters
- * @clock: the timestamp register, as last read
- * @clock_shift: from that up to the reports' timestamps
- * @saved: what start overwrote, in order
- * @saved_count: its length
- * @flex_witness: a flex register and what it read back as, if that is not 0
- * @fifo_stuck: a write may have been dropped since the last start began
- * @would_not_stop: the unit may still be running
- * @drain: the reading side
+ * @stage: room for OA_STAGE_REPORTS reports, which wait here until they are known to be
+ *	good
+ * @buffer: the CPU's mapping of the OA buffer; NULL if the CPU reads the counters'
+ *	registers
+ * @buffer_address: the OA buffer's address in the GGTT
+ * @exponent: the timer fires every 2^(@exponent + 1) ticks of the timestamp
+ * @leased: on Gen8 to Gen11, the timer and flex values that the lease has; see oa_context.c
+ * @clock: the timestamp register as last read, extended to 64 bits
+ * @clock_read_at: when @clock was read, or 0 if it has not been yet
+ * @clock_shift: shifting @clock left by this gives the ticks of the reports' timestamps
+ * @saved: the registers that starting has overwritten, in that order, with their old values
+ * @saved_count: the length of @saved
+ * @saved_for_reports: this many entries at the start of @saved are for the registers that
+ *	decide when and where the unit writes reports
+ * @flex_witness: a flex register and the value that it read back as, by which a reset of
+ *	the render engine is noticed. Unused if the value is 0
+ * @fifo_stuck: Haswell's write FIFO was full for too long, so a write may have been dropped
+ * @would_not_stop: the unit did not confirm the last stop, and may still be running
+ * @drain: the state of reading the OA buffer
  */
 struct intel_gpu {
 	struct tally_claim *claim;
@@ -117,9 +153,11 @@ struct intel_gpu {
 		u32 flex[OA_FLEX_REGISTERS];
 	} leased;
 	u64 clock;
+	ktime_t clock_read_at;
 	unsigned int clock_shift;
 	struct intel_saved_reg *saved;
 	u32 saved_count;
+	u32 saved_for_reports;
 	struct intel_saved_reg flex_witness;
 	bool fifo_stuck;
 	bool would_not_stop;
@@ -140,6 +178,7 @@ int intel_check_config(const struct tally_chip *chip, struct tally_config *confi
 /* mmio.c */
 int intel_map_registers(struct intel_gpu *gpu);
 u32 intel_read(const struct intel_gpu *gpu, u32 offset);
+void intel_write_unlogged(struct intel_gpu *gpu, u32 offset, u32 value);
 void intel_write(struct intel_gpu *gpu, u32 offset, u32 value);
 int intel_wait(const struct intel_gpu *gpu, u32 offset, u32 mask, u32 value);
 int intel_forcewake_get(struct intel_gpu *gpu, struct gputally_call *call);
@@ -173,7 +212,7 @@ extern const struct intel_provider intel_owner_provider;
 /* oa_unit.c */
 u32 intel_timer_value(u32 exponent);
 int intel_oa_program(struct intel_gpu *gpu, const struct tally_config *config);
-void intel_oa_restore(struct intel_gpu *gpu);
+void intel_oa_restore(struct intel_gpu *gpu, bool unit_is_off);
 void intel_oa_set_head(struct intel_gpu *gpu, u32 offset);
 void intel_oa_enable(struct intel_gpu *gpu);
 int intel_oa_disable(struct intel_gpu *gpu);

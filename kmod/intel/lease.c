@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Lease mode: power and a report buffer, borrowed from the DRM driver.
+ * Lease mode: power and the OA buffer are borrowed from the DRM driver.
  *
- * A disabled OA stream of i915 or xe holds runtime PM and forcewake, pins a buffer
- * in the GGTT, turns rivals away, and touches no OA register. Nothing here writes
- * a register, so a refusal leaves the GPU as the driver has it.
+ * A lease is an OA stream of i915 or xe that user space has opened disabled. While it is
+ * open, the driver holds runtime PM and forcewake, keeps a buffer pinned in the GGTT, turns
+ * other OA clients away, and touches no OA register.
+ *
+ * The drivers export nothing for this, so the module must find out for itself that the file
+ * is a lease of this GPU, and where its buffer is. It does so by enabling and disabling the
+ * stream through the file's ioctl, and watching the OA unit's registers. This file writes
+ * no register itself, so a refusal leaves the GPU as the driver has it.
  */
 #include <uapi/drm/i915_drm.h>
 #include <linux/file.h>
@@ -24,7 +29,10 @@ static bool is_named(const struct file *file, const char *name)
 	return !strcmp(file->f_path.dentry->d_name.name, name);
 }
 
-/* Anyone can give a file these names, but only the kernel names anonymous inodes. */
+/*
+ * Any user can create a file with one of these names, but only the kernel names anonymous
+ * inodes. So the file system is checked too.
+ */
 static bool is_oa_stream(const struct file *file)
 {
 	return file_inode(file)->i_sb->s_magic == ANON_INODE_FS_MAGIC &&
@@ -32,7 +40,10 @@ static bool is_oa_stream(const struct file *file)
 	       file->f_op->unlocked_ioctl;
 }
 
-/* Whether this GPU's unit does as the stream is told. xe's numbers are the same. */
+/*
+ * Enables or disables the stream @lease, and returns whether this GPU's OA unit followed.
+ * xe's ioctl numbers for this are the same as i915's.
+ */
 static bool switch_lease(struct intel_gpu *gpu, struct file *lease, bool on)
 {
 	unsigned int command = on ? I915_PERF_IOCTL_ENABLE : I915_PERF_IOCTL_DISABLE;
@@ -43,8 +54,10 @@ static bool switch_lease(struct intel_gpu *gpu, struct file *lease, bool on)
 }
 
 /*
- * The owner of this GPU's real stream could switch it in step with a probe of
- * some other GPU's, and then free the buffer under us. Not with a random one.
+ * probe_lease() alone can be fooled. A process could pass the stream of another GPU as the
+ * lease, and switch this GPU's real stream on and off at the moments of the probe. It could
+ * then close the real stream, and so free the buffer while we use it. It cannot keep in
+ * step with a random sequence.
  */
 static bool follows_random_steps(struct intel_gpu *gpu, struct file *lease)
 {
@@ -58,8 +71,9 @@ static bool follows_random_steps(struct intel_gpu *gpu, struct file *lease)
 }
 
 /*
- * A stream that switches this GPU's unit on and off is this GPU's. The driver
- * writes the buffer register only on enable, so this also reveals the buffer.
+ * Checks that @lease belongs to this GPU, by seeing that it switches this GPU's OA unit on
+ * and off. The driver writes the buffer register only when it enables the stream, so this
+ * is also the moment to read that register into @buffer.
  */
 static int probe_lease(struct intel_gpu *gpu, struct file *lease, u32 *buffer,
 		       struct gputally_call *call)
@@ -75,6 +89,8 @@ static int probe_lease(struct intel_gpu *gpu, struct file *lease, u32 *buffer,
 	rose = switch_lease(gpu, lease, true);
 	*buffer = intel_read(gpu, gpu->oa->regs->buffer);
 	fell = switch_lease(gpu, lease, false);
+	tally_dbg(gpu->claim->pdev, "lease probe: enabled %d, disabled %d, buffer register %#x\n",
+		  rose, fell, *buffer);
 	if (!rose || !fell)
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_FOREIGN, 0);
 	return 0;
@@ -107,7 +123,11 @@ static int lease_claim(struct intel_gpu *gpu, struct file *lease, struct gputall
 	if (!is_oa_stream(lease))
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_TYPE, 0);
 
-	/* Its own lease would keep this GPU awake. Negative means that it never sleeps. */
+	/*
+	 * A lease of this GPU would keep it in use, so if the GPU is idle the lease is
+	 * another GPU's, and the registers must not be read. A negative result means that
+	 * runtime PM is disabled, so the GPU is always awake.
+	 */
 	in_use = pm_runtime_get_if_in_use(dev);
 	if (!in_use)
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_FOREIGN, 0);
@@ -120,7 +140,11 @@ static int lease_claim(struct intel_gpu *gpu, struct file *lease, struct gputall
 	return ret;
 }
 
-/* NULL unless @address leads to ordinary RAM. A bounce buffer's pages are reserved. */
+/*
+ * Returns the page at @address, or NULL unless it is ordinary RAM that a driver could have
+ * allocated for a buffer. The test for reserved pages rules out bounce buffers. With
+ * @refcounted, the page must also have a reference count.
+ */
 static struct page *address_to_page(phys_addr_t address, bool refcounted)
 {
 	struct page *page;
@@ -141,7 +165,10 @@ static int compare_pages(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* Unused GGTT entries all lead to one scratch page. Reorders @pages. */
+/*
+ * The drivers point all unused GGTT entries at one scratch page. So if a page comes twice,
+ * the entries are not those of a whole buffer. This sorts @pages.
+ */
 static bool all_distinct(struct page **pages)
 {
 	unsigned int i;
@@ -153,11 +180,14 @@ static bool all_distinct(struct page **pages)
 	return true;
 }
 
-/* Takes no page references: the lease pins the pages. */
+/*
+ * Maps the pages that the GGTT @entries lead to as gpu->buffer. @pages is room to work in.
+ * No page references are taken, because the lease keeps the pages pinned.
+ */
 static int map_pages(struct intel_gpu *gpu, void __iomem *entries, struct page **pages,
 		     struct gputally_call *call)
 {
-	/* xe takes large blocks, in which only the first page has a count. */
+	/* xe allocates high-order blocks, in which only the first page has a reference count. */
 	bool refcounted = !is_named(gpu->provider_state, "[xe_oa]");
 	unsigned int i;
 	void *buffer;
@@ -166,8 +196,11 @@ static int map_pages(struct intel_gpu *gpu, void __iomem *entries, struct page *
 	for (i = 0; i < OA_BUFFER_PAGES; i++) {
 		address = intel_ggtt_decode(gpu->platform->ggtt, intel_ggtt_read(gpu, entries, i));
 		pages[i] = address_to_page(intel_dma_to_phys(gpu, address), refcounted);
-		if (!pages[i])
+		if (!pages[i]) {
+			tally_dbg(gpu->claim->pdev, "buffer page %u at %#llx is not plain RAM\n", i,
+				  address);
 			return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
+		}
 	}
 
 	buffer = vmap(pages, OA_BUFFER_PAGES, VM_MAP, PAGE_KERNEL);
@@ -196,7 +229,12 @@ static int map_buffer(struct intel_gpu *gpu, struct gputally_call *call)
 	return ret;
 }
 
-/* Whether the driver has told the unit of a buffer in the GGTT, of the size that we expect. */
+/*
+ * Whether the driver has programmed a buffer in the GGTT with a size field that says 16
+ * MiB. xe writes the same field for 128 MiB, and sets OAG_OA_DEBUG_BUF_SIZE_SELECT to
+ * multiply it by 8. The module clears that bit while it runs the unit, and so uses the
+ * first 16 MiB.
+ */
 static bool is_whole_buffer(const struct intel_gpu *gpu, u32 buffer)
 {
 	const struct intel_oa_regs *regs = gpu->oa->regs;
@@ -213,15 +251,19 @@ static int lease_prepare(struct intel_gpu *gpu, struct gputally_call *call)
 	int ret;
 
 	/*
-	 * Another holder could enable the stream under us, and would keep it open
-	 * against an unbind or a suspend. No new one can appear once this passes.
+	 * The module must have the only reference to the lease. Another holder could enable
+	 * the stream while we use the unit, and would keep it open during an unbind or a
+	 * suspend. Once user space has no reference, it cannot get a new one.
 	 */
 	if (file_count(lease) != 1)
 		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_HELD, 0);
 	if (gpu->prepared)
 		return 0;
 
-	/* Again, because only now can nobody else use the lease. */
+	/*
+	 * The first probe, at STREAM_OPEN, ran while user space could still use the lease.
+	 * Only the result of this one can be trusted.
+	 */
 	ret = probe_lease(gpu, lease, &buffer, call);
 	if (ret)
 		return ret;
@@ -233,13 +275,19 @@ static int lease_prepare(struct intel_gpu *gpu, struct gputally_call *call)
 	if (intel_contexts_decide(gpu))
 		intel_contexts_read(gpu);
 
-	/* A polled unit is only pointed at the buffer, in case it should write after all. */
+	/*
+	 * When the CPU reads the counters, the buffer need not be mapped. The unit is still
+	 * pointed at it, so that a stray report would do no harm.
+	 */
 	ret = gpu->claim->sampled_by_cpu ? 0 : intel_dma_check(gpu, call) ?: map_buffer(gpu, call);
 	gpu->prepared = !ret;
 	return ret;
 }
 
-/* Closing a disabled stream frees the buffer without stopping the unit, so it must be off. */
+/*
+ * The unit must be off by now. The driver believes that the stream is disabled, so on
+ * closing it frees the buffer without stopping the unit.
+ */
 static void lease_release(struct intel_gpu *gpu)
 {
 	if (gpu->buffer)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reaching the registers: a second mapping of BAR0, and forcewake. */
+/* Access to the registers, through a mapping of BAR0 beside the DRM driver's; and forcewake. */
 #include <linux/iopoll.h>
 
 #include "intel.h"
 
-#define REGISTERS_SIZE	SZ_4M	/* with the media GT's */
+#define REGISTERS_SIZE	SZ_4M	/* includes the media GT's registers */
 #define WAIT_STEP_US	20
 #define WAIT_LIMIT_US	(50 * USEC_PER_MSEC)
 #define FIFO_LIMIT_US	(10 * USEC_PER_MSEC)
@@ -35,8 +35,14 @@ u32 intel_read(const struct intel_gpu *gpu, u32 offset)
 	return readl(gpu->regs + offset);
 }
 
-/* Waits in vain only once, because a configuration has thousands of writes. */
-void intel_write(struct intel_gpu *gpu, u32 offset, u32 value)
+/*
+ * For writes that recur all through a capture, or by the hundred, and would flood the debug
+ * log.
+ *
+ * On Haswell, each write first waits for room in the write FIFO. Once such a wait has timed
+ * out, later writes do not wait, because a configuration has thousands of them.
+ */
+void intel_write_unlogged(struct intel_gpu *gpu, u32 offset, u32 value)
 {
 	u32 fifo;
 
@@ -48,16 +54,28 @@ void intel_write(struct intel_gpu *gpu, u32 offset, u32 value)
 	writel(value, gpu->regs + offset);
 }
 
+/* The message comes first, so that the last line of the log names a write that hangs the GPU. */
+void intel_write(struct intel_gpu *gpu, u32 offset, u32 value)
+{
+	tally_dbg(gpu->claim->pdev, "write %#x = %#x\n", offset, value);
+	intel_write_unlogged(gpu, offset, value);
+}
+
+/* Waits for the bits @mask of a register to read as @value. Fails with -EIO. */
 int intel_wait(const struct intel_gpu *gpu, u32 offset, u32 mask, u32 value)
 {
 	u32 seen;
 	int ret = read_poll_timeout(intel_read, seen, seen == U32_MAX || (seen & mask) == value,
 				    WAIT_STEP_US, WAIT_LIMIT_US, false, gpu, offset);
 
-	return ret || seen == U32_MAX ? -EIO : 0;
+	if (!ret && seen != U32_MAX)
+		return 0;
+	tally_dbg(gpu->claim->pdev, "register %#x reads %#x, but bits %#x should be %#x\n", offset,
+		  seen, mask, value);
+	return -EIO;
 }
 
-/* Returns the register that did not answer, or 0. */
+/* Returns 0, or the offset of the register that did not show the GT awake. */
 static u32 wake_domains(struct intel_gpu *gpu)
 {
 	const struct intel_power *power = gpu->platform->power;
@@ -74,7 +92,11 @@ static u32 wake_domains(struct intel_gpu *gpu)
 	return 0;
 }
 
-/* Not counted: a second get renews the request. A failure leaves no domain held. */
+/*
+ * Keeps the GT awake, with a request bit that the DRM drivers do not use. Requests are not
+ * counted: a second call only renews the request, and one put ends it. After a failure, no
+ * domain is held.
+ */
 int intel_forcewake_get(struct intel_gpu *gpu, struct gputally_call *call)
 {
 	u32 silent = wake_domains(gpu);
@@ -91,12 +113,12 @@ void intel_forcewake_put(struct intel_gpu *gpu)
 
 	for_each_domain(domain, gpu->platform->power) {
 		intel_write(gpu, domain->request, MASKED(FORCEWAKE_USER, 0));
-		/* Or the next get could take this acknowledgment for its own. */
+		/* Wait, or the next request could mistake this one's acknowledgment for its own. */
 		intel_wait(gpu, domain->ack, FORCEWAKE_USER, 0);
 	}
 }
 
-/* The acknowledge registers can be read while the domains sleep. */
+/* Safe without forcewake: the acknowledge registers can be read while the domains sleep. */
 bool intel_driver_holds_forcewake(const struct intel_gpu *gpu)
 {
 	const struct intel_domain *domain;

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Gen8 to Gen11 load the timer and the flex registers with each context, so what
- * the CPU writes there lasts until the next switch. i915 puts its stream's values
- * into every context's image. Under a lease, those values are the only ones to be had.
+ * Gen8 to Gen11 reload the OA timer and the flex registers from each context's saved image,
+ * so a value that the CPU writes lasts only until the next context switch.
+ *
+ * Only i915 can edit those images, and it puts the values of its own OA stream into all of
+ * them. So under a lease, the module does not write these registers. It reads what the
+ * lease has put there, and refuses a configuration that needs other values.
  */
 #include "intel.h"
 
@@ -11,12 +14,13 @@ static const u32 flex_registers[OA_FLEX_REGISTERS] = {
 	EU_PERF_CNTL4, EU_PERF_CNTL5, EU_PERF_CNTL6,
 };
 
+/* Whether the timer and the flex registers come from the contexts, and not from the module. */
 bool intel_contexts_decide(const struct intel_gpu *gpu)
 {
 	return gpu->oa->per_context && gpu->claim->mode != GPUTALLY_MODE_OWNER;
 }
 
-/* i915 has loaded them by the time that it returns the lease. */
+/* Notes the lease's values. i915 has loaded them into the registers before it returns a lease. */
 void intel_contexts_read(struct intel_gpu *gpu)
 {
 	unsigned int i;
@@ -26,7 +30,7 @@ void intel_contexts_read(struct intel_gpu *gpu)
 		gpu->leased.flex[i] = intel_read(gpu, flex_registers[i]);
 }
 
-/* What the register would hold after the list; 0 if that does not name it. */
+/* The last value that @config writes to the register @offset, or 0 if it writes none. */
 static u32 last_value(const struct tally_config *config, u32 offset)
 {
 	const struct gputally_oa_write *writes = config->entries;

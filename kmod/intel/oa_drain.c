@@ -2,23 +2,31 @@
 /*
  * Moving reports out of the OA buffer, and counting the ones that are missing.
  *
- * The tail register can run ahead of memory, and can point into the middle of
- * a report. So both ends of each free slot hold a value that no report has, and
- * a report has landed once both are gone. That relies on a report's own bytes
- * landing in order, as i915 does, but holds no report back until the next.
+ * The buffer is a ring of slots, each of which holds one report. The tail register cannot
+ * be trusted to say which slots are complete: it can advance before the report has reached
+ * memory, and can point into the middle of a report. So the first and the last eight bytes
+ * of each free slot are set to values that no report has. A report has "landed" once both
+ * are overwritten. This relies on the bytes of one report reaching memory in order, as i915
+ * does too. Unlike i915's method, it need not hold the newest report back until the next
+ * one comes.
  *
- * The hardware says that it lost reports, not how many. The timer is regular,
- * so the gap between two periodic reports gives the number.
+ * The hardware flags that it has lost reports, but not how many. The timer is regular, so
+ * the gap between the timestamps of two periodic reports gives the number.
  */
 #include <linux/delay.h>
 
 #include "intel.h"
 
-#define EMPTY_HEADER	0			/* the id, with or without the timestamp */
-#define EMPTY_TRAILER	0xe7a1d0c55d3f9b21ULL	/* counters; a match is a 2^-64 chance */
+/* A report begins with its id, which is never 0. */
+#define EMPTY_HEADER	0
+/* A report ends with counters, which match this arbitrary value with a chance of 2^-64. */
+#define EMPTY_TRAILER	0xe7a1d0c55d3f9b21ULL
 
+/* A flush waits this often, and this long each time, for a report to land. */
 #define LANDING_STEP_US	500
 #define LANDING_STEPS	40
+
+/* A hole is an empty slot before a full one. After this long, its report is given up. */
 #define HOLE_PATIENCE_US 5000
 
 static u64 *slot_header(const struct intel_gpu *gpu, u32 offset)
@@ -60,7 +68,10 @@ static void drain_start(struct intel_gpu *gpu)
 {
 	struct intel_drain *drain = &gpu->drain;
 
-	/* Where the size does not divide the buffer, the hardware wraps early. */
+	/*
+	 * If reports do not fill the buffer exactly, the hardware wraps after the last
+	 * whole one.
+	 */
 	drain->size = rounddown(OA_BUFFER_SIZE, gpu->report_size);
 	enable_with_empty_buffer(gpu);
 	drain->report_time = intel_read_time(gpu);
@@ -69,7 +80,7 @@ static void drain_start(struct intel_gpu *gpu)
 	drain->restart_cause = 0;
 }
 
-/* Copies up to @limit landed reports from the head to the stage. */
+/* Copies up to @limit landed reports from the head to gpu->stage, and returns their number. */
 static u32 stage_reports(struct intel_gpu *gpu, u32 limit)
 {
 	u32 head = gpu->drain.head, count, offset;
@@ -79,12 +90,14 @@ static u32 stage_reports(struct intel_gpu *gpu, u32 limit)
 		if (!has_landed(gpu, offset))
 			break;
 
-	dma_rmb();	/* the ends of a report before its middle */
+	dma_rmb();	/* Read a report's contents only after seeing that it has landed. */
 	memcpy(gpu->stage, gpu->buffer + head, count * gpu->report_size);
-	rmb();		/* the copy before the caller looks for an overflow */
+	/* Finish the copy before the caller reads the overflow flag, which tells if it is good. */
+	rmb();
 	return count;
 }
 
+/* Marks @count slots at the head as empty, and gives them back to the hardware. */
 static void return_slots(struct intel_gpu *gpu, u32 count)
 {
 	struct intel_drain *drain = &gpu->drain;
@@ -95,7 +108,10 @@ static void return_slots(struct intel_gpu *gpu, u32 count)
 	intel_oa_set_head(gpu, drain->head);
 }
 
-/* Whether the slot at the head stays empty although one of the next @limit is full. */
+/*
+ * Whether the slot at the head has been empty for too long, although one of the @limit
+ * slots from there on is full.
+ */
 static bool stuck_at_hole(struct intel_gpu *gpu, u32 limit)
 {
 	struct intel_drain *drain = &gpu->drain;
@@ -109,14 +125,20 @@ static bool stuck_at_hole(struct intel_gpu *gpu, u32 limit)
 	return ktime_us_delta(ktime_get(), drain->hole_since) >= HOLE_PATIENCE_US;
 }
 
-/* How many periodic reports are missing before the one at @time. */
+/* Notes a periodic report at @time, and returns how many are missing just before it. */
 static u64 timer_gap(struct intel_gpu *gpu, u64 time)
 {
 	struct intel_drain *drain = &gpu->drain;
-	/* Half a period absorbs jitter, but only when counting from a real tick. */
+	/*
+	 * Counting from a time when the timer fired, round to the nearest period, to absorb
+	 * jitter. Counting from the start, any whole period that has passed lacks a report.
+	 */
 	u64 slack = drain->in_phase ? intel_period_ticks(gpu->exponent) / 2 : 1;
 	s64 ticks = time - drain->timer_time - slack;
-	/* The first report after a start may take any time, unless a loss is known. */
+	/*
+	 * The timer may take any time to fire after a start. So the gap before the first
+	 * report counts only if something is known to have been lost.
+	 */
 	bool countable = drain->in_phase || drain->restart_cause || drain->flagged_at;
 
 	drain->timer_time = time;
@@ -124,7 +146,10 @@ static u64 timer_gap(struct intel_gpu *gpu, u64 time)
 	return countable && ticks > 0 ? ticks >> (gpu->exponent + 1) : 0;
 }
 
-/* How many periodic reports were due by @time and have not come. They never will. */
+/*
+ * Returns how many periodic reports were due by @time and have not come, and moves
+ * timer_time past them. The caller knows that they will never come.
+ */
 static u64 give_up_until(struct intel_gpu *gpu, u64 time)
 {
 	struct intel_drain *drain = &gpu->drain;
@@ -137,12 +162,13 @@ static u64 give_up_until(struct intel_gpu *gpu, u64 time)
 
 static void send_loss(struct intel_gpu *gpu, u64 count)
 {
+	tally_dbg(gpu->claim->pdev, "the OA unit lost %llu periodic reports\n", count);
 	tally_capture_lost(gpu->claim->capture, count,
 			   gpu->drain.restart_cause ?: GPUTALLY_LOST_HARDWARE);
 	gpu->drain.unexplained = false;
 }
 
-/* Sends the staged reports, with losses in their place. */
+/* Sends the staged reports to the readers, with a loss between two that have a gap. */
 static void send_reports(struct intel_gpu *gpu, u32 count)
 {
 	struct tally_capture *capture = gpu->claim->capture;
@@ -159,7 +185,11 @@ static void send_reports(struct intel_gpu *gpu, u32 count)
 		drain->report_time += (s32)(timestamp - lower_32_bits(drain->report_time));
 		time = drain->report_time;
 		gap = periodic ? timer_gap(gpu, time) : 0;
-		/* With no gap up to the time of the flag, what was lost was not periodic. */
+		/*
+		 * If the hardware flagged a loss, but the periodic reports up to that time
+		 * have no gap, then another kind of report was lost. That is sent as a loss
+		 * of 0.
+		 */
 		if (gap || (periodic && drain->unexplained && time >= drain->flagged_at)) {
 			if (batch.count)
 				tally_capture_samples(capture, &batch);
@@ -178,18 +208,24 @@ static void send_reports(struct intel_gpu *gpu, u32 count)
 	tally_capture_samples(capture, &batch);
 }
 
-/* Bytes from the head to the tail, or -EIO for a tail outside the buffer. */
+/* Returns the bytes from the head to the tail, or -EIO if the tail is outside the buffer. */
 static int unread_bytes(struct intel_gpu *gpu)
 {
 	u32 raw = intel_read(gpu, gpu->oa->regs->tail);
 	u32 tail = (raw & OA_POINTER) - gpu->buffer_address;
 
-	if (raw == U32_MAX || tail >= OA_BUFFER_SIZE || tail > gpu->drain.size)
+	if (raw == U32_MAX || tail >= OA_BUFFER_SIZE || tail > gpu->drain.size) {
+		tally_dbg(gpu->claim->pdev, "tail %#x is outside the buffer at %#x\n", raw,
+			  gpu->buffer_address);
 		return -EIO;
+	}
 	return (tail + gpu->drain.size - gpu->drain.head) % gpu->drain.size;
 }
 
-/* Fails with -EIO or -EOVERFLOW. */
+/*
+ * Reads the status register, and notes a flagged loss in gpu->drain. Fails with -EIO if the
+ * GPU is dead, and with -EOVERFLOW if the buffer has overflowed.
+ */
 static int check_status(struct intel_gpu *gpu)
 {
 	const struct intel_oa_regs *regs = gpu->oa->regs;
@@ -202,7 +238,10 @@ static int check_status(struct intel_gpu *gpu)
 	if (!(status & OASTATUS_REPORT_LOST) || gpu->drain.loss_latched)
 		return 0;
 
-	/* A write would race with the tail. Later losses still show as gaps. */
+	/*
+	 * On Haswell the flag is in the tail register, and writing that would race with the
+	 * hardware. The flag stays set there, and later losses show only as gaps.
+	 */
 	gpu->drain.loss_latched = regs->status == regs->tail;
 	status &= ~(OASTATUS_REPORT_LOST | OASTATUS_COUNTER_OVERFLOW);
 	if (!gpu->drain.loss_latched)
@@ -213,8 +252,10 @@ static int check_status(struct intel_gpu *gpu)
 }
 
 /*
- * Sends what has landed; with @flush, waits for every report that had been
- * begun. Fails with -EIO, -EOVERFLOW, -ENODATA at a hole, or -ETIMEDOUT.
+ * Sends the reports that have landed. With @flush, also waits for every report that the
+ * tail showed as begun at the time of the call. Fails with -EIO if the GPU is dead,
+ * -EOVERFLOW if the buffer has overflowed, -ENODATA at a hole, and -ETIMEDOUT if a flush is
+ * incomplete.
  */
 static int drain_buffer(struct intel_gpu *gpu, bool flush)
 {
@@ -252,7 +293,11 @@ static int drain_buffer(struct intel_gpu *gpu, bool flush)
 	return flush && left ? -ETIMEDOUT : 0;
 }
 
-/* After a flush that began at @time: a flagged loss may have no later report to show its gap. */
+/*
+ * A loss is normally counted when the next periodic report shows the gap. After a flush
+ * that began at @time there may be no such report yet, so count a flagged loss up to @time
+ * now.
+ */
 static void send_trailing_loss(struct intel_gpu *gpu, u64 time)
 {
 	struct intel_drain *drain = &gpu->drain;
@@ -263,7 +308,10 @@ static void send_trailing_loss(struct intel_gpu *gpu, u64 time)
 		send_loss(gpu, missing);
 }
 
-/* @error is drain_buffer()'s reason for giving up on all that is in the buffer. */
+/*
+ * Counts every periodic report up to @time that has not been sent as lost. @error is the
+ * result of drain_buffer() that made the caller give up on the buffer's contents.
+ */
 static void abandon_buffer(struct intel_gpu *gpu, u64 time, int error)
 {
 	gpu->drain.report_time = time;
@@ -288,7 +336,11 @@ static int drain_poll(struct intel_gpu *gpu, bool flush)
 	if (ret != -EOVERFLOW && ret != -ENODATA)
 		return ret;
 
-	/* Skipping a hole would not do: a late write would pass for a report of the next lap. */
+	/*
+	 * Restart the unit with an empty buffer. It would not be enough to skip a hole: if
+	 * its report landed after all, it would pass for a new one on the next lap of the
+	 * buffer.
+	 */
 	abandon_buffer(gpu, intel_read_time(gpu), ret);
 	if (intel_oa_disable(gpu))
 		return GPUTALLY_END_FAULT;
@@ -297,7 +349,7 @@ static int drain_poll(struct intel_gpu *gpu, bool flush)
 	return 0;
 }
 
-/* What does not arrive now never will. */
+/* The unit has been stopped, so a report that does not land during this flush never will. */
 static void drain_finish(struct intel_gpu *gpu, u64 time)
 {
 	int ret = drain_buffer(gpu, true);

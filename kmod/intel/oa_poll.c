@@ -1,20 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sampling without a buffer: the CPU reads the counters, and makes the report
- * that the hardware would have written. Nothing latches them, so a sweep is not
- * one instant; it is stamped with its middle.
+ * Sampling without the OA buffer: the CPU reads the counters' registers, and builds the
+ * report that the hardware would have written. One pass over the registers is a "sweep".
+ * The counters keep running during a sweep, so the report gets the time of the sweep's
+ * middle.
  */
 #include <linux/string.h>
 
 #include "intel.h"
 
-/* Several times what a sweep should take. A longer one was interrupted, and is taken again. */
+/*
+ * This is several times what a sweep should take. A sweep that takes longer was
+ * interrupted, so its values are too far apart in time, and it is repeated.
+ */
 #define SWEEP_LIMIT_US	500
 #define SWEEP_TRIES	3
 
 #define NO_CONTEXT	U32_MAX
 
-/* A carry between the two halves would be off by 2^32. */
+/*
+ * Reads a 40-bit counter. If the low half carried into the high half between the two reads,
+ * the result would be wrong by 2^32, so the low half is then read again.
+ */
 static void read_wide(const struct intel_gpu *gpu, u32 offset, u32 *low, u8 *high)
 {
 	u8 before = intel_read(gpu, offset + sizeof(u32));
@@ -43,7 +50,7 @@ static void sweep(const struct intel_gpu *gpu, void *report)
 	}
 }
 
-/* Returns the time. */
+/* Builds a report in gpu->stage, with @reason in its id. Returns the report's GPU time. */
 static u64 sample(struct intel_gpu *gpu, u32 reason)
 {
 	u64 limit = div_u64(gpu->claim->facts.topology.timestamp_hz * SWEEP_LIMIT_US,
@@ -58,7 +65,10 @@ static u64 sample(struct intel_gpu *gpu, u32 reason)
 		span = intel_read_time(gpu) - before;
 	} while (span > limit && --tries);
 
-	/* The ratio goes where the hardware puts that of the unslice. */
+	/*
+	 * The current frequency goes into the low bits of the id, where the hardware puts
+	 * the clock ratio of the "unslice", the part of the GT outside the slices.
+	 */
 	report[0] = reason | intel_read_field(gpu, &gpu->platform->clocks->actual);
 	report[1] = before + span / 2;
 	report[2] = NO_CONTEXT;
@@ -75,12 +85,15 @@ static int polled_poll(struct intel_gpu *gpu, bool flush)
 {
 	u64 time = sample(gpu, flush ? OAREPORT_REASON_TRIGGER1 : OAREPORT_REASON_TIMER);
 	struct tally_batch batch = { gpu->stage, 1, time, time };
-	/* Afterwards, so that nothing from a GPU that broke meanwhile is sent. */
+	/* Verify after the sweep, so that nothing is sent from a GPU that broke during it. */
 	int ret = intel_oa_verify(gpu);
 
 	if (ret)
 		return ret;
-	/* None should be written. Without a lease, the unit is pointed at nothing of ours. */
+	/*
+	 * The unit should write no report at all. In owner mode it has no buffer to write
+	 * to, so if its tail has moved, end the capture.
+	 */
 	if (gpu->claim->mode == GPUTALLY_MODE_OWNER &&
 	    (intel_read(gpu, gpu->oa->regs->tail) & OA_POINTER) != gpu->buffer_address)
 		return GPUTALLY_END_FAULT;

@@ -4,11 +4,23 @@
 
 #define WHOLE_GGTT_BUFFER	(OABUFFER_SIZE_16M | OABUFFER_MEMORY_SELECT_GGTT)
 
-/* The same number selects the 256-byte format on all that have one. */
+/* Format number 5 selects the 256-byte report on every generation that has one. */
 #define RUN_256_BYTES		(5 << OA_COUNTER_FORMAT_SHIFT | OA_COUNTER_ENABLE)
 
-/* Changes of the clock ratio are too frequent to report; each report carries the ratios instead. */
+/*
+ * The unit can write a report whenever the clock frequency changes, but that happens too
+ * often. Turn those reports off, and have every report carry the current clock ratios
+ * instead.
+ */
 #define RATIOS_IN_REPORTS	(OA_DISABLE_CLK_RATIO_REPORTS | OA_INCLUDE_CLK_RATIO)
+
+/*
+ * From Gen12, one more debug bit is cleared. xe sets it for a buffer of over 16 MiB, and
+ * leaves it set afterwards. With it, the unit would write past the 16 MiB that the module
+ * uses.
+ */
+#define OAG_OA_DEBUG_BUF_SIZE_SELECT	BIT(12)
+#define OAG_DEBUG_OFF		(OA_DISABLE_CTX_SWITCH_REPORTS | OAG_OA_DEBUG_BUF_SIZE_SELECT)
 
 static const struct intel_oa_regs gen7_regs = {
 	.control = GEN7_OACONTROL,
@@ -44,6 +56,7 @@ static const struct intel_oa_regs oag_regs = {
 	.buffer_bits = WHOLE_GGTT_BUFFER,
 };
 
+/* Gen12.5's counters, in the report format A24u40_A14u32_B8_C8. A4-A23 and A28-A31 have 40 bits. */
 static const struct intel_counter_run xehp_counters[] = {
 	{ OAG_GPU_TICKS, 4, 1, 12 },
 	{ OAG_A0, 8, 4, 16 },
@@ -53,7 +66,7 @@ static const struct intel_counter_run xehp_counters[] = {
 	{ OAG_A32, 4, 4, 144 },
 	{ OAG_A36, 4, 1, 160 },
 	{ OAG_A37, 4, 1, 184 },
-	{ OAG_B0, 4, 16, 192 },		/* and the C counters */
+	{ OAG_B0, 4, 16, 192 },		/* B0-B7, then C0-C7 */
 	{}
 };
 
@@ -103,7 +116,7 @@ const struct intel_oa gen12_oa = {
 	.regs = &oag_regs,
 	.control = RUN_256_BYTES,
 	.debug_on = RATIOS_IN_REPORTS,
-	.debug_off = OA_DISABLE_CTX_SWITCH_REPORTS,
+	.debug_off = OAG_DEBUG_OFF,
 	.tlb_invalidate = GEN12_OA_TLB_INV_CR,
 	.noa_switch = RPM_CONFIG1,
 	.noa_on = GEN10_GT_NOA_ENABLE,
@@ -111,12 +124,15 @@ const struct intel_oa gen12_oa = {
 	.timestamp_at = 4,
 };
 
-/* From here on any batch could trigger reports, at any rate, unless that is turned off. */
+/*
+ * From Gen12.5, any process's GPU commands can trigger reports at any rate, by writing a
+ * register. OAG_OA_DEBUG_DISABLE_MMIO_TRG turns that off.
+ */
 const struct intel_oa xehp_oa = {
 	.regs = &oag_regs,
 	.control = RUN_256_BYTES,
 	.debug_on = RATIOS_IN_REPORTS | OAG_OA_DEBUG_DISABLE_MMIO_TRG,
-	.debug_off = OA_DISABLE_CTX_SWITCH_REPORTS,
+	.debug_off = OAG_DEBUG_OFF,
 	.tlb_invalidate = GEN12_OA_TLB_INV_CR,
 	.noa_switch = RPM_CONFIG1,
 	.noa_on = GEN10_GT_NOA_ENABLE,
@@ -130,12 +146,12 @@ const struct intel_oa xe2_oa = {
 	.regs = &oag_regs,
 	.control = OAG_OACONTROL_OA_PES_DISAG_EN | OA_OACONTROL_COUNTER_SIZE_MASK |
 		   1 << OA_COUNTER_FORMAT_SHIFT | OA_COUNTER_ENABLE,
-	/* Without the three about start triggers, the PEC counters stand still. */
+	/* Without the three bits for start triggers, Xe2's counters (called PEC) stand still. */
 	.debug_on = RATIOS_IN_REPORTS | OAG_OA_DEBUG_DISABLE_MMIO_TRG |
 		    OAG_OA_DEBUG_START_TRIGGER_SCOPE_CONTROL |
 		    OAG_OA_DEBUG_DISABLE_START_TRG_1_COUNT_QUAL |
 		    OAG_OA_DEBUG_DISABLE_START_TRG_2_COUNT_QUAL,
-	.debug_off = OA_DISABLE_CTX_SWITCH_REPORTS,
+	.debug_off = OAG_DEBUG_OFF,
 	.periodic = OAREPORT_REASON_TIMER,
 	.timestamp_at = 8,
 	.unwritten = 32,

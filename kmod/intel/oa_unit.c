@@ -1,16 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Programming the OA unit and NOA, and putting them back. All under forcewake. */
+/*
+ * Programming the OA unit and NOA, and putting their registers back afterwards. The callers
+ * of all these functions hold forcewake.
+ */
 #include <linux/bitfield.h>
 #include <linux/delay.h>
 #include <linux/slab.h>
 
 #include "intel.h"
 
-#define OWN_WRITES	16	/* more than are saved beyond a configuration's */
+/* At most this many registers are saved in addition to those that a configuration writes. */
+#define OWN_WRITES	16
 
-/* i915 waits 0.5 ms after loading the mux from a batch, and used to wait this after the CPU did. */
+/*
+ * NOA's signals are not valid until some time after the mux is written. i915 waited this
+ * long when it wrote the mux from the CPU, as we do. It now uses GPU commands, and waits
+ * 0.5 ms.
+ */
 #define NOA_SETTLE_US	15000
 
+/* Turns off the reports at context switches, and those as the GT goes to sleep. */
 #define NO_REPORTS	(OA_DISABLE_CTX_SWITCH_REPORTS | OA_DISABLE_GO_1_0_REPORTS)
 
 u32 intel_timer_value(u32 exponent)
@@ -45,7 +54,7 @@ static u32 save(struct intel_gpu *gpu, u32 offset)
 {
 	u32 value = intel_read(gpu, offset);
 
-	/* The mux cannot be read, so it is put back by switching it off. */
+	/* The mux cannot be read, and so cannot be restored. NOA is left switched off instead. */
 	save_as(gpu, offset, offset == gpu->oa->noa_switch ? value & ~gpu->oa->noa_on : value);
 	return value;
 }
@@ -68,7 +77,7 @@ static void apply(struct intel_gpu *gpu, const struct intel_setting *setting)
 	}
 }
 
-/* Which events make the hardware write a report. */
+/* Chooses which events make the unit write a report: none, if the CPU reads the counters. */
 static void choose_reports(struct intel_gpu *gpu)
 {
 	const struct intel_oa *oa = gpu->oa;
@@ -79,7 +88,10 @@ static void choose_reports(struct intel_gpu *gpu)
 		apply(gpu, &debug);
 	if (oa->regs->timer && !intel_contexts_decide(gpu))
 		replace(gpu, oa->regs->timer, timer_value(gpu));
-	/* A configuration cannot turn these on, but whoever came before may have. */
+	/*
+	 * The allow-lists keep a configuration from enabling the report triggers, but an
+	 * earlier user of the unit may have left them enabled.
+	 */
 	if (gpu->claim->sampled_by_cpu) {
 		replace(gpu, OAG_OAREPORTTRIG2, 0);
 		replace(gpu, OAG_OAREPORTTRIG6, 0);
@@ -99,7 +111,11 @@ static void write_lists(struct intel_gpu *gpu, const struct tally_config *config
 	}
 }
 
-/* A reset of the render engine alone can wipe the flex registers and leave the unit running. */
+/*
+ * A reset of the render engine alone can clear the flex registers while the OA unit runs
+ * on. To notice that, pick a flex register that does not read as 0, for intel_oa_verify()
+ * to watch.
+ */
 static void choose_flex_witness(struct intel_gpu *gpu, const struct tally_config *config)
 {
 	const struct gputally_oa_write *writes = config->entries;
@@ -113,7 +129,7 @@ static void choose_flex_witness(struct intel_gpu *gpu, const struct tally_config
 	gpu->flex_witness = witness;
 }
 
-/* Leaves the unit ready for intel_oa_enable(). A failure has written nothing. */
+/* Writes @config, and leaves the unit ready for intel_oa_enable(). A failure writes nothing. */
 int intel_oa_program(struct intel_gpu *gpu, const struct tally_config *config)
 {
 	const struct intel_setting *setting = gpu->platform->preparation;
@@ -129,8 +145,12 @@ int intel_oa_program(struct intel_gpu *gpu, const struct tally_config *config)
 		save(gpu, regs->buffer_upper);
 	save(gpu, regs->head);
 	choose_reports(gpu);
+	gpu->saved_for_reports = gpu->saved_count;
 
-	/* A bound driver keeps workarounds in these, and has set them for the lease. */
+	/*
+	 * Only in owner mode: a bound driver has made these settings for the lease, and
+	 * keeps workarounds of its own in the same registers.
+	 */
 	for (; gpu->claim->mode == GPUTALLY_MODE_OWNER && setting && setting->offset; setting++)
 		apply(gpu, setting);
 
@@ -140,14 +160,24 @@ int intel_oa_program(struct intel_gpu *gpu, const struct tally_config *config)
 	return 0;
 }
 
-/* Backwards, so that a register written twice gets its first value. */
-void intel_oa_restore(struct intel_gpu *gpu)
+/*
+ * Puts back the registers that intel_oa_program() saved. It goes backwards, so that a
+ * register that was written twice ends up with the value from before the first write.
+ *
+ * Unless @unit_is_off, the registers that decide when and where reports are written stay as
+ * they are. Their old values could make a running unit write to a buffer that no longer
+ * exists.
+ */
+void intel_oa_restore(struct intel_gpu *gpu, bool unit_is_off)
 {
-	while (gpu->saved_count) {
+	u32 skipped = unit_is_off ? 0 : gpu->saved_for_reports;
+
+	while (gpu->saved_count > skipped) {
 		const struct intel_saved_reg *reg = &gpu->saved[--gpu->saved_count];
 
 		intel_write(gpu, reg->offset, reg->value);
 	}
+	gpu->saved_count = 0;
 	kvfree(gpu->saved);
 	gpu->saved = NULL;
 }
@@ -156,7 +186,7 @@ void intel_oa_set_head(struct intel_gpu *gpu, u32 offset)
 {
 	const struct intel_oa_regs *regs = gpu->oa->regs;
 
-	intel_write(gpu, regs->head, (gpu->buffer_address + offset) | regs->head_bits);
+	intel_write_unlogged(gpu, regs->head, (gpu->buffer_address + offset) | regs->head_bits);
 }
 
 void intel_oa_enable(struct intel_gpu *gpu)
@@ -165,8 +195,8 @@ void intel_oa_enable(struct intel_gpu *gpu)
 
 	if (regs->status != regs->tail)
 		intel_write(gpu, regs->status, 0);
-	/* Head, buffer, tail: in any other order the hardware does not detect overflow. */
-	intel_oa_set_head(gpu, 0);
+	/* Write head, buffer and tail in this order, or the hardware does not detect overflow. */
+	intel_write(gpu, regs->head, gpu->buffer_address | regs->head_bits);
 	if (regs->buffer_upper)
 		intel_write(gpu, regs->buffer_upper, 0);
 	intel_write(gpu, regs->buffer, buffer_value(gpu));
@@ -174,7 +204,10 @@ void intel_oa_enable(struct intel_gpu *gpu)
 	intel_write(gpu, regs->control, control_value(gpu));
 }
 
-/* On success, the unit has stopped writing, and has emptied its TLB if it has that register. */
+/*
+ * Stops the unit and, where there is a register for that, empties its TLB. Fails with -EIO
+ * if the hardware does not confirm either step.
+ */
 int intel_oa_disable(struct intel_gpu *gpu)
 {
 	const struct intel_oa *oa = gpu->oa;
@@ -184,12 +217,15 @@ int intel_oa_disable(struct intel_gpu *gpu)
 	ret = intel_wait(gpu, oa->regs->control, OA_COUNTER_ENABLE, 0);
 	if (!oa->tlb_invalidate)
 		return ret;
-	/* Even if it has not confirmed: what it remembers is about to be freed. */
+	/* Do this even if the unit did not confirm the stop: its buffer is about to be freed. */
 	intel_write(gpu, oa->tlb_invalidate, OA_TLB_INVALIDATE);
 	return intel_wait(gpu, oa->tlb_invalidate, OA_TLB_INVALIDATE, 0) ?: ret;
 }
 
-/* For a unit that will not stop: no cause for a report, and then an empty TLB that stays so. */
+/*
+ * For a unit that will not stop: turns off everything that causes a report, and then
+ * empties the TLB once more. With no report to write, the unit does not fill its TLB again.
+ */
 void intel_oa_silence(struct intel_gpu *gpu)
 {
 	const struct intel_oa *oa = gpu->oa;
@@ -201,22 +237,36 @@ void intel_oa_silence(struct intel_gpu *gpu)
 	intel_oa_disable(gpu);
 }
 
-/* Nothing tells a module of a GPU reset, so look for its traces. */
+/* Checks that the register @offset reads as @expected, apart from the bits @ignored. */
+static enum gputally_end_reason verify_register(struct intel_gpu *gpu, u32 offset, u32 expected,
+						u32 ignored)
+{
+	u32 value = intel_read(gpu, offset);
+
+	if (!((value ^ expected) & ~ignored))
+		return GPUTALLY_END_NONE;
+	tally_dbg(gpu->claim->pdev, "register %#x reads %#x, but was left at %#x\n", offset, value,
+		  expected);
+	return value == U32_MAX ? GPUTALLY_END_FAULT : GPUTALLY_END_RESET;
+}
+
+/*
+ * Checks that the unit is still as we programmed it, and otherwise returns the reason to
+ * end the capture. The DRM drivers tell nobody of a GPU reset, so this is the only way to
+ * notice one.
+ */
 enum gputally_end_reason intel_oa_verify(struct intel_gpu *gpu)
 {
+	const struct intel_saved_reg *witness = &gpu->flex_witness;
 	const struct intel_oa_regs *regs = gpu->oa->regs;
-	u32 control = intel_read(gpu, regs->control);
-	u32 buffer = intel_read(gpu, regs->buffer);
-	u32 timer = regs->timer ? intel_read(gpu, regs->timer) : timer_value(gpu);
+	enum gputally_end_reason reason;
 
-	if (control == U32_MAX || buffer == U32_MAX || timer == U32_MAX)
-		return GPUTALLY_END_FAULT;
-	/* The resume bit is a command, so it need not read back. */
-	if (control != control_value(gpu) || buffer != buffer_value(gpu) ||
-	    ((timer ^ timer_value(gpu)) & ~OA_COUNTER_RESUME))
-		return GPUTALLY_END_RESET;
-	if (gpu->flex_witness.value &&
-	    intel_read(gpu, gpu->flex_witness.offset) != gpu->flex_witness.value)
-		return GPUTALLY_END_RESET;
-	return GPUTALLY_END_NONE;
+	reason = verify_register(gpu, regs->control, control_value(gpu), 0) ?:
+		 verify_register(gpu, regs->buffer, buffer_value(gpu), 0);
+	/* The timer's resume bit is a command, so it need not read back as written. */
+	if (!reason && regs->timer)
+		reason = verify_register(gpu, regs->timer, timer_value(gpu), OA_COUNTER_RESUME);
+	if (!reason && witness->value)
+		reason = verify_register(gpu, witness->offset, witness->value, 0);
+	return reason;
 }

@@ -9,16 +9,17 @@
 #include "pci_owner.h"
 
 /**
- * struct owner - what has been taken, so that release can undo any part of it
- * @pci: the device
- * @old_dma_mask: if not 0, the mask was changed from this
- * @domain: the IOMMU's, in which the pages are mapped. Only compared, as it can be freed
- * @page_count: pages allocated and mapped for DMA
- * @pages: the buffer
- * @dma: its bus addresses
- * @entries: its GGTT entries, once they are written
- * @new_entries: what they hold
- * @old_entries: what they held
+ * struct owner - what owner mode has taken so far, so that exactly that can be undone
+ * @pci: the state of the PCI device
+ * @old_dma_mask: the device's DMA mask before we changed it, or 0 if we have not
+ * @domain: the IOMMU domain in which @pages are mapped. It can be freed behind our back, so
+ *	the pointer is only ever compared
+ * @page_count: how many of @pages are allocated and mapped for DMA
+ * @pages: the pages of the OA buffer
+ * @dma: their bus addresses
+ * @entries: our mapping of the buffer's GGTT entries; NULL until we have written them
+ * @new_entries: the values that we wrote there
+ * @old_entries: the values that were there before
  */
 struct owner {
 	struct tally_pci_owner pci;
@@ -66,7 +67,10 @@ static int allocate_buffer(struct intel_gpu *gpu, struct owner *owner, struct gp
 			return -ENOMEM;
 		}
 		owner->page_count++;
-		/* The buffer is read while the GPU writes it, which a bounce buffer would hide. */
+		/*
+		 * Refuse a bounce buffer. The CPU reads these pages while the GPU writes
+		 * them, and would not see reports that went to a copy.
+		 */
 		if (intel_dma_to_phys(gpu, owner->dma[i]) != page_to_phys(owner->pages[i]))
 			return tally_refuse(call, GPUTALLY_REFUSED_BUFFER, 0);
 	}
@@ -98,7 +102,7 @@ static int bind_buffer(struct intel_gpu *gpu, struct owner *owner, struct gputal
 
 static void unbind_buffer(struct intel_gpu *gpu, struct owner *owner)
 {
-	/* Then even a unit that would not stop can reach no memory. */
+	/* Without bus mastering, even a unit that would not stop can reach no memory. */
 	pci_clear_master(gpu->claim->pdev);
 	intel_ggtt_write(gpu, owner->entries, owner->old_entries);
 	iounmap(owner->entries);
@@ -120,12 +124,18 @@ static int owner_claim(struct intel_gpu *gpu, struct file *lease, struct gputall
 	if (!gpu->claim->sampled_by_cpu)
 		return allocate_buffer(gpu, owner, call) ?: bind_buffer(gpu, owner, call);
 
-	/* A polled unit gets no buffer. If it writes after all, that must reach no memory. */
+	/*
+	 * When the CPU reads the counters, the unit gets no buffer. Turn bus mastering off,
+	 * so that a stray report cannot reach memory.
+	 */
 	pci_clear_master(gpu->claim->pdev);
 	return 0;
 }
 
-/* With no driver bound, nothing keeps root from giving the device another domain. */
+/*
+ * With no driver bound, root can move the device to another IOMMU domain at any time, in
+ * which our buffer is not mapped.
+ */
 static bool owner_buffer_is_lost(const struct intel_gpu *gpu)
 {
 	const struct owner *owner = gpu->provider_state;

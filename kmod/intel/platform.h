@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The shape of the rows in which Intel's GPUs differ. */
+/* The tables that describe how Intel's GPUs differ. intel.h explains the terms. */
 #ifndef GPUTALLY_INTEL_PLATFORM_H
 #define GPUTALLY_INTEL_PLATFORM_H
 
@@ -8,15 +8,15 @@
 
 struct intel_gpu;
 
-#define ALLOWED_WRITE_ONLY	BIT(0)	/* cannot be read back, and so is not restored */
-#define ALLOWED_MEDIA		BIT(1)	/* the media unit's, which is refused as a whole */
+#define ALLOWED_WRITE_ONLY	BIT(0)	/* cannot be read, so it is not saved or restored */
+#define ALLOWED_MEDIA		BIT(1)	/* belongs to the media OA unit, which is refused */
 
 /**
- * struct intel_allowed - registers that a configuration may write
- * @lists: BIT() of each enum gputally_oa_list that may name them
- * @first: offset of the first
- * @last: offset of the last; 0 ends a table
- * @forbidden_bits: must be 0 in the value
+ * struct intel_allowed - a range of registers that a configuration may write
+ * @lists: BIT() of each enum gputally_oa_list under which an entry may name these registers
+ * @first: the offset of the first register
+ * @last: the offset of the last register; 0 ends a table of ranges
+ * @forbidden_bits: bits that must be 0 in a value that is written
  * @flags: ALLOWED_*
  */
 struct intel_allowed {
@@ -28,11 +28,11 @@ struct intel_allowed {
 };
 
 /**
- * struct intel_setting - some bits of a register
- * @offset: the register; 0 ends a table
- * @mask: the bits
- * @value: what they should be
- * @masked: the register takes the mask in its upper half
+ * struct intel_setting - a change to some bits of a register
+ * @offset: the register; 0 ends a table of settings
+ * @mask: the bits to change
+ * @value: what those bits should become
+ * @masked: this is a masked register; see MASKED() in regs.h
  */
 struct intel_setting {
 	u32 offset;
@@ -42,19 +42,21 @@ struct intel_setting {
 };
 
 /**
- * struct intel_oa_regs - where an OA unit is; 0 for a register that it lacks
- * @control: enable and format; without @timer, the timer too
- * @timer: period
- * @debug: which reports are written
- * @status: losses; may be the same as @tail, and then cannot be cleared while running
- * @buffer: its GGTT address
- * @buffer_upper: the upper half of that
- * @head: what has been read
- * @tail: what has been written
- * @buffer_bits: go with the address in @buffer
- * @head_bits: likewise
- * @tail_bits: likewise
- * @status_ones: must be written as 1 when clearing others
+ * struct intel_oa_regs - the offsets of an OA unit's registers; 0 for one that it lacks
+ * @control: enables the unit and chooses the report format. If there is no @timer register,
+ *	it holds the timer's fields too
+ * @timer: enables the timer and sets its period
+ * @debug: chooses which events, other than the timer, cause a report
+ * @status: flags lost reports and overflow. On Haswell it is the same register as @tail, so
+ *	its flags cannot be cleared while the unit runs
+ * @buffer: the OA buffer's address in the GGTT
+ * @buffer_upper: the upper 32 bits of that address
+ * @head: the address up to which the CPU has read reports
+ * @tail: the address up to which the unit has written reports
+ * @buffer_bits: not an offset, but flags that accompany the address in @buffer
+ * @head_bits: flags that accompany the address in @head
+ * @tail_bits: flags that accompany the address in @tail
+ * @status_ones: bits of @status that must be written as 1 when others are cleared
  */
 struct intel_oa_regs {
 	u32 control;
@@ -72,12 +74,13 @@ struct intel_oa_regs {
 };
 
 /**
- * struct intel_counter_run - counters that the CPU can read, and their place in a report
- * @offset: the first one's register; 0 ends a table
- * @stride: bytes from each register to the next
- * @count: their number
- * @low_at: byte of the report where the first one's low word goes
- * @high_at: where its fifth byte goes, from the register after; 0 if it has none
+ * struct intel_counter_run - evenly spaced counter registers, and their place in a report
+ * @offset: the register of the first counter; 0 ends a table of runs
+ * @stride: bytes from one counter's register to the next one's
+ * @count: the number of counters
+ * @low_at: the byte offset in a report of the first counter's low 32 bits
+ * @high_at: for 40-bit counters, the byte offset in a report of the first one's bits 39:32,
+ *	which are read from the register after that of the low bits; 0 for 32-bit counters
  */
 struct intel_counter_run {
 	u32 offset;
@@ -88,20 +91,23 @@ struct intel_counter_run {
 };
 
 /**
- * struct intel_oa - a generation's OA unit
- * @regs: where it is
- * @control: the value that runs it, apart from the timer
- * @debug_on: bits of the debug register to set
- * @debug_off: and to clear
- * @tlb_invalidate: the register that makes it forget the buffer's pages, or 0
- * @noa_switch: the register that turns the mux on, or 0
- * @noa_on: the bit in that
- * @periodic: the bit of a report's id that marks the timer's; 0 if all are
- * @timestamp_at: byte of a report where its timestamp begins
- * @unwritten: bytes at the end of a report that hold nothing
- * @per_context: the timer and the flex registers are loaded with each context
- * @flex_is_steered: they read as whichever subslice the driver last chose, perhaps a missing one
- * @counters: for polling, or NULL
+ * struct intel_oa - the OA unit of one generation
+ * @regs: the offsets of its registers
+ * @control: the value of the control register that runs the unit, without any timer fields
+ * @debug_on: bits to set in the debug register
+ * @debug_off: bits to clear in the debug register
+ * @tlb_invalidate: the register that makes the unit forget the buffer's GGTT entries, or 0
+ * @noa_switch: the register that turns NOA on, or 0
+ * @noa_on: the bit of @noa_switch that does so
+ * @periodic: the bit of a report's first word that is set if the timer caused the report; 0
+ *	if all reports are the timer's
+ * @timestamp_at: the byte offset of the timestamp in a report
+ * @unwritten: the number of bytes at the end of a report that the hardware does not write
+ * @per_context: the timer and the flex registers are reloaded at each context switch
+ * @flex_is_steered: each subslice has a copy of the flex registers, and a read returns the
+ *	copy that the DRM driver last selected. That subslice may be fused off, so the value
+ *	means nothing
+ * @counters: the counters' registers, if the CPU can read them; otherwise NULL
  */
 struct intel_oa {
 	const struct intel_oa_regs *regs;
@@ -120,15 +126,18 @@ struct intel_oa {
 };
 
 /**
- * struct intel_ggtt - the table through which the OA unit reaches memory
- * @offset: into BAR0, of which it can fill the rest
+ * struct intel_ggtt - the layout of the GGTT
+ * @offset: where the table starts in BAR0. It can extend to the end of the BAR
  * @entry_size: 4 or 8 bytes
- * @entry_bits: go with the address in an entry for cached system memory
- * @dma_bits: width of that address
- * @size_field: the bits of SNB_GMCH_CTRL that give its size
- * @needs_flush: new entries count only after GFX_FLSH_CNTL_GEN6
- * @needs_pacing: Wa_22019338487: long runs of writes must be broken up
- * @needs_invalidate: the unit has no TLB register of its own, so the GT's must be used
+ * @entry_bits: the flags of an entry that maps cached system memory
+ * @dma_bits: the width of the bus address in an entry
+ * @size_field: the bits of SNB_GMCH_CTRL, in PCI configuration space, that give the table's
+ *	size
+ * @needs_flush: new entries take effect only after a write to GFX_FLSH_CNTL_GEN6
+ * @needs_pacing: Wa_22019338487: a long run of writes to the table must be interrupted by
+ *	register writes
+ * @needs_invalidate: the OA unit has no register to invalidate its own TLB, so all of the
+ *	GT's TLBs must be invalidated after entries change
  */
 struct intel_ggtt {
 	u32 offset;
@@ -142,10 +151,12 @@ struct intel_ggtt {
 };
 
 /**
- * struct intel_power - how to keep the unit and its counters awake
- * @domains: forcewake request and acknowledge registers; the second may be 0
- * @has_thread_status: the GT is awake only once that register says so
- * @has_write_fifo: writes queue in a FIFO, which drops what does not fit
+ * struct intel_power - how to keep the OA unit and its counters awake
+ * @domains: for each power domain, the forcewake request and acknowledge registers. The
+ *	second domain is all 0 if there is only one
+ * @has_thread_status: after the acknowledgment, GEN6_GT_THREAD_STATUS_REG must also show
+ *	that the GT is awake
+ * @has_write_fifo: register writes queue in a FIFO, which drops those that do not fit
  */
 struct intel_power {
 	struct intel_domain {
@@ -158,8 +169,8 @@ struct intel_power {
 
 /**
  * struct intel_field - a field of a register that gives a frequency
- * @offset: the register, or 0 if there is none
- * @mask: the field
+ * @offset: the register, or 0 if this GPU has none
+ * @mask: the bits of the field
  */
 struct intel_field {
 	u32 offset;
@@ -167,13 +178,16 @@ struct intel_field {
 };
 
 /**
- * struct intel_clocks - where the rates come from
- * @read_timestamp_hz: of the timestamp register; 0 if it makes no sense
- * @oa_ignores_shift: Wa_18013179988: reports are stamped at the crystal's rate
+ * struct intel_clocks - how to learn a GPU's clock rates
+ * @read_timestamp_hz: returns the rate of the timestamp register, or 0 if the registers
+ *	that give it hold an unknown value
+ * @oa_ignores_shift: Wa_18013179988: the reports' timestamps run at the rate of the
+ *	crystal, and not at the divided rate of the timestamp register
  * @min: the lowest core frequency
- * @max: the highest
- * @limit_thirds: the unit of those two, in thirds of 50 MHz
- * @actual: the current one, in thirds of 50 MHz; only for polling
+ * @max: the highest core frequency
+ * @limit_thirds: the unit of @min and @max, as a multiple of 50/3 MHz
+ * @actual: the current core frequency, in units of 50/3 MHz. Needed only where the CPU
+ *	makes the reports
  */
 struct intel_clocks {
 	u64 (*read_timestamp_hz)(const struct intel_gpu *gpu);
@@ -185,10 +199,11 @@ struct intel_clocks {
 };
 
 /**
- * struct intel_fuses - how to learn which units there are
- * @read: fills in the masks and the number of EUs; returns the register to blame for no EU
- * @max_slices: that a chip can have
- * @max_subslices: in each
+ * struct intel_fuses - how to learn which slices, subslices and EUs are enabled
+ * @read: fills in the masks and the number of EUs in the claim's topology. Returns the
+ *	offset of the register to name in the refusal if no EU was found
+ * @max_slices: the most slices that such a chip can have
+ * @max_subslices: the most subslices in each slice
  */
 struct intel_fuses {
 	u32 (*read)(struct intel_gpu *gpu);
@@ -200,17 +215,21 @@ struct intel_fuses {
 #define INTEL_DRIVER_XE		BIT(1)
 
 /**
- * struct intel_platform - chips that the module treats alike
+ * struct intel_platform - a group of chips that the module treats alike
  * @oa: the OA unit
- * @allowed: its allow-lists, up to a NULL; the first match counts
- * @ggtt: NULL if the table must not be touched, which leaves polling
- * @power: forcewake
- * @clocks: rates
- * @fuses: topology
- * @preparation: what the driver sets for a lease, and owner mode has to itself
- * @drivers: INTEL_DRIVER_* that can give a lease
- * @hangs_when_shared: two CPUs at one line of registers can lock up the machine
- * @pads_reads: Wa_15015404425: each read must follow some writes
+ * @allowed: the allow-lists, ending with NULL. The first range that contains a register
+ *	decides
+ * @ggtt: the layout of the GGTT; NULL if it must not be touched. The OA buffer cannot be
+ *	used then, and the CPU reads the counters' registers instead
+ * @power: how forcewake works
+ * @clocks: how to learn the clock rates
+ * @fuses: how to learn the topology
+ * @preparation: settings that the counters need, or NULL. The DRM driver makes them when it
+ *	opens a lease; in owner mode, the module does
+ * @drivers: INTEL_DRIVER_* of the drivers that can provide a lease
+ * @hangs_when_shared: the machine can lock up if two CPUs access registers in the same
+ *	cache line at once
+ * @pads_reads: Wa_15015404425: each register read must be preceded by dummy writes
  */
 struct intel_platform {
 	const struct intel_oa *oa;

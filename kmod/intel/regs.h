@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Byte offsets into BAR0, under i915's names or else xe's. A test compares them with both. */
+/*
+ * Registers, as byte offsets into BAR0, with their fields indented below them. The names
+ * are i915's or, where it has none, xe's. The suite "headers" compares the values with both
+ * drivers'.
+ */
 #ifndef GPUTALLY_INTEL_REGS_H
 #define GPUTALLY_INTEL_REGS_H
 
 #include <linux/bits.h>
 
-/* In a masked register, bits 31:16 of a write choose which of 15:0 change. */
+/* In a write to a "masked" register, bits 31:16 choose which of bits 15:0 are changed. */
 #define MASKED(mask, value)			((mask) << 16 | (value))
 
-/* Forcewake: masked requests, a bit for each requester */
+/* Forcewake. The request registers are masked, and each requester has a bit of its own. */
 #define FORCEWAKE_MT				0xa188
 #define FORCEWAKE_ACK_HSW			0x130044
 #define FORCEWAKE_VLV				0x1300b0
@@ -20,8 +24,8 @@
 #define FORCEWAKE_ACK_GT_MTL			0x0dfc
 #define FORCEWAKE_RENDER_GEN9			0xa278
 #define FORCEWAKE_ACK_RENDER_GEN9		0x0d84
-#define   FORCEWAKE_KERNEL			BIT(0)	/* the DRM driver's */
-#define   FORCEWAKE_USER			BIT(1)	/* neither i915 nor xe uses it */
+#define   FORCEWAKE_KERNEL			BIT(0)	/* the DRM driver's bit */
+#define   FORCEWAKE_USER			BIT(1)	/* ours; i915 and xe do not use it */
 #define GEN6_GT_THREAD_STATUS_REG		0x13805c
 #define   GEN6_GT_THREAD_STATUS_CORE_MASK	GENMASK(2, 0)
 #define GTFIFOCTL				0x120008
@@ -79,7 +83,7 @@
 #define   GEN9_F2_SS_DIS_MASK			GENMASK(23, 20)
 #define   GEN8_F2_SS_DIS_MASK			GENMASK(23, 21)
 #define   GEN8_F2_S_ENA_MASK			GENMASK(27, 25)
-#define GEN8_EU_DISABLE0			0x9134	/* and two more */
+#define GEN8_EU_DISABLE0			0x9134	/* the first of three */
 #define GEN11_EU_DISABLE			0x9134
 #define XEHP_EU_ENABLE				0x9134
 #define   EU_FUSES				GENMASK(7, 0)
@@ -96,9 +100,9 @@
 #define RPM_CONFIG1				0x0d04
 #define   GEN10_GT_NOA_ENABLE			BIT(9)
 #define GDT_CHICKEN_BITS			0x9840
-#define   GT_NOA_BIT_5				BIT(5)	/* unnamed; Intel's Gen8 sets have it */
+#define   GT_NOA_BIT_5				BIT(5)	/* has no name; Gen8 sets set it */
 #define   GT_NOA_ENABLE				BIT(7)
-#define NOA_WRITE				0x9888	/* a port: it cannot be read back */
+#define NOA_WRITE				0x9888	/* a write-only port to the mux */
 #define EU_PERF_CNTL0				0xe458
 #define EU_PERF_CNTL1				0xe558
 #define EU_PERF_CNTL2				0xe658
@@ -108,7 +112,7 @@
 #define EU_PERF_CNTL6				0xe65c
 #define   EU_PERF_SELECTORS			GENMASK(23, 0)
 
-/* The OA unit of Gen7.5. Fields that all generations share are under the global unit. */
+/* The OA unit of Gen7.5. Fields that all generations share are listed with Gen12's registers. */
 #define GEN7_OACONTROL				0x2360
 #define   GEN7_OACONTROL_TIMER_ENABLE		BIT(5)
 #define   GEN7_OACONTROL_TIMER_PERIOD		GENMASK(11, 6)
@@ -129,7 +133,7 @@
 #define GEN8_OATAILPTR				0x2b10
 #define GEN8_OABUFFER				0x2b14
 
-/* The global unit, from Gen12 */
+/* From Gen12: OAG, the OA unit that counts for the whole GPU */
 #define GEN12_OAG_OAGLBCTXCTRL			0x2b28
 #define   OA_COUNTER_RESUME			BIT(0)
 #define   OA_TIMER_ENABLE			BIT(1)
@@ -162,11 +166,14 @@
 #define GEN12_OA_TLB_INV_CR			0xceec
 #define   OA_TLB_INVALIDATE			BIT(0)
 
-/* No header of the kernel's has these: it lists the triggers by number, and reads no counter. */
+/*
+ * The kernel's headers have no names for these: the drivers list the report triggers by
+ * number, and never read the counters' registers.
+ */
 #define OAG_OAREPORTTRIG2			0xd924
 #define OAG_OAREPORTTRIG6			0xd934
 #define   OAREPORTTRIG_ENABLE			BIT(31)
-#define OAG_A0					0xd980	/* to A31, each low then high */
+#define OAG_A0					0xd980	/* A0-A31: low word, then high word */
 #define OAG_A32					0xda80
 #define OAG_GPU_TICKS				0xda90
 #define OAG_B0					0xda94
@@ -183,7 +190,7 @@
 #define GMD_ID_GRAPHICS				0x0d8c
 #define GMD_ID_MEDIA				0x380d8c
 
-/* Its entries */
+/* The fields of a GGTT entry */
 #define   GGTT_PAGE_PRESENT			BIT_ULL(0)
 #define   GGTT_PTE_LM				BIT_ULL(1)	/* device memory */
 #define   HSW_PTE_WB_LLC			BIT_ULL(2)
@@ -197,7 +204,7 @@
 #define   SNB_GMCH_GGMS				GENMASK(9, 8)
 #define   HSW_DEVICE_ID_GT			GENMASK(5, 4)	/* of the device id */
 
-/* A report's id */
+/* A report's first word, its id, says why it was written */
 #define   OAREPORT_REASON_TIMER			BIT(19)
 #define   OAREPORT_REASON_TRIGGER1		BIT(20)
 
