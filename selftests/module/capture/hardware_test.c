@@ -182,4 +182,72 @@ TEST_F(gpu, time_runs_on_when_the_timestamp_register_wraps)
 	EXPECT_EQ(range + 4 * PERIOD, self->first.due_time);
 }
 
+/*
+ * The test has the fuses claim a timestamp of 1,025 MHz, so that its 36 bits wrap in 67 s
+ * and not in an hour. A pause of over half that time is nearer to one wrap than to none.
+ */
+TEST_F_TIMEOUT(gpu, time_runs_on_when_the_register_wraps_during_a_pause, 5 * SLOW_TIMEOUT)
+{
+	const uint64_t range = 1ULL << 36, clock_source = model_get("0xa26c");
+	struct gputally_clock before, after;
+	uint64_t elapsed_ticks, ticks;
+
+	model("poke 0xa26c 1");
+	model("poke 0x44074 0x3ff");
+	reader_start(&self->first, NULL);
+	model("poke 0xa26c %lu", clock_source);
+	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_STOP, 0));
+	reader_story(&self->first);
+	before = self->first.clock;
+
+	sleep(35);
+	model("run %lu", range + 1000);
+	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_START, 0));
+	reader_story(&self->first);
+	after = self->first.clock;
+
+	/* One wrap, unless a busy host has stretched the pause to more. */
+	ticks = after.gpu_time - before.gpu_time;
+	elapsed_ticks = (after.cpu_before_ns - before.cpu_after_ns) / 1000 * 1025;
+	EXPECT_EQ(1000, ticks % range);
+	EXPECT_GT(ticks, range);
+	EXPECT_LT(ticks, elapsed_ticks + range);
+}
+
+/* xe sets bit 12 of the debug register for a buffer of 128 MiB, and leaves it set. */
+TEST_F(gpu, unit_stays_within_16_mib_although_the_size_was_multiplied)
+{
+	const uint64_t debug = model_get("0xdaf8"), times_8 = 1 << 12;
+
+	reader_open(&self->first, NULL);
+	model("poke 0xdaf8 %lu", debug | times_8);
+	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_START, 0));
+	run_periods(OA_REPORTS + 10, "");
+	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_STOP, 0));
+	EXPECT_STORY("config1 lost65546", &self->first);
+	EXPECT_EQ(times_8, model_get("0xdaf8") & times_8);
+	model("poke 0xdaf8 %lu", debug);
+}
+
+TEST_F(gpu, unit_that_will_not_stop_is_silenced_and_keeps_its_pointers)
+{
+	uint64_t head, tail;
+
+	reader_start(&self->first, NULL);
+	run_periods(5, "");
+	reader_flush(&self->first);
+	head = model_get("0xdb00");
+	tail = model_get("0xdb04");
+
+	model("stuck 0xdaf4 %lu", model_get("0xdaf4"));
+	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_STOP, 0));
+	model("stuck 0 0");
+	EXPECT_EQ(head, model_get("0xdb00"));
+	EXPECT_EQ(tail, model_get("0xdb04"));
+	EXPECT_EQ(0, model_get("timer"));
+	EXPECT_EQ(0, model_get("0xd04") & 0x200);	/* NOA is switched off all the same */
+	reader_close(&self->first);
+	model("reset");
+}
+
 TEST_HARNESS_MAIN

@@ -215,4 +215,27 @@ TEST_F(gpu, markers_of_others_leave_a_full_ring_room_for_its_own)
 	EXPECT_EQ(0, reader_mark(&self->first, 0));
 }
 
+/* Each flush may write a LOST record, but the last loss and the END must still fit. */
+TEST_F(gpu, losses_leave_a_full_ring_room_for_the_end)
+{
+	struct gputally_stream_open small = basic_request();
+
+	small.ring_size = 64 << 10;
+	reader_start(&self->first, &small);
+	run_periods(300, "");
+	while (!reader_mark(&self->first, 0))
+		continue;
+	for (int i = 0; i < 5; i++) {
+		run_periods(1, "");
+		reader_flush(&self->first);
+	}
+	run_periods(1, "");
+	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_STOP, GPUTALLY_STOP_FINAL));
+
+	ASSERT_LE(self->first.producer->head - self->first.consumer->tail, small.ring_size);
+	reader_story(&self->first);
+	EXPECT_EQ(306, self->first.samples + self->first.lost);
+	EXPECT_EQ('e', self->first.last_kind);
+}
+
 TEST_HARNESS_MAIN

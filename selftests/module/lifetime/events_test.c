@@ -73,6 +73,10 @@ TEST_F_TIMEOUT(gpu, unbind_and_suspend_wait_for_a_hold, SLOW_TIMEOUT)
 		lease = open_i915_perf(0, false);
 		EXPECT_GE(lease, 0);
 		close(lease);
+
+		/* The wait holds up no other PCI device; this one is the SMBus controller. */
+		write_file("/sys/bus/pci/devices/0000:00:1f.3/remove", "1");
+		write_file("/sys/bus/pci/rescan", "1");
 		EXPECT_EQ(0, waitpid(child, &status, WNOHANG));
 		close(hold);
 		waitpid(child, &status, 0);
@@ -81,18 +85,21 @@ TEST_F_TIMEOUT(gpu, unbind_and_suspend_wait_for_a_hold, SLOW_TIMEOUT)
 	write_file("/sys/bus/pci/drivers/i915/bind", GPU0);
 }
 
-TEST_F_TIMEOUT(gpu, hold_that_stays_open_fails_a_suspend, SLOW_TIMEOUT)
+TEST_F_TIMEOUT(gpu, hold_that_stays_open_fails_a_suspend_and_ends_no_capture, SLOW_TIMEOUT)
 {
 	struct gputally_call argument = { sizeof(argument) };
 	int hold = call(open("/dev/gputally0", O_RDWR), GPUTALLY_IOCTL_HOLD, &argument);
-	int lease = open_i915_perf(0, false);
 
+	reader_start(&self->first, NULL);
 	write_file("/sys/power/pm_test", "devices");
 	EXPECT_EQ(-1, write(open("/sys/power/state", O_WRONLY), "mem", 3));
 	EXPECT_EQ(EBUSY, errno);
-	close(lease);
 	close(hold);
-	EXPECT_TRUE(next_capture_works(&self->first));
+
+	run_periods(2, "");
+	ASSERT_EQ(0, reader_call(&self->first, GPUTALLY_IOCTL_STOP, GPUTALLY_STOP_FINAL));
+	EXPECT_STORY("config1 restart samples2 end1", &self->first);
+	EXPECT_TRUE(next_capture_works(&self->second));
 }
 
 TEST_F_TIMEOUT(gpu, suspend, SLOW_TIMEOUT)

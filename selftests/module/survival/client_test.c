@@ -173,4 +173,21 @@ TEST_F(amd, lack_of_fds_leaves_no_earlier_refusal_standing)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+TEST_F(amd, refused_open_does_not_publish_its_topology)
+{
+	static const struct gputally_amd_event banked = { GPUTALLY_AMD_TA, 1 };
+	struct gputally_stream_open request = basic_request();
+	struct gputally_info info = { .size = sizeof(info) };
+	const uint32_t true_mask = request.amd_topology.cu_masks[0][0];
+	int node = open_gputally();
+
+	ASSERT_TRUE(capture_works(NULL));
+	request.mode = GPUTALLY_MODE_GLOBAL;
+	request.config.entries = (uintptr_t)&banked;
+	request.amd_topology.cu_masks[0][0] = 1;
+	EXPECT_REFUSAL(EBUSY, BANKED, open_stream(&request), request);
+	ASSERT_EQ(0, call(node, GPUTALLY_IOCTL_GET_INFO, &info));
+	EXPECT_EQ(true_mask, info.out_amd_topology.cu_masks[0][0]);
+}
+
 TEST_HARNESS_MAIN

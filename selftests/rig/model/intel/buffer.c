@@ -6,6 +6,7 @@
 
 #define IN_GGTT		BIT(0)
 #define SIZE_FIELD	0x38
+#define SIZE_TIMES_8	BIT(12)	/* of the debug register, from Gen12 */
 #define LOW_BITS	0x3fU	/* of a pointer: flags on Haswell, and otherwise zero */
 
 #define REPORT_LOST	BIT(0)
@@ -29,8 +30,11 @@ static uint32_t wrap_bits(const struct gpu *gpu)
 struct oa_buffer buffer_get(const struct gpu *gpu)
 {
 	uint32_t sized = has_flags_in_pointers(gpu) ? OA_REG(gpu, tail) : OA_REG(gpu, buffer);
+	uint32_t size = 0x20000U << (sized >> 3 & 7);
 
-	return (struct oa_buffer){ OA_REG(gpu, buffer) & ~0xfffU, 0x20000U << (sized >> 3 & 7) };
+	if (generation(gpu) >= GEN12 && (OA_REG(gpu, debug) & SIZE_TIMES_8))
+		size *= 8;
+	return (struct oa_buffer){ OA_REG(gpu, buffer) & ~0xfffU, size };
 }
 
 bool buffer_is_ready(const struct gpu *gpu)
