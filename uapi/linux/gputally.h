@@ -2,9 +2,26 @@
 /*
  * The gputally kernel ABI: ioctls, the ring and its records.
  *
- * Every ioctl argument starts with the four fields of struct gputally_call.
- * Structs grow at the end only, and have one layout for 32-bit and 64-bit
- * callers. Fields named out_* are results, and are ignored on input.
+ * The words that this file uses:
+ *
+ * node		/dev/gputallyN, of which each GPU has one
+ * config	a configuration, or what to count and how often: a list of entries, and a period
+ * capture	one run of a GPU's counters with one configuration. A GPU has at most
+ *		one capture at a time, and several streams can share it
+ * stream	the fd of one reader of a capture, with a ring of its own
+ * ring		memory that the module fills with records, and that the reader maps
+ * report	the raw values of all counters at one instant; also called a sample
+ * OA		Observation Architecture: the unit that holds an Intel GPU's counters
+ * lease	an OA stream of the DRM driver (i915 or xe), opened disabled and handed to
+ *		the module. While it is open, the driver keeps the GPU awake, provides a
+ *		report buffer and turns other users of the OA unit away
+ * fuses	read-only registers that say which parts of a chip are enabled. A part
+ *		that was disabled at the factory is called harvested
+ * GFXOFF	a power state in which an AMD GPU's graphics core is switched off
+ *
+ * Every ioctl argument starts with the four fields of struct gputally_call. Structs grow at
+ * the end only, and have one layout for 32-bit and 64-bit callers. Fields named out_* are
+ * results, and are ignored on input.
  *
  * For the ioctls, each errno has one meaning:
  *
@@ -13,16 +30,17 @@
  * EINVAL	short struct, non-zero padding, or a value that is never valid
  * E2BIG	a struct from a newer ABI with a field set that this module lacks
  * EOPNOTSUPP	a flag, mode or unit that this module or GPU lacks
- * EACCES	no CAP_PERFMON
- * EPERM	kernel lockdown
+ * EACCES	the caller lacks CAP_PERFMON
+ * EPERM	the kernel is locked down
  * EBADF	the lease is missing, is no lease, or is not for this GPU or configuration
  * EBUSY	someone else has the GPU, the capture or the lease
- * ENOENT	no capture to attach to
+ * ENOENT	there is no capture to attach to, or no started reader for a named marker
  * ENODEV	the GPU was removed
  * EPIPE	the stream has ended
- * ENOSPC	no room in the ring for a mark
- * EIO		the hardware did not behave
- * ENOMEM	out of memory; EINTR is the same under a fatal signal
+ * ENOSPC	the ring has no room for a mark
+ * EIO		the hardware did not behave as expected
+ * ENOMEM	out of memory, in the system or in the caller's memory cgroup
+ * EINTR	a fatal signal arrived while memory was being allocated
  * EMFILE	out of file descriptors
  */
 #ifndef _UAPI_LINUX_GPUTALLY_H
@@ -49,58 +67,129 @@
 #define GPUTALLY_IOCTL_SET_CONFIG	_IO(GPUTALLY_IOCTL_TYPE, 0x13)
 #define GPUTALLY_IOCTL_GET_CONFIG	_IO(GPUTALLY_IOCTL_TYPE, 0x14)
 
-/* Why a call failed. "Detail" is what out_detail holds; otherwise it is 0. */
+/*
+ * Why a call failed, more closely than its errno can say. Each comment gives the errno that
+ * goes with the refusal and, after "Detail", what out_detail holds. Where no detail is
+ * named, out_detail is 0.
+ */
 enum gputally_refusal {
-	GPUTALLY_REFUSED_NONE		= 0,	/* the errno says it all */
-	GPUTALLY_REFUSED_CAPABILITY	= 1,	/* EACCES */
-	GPUTALLY_REFUSED_LOCKDOWN	= 2,	/* EPERM */
-	GPUTALLY_REFUSED_FIELD		= 3,	/* EINVAL; detail: byte offset of the field */
-	GPUTALLY_REFUSED_ENTRY		= 4,	/* EINVAL: not allow-listed; detail: its index */
-	GPUTALLY_REFUSED_ENTRY_VALUE	= 5,	/* EINVAL: forbidden bits; detail: its index */
-	GPUTALLY_REFUSED_OTHER_CONFIG	= 6,	/* EBUSY; detail: pid of the capture's owner */
-	GPUTALLY_REFUSED_SHARED		= 7,	/* EBUSY: the capture has other readers */
-	GPUTALLY_REFUSED_READERS	= 8,	/* EBUSY: too many; detail: the limit */
-	GPUTALLY_REFUSED_TRANSITION	= 9,	/* EBUSY: bind, unbind or suspend under way */
-	GPUTALLY_REFUSED_DRIVER		= 10,	/* EBUSY: the mode cannot live with that driver */
-	GPUTALLY_REFUSED_NO_DRIVER	= 11,	/* EOPNOTSUPP: only owner mode is possible */
-	GPUTALLY_REFUSED_UNIT_BUSY	= 12,	/* EBUSY: someone else is running the counters */
-	GPUTALLY_REFUSED_LEASE_MISSING	= 13,	/* EBADF */
-	GPUTALLY_REFUSED_LEASE_TYPE	= 14,	/* EBADF: not a DRM OA stream */
-	GPUTALLY_REFUSED_LEASE_FOREIGN	= 15,	/* EBADF: not a sampling stream of this GPU */
-	GPUTALLY_REFUSED_LEASE_HELD	= 16,	/* EBUSY: user space still has a reference */
-	GPUTALLY_REFUSED_BUFFER		= 17,	/* EIO: the report buffer is not safe to use */
-	GPUTALLY_REFUSED_NO_RESPONSE	= 18,	/* EIO; detail: offset of the register */
-	GPUTALLY_REFUSED_ENDED		= 19,	/* EPIPE; detail: enum gputally_end_reason */
-	GPUTALLY_REFUSED_LEASE_CONFIG	= 20,	/* EBADF: see lease_fd; detail: register offset */
-	GPUTALLY_REFUSED_UNSAFE		= 21,	/* EBUSY: needs the unsafe_haswell parameter */
-	GPUTALLY_REFUSED_MEDIA_UNIT	= 22,	/* EOPNOTSUPP; detail: index of the entry */
-	GPUTALLY_REFUSED_MODE		= 23,	/* EOPNOTSUPP: this GPU has no such mode */
-	GPUTALLY_REFUSED_SLOTS		= 24,	/* EINVAL: the block is full; detail: entry */
-	GPUTALLY_REFUSED_BANKED		= 25,	/* EBUSY: needs MODE_BANKED; detail: entry */
-	GPUTALLY_REFUSED_GFXOFF		= 26,	/* EBUSY: needs the amd_gfxoff_disabled parameter */
-	GPUTALLY_REFUSED_SRIOV		= 27,	/* EOPNOTSUPP: a virtual function, or has some */
-	GPUTALLY_REFUSED_TOPOLOGY	= 28,	/* EINVAL: amd_topology is missing or too large */
-	GPUTALLY_REFUSED_NOT_COUNTING	= 29,	/* EIO: the clock counter stands still */
-	GPUTALLY_REFUSED_INDEX_BUSY	= 30,	/* EBUSY: GRBM_GFX_INDEX stays on one unit */
-	GPUTALLY_REFUSED_INSTANCE	= 31,	/* EINVAL: this GPU lacks it; detail: entry */
-	GPUTALLY_REFUSED_RESERVED	= 32,	/* EBUSY: see GPUTALLY_OPEN_RESERVE; detail: pid */
-	GPUTALLY_REFUSED_RING_MEMORY	= 33,	/* ENOMEM: all rings; detail: their limit in MiB */
+	/* There is nothing to add to the errno. */
+	GPUTALLY_REFUSED_NONE		= 0,
+	/* EACCES: the caller lacks CAP_PERFMON. */
+	GPUTALLY_REFUSED_CAPABILITY	= 1,
+	/* EPERM: kernel lockdown forbids direct access to a PCI device. */
+	GPUTALLY_REFUSED_LOCKDOWN	= 2,
+	/* EINVAL: a field has an invalid value. Detail: the field's byte offset in the argument. */
+	GPUTALLY_REFUSED_FIELD		= 3,
+	/*
+	 * EINVAL: an entry of the configuration names a register that is not on the
+	 * allow-list, or an AMD block or event that does not exist. Detail: the index of
+	 * the entry.
+	 */
+	GPUTALLY_REFUSED_ENTRY		= 4,
+	/* EINVAL: an entry sets bits that are forbidden. Detail: the index of the entry. */
+	GPUTALLY_REFUSED_ENTRY_VALUE	= 5,
+	/*
+	 * EBUSY: the GPU has a capture with another configuration or mode, or the request
+	 * was for a capture of its own. Detail: the pid of the capture's owner.
+	 */
+	GPUTALLY_REFUSED_OTHER_CONFIG	= 6,
+	/* EBUSY: SET_CONFIG is not possible, because the capture has other readers. */
+	GPUTALLY_REFUSED_SHARED		= 7,
+	/* EBUSY: the capture has as many readers as it can have. Detail: that number. */
+	GPUTALLY_REFUSED_READERS	= 8,
+	/*
+	 * EBUSY: a driver is being bound or unbound, or the system is suspending or
+	 * shutting down.
+	 */
+	GPUTALLY_REFUSED_TRANSITION	= 9,
+	/* EBUSY: the requested mode cannot be used beside the driver that is bound to the GPU. */
+	GPUTALLY_REFUSED_DRIVER		= 10,
+	/* EOPNOTSUPP: no driver is bound to the GPU, so only GPUTALLY_MODE_OWNER is possible. */
+	GPUTALLY_REFUSED_NO_DRIVER	= 11,
+	/* EBUSY: someone other than this module is running the counters. */
+	GPUTALLY_REFUSED_UNIT_BUSY	= 12,
+	/* EBADF: a new capture on this GPU needs a lease, and none was given. */
+	GPUTALLY_REFUSED_LEASE_MISSING	= 13,
+	/* EBADF: lease_fd is not an OA stream of i915 or xe. */
+	GPUTALLY_REFUSED_LEASE_TYPE	= 14,
+	/* EBADF: the lease belongs to another GPU, or is an OA stream that does not sample. */
+	GPUTALLY_REFUSED_LEASE_FOREIGN	= 15,
+	/* EBUSY: START was called while some process still has the lease open. */
+	GPUTALLY_REFUSED_LEASE_HELD	= 16,
+	/* EIO: the module cannot establish that the hardware's report buffer is safe to use. */
+	GPUTALLY_REFUSED_BUFFER		= 17,
+	/* EIO: a register did not respond, or reads as nonsense. Detail: its byte offset. */
+	GPUTALLY_REFUSED_NO_RESPONSE	= 18,
+	/* EPIPE: the stream has ended. Detail: why, as an enum gputally_end_reason. */
+	GPUTALLY_REFUSED_ENDED		= 19,
+	/*
+	 * EBADF: on Gen8 to Gen11, the lease has another period or other flex values than
+	 * the configuration. Detail: the offset of the register that differs.
+	 */
+	GPUTALLY_REFUSED_LEASE_CONFIG	= 20,
+	/* EBUSY: on Haswell, working beside i915 needs the module parameter unsafe_haswell. */
+	GPUTALLY_REFUSED_UNSAFE		= 21,
+	/* EOPNOTSUPP: an entry programs Intel's media OA unit. Detail: the index of the entry. */
+	GPUTALLY_REFUSED_MEDIA_UNIT	= 22,
+	/* EOPNOTSUPP: this GPU does not have the requested mode, whatever driver is bound. */
+	GPUTALLY_REFUSED_MODE		= 23,
+	/*
+	 * EINVAL: an AMD block has fewer counters than entries that name it. Detail: the
+	 * index of the first entry that does not fit.
+	 */
+	GPUTALLY_REFUSED_SLOTS		= 24,
+	/*
+	 * EBUSY: an entry names an AMD block that only GPUTALLY_MODE_BANKED can reach, or
+	 * that mode is not allowed. Detail: the index of the entry, or 0.
+	 */
+	GPUTALLY_REFUSED_BANKED		= 25,
+	/* EBUSY: this GPU has GFXOFF, so it needs the module parameter amd_gfxoff_disabled. */
+	GPUTALLY_REFUSED_GFXOFF		= 26,
+	/* EOPNOTSUPP: the GPU is an SR-IOV virtual function, or has virtual functions enabled. */
+	GPUTALLY_REFUSED_SRIOV		= 27,
+	/* EINVAL: amd_topology is missing, or describes more units than this chip can have. */
+	GPUTALLY_REFUSED_TOPOLOGY	= 28,
+	/* EIO: the AMD counters were started, but the one that counts GPU clocks stands still. */
+	GPUTALLY_REFUSED_NOT_COUNTING	= 29,
+	/*
+	 * EBUSY: someone else keeps AMD's register GRBM_GFX_INDEX pointed at a single unit,
+	 * so the module cannot use it to select units.
+	 */
+	GPUTALLY_REFUSED_INDEX_BUSY	= 30,
+	/*
+	 * EINVAL: an entry names an instance that this GPU lacks. Detail: the index of the
+	 * entry.
+	 */
+	GPUTALLY_REFUSED_INSTANCE	= 31,
+	/*
+	 * EBUSY: the counters are reserved; see GPUTALLY_OPEN_RESERVE. Detail: the pid that
+	 * did so.
+	 */
+	GPUTALLY_REFUSED_RESERVED	= 32,
+	/* ENOMEM: all rings together would exceed their limit. Detail: that limit, in MiB. */
+	GPUTALLY_REFUSED_RING_MEMORY	= 33,
 };
 
 /**
- * struct gputally_call - start of every argument; the whole one of START, STOP and HOLD
+ * struct gputally_call - the start of every ioctl's argument
  * @size: sizeof() the whole argument
- * @flags: per ioctl; unknown bits are refused
- * @out_refusal: enum gputally_refusal; untouched if @size itself is refused
+ * @flags: each ioctl has its own; unknown bits are refused with EOPNOTSUPP
+ * @out_refusal: enum gputally_refusal; left untouched if @size itself is refused
  * @out_detail: depends on @out_refusal
  *
- * START and STOP are idempotent. The hardware runs while any reader is started.
- * STOP first delivers everything that the hardware has produced. A stopped
- * stream keeps the GPU claimed, so that it can be started again.
+ * START, STOP and HOLD take this struct alone.
  *
- * HOLD needs CAP_PERFMON, and returns a close-on-exec fd. Unbind, suspend and
- * shutdown wait up to ten seconds for it to be closed. Keep one from before you
- * open a lease until you have closed your copy: i915 does not survive them there.
+ * START makes a stream receive samples, and STOP pauses it. Repeating either changes
+ * nothing. The hardware runs while at least one reader of the capture is started. STOP
+ * first delivers everything that the hardware has produced. A stopped stream keeps the GPU
+ * claimed, so that it can be started again.
+ *
+ * HOLD needs CAP_PERFMON, and returns a close-on-exec fd, called a hold. While a hold is
+ * open, unbinding the GPU's driver, suspending and shutting down all wait, for up to ten
+ * seconds. Take a hold before you open a lease, and close it after you have closed your own
+ * fd of the lease. Without one, i915 can crash if it is unbound while the lease is being
+ * opened, and a suspend can hang on the open lease.
  */
 struct gputally_call {
 	__u32 size;
@@ -109,39 +198,56 @@ struct gputally_call {
 	__u32 out_detail;
 };
 
-/* STOP: also end the stream and give up the GPU, whoever still has the fd or a mapping. */
+/*
+ * For STOP: also end the stream for good. It then gives up the GPU even if other processes
+ * still have its fd or a mapping of its ring.
+ */
 #define GPUTALLY_STOP_FINAL	(1U << 0)
 
+/* How the module gets at the counters. */
 enum gputally_mode {
-	GPUTALLY_MODE_AUTO	= 0,	/* join a capture, or work beside the bound driver */
-	GPUTALLY_MODE_LEASE	= 1,	/* Intel, under a disabled OA stream of the DRM driver */
-	GPUTALLY_MODE_OWNER	= 2,	/* no driver bound: the module claims the PCI device */
-	GPUTALLY_MODE_POLLED	= 3,	/* as LEASE, but the CPU reads the counters' registers */
-	GPUTALLY_MODE_BANKED	= 4,	/* beside amdgpu, all blocks; needs amd_banked=1 */
-	GPUTALLY_MODE_GLOBAL	= 5,	/* beside amdgpu, the blocks that need no index */
+	/* Join the current capture, or choose a mode that works beside the bound driver. */
+	GPUTALLY_MODE_AUTO	= 0,
+	/* Intel, beside i915 or xe: the OA unit writes reports into the buffer of a lease. */
+	GPUTALLY_MODE_LEASE	= 1,
+	/* With no driver bound: the module enables and powers the PCI device itself. */
+	GPUTALLY_MODE_OWNER	= 2,
+	/* Intel, with a lease: the CPU reads the counters' registers, and makes the reports. */
+	GPUTALLY_MODE_POLLED	= 3,
+	/*
+	 * Beside amdgpu, with all blocks. Most blocks are "banked": an index register, which
+	 * amdgpu uses too, selects the instance. Needs the module parameter amd_banked.
+	 */
+	GPUTALLY_MODE_BANKED	= 4,
+	/* Beside amdgpu, with only the blocks that can be reached without the index register. */
+	GPUTALLY_MODE_GLOBAL	= 5,
 };
 
-/* Layout of one raw report, for Intel under its name. */
+/* The layout of one report. Intel's formats have the names that Intel gives them. */
 enum gputally_format {
 	GPUTALLY_FORMAT_A32U40_A4U32_B8_C8	= 1,	/* Gen8 to Gen12 */
 	GPUTALLY_FORMAT_A45_B8_C8		= 2,	/* Gen7.5 */
 	GPUTALLY_FORMAT_A24U40_A14U32_B8_C8	= 3,	/* Gen12.5 */
 	GPUTALLY_FORMAT_PEC64U64		= 4,	/* Xe2 */
-	GPUTALLY_FORMAT_MPEC8U32_B8_C8		= 5,	/* the media unit; only in files */
-	GPUTALLY_FORMAT_MPEC8U64_B8_C8		= 6,	/* likewise */
+	GPUTALLY_FORMAT_MPEC8U32_B8_C8		= 5,	/* media unit; only in recordings */
+	GPUTALLY_FORMAT_MPEC8U64_B8_C8		= 6,	/* media unit; only in recordings */
 	GPUTALLY_FORMAT_AMD_PMU			= 7,	/* struct gputally_amd_report */
 };
 
 /**
- * struct gputally_topology - clocks and fuses; all 0 until a stream was opened
+ * struct gputally_topology - a GPU's clock rates, and which of its parts are enabled
  * @timestamp_hz: rate of the reports' timestamps; every GPU time is in these ticks
  * @min_hz: lowest core frequency, or 0 if the GPU does not say
  * @max_hz: highest core frequency, or 0 if the GPU does not say
- * @subslice_mask: bit (slice * @subslice_stride + subslice); dual subslices from Gen12
- * @slice_mask: a bit per slice; from Gen12.5, as for the drivers, all is in slice 0
- * @subslice_stride: see @subslice_mask
- * @core_count: enabled execution units
- * @threads_per_core: hardware threads in each
+ * @subslice_mask: bit (slice * @subslice_stride + subslice) is set for each enabled
+ *	subslice. From Gen12, a bit stands for a dual subslice
+ * @slice_mask: a bit for each enabled slice. From Gen12.5, all subslices are reported as
+ *	part of slice 0, as i915 and xe report them
+ * @subslice_stride: the number of bits that each slice has in @subslice_mask
+ * @core_count: the number of enabled execution units
+ * @threads_per_core: the number of hardware threads in each execution unit
+ *
+ * The module reads these from registers, so all are 0 until a stream has been opened.
  */
 struct gputally_topology {
 	__aligned_u64 timestamp_hz;
@@ -159,13 +265,17 @@ struct gputally_topology {
 
 /**
  * struct gputally_amd_topology - which units an AMD GPU has
- * @engines: shader engines, including any that are harvested
- * @arrays: shader arrays in each
- * @rbs_per_array: render backends in each, including any that are harvested
- * @l2_arbiters: instances of TCA or GL2A; ignored on input
- * @l2_mask: a bit per L2 slice. The module takes out those that the fuses disable
- * @rb_mask: bit ((engine * @arrays + array) * @rbs_per_array + backend)
- * @cu_masks: a bit per compute unit. An array or engine with none counts as absent
+ * @engines: the number of shader engines, including any that are harvested
+ * @arrays: the number of shader arrays in each engine
+ * @rbs_per_array: the number of render backends in each array, including any that are
+ *	harvested
+ * @l2_arbiters: the number of instances of the block TCA or GL2A; ignored on input
+ * @l2_mask: a bit for each slice of the L2 cache. The module clears the bits of slices that
+ *	the fuses disable
+ * @rb_mask: bit ((engine * @arrays + array) * @rbs_per_array + backend) is set for each
+ *	enabled render backend
+ * @cu_masks: for each engine and array, a bit for each enabled compute unit. An array or
+ *	engine that has no compute unit counts as absent
  */
 struct gputally_amd_topology {
 	__u32 engines;
@@ -178,35 +288,41 @@ struct gputally_amd_topology {
 };
 
 /**
- * struct gputally_info - GET_INFO, which touches no register and wakes nothing
+ * struct gputally_info - GET_INFO, which touches no register and does not wake the GPU
  * @size: see struct gputally_call
  * @flags: must be 0
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
- * @out_abi_version: GPUTALLY_ABI_VERSION; additions do not change it
- * @out_known_size: how much of this struct the module knows, and so has filled in
- * @out_modes: bit (1 << mode) for each mode that the bound driver, or its absence, allows
+ * @out_abi_version: GPUTALLY_ABI_VERSION; additions to the ABI do not change it
+ * @out_known_size: how many bytes of this struct the module knows, and so has filled in
+ * @out_modes: bit (1 << mode) is set for each mode that is possible now, given the driver
+ *	that is bound and the module's parameters
  * @out_vendor_id: PCI vendor
  * @out_device_id: PCI device
  * @out_revision: PCI revision
  * @out_pci_address: such as "0000:00:02.0"
  * @out_chip: such as "tglgt2"
  * @out_family: such as "gen12"
- * @out_driver: the bound driver, or empty
- * @out_max_entries: longest configuration
- * @out_max_readers: most streams on one capture
- * @out_min_ring_size: bytes
- * @out_max_ring_size: bytes
- * @out_readers: streams on the current capture; if 0, so are the next five fields
- * @out_owner_pid: opener of the oldest of them; 0 if outside the caller's namespace
- * @out_mode: enum gputally_mode of the capture
- * @out_unit: the unit of its configuration
- * @out_period_ns: its sampling period
- * @out_label: the label of its configuration
- * @out_topology: clocks and fuses; further facts will be new fields of this struct
- * @out_l3_bank_mask: from Xe2, bit (4 * node + bank); known when @out_topology is
- * @out_amd_topology: likewise, on AMD, where @out_topology has only the timestamps'
- *	rate and, as cores, the compute units
+ * @out_driver: the name of the bound driver, or empty
+ * @out_max_entries: the most entries that a configuration can have
+ * @out_max_readers: the most streams that can share a capture
+ * @out_min_ring_size: in bytes
+ * @out_max_ring_size: in bytes
+ * @out_readers: the number of streams on the current capture. If it is 0, there is no
+ *	capture, and the next five fields are 0 too
+ * @out_owner_pid: the capture's owner, which is the process that opened the oldest of its
+ *	streams; 0 if that process is outside the caller's pid namespace
+ * @out_mode: the capture's enum gputally_mode
+ * @out_unit: the unit that the capture's configuration names
+ * @out_period_ns: the capture's sampling period
+ * @out_label: the label of the capture's configuration
+ * @out_topology: clock rates and enabled parts. On AMD, only timestamp_hz and core_count
+ *	are set, the latter to the number of compute units
+ * @out_l3_bank_mask: from Xe2, bit (4 * node + bank) is set for each enabled bank of the L3
+ *	cache
+ * @out_amd_topology: on AMD, the GPU's units
+ *
+ * The last three fields are 0 until a stream has been opened on the GPU.
  */
 struct gputally_info {
 	__u32 size;
@@ -243,37 +359,45 @@ enum gputally_config_type {
 	GPUTALLY_CONFIG_AMD_PMU = 2,	/* entries are struct gputally_amd_event */
 };
 
-/* What an AMD block has one instance for. */
+/*
+ * A block is a kind of hardware unit with counters of its own, and an instance is one copy
+ * of it. The scope says which part of an AMD GPU has one instance of the block.
+ */
 enum gputally_amd_scope {
 	GPUTALLY_AMD_PER_GPU		= 0,
-	GPUTALLY_AMD_PER_WATCHED_ENGINE	= 1,	/* the first 4 (gfx11: 7); needs no index */
+	/*
+	 * One instance for each of the first 4 shader engines (7 on gfx11). Each has
+	 * registers of its own, so reading it needs no index register.
+	 */
+	GPUTALLY_AMD_PER_WATCHED_ENGINE	= 1,
 	GPUTALLY_AMD_PER_ENGINE		= 2,
 	GPUTALLY_AMD_PER_ARRAY		= 3,
-	GPUTALLY_AMD_PER_CU		= 4,
-	GPUTALLY_AMD_PER_WGP		= 5,	/* compute units 2n and 2n + 1 */
-	GPUTALLY_AMD_PER_RB		= 6,
-	GPUTALLY_AMD_PER_L1_SLICE	= 7,	/* 4 in each array */
+	GPUTALLY_AMD_PER_CU		= 4,	/* compute unit */
+	GPUTALLY_AMD_PER_WGP		= 5,	/* workgroup processor: CUs 2n and 2n + 1 */
+	GPUTALLY_AMD_PER_RB		= 6,	/* render backend */
+	GPUTALLY_AMD_PER_L1_SLICE	= 7,	/* each shader array has 4 */
 	GPUTALLY_AMD_PER_L2_SLICE	= 8,
 	GPUTALLY_AMD_PER_L2_ARBITER	= 9,
 };
 
 /**
  * struct gputally_unit - a block of counters
- * @name: the vendor's name for it
- * @config_type: enum gputally_config_type that programs it
- * @format: enum gputally_format of its reports
+ * @name: the vendor's name for the block
+ * @config_type: the enum gputally_config_type of configurations that program it
+ * @format: the enum gputally_format of its reports
  * @report_size: bytes in one report, or 0 if that depends on the configuration
- * @counters: counters in one instance
- * @instances: copies of the block, if none is harvested
+ * @counters: the number of counters in one instance
+ * @instances: the number of copies of the block on a chip with nothing harvested
  * @pad: 0
- * @min_period_ns: shorter periods are rounded up to this one, or just above;
- *	in GPUTALLY_MODE_POLLED, to at least 1 ms
- * @max_period_ns: longer periods are rounded down to this one, or below;
- *	in GPUTALLY_MODE_POLLED, to 25 ms
- * @amd_block: enum gputally_amd_block, or 0
- * @amd_scope: enum gputally_amd_scope
- * @event_bits: on AMD, the width of an event's number
- * @value_bits: on AMD, that of a counter; one of 32 bits stops at its largest value
+ * @min_period_ns: a shorter period is raised to the first that the hardware offers from
+ *	this one up; in GPUTALLY_MODE_POLLED, to at least 1 ms
+ * @max_period_ns: a longer period is lowered to the last that the hardware offers up to
+ *	this one; in GPUTALLY_MODE_POLLED, to 25 ms
+ * @amd_block: on AMD, an enum gputally_amd_block; otherwise 0
+ * @amd_scope: on AMD, an enum gputally_amd_scope
+ * @event_bits: on AMD, how many bits an event's number may have
+ * @value_bits: on AMD, how many bits a counter has. A counter of 32 bits does not wrap, but
+ *	stops at its largest value
  */
 struct gputally_unit {
 	char name[GPUTALLY_NAME_SIZE];
@@ -297,10 +421,10 @@ struct gputally_unit {
  * @flags: must be 0
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
- * @units: address of an array of struct gputally_unit
- * @unit_size: sizeof() one element; fields that the module lacks are zeroed
+ * @units: address of an array of struct gputally_unit, which the module fills in
+ * @unit_size: sizeof() one element; fields that the module does not know are zeroed
  * @capacity: elements in the array; may be 0
- * @out_count: units that the GPU has, which may exceed @capacity
+ * @out_count: the number of units that the GPU has, which may exceed @capacity
  * @pad: must be 0
  */
 struct gputally_get_units {
@@ -315,17 +439,21 @@ struct gputally_get_units {
 	__u32 pad;
 };
 
+/* The three kinds of register that Intel's metric sets write. */
 enum gputally_oa_list {
-	GPUTALLY_OA_MUX		= 0,
-	GPUTALLY_OA_BOOLEAN	= 1,
-	GPUTALLY_OA_FLEX	= 2,
+	GPUTALLY_OA_MUX		= 0,	/* NOA, the network that routes signals to the OA unit */
+	GPUTALLY_OA_BOOLEAN	= 1,	/* the logic that combines signals for the B counters */
+	GPUTALLY_OA_FLEX	= 2,	/* the choice of events that the execution units count */
 };
 
 /**
- * struct gputally_oa_write - one register write; they are made in array order
- * @list: enum gputally_oa_list, whose allow-list must hold @offset
- * @offset: bytes into the register BAR
+ * struct gputally_oa_write - an entry of an Intel configuration: one register write
+ * @list: an enum gputally_oa_list. The module's allow-list for that kind of register must
+ *	contain @offset
+ * @offset: the register, in bytes from the start of BAR0
  * @value: what to write
+ *
+ * The module makes the writes in the order of the array.
  */
 struct gputally_oa_write {
 	__u32 list;
@@ -333,6 +461,7 @@ struct gputally_oa_write {
 	__u32 value;
 };
 
+/* AMD's blocks, under AMD's names. GET_UNITS lists the ones that a GPU has. */
 enum gputally_amd_block {
 	GPUTALLY_AMD_GRBM	= 1,
 	GPUTALLY_AMD_GRBMSE	= 2,
@@ -363,11 +492,13 @@ enum gputally_amd_block {
 	GPUTALLY_AMD_DB		= 27,
 };
 
+/* Names one instance of a block: its shader engine, its shader array, and its number there. */
 #define GPUTALLY_AMD_INSTANCE(engine, array, number)	((engine) << 16 | (array) << 8 | (number))
 #define GPUTALLY_AMD_ALL_INSTANCES			0xffffffffU
 
+/* Shader stages: pixel, vertex, geometry, export, hull, local and compute. */
 #define GPUTALLY_AMD_STAGE_PS	(1U << 0)
-#define GPUTALLY_AMD_STAGE_VS	(1U << 1)	/* this, ES and LS are gone from gfx11 */
+#define GPUTALLY_AMD_STAGE_VS	(1U << 1)	/* gfx11 has no VS, ES or LS */
 #define GPUTALLY_AMD_STAGE_GS	(1U << 2)
 #define GPUTALLY_AMD_STAGE_ES	(1U << 3)
 #define GPUTALLY_AMD_STAGE_HS	(1U << 4)
@@ -375,15 +506,20 @@ enum gputally_amd_block {
 #define GPUTALLY_AMD_STAGE_CS	(1U << 6)
 
 /**
- * struct gputally_amd_event - one thing to count; it takes its block's next counter
+ * struct gputally_amd_event - an entry of an AMD configuration: one event to count
  * @block: enum gputally_amd_block
- * @event: AMD's number for it
- * @instance: GPUTALLY_AMD_INSTANCE() of the one to read, with 0 for a part that its
- *	scope lacks; or GPUTALLY_AMD_ALL_INSTANCES
- * @stages: for SQ and SQG, the GPUTALLY_AMD_STAGE_* to count; 0 means all
- * @cu_mask: for SQ up to gfx9, the compute units to count in each array; 0 means all.
- *	The GPU has one of each mask, so all these entries must agree; in others they are 0
+ * @event: AMD's number for the event within that block
+ * @instance: the GPUTALLY_AMD_INSTANCE() to read, or GPUTALLY_AMD_ALL_INSTANCES. Give 0 for
+ *	any part that the block's scope lacks, such as the array of a block that exists once
+ *	in each engine
+ * @stages: for the blocks SQ and SQG, the GPUTALLY_AMD_STAGE_* to count; 0 means all
+ * @cu_mask: for the block SQ up to gfx9, the compute units to count in each array; 0 means
+ *	all
  * @reserved: must be 0
+ *
+ * Each entry takes the next free counter of its block. The GPU has only one stage mask and
+ * one compute unit mask, so all SQ and SQG entries must give the same @stages and @cu_mask.
+ * In entries for other blocks, both must be 0.
  */
 struct gputally_amd_event {
 	__u32 block;
@@ -395,15 +531,16 @@ struct gputally_amd_event {
 };
 
 #define GPUTALLY_AMD_REASON_TIMER	(1U << 0)
-#define GPUTALLY_AMD_REASON_FLUSH	(1U << 1)	/* a START, STOP or MARK */
+#define GPUTALLY_AMD_REASON_FLUSH	(1U << 1)	/* taken for a START, STOP or MARK */
 
 /**
- * struct gputally_amd_report - the counters at one instant
+ * struct gputally_amd_report - the counters of an AMD GPU at one instant
  * @reason: GPUTALLY_AMD_REASON_*
- * @uncertainty_ns: the instant is within this much of @time
- * @time: CLOCK_MONOTONIC, which serves as the GPU time, in ns
- * @values: for each entry of the configuration, one for each of its instances that
- *	is present, by rising GPUTALLY_AMD_INSTANCE()
+ * @uncertainty_ns: the counters were latched at most this long before or after @time
+ * @time: CLOCK_MONOTONIC in ns, which on AMD serves as the GPU time
+ * @values: the counts, entry by entry in the order of the configuration. An entry for all
+ *	instances has a value for each instance that is present, in rising order of
+ *	GPUTALLY_AMD_INSTANCE()
  */
 struct gputally_amd_report {
 	__u32 reason;
@@ -414,12 +551,12 @@ struct gputally_amd_report {
 
 /**
  * struct gputally_config - what to count, and how often
- * @type: enum gputally_config_type
+ * @type: the enum gputally_config_type that the GPU's units have
  * @count: number of entries; may be 0
  * @entries: address of the entries
- * @period_ns: rounded down to what the hardware offers; 0 keeps the period of
- *	the current capture or, without one, means 1 ms
- * @label: zero-terminated text that tells other readers what this is
+ * @period_ns: time between samples, which is rounded down to what the hardware offers. 0
+ *	means the period of the current capture or, if there is none, 1 ms
+ * @label: zero-terminated text that tells other readers what is being counted
  * @unit: index, as in GET_UNITS, of the unit that takes the samples; 0 on all GPUs so far
  * @reserved: must be 0
  */
@@ -433,41 +570,48 @@ struct gputally_config {
 	__u32 reserved[7];
 };
 
-/* lease_fd is valid. */
+/* lease_fd holds a lease, with which a new capture is to be begun. */
 #define GPUTALLY_OPEN_LEASE	(1U << 0)
-/* Join the current capture whatever it counts; config must be all 0. */
+/* Join the current capture, whatever it counts. Every byte of config must be 0. */
 #define GPUTALLY_OPEN_ATTACH	(1U << 1)
-/* AMD: take the counters even if they are running, as after another profiler crashed. */
+/* AMD: take the counters even if they are running, as they are after another profiler crashed. */
 #define GPUTALLY_OPEN_FORCE	(1U << 2)
 /*
- * AMD, beside amdgpu: keep captures away from the counters, which the caller's own packets
- * will program. The stream cannot be started or joined. It writes no register, and reads
- * none of a GPU that has GFXOFF, so it needs no module parameter. The mode must be AUTO.
+ * AMD, beside amdgpu: do not sample, but reserve the counters for the caller, who will
+ * program them with packets on its own GPU queue. The stream keeps all captures away, and
+ * cannot be started or joined. The module writes no register for it, and reads none if the
+ * GPU has GFXOFF, so no module parameter is needed. The mode must be GPUTALLY_MODE_AUTO.
  */
 #define GPUTALLY_OPEN_RESERVE	(1U << 3)
 
 /**
- * struct gputally_stream_open - STREAM_OPEN; returns a stopped, close-on-exec stream fd
+ * struct gputally_stream_open - STREAM_OPEN, which returns the fd of a stream
  * @size: see struct gputally_call
  * @flags: GPUTALLY_OPEN_*
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
- * @config: without GPUTALLY_OPEN_LEASE, the stream joins the current capture if
- *	the unit, the entries and the rounded period are the same
+ * @config: what to count. If the GPU already has a capture, the stream joins it, provided
+ *	that the unit, the entries and the rounded period are the same and that no lease is
+ *	given
  * @mode: enum gputally_mode
- * @lease_fd: a disabled, sampling OA stream of i915 or xe; close it before START.
- *	On Gen8 to Gen11 it must have the period and the flex values of @config.
- *	On Gen11, give it GLOBAL_SSEU, or i915 turns half of the subslices off
- * @ring_size: bytes, rounded up to a power of two; 0 asks for a second of samples
- * @wake_bytes: poll() wakes once this much is unread; 0 means a quarter of the
- *	ring, and half is the most
- * @wake_latency_ns: or once a sample has waited about this long; 0 means 50 ms,
- *	and 1 ms is the least
+ * @lease_fd: with GPUTALLY_OPEN_LEASE, an OA stream of i915 or xe that was opened disabled
+ *	and for sampling. The module takes a reference of its own; close this fd before
+ *	START. On Gen8 to Gen11, the lease must have the period and the flex values of
+ *	@config. On Gen11, open it with DRM_I915_PERF_PROP_GLOBAL_SSEU, or i915 turns half
+ *	of the subslices off
+ * @ring_size: in bytes, rounded up to a power of two; 0 asks for room for about a second of
+ *	samples. The ring is charged to the caller's memory cgroup
+ * @wake_bytes: poll() returns once this many bytes are unread. 0 means a quarter of the
+ *	ring, and more than half of the ring is taken as half
+ * @wake_latency_ns: poll() also returns once a sample has waited about this long. 0 means
+ *	50 ms, and less than 1 ms is taken as 1 ms
  * @out_period_ns: the period really used, rounded down to whole nanoseconds
  * @out_ring_size: the size really used
  * @out_mode: the mode really used
- * @amd_topology: from amdgpu's AMDGPU_INFO_DEV_INFO. Only a new capture beside amdgpu
- *	needs it; in owner mode the fuses are read
+ * @amd_topology: the GPU's units, as amdgpu's AMDGPU_INFO_DEV_INFO gives them. Needed only
+ *	to begin a capture beside amdgpu; in owner mode, the module reads the fuses
+ *
+ * The new stream is stopped, and its fd is close-on-exec.
  */
 struct gputally_stream_open {
 	__u32 size;
@@ -486,25 +630,34 @@ struct gputally_stream_open {
 	struct gputally_amd_topology amd_topology;
 };
 
-/* Deliver and report the times, but queue no record. */
+/* Deliver the samples and fill in the out_* times, but queue no record. Excludes other flags. */
 #define GPUTALLY_MARK_FLUSH_ONLY	(1U << 0)
-/* Queue an EDGE record instead, at which the span "cookie" begins, or "ended" ends, or both. */
+/*
+ * A span is a stretch of time that the caller names with a number. With either or both of
+ * these flags, MARK queues an EDGE record in place of a MARK record. BEGIN says that the
+ * span in the field "cookie" begins here, and END that the span in the field "ended" ends
+ * here.
+ */
 #define GPUTALLY_MARK_BEGIN		(1U << 1)
 #define GPUTALLY_MARK_END		(1U << 2)
-/* Or queue one with "name", for every reader that is started; ENOENT if none is. */
+/*
+ * Queue an EDGE record with the text in the field "name", in the ring of every reader of
+ * the capture that is started. Fails with ENOENT if none is. Excludes other flags.
+ */
 #define GPUTALLY_MARK_NAMED		(1U << 3)
 
 /**
- * struct gputally_mark - MARK: deliver every earlier sample, then queue a cookie
+ * struct gputally_mark - MARK: deliver every earlier sample, then queue a record
  * @size: see struct gputally_call
  * @flags: GPUTALLY_MARK_*
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
- * @cookie: any value
+ * @cookie: a number of the caller's choice, which the record will carry
  * @out_gpu_time: GPU time of the mark; 0 on a stopped stream
- * @out_sample_time: GPU time of the newest sample since START, or 0
- * @ended: any value
- * @name: zero-terminated text
+ * @out_sample_time: GPU time of this stream's newest sample since START, or 0 if it has
+ *	none
+ * @ended: with GPUTALLY_MARK_END, the cookie of the span that ends
+ * @name: with GPUTALLY_MARK_NAMED, zero-terminated text
  */
 struct gputally_mark {
 	__u32 size;
@@ -519,16 +672,18 @@ struct gputally_mark {
 };
 
 /**
- * struct gputally_set_config - SET_CONFIG, for the only reader of a capture
+ * struct gputally_set_config - SET_CONFIG: replace a capture's configuration
  * @size: see struct gputally_call
  * @flags: must be 0
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
- * @config: the new configuration; if it is refused or cannot be started, the old
- *	one carries on
+ * @config: the new configuration. If it is refused or cannot be started, the capture
+ *	carries on with the old one
  * @out_period_ns: the period really used
- * @out_generation: what later records will carry
+ * @out_generation: the number by which later records refer to the configuration in use
  * @pad: must be 0
+ *
+ * The stream must be the capture's only reader.
  */
 struct gputally_set_config {
 	__u32 size;
@@ -547,11 +702,12 @@ struct gputally_set_config {
  * @flags: must be 0
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
- * @entries: address of an array of the GPU's kind of entry
+ * @entries: address of an array that the module fills in: of struct gputally_oa_write on
+ *	Intel, and of struct gputally_amd_event on AMD
  * @capacity: elements in the array; may be 0
  * @out_count: entries in the configuration, which may exceed @capacity
  * @out_type: enum gputally_config_type
- * @out_generation: as in the records
+ * @out_generation: the number by which records refer to this configuration
  */
 struct gputally_get_config {
 	__u32 size;
@@ -566,22 +722,27 @@ struct gputally_get_config {
 };
 
 /*
- * mmap() offsets on a stream. Each mapping is MAP_SHARED and covers its whole
- * area (else EINVAL): one page, one page, and the ring size. Only the consumer
- * page can be writable (else EACCES).
+ * The mmap() offsets of a stream's three areas: the page of struct gputally_producer, the
+ * page of struct gputally_consumer, and the ring's data. A mapping must be MAP_SHARED and
+ * cover exactly one whole area, or it fails with EINVAL. Only the consumer page can be
+ * mapped for writing; the others fail with EACCES.
  */
 #define GPUTALLY_MMAP_PRODUCER	0x00000000
 #define GPUTALLY_MMAP_CONSUMER	0x10000000
 #define GPUTALLY_MMAP_DATA	0x20000000
 
-/* Why a stream ended. After RESET and FAULT, the last unread samples are gone uncounted. */
+/*
+ * Why a stream ended. After RESET and FAULT, samples that the module had not yet fetched
+ * from the hardware are gone, and are not counted as lost.
+ */
 enum gputally_end_reason {
 	GPUTALLY_END_NONE	= 0,
 	GPUTALLY_END_CLOSED	= 1,	/* GPUTALLY_STOP_FINAL */
 	GPUTALLY_END_UNBIND	= 2,	/* the DRM driver is being unbound */
 	GPUTALLY_END_BIND	= 3,	/* owner mode: a driver is being bound */
 	GPUTALLY_END_SUSPEND	= 4,	/* system suspend or hibernation */
-	GPUTALLY_END_REMOVED	= 5,	/* PCI removal; under a driver, UNBIND comes first */
+	/* The PCI device was removed. If a driver was bound, the reason is UNBIND instead. */
+	GPUTALLY_END_REMOVED	= 5,
 	GPUTALLY_END_RESET	= 6,	/* the hardware lost its programming */
 	GPUTALLY_END_FAULT	= 7,	/* the hardware reads as all ones, or nonsense */
 	GPUTALLY_END_SHUTDOWN	= 8,	/* reboot, power-off or kexec */
@@ -589,16 +750,19 @@ enum gputally_end_reason {
 
 /**
  * struct gputally_producer - the page that the kernel writes
- * @head: where the next record will start; load it with acquire order. Head
- *	and tail run freely, do not start at 0, and are taken modulo @data_size
+ * @head: where the next record will start; load it with acquire order. Head and tail are
+ *	byte counts that wrap at 2^32 and do not start at 0. Take them modulo @data_size to
+ *	get an offset into the data
  * @data_size: bytes in the ring
- * @end_reason: enum gputally_end_reason; once it is set, @head is final
- * @counts_seq: odd while the next three change; they are consistent if this
- *	is even and the same before and after reading them
- * @produced: samples taken, or due, while this stream was started
- * @delivered: those that were put into this ring
- * @lost: the rest, including those whose LOST record is still waiting for room
- * @missed_ticks: deadlines that the capture's thread missed; not in itself a loss
+ * @end_reason: enum gputally_end_reason; once it is set, @head no longer changes
+ * @counts_seq: a sequence count for @produced, @delivered and @lost. It is odd while they
+ *	change. A reading of the three is consistent if this count was even before it, and
+ *	the same after it
+ * @produced: samples that were taken, or should have been, while this stream was started
+ * @delivered: how many of the produced samples were put into this ring
+ * @lost: how many were not, including any whose LOST record is still waiting for room
+ * @missed_ticks: how many deadlines the capture's kernel thread has missed. A missed
+ *	deadline does not in itself lose a sample
  */
 struct gputally_producer {
 	__u32 head;
@@ -613,14 +777,14 @@ struct gputally_producer {
 
 /**
  * struct gputally_consumer - the page that the reader writes
- * @tail: end of what has been read; store it with release order. A nonsensical
- *	value makes the ring count as full
+ * @tail: where the first unread record starts; store it with release order. If the value is
+ *	ahead of the head, or more than the ring's size behind it, the ring counts as full
  */
 struct gputally_consumer {
 	__u32 tail;
 };
 
-/* Types from 0x8000 are never sent by the kernel: they are for files. */
+/* The kernel never sends a type from 0x8000 up: those are kept for records in files. */
 enum gputally_record_type {
 	GPUTALLY_RECORD_SAMPLES	= 1,
 	GPUTALLY_RECORD_LOST	= 2,
@@ -632,10 +796,13 @@ enum gputally_record_type {
 };
 
 /**
- * struct gputally_record - start of every record, which may wrap around the ring
- * @type: enum gputally_record_type; skip unknown types
- * @flags: per type; ignore unknown bits
- * @size: bytes including this header, a multiple of 8; records may grow
+ * struct gputally_record - the start of every record
+ * @type: enum gputally_record_type; skip records of unknown types
+ * @flags: each type has its own; ignore unknown bits
+ * @size: bytes including this header, a multiple of 8. Later versions may make a record
+ *	longer
+ *
+ * A record may begin near the end of the ring's data and continue at its start.
  */
 struct gputally_record {
 	__u16 type;
@@ -643,19 +810,20 @@ struct gputally_record {
 	__u32 size;
 };
 
-/* The counters were restarted: subtract no earlier sample from these. */
+/* The counters were restarted before these samples, so subtract no earlier sample from them. */
 #define GPUTALLY_SAMPLES_RESTART	(1U << 0)
 
 /**
- * struct gputally_record_samples - raw reports, with absolute counter values
+ * struct gputally_record_samples - reports, with absolute counter values
  * @header: flags are GPUTALLY_SAMPLES_*
- * @sequence: samples delivered or lost on this stream before these
- * @gpu_time: of the first report, extended to 64 bits; each later one follows
- *	its predecessor by less than half the range of the report's own timestamp
- * @generation: of the configuration
+ * @sequence: how many samples this stream had delivered or lost before this record
+ * @gpu_time: the time of the first report, extended to 64 bits. To extend a later report's
+ *	timestamp, use that it follows the one before by less than half of the timestamp's
+ *	range
+ * @generation: which configuration was in use; see struct gputally_record_config
  * @count: number of reports
- * @report_size: bytes in each
- * @reports_offset: bytes from the start of the record to the first
+ * @report_size: bytes in each report
+ * @reports_offset: bytes from the start of the record to the first report
  */
 struct gputally_record_samples {
 	struct gputally_record header;
@@ -673,9 +841,10 @@ struct gputally_record_samples {
 
 /**
  * struct gputally_record_lost - samples are missing at this point
- * @header: flags are GPUTALLY_LOST_*, for all the causes
- * @count: how many. Of losses in the hardware, only periodic samples can be
- *	counted; 0 stands for a loss that it flagged without leaving a gap in those
+ * @header: flags are GPUTALLY_LOST_*, with a bit set for each cause that contributed
+ * @count: how many samples are missing. When the hardware loses reports, only periodic ones
+ *	can be counted. So 0 means that the hardware lost something, such as the report of a
+ *	context switch, but that no periodic sample is missing
  */
 struct gputally_record_lost {
 	struct gputally_record header;
@@ -684,9 +853,9 @@ struct gputally_record_lost {
 
 /**
  * struct gputally_clock - a GPU time, read between two CLOCK_MONOTONIC times
- * @cpu_before_ns: just before
- * @gpu_time: ticks at timestamp_hz, extended to 64 bits
- * @cpu_after_ns: just after
+ * @cpu_before_ns: the CPU's time just before the GPU's was read
+ * @gpu_time: in ticks at timestamp_hz, extended to 64 bits
+ * @cpu_after_ns: the CPU's time just after the GPU's was read
  */
 struct gputally_clock {
 	__aligned_u64 cpu_before_ns;
@@ -695,10 +864,11 @@ struct gputally_clock {
 };
 
 /**
- * struct gputally_record_mark - the result of MARK, in the caller's ring only
+ * struct gputally_record_mark - the result of a MARK without flags, in the caller's ring
+ * only
  * @header: no flags
- * @cookie: as given
- * @clock: when; its gpu_time is 0 on a stopped stream
+ * @cookie: from struct gputally_mark
+ * @clock: when the mark was set; its gpu_time is 0 on a stopped stream
  */
 struct gputally_record_mark {
 	struct gputally_record header;
@@ -707,12 +877,13 @@ struct gputally_record_mark {
 };
 
 /**
- * struct gputally_record_edge - the result of MARK, for a span or a named marker
- * @header: flags are GPUTALLY_MARK_BEGIN and GPUTALLY_MARK_END, or GPUTALLY_MARK_NAMED
- * @clock: when; its gpu_time is 0 on a stopped stream
- * @begun: the cookie
- * @ended: as given
- * @name: as given; without GPUTALLY_MARK_NAMED, the record ends before it
+ * struct gputally_record_edge - the result of a MARK for a span or a named marker
+ * @header: flags are either or both of GPUTALLY_MARK_BEGIN and GPUTALLY_MARK_END, or else
+ *	GPUTALLY_MARK_NAMED
+ * @clock: when the mark was set; its gpu_time is 0 on a stopped stream
+ * @begun: the field "cookie" of struct gputally_mark: the span that begins
+ * @ended: the field "ended" of struct gputally_mark: the span that ends
+ * @name: the marker's text. Without GPUTALLY_MARK_NAMED, the record ends before this field
  */
 struct gputally_record_edge {
 	struct gputally_record header;
@@ -723,9 +894,10 @@ struct gputally_record_edge {
 };
 
 /**
- * struct gputally_record_config - precedes the first samples of each generation
+ * struct gputally_record_config - describes the samples that follow it
  * @header: no flags
- * @generation: 1 for a new capture, and one more after each SET_CONFIG
+ * @generation: numbers a capture's configurations: 1 for the first, and one more after each
+ *	successful SET_CONFIG
  * @format: enum gputally_format
  * @period_ns: the period really used
  * @label: from struct gputally_config
@@ -739,9 +911,11 @@ struct gputally_record_config {
 };
 
 /**
- * struct gputally_record_clock - sent at START, at STOP and each second, if there is room
+ * struct gputally_record_clock - relates the GPU's time to the CPU's
  * @header: no flags
- * @clock: the reading
+ * @clock: the two times
+ *
+ * One is sent at START, at STOP and once a second between them, if the ring has room.
  */
 struct gputally_record_clock {
 	struct gputally_record header;
@@ -749,7 +923,7 @@ struct gputally_record_clock {
 };
 
 /**
- * struct gputally_record_end - the last record; there is always room for it
+ * struct gputally_record_end - a stream's last record, for which the ring always has room
  * @header: no flags
  * @reason: enum gputally_end_reason
  * @pad: 0
