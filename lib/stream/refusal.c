@@ -5,6 +5,10 @@
 #include "device.h"
 #include "gpu/amd.h"
 
+/* Only a loaded module refuses anything, so advice to give a parameter to insmod would fail. */
+#define SET_PARAMETER(name) \
+	name "=1 (\"echo 1 | sudo tee /sys/module/gputally/parameters/" name "\")"
+
 static const char *const plain_refusals[] = {
 	[GPUTALLY_REFUSED_CAPABILITY] = "opening a stream needs CAP_PERFMON: run as root",
 	[GPUTALLY_REFUSED_LOCKDOWN] =
@@ -22,11 +26,11 @@ static const char *const plain_refusals[] = {
 	[GPUTALLY_REFUSED_BUFFER] =
 		"the report buffer is not plain, directly mapped RAM, so it is not safe to use",
 	[GPUTALLY_REFUSED_UNSAFE] =
-		"on Haswell, using registers beside i915 can hang the machine: use --source drm, or accept that with \"insmod gputally.ko unsafe_haswell=1\"",
+		"on Haswell, using registers beside i915 can hang the machine: use --source drm, or accept that with " SET_PARAMETER("unsafe_haswell"),
 	[GPUTALLY_REFUSED_MEDIA_UNIT] = "the set programs the media unit, which is not supported",
 	[GPUTALLY_REFUSED_MODE] = "this GPU does not have that mode",
 	[GPUTALLY_REFUSED_GFXOFF] =
-		"this GPU powers its core off when idle, and a register access then can hang the machine: boot with amdgpu.ppfeaturemask=0xfff73fff, then \"insmod gputally.ko amd_gfxoff_disabled=1\"",
+		"this GPU powers its core off when idle, and a register access then can hang the machine: boot with amdgpu.ppfeaturemask=0xfff73fff, then set " SET_PARAMETER("amd_gfxoff_disabled"),
 	[GPUTALLY_REFUSED_SRIOV] =
 		"the GPU is shared through SR-IOV, so its counters are not this system's alone",
 	[GPUTALLY_REFUSED_TOPOLOGY] =
@@ -81,7 +85,7 @@ static void explain_event(const struct gputally_target *target, const struct gpu
 
 	if (call->out_refusal == GPUTALLY_REFUSED_BANKED)
 		tally_explain(error,
-			      "block %s is reached through an index register that amdgpu uses too: stop video encoders and GPU debuggers, then allow it with \"insmod gputally.ko amd_banked=1\"",
+			      "block %s is reached through an index register that amdgpu uses too: stop video encoders and GPU debuggers, then allow it with " SET_PARAMETER("amd_banked"),
 			      block);
 	else if (call->out_refusal == GPUTALLY_REFUSED_ENTRY_VALUE)
 		tally_explain(error,
