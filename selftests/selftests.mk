@@ -11,7 +11,7 @@ SUPPORT_OBJECTS := $(call objects,selftests/support/*.c selftests/rig/channel.c)
 RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
 	build/selftests/rig/submit build/gputally
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
-STANDINS := $(foreach driver,xe amdgpu,$(filter-out build/module-newest/%, \
+STANDINS := $(foreach driver,amdgpu,$(filter-out build/module-newest/%, \
 	$(KERNELS:%=build/module-%/kmod/$(driver)_standin.ko)))
 
 .PHONY: bench demo test test-all test-debug test-newest test-programs promises lint FORCE
@@ -43,20 +43,16 @@ test-newest:
 endif
 
 # standin,DRIVER,SERIES,FOLDER[,FLAGS]
-standin = $(call kbuild,$(CACHE)/linux-$(2)/build,$(3),XE_UAPI=$(XE_UAPI) $(4),selftests/rig/$(1))
+standin = $(call kbuild,$(CACHE)/linux-$(2)/build,$(3),$(4),selftests/rig/$(1))
 
 # Beside gputally.ko, where vm.sh looks for them. Each has its own folder to be built in.
-build/module-%/kmod/xe_standin.ko: FORCE | $(CACHE)/linux-% $(XE_UAPI)/xe_drm.h
-	$(call standin,xe,$*,build/standin-$*)
-	@install -D -m 644 build/standin-$*/xe/$(@F) $@
-
 build/module-%/kmod/amdgpu_standin.ko: FORCE | $(CACHE)/linux-%
 	$(call standin,amdgpu,$*,build/amdgpu-standin-$*)
 	@install -D -m 644 build/amdgpu-standin-$*/amdgpu/$(@F) $@
 
 build/selftests/rig/gpu-model: $(call objects,selftests/rig/model/*.c selftests/rig/model/*/*.c)
 build/selftests/rig/modelctl: $(call objects,selftests/rig/modelctl.c selftests/rig/channel.c)
-build/selftests/rig/submit: $(call objects,selftests/rig/submit.c)
+build/selftests/rig/submit: $(call objects,selftests/rig/submit.c) build/selftests/support.a
 build/selftests/rig/gpu-model build/selftests/rig/modelctl build/selftests/rig/submit:
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^
@@ -72,7 +68,8 @@ $(TEST_OBJECTS): ALL_CPPFLAGS += $(TEST_CPPFLAGS)
 # What the harness's macros set off.
 $(TEST_OBJECTS): ALL_CFLAGS += -Wno-sign-compare -Wno-shadow -Wno-clobbered -Wno-missing-prototypes
 $(TEST_OBJECTS): | $(KERNEL_SOURCE)
-build/obj/selftests/rig-checks/standin/%.o: ALL_CPPFLAGS += -idirafter $(XE_UAPI)
+build/obj/selftests/rig-checks/standin/%.o build/obj/selftests/support/gem_xe.o: \
+	ALL_CPPFLAGS += -idirafter $(XE_UAPI)
 
 build/selftests/support.a: $(SUPPORT_OBJECTS)
 	@mkdir -p $(@D)
@@ -80,14 +77,14 @@ build/selftests/support.a: $(SUPPORT_OBJECTS)
 
 build/selftests/%_test: build/obj/selftests/%_test.o build/selftests/support.a build/libgputally.a
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lm
+	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lm -lexpat
 build/selftests/user/cli/digits_test: build/obj/tools/output/digits.o
 
 IGT_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/peers/igt/*.c))
 IGT_OBJECTS := $(call objects,selftests/peers/igt/support/*.c)
 $(IGT_PROGRAMS): build/%: build/obj/%.o $(IGT_OBJECTS) build/libgputally.a
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -o $@ $^
+	$(CC) $(LDFLAGS) -o $@ $^ -lexpat
 test-programs: $(IGT_PROGRAMS)
 build/selftests/user/simd/paths_test: $(IGT_OBJECTS)
 
@@ -105,7 +102,7 @@ build/selftests/bench/host: $(filter-out %/pace.o,$(BENCH_OBJECTS)) $(IGT_OBJECT
 build/selftests/bench/pace: $(call objects,selftests/bench/pace.c selftests/rig/channel.c)
 $(BENCH_PROGRAMS):
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -o $@ $^ -lm
+	$(CC) $(LDFLAGS) -o $@ $^ -lm -lexpat
 test-programs: $(BENCH_PROGRAMS)
 
 build/selftests/ktap_helpers.sh: | $(KERNEL_SOURCE)
@@ -143,9 +140,8 @@ bench: $(BENCH_PROGRAMS) $(RIG) build/module-$(lastword $(KERNELS))/kmod/gputall
 	@CACHE='$(CACHE)' KERNEL='$(lastword $(KERNELS))' selftests/bench/run.sh $(PARTS)
 
 STRICT_KBUILD := W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error
-build/lint-%: FORCE | $(CACHE)/linux-% $(XE_UAPI)/xe_drm.h
+build/lint-%: FORCE | $(CACHE)/linux-%
 	$(call kbuild,$(CACHE)/linux-$*/build,$@,$(STRICT_KBUILD))
-	$(call standin,xe,$*,$@,$(STRICT_KBUILD))
 	$(call standin,amdgpu,$*,$@,$(STRICT_KBUILD))
 
 lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon -Iselftests \

@@ -5,10 +5,10 @@
 # For guests with GPUs of several generations: what each model is, and the demo
 # workload scaled to it. Source it after workload.sh.
 
-# use CHIP: sets $gpu to its index, and the facts of its model.
-use()
+# describe CHIP: sets the facts of its model.
+describe()
 {
-	chip=$1 gpu=0 threads=7
+	chip=$1 threads=7
 	case $chip in
 	hsw) id=0416 eus=20 hz=12500000 ;;
 	bdw) id=1616 eus=24 hz=12500000 ;;
@@ -18,16 +18,37 @@ use()
 	icl) id=8a52 eus=64 hz=19200000 ;;
 	ehl) id=4571 eus=32 hz=19200000 ;;
 	tglgt2) id=9a49 eus=96 hz=19200000 ;;
+	adl) id=46a6 eus=96 hz=19200000 ;;
 	acmgt3) id=56a0 eus=512 hz=38400000 threads=8 ;;
 	mtlgt3) id=7d55 eus=128 hz=38400000 threads=8 ;;
 	lnl) id=64a0 eus=64 hz=19200000 threads=8 ;;
 	bmg) id=e20b eus=160 hz=19200000 threads=8 ;;
 	esac
+}
+
+# The names of the guest's Intel GPUs from Gen12 on, in the order of their slots.
+chips_here()
+{
+	cat /sys/bus/pci/devices/*/device | while read -r found; do
+		for name in tglgt2 adl acmgt3 mtlgt3 lnl bmg; do
+			describe $name
+			[ "$found" != "0x$id" ] || echo $name
+		done
+	done | xargs
+}
+
+# use CHIP: sets $gpu to its index, and the facts of its model and its driver.
+use()
+{
+	describe "$1"
+	gpu=0
 	until address=$(printf 0000:00:%02x.0 $((gpu + 2))) &&
 		read -r found <"/sys/bus/pci/devices/$address/device" && [ "$found" = "0x$id" ]; do
 		gpu=$((gpu + 1))
 		[ $gpu -lt 12 ] || fail "this guest has no $chip"
 	done
+	sysfs=/sys/bus/pci/devices/$address debugfs=/sys/kernel/debug/dri/$address
+	driver=$(readlink "$sysfs/driver" || true) driver=${driver##*/}
 	# Options for a period of 16,384 ticks.
 	on_gpu="-d $address -p $((16384000000000 / hz + 1))ns"
 	echo "on $chip:"
@@ -41,6 +62,17 @@ model()
 unit_is_on()
 {
 	[ "$(model get enabled)" = 1 ]
+}
+
+# is_capturing SOURCE: as the module checks a lease, it has the driver turn the unit on and off.
+is_capturing()
+{
+	{ [ "$1" = drm ] || [ $(($(model get forcewake) & 2)) = 2 ]; } && unit_is_on
+}
+
+is_asleep()
+{
+	[ "$(model get power_state)" = 3 ]
 }
 
 after_test()

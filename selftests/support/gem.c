@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* Users' batches, as far as they are the same under i915 and xe. */
+#include <drm.h>
 #include <err.h>
 #include <errno.h>
-#include <i915_drm.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "gem.h"
@@ -9,59 +11,83 @@
 
 #define MI_BATCH_BUFFER_END	(0x0a << 23)
 
-static void ask(const struct gem *gem, unsigned long command, void *argument)
+int gem_try(const struct gem *gem, unsigned long command, void *argument)
 {
 	int ret;
 
 	do
 		ret = call(gem->fd, command, argument);
 	while (ret == -EINTR || ret == -EAGAIN);
-	if (ret)
-		errx(1, "i915's ioctl %#lx failed with %d", command, ret);
+	return ret;
 }
 
-static void *create(const struct gem *gem, uint32_t *handle)
+void gem_ask(const struct gem *gem, unsigned long command, void *argument)
 {
-	struct drm_i915_gem_create object = { GEM_SIZE };
-	struct drm_i915_gem_mmap_offset map = { .flags = I915_MMAP_OFFSET_WB };
+	int ret = gem_try(gem, command, argument);
 
-	ask(gem, DRM_IOCTL_I915_GEM_CREATE, &object);
-	*handle = object.handle;
-	map.handle = object.handle;
-	ask(gem, DRM_IOCTL_I915_GEM_MMAP_OFFSET, &map);
-	return mmap(NULL, GEM_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, gem->fd, map.offset);
+	if (ret)
+		errx(1, "the DRM driver's ioctl %#lx failed: %s", command, strerror(-ret));
+}
+
+void *gem_add_memory(struct gem *gem, uint64_t address)
+{
+	struct gem_object *object = gem->objects + gem->object_count;
+	void *memory;
+
+	if (gem->object_count++ == GEM_MAX_OBJECTS)
+		errx(1, "there is room for only %d GEM objects", GEM_MAX_OBJECTS);
+	object->address = address;
+	memory = mmap(NULL, GEM_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, gem->fd,
+		      gem->driver->create_object(gem, object));
+	if (memory == MAP_FAILED)
+		err(1, "mapping a GEM object");
+	return memory;
+}
+
+void gem_init(struct gem *gem, int fd)
+{
+	char name[16] = "";
+	struct drm_version version = { .name = name, .name_len = sizeof(name) - 1 };
+
+	*gem = (struct gem){ fd };
+	gem_ask(gem, DRM_IOCTL_VERSION, &version);
+	gem->driver = strcmp(name, "xe") != 0 ? &gem_i915 : &gem_xe;
+	if (gem->driver->init)
+		gem->driver->init(gem);
+	gem->batch = gem_add_memory(gem, 0);
+	gem->next = gem->batch;
 }
 
 void gem_open(struct gem *gem, int gpu)
 {
-	gem->fd = open_render_node(gpu);
-	gem->memory = create(gem, &gem->handles[0]);
-	gem->batch = create(gem, &gem->handles[1]);
-	gem->next = gem->batch;
+	gem_init(gem, open_render_node(gpu));
+	gem->memory = gem_add_memory(gem, GEM_ADDRESS);
+}
+
+uint32_t gem_create_context_on(const struct gem *gem, enum gem_engine engine)
+{
+	return gem->driver->create_context(gem, engine);
 }
 
 uint32_t gem_create_context(const struct gem *gem)
 {
-	struct drm_i915_gem_context_create context = {};
+	return gem_create_context_on(gem, GEM_RENDER);
+}
 
-	ask(gem, DRM_IOCTL_I915_GEM_CONTEXT_CREATE, &context);
-	return context.ctx_id;
+void gem_start(struct gem *gem, uint32_t context)
+{
+	*gem->next = MI_BATCH_BUFFER_END;
+	gem->next = gem->batch;
+	gem->driver->start(gem, context);
+}
+
+void gem_wait(const struct gem *gem)
+{
+	gem->driver->wait(gem);
 }
 
 void gem_submit(struct gem *gem, uint32_t context)
 {
-	struct drm_i915_gem_exec_object2 objects[] = {
-		{ gem->handles[0], .offset = GEM_ADDRESS,
-		  .flags = EXEC_OBJECT_PINNED | EXEC_OBJECT_SUPPORTS_48B_ADDRESS |
-			   EXEC_OBJECT_WRITE },
-		{ gem->handles[1] },
-	};
-	struct drm_i915_gem_execbuffer2 run = {
-		(uintptr_t)objects, 2, .flags = I915_EXEC_RENDER, .rsvd1 = context,
-	};
-
-	*gem->next = MI_BATCH_BUFFER_END;
-	gem->next = gem->batch;
-	ask(gem, DRM_IOCTL_I915_GEM_EXECBUFFER2, &run);
-	ask(gem, DRM_IOCTL_I915_GEM_WAIT, &(struct drm_i915_gem_wait){ gem->handles[1], 0, -1 });
+	gem_start(gem, context);
+	gem_wait(gem);
 }

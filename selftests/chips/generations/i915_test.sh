@@ -8,6 +8,8 @@
 . selftests/support/workload.sh
 # shellcheck source=selftests/support/chips.sh
 . selftests/support/chips.sh
+# shellcheck source=selftests/support/submitter.sh
+. selftests/support/submitter.sh
 
 chips="hsw bdw sklgt2 bxt icl ehl tglgt2"
 
@@ -68,22 +70,6 @@ test_details_give_reasons_and_clocks()
 	,,context-switch,2300000000,350000000,6250
 	,96,timer,500000000,1000000000,1017750
 	EOF
-}
-
-# Each line that goes to descriptor 3 runs a batch in the context of that number.
-start_submitter()
-{
-	rm -f requests replies
-	mkfifo requests replies
-	submit "/dev/dri/renderD$((128 + gpu))" <requests >replies &
-	exec 3>requests 4<replies
-}
-
-submit_in()
-{
-	echo "$1" >&3
-	read -r reply <&4
-	equal "done" "$reply"
 }
 
 # Context 1 is older than the lease, and 2 is newer. Had they any other timer or flex
@@ -234,6 +220,28 @@ test_drm_source_works_under_lockdown()
 	record_workload drm.rec --source drm
 	gputally report drm.rec --summary -m VsThreads,CsThreads --format csv | values >actual
 	equal "VsThreads 120000 CsThreads 65536" "$(xargs <actual)"
+}
+
+has_written_since()
+{
+	[ "$(model get perf_writes)" -gt "$1" ]
+}
+
+# As i915 frees the client's memory, it invalidates the TLB of the running OA unit.
+test_a_client_may_exit_during_a_capture()
+{
+	use tglgt2
+	gputally stat $on_gpu >out 2>err &
+	capture=$!
+	eventually is_capturing module
+	start_submitter
+	submit_in 1
+	writes=$(model get perf_writes)
+	stop_submitter
+	eventually has_written_since "$writes"
+	model run 65536
+	kill -INT $capture
+	wait $capture
 }
 
 run_tests

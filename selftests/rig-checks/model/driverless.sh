@@ -62,6 +62,7 @@ echo "carry $(peek 0xd9bc) $(peek 0xd9b8) $(peek 0xd9bc)"
 model ratios 30 60
 echo "frequency $(($(peek 0x1381b4) >> 11))"
 echo "violations $(model get violations)"
+poke 0xceec 1
 
 use 3	# Meteor Lake
 write_entry 0x400 0

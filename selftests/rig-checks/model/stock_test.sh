@@ -3,6 +3,8 @@
 # The model against i915 and IGT alone. If these fail, no test of the module on these GPUs counts.
 # shellcheck source=selftests/support/tap.sh
 . selftests/support/tap.sh
+# shellcheck source=selftests/support/submitter.sh
+. selftests/support/submitter.sh
 
 haswell=0 broadwell=1 skylake=2 broxton=3 ice_lake=4 elkhart_lake=5
 
@@ -112,29 +114,6 @@ test_igt_records_ice_lake()
 test_igt_records_elkhart_lake()
 {
 	records $elkhart_lake 32 19200000
-}
-
-# Its contexts last until stop_submitter.
-start_submitter()
-{
-	rm -f requests replies
-	mkfifo requests replies
-	submit "/dev/dri/renderD$((128 + gpu))" <requests >replies &
-	submitter=$!
-	exec 3>requests 4<replies
-}
-
-stop_submitter()
-{
-	exec 3>&- 4<&-
-	wait "$submitter"
-}
-
-submit_in()
-{
-	echo "$1" >&3
-	read -r reply <&4
-	equal "done" "$reply"
 }
 
 per_context="0x2360 0xe458 0xe558 0xe658 0xe758 0xe45c 0xe55c 0xe65c"

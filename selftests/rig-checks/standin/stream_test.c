@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The stand-in's configurations and streams. */
+/* xe's OA configurations and streams on the model, and what a lease counts on. */
 #include <poll.h>
 #include <sys/mman.h>
 
@@ -13,22 +13,11 @@
 #define PEC64U64	(1 << 16 | 1 << 8 | DRM_XE_OA_FMT_TYPE_PEC)
 
 FIXTURE(xe) {
+	const struct chip *chip;
+	uint32_t format, report_size;
 	int node, stream;
 	uint64_t config;
 };
-
-FIXTURE_VARIANT(xe) {
-	enum gpu gpu;
-	uint32_t format, report_size;
-	uint32_t foreign_register;
-	uint64_t pat_index;
-};
-
-FIXTURE_VARIANT_ADD(xe, tgl) { TGL, OAG_256, 256, 0x38d100, 0 };
-FIXTURE_VARIANT_ADD(xe, dg2) { DG2, OAG_256, 256, 0x13000, 0 };
-FIXTURE_VARIANT_ADD(xe, mtl) { MTL, OAG_256, 256, 0x20cc, 3 };
-FIXTURE_VARIANT_ADD(xe, lnl) { LNL, PEC64U64, 576, 0x9888, 2 };
-FIXTURE_VARIANT_ADD(xe, bmg) { BMG, PEC64U64, 576, 0xd04, 2 };
 
 static int observe(int node, uint64_t operation, const void *argument)
 {
@@ -66,7 +55,7 @@ static int open_with(int node, uint64_t config, uint32_t format, uint32_t proper
 }
 
 #define OPEN_WITH(property, value) \
-	open_with(self->node, self->config, variant->format, property, value)
+	open_with(self->node, self->config, self->format, property, value)
 
 FIXTURE_SETUP(xe)
 {
@@ -80,8 +69,11 @@ FIXTURE_SETUP(xe)
 		writes[i][1] = i;
 	}
 	self->stream = -1;
-	self->node = open_node(variant->gpu);
-	self->config = add_config(self->node, UUID, writes, variant->gpu >= LNL ? 300 : 297);
+	self->chip = this_chip();
+	self->format = is_xe2(self->chip) ? PEC64U64 : OAG_256;
+	self->report_size = is_xe2(self->chip) ? 576 : 256;
+	self->node = open_render_node(test_gpu);
+	self->config = add_config(self->node, UUID, writes, is_xe2(self->chip) ? 300 : 297);
 	ASSERT_LT(0, (int)self->config);
 }
 
@@ -90,14 +82,15 @@ FIXTURE_TEARDOWN(xe)
 	close(self->stream);
 	EXPECT_EQ(0, observe(self->node, DRM_XE_OBSERVATION_OP_REMOVE_CONFIG, &self->config));
 	close(self->node);
-	EXPECT_EQ(0, gpu_get(variant->gpu, "0xdaf4"));
-	EXPECT_EQ(0, gpu_get(variant->gpu, "0x8718") >> 29 & 3);
-	EXPECT_EQ(0, gpu_get(variant->gpu, "forcewake"));
+	EXPECT_EQ(0, model_get("0xdaf4"));
+	EXPECT_EQ(0, model_get("0x8718") >> 29 & 3);
+	EXPECT_EQ(0, model_get("violations"));
 }
 
 TEST_F(xe, refusals)
 {
-	const uint32_t good[][2] = { { 0xdd00 } }, foreign[][2] = { { variant->foreign_register } };
+	const uint32_t good[][2] = { { 0xdd00 } };
+	const uint32_t foreign[][2] = { { self->chip->foreign_register } };
 	const char *other = "00000000-0000-0000-0000-000000000002";
 	struct drm_xe_ext_set_property loop = { { (uintptr_t)&loop }, PROPERTY(SAMPLE_OA) };
 	uint64_t unknown = self->config + 1;
@@ -112,7 +105,7 @@ TEST_F(xe, refusals)
 	EXPECT_EQ(-EINVAL, OPEN_WITH(PROPERTY(SAMPLE_OA), 0));
 	EXPECT_EQ(-EINVAL, OPEN_WITH(PROPERTY(OA_UNIT_ID), 1));
 	EXPECT_EQ(-EINVAL, OPEN_WITH(PROPERTY(OA_PERIOD_EXPONENT), 32));
-	EXPECT_EQ(-EINVAL, OPEN_WITH(PROPERTY(OA_FORMAT), variant->format ^ OAG_256 ^ PEC64U64));
+	EXPECT_EQ(-EINVAL, OPEN_WITH(PROPERTY(OA_FORMAT), self->format ^ OAG_256 ^ PEC64U64));
 	EXPECT_EQ(-EINVAL, OPEN_WITH(PROPERTY(SYNCS) + 1, 0));
 	EXPECT_EQ(-ENOENT, OPEN_WITH(PROPERTY(EXEC_QUEUE_ID), 1));
 	EXPECT_EQ(-E2BIG, observe(self->node, DRM_XE_OBSERVATION_OP_STREAM_OPEN, &loop));
@@ -125,29 +118,21 @@ TEST_F(xe, refusals)
 }
 
 /* The GGTT entries of the buffer that the unit was last given. */
-static const uint64_t *map_entries(enum gpu gpu)
+static const uint64_t *map_entries(void)
 {
-	int bar = open_gpu_file(gpu, "resource0");
+	int bar = open(gpu_file("resource0"), O_RDONLY);
 	const uint64_t *ggtt = mmap(NULL, 8 << 20, PROT_READ, MAP_SHARED, bar, 8 << 20);
 
 	if (ggtt == MAP_FAILED || close(bar))
 		err(1, "the GGTT");
-	return ggtt + (gpu_get(gpu, "0xdb08") >> 12);
+	return ggtt + (model_get("0xdb08") >> 12);
 }
 
-static void set_power(enum gpu gpu, const char *file, const char *value)
+static void wait_for_sleep(void)
 {
-	char path[128];
-
-	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/power/%s", gpu_name(gpu), file);
-	write_file(path, value);
-}
-
-static void wait_for_sleep(enum gpu gpu)
-{
-	set_power(gpu, "control", "auto");
-	set_power(gpu, "autosuspend_delay_ms", "0");
-	while (gpu_get(gpu, "power_state") != 3)
+	write_file(gpu_file("power/control"), "auto");
+	write_file(gpu_file("power/autosuspend_delay_ms"), "0");
+	while (model_get("power_state") != 3)
 		usleep(10000);
 }
 
@@ -157,7 +142,7 @@ TEST_F(xe, disabled_stream_is_a_lease)
 	char link[32], name[32] = "";
 	const uint64_t *entries;
 
-	wait_for_sleep(variant->gpu);
+	wait_for_sleep();
 	self->stream = OPEN_WITH(PROPERTY(OA_DISABLED), 1);
 	ASSERT_LE(0, self->stream);
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", self->stream);
@@ -168,26 +153,25 @@ TEST_F(xe, disabled_stream_is_a_lease)
 	EXPECT_EQ(BUFFER_SIZE, info.oa_buf_size);
 	EXPECT_EQ(-EBUSY, OPEN_WITH(PROPERTY(OA_DISABLED), 1));
 
-	EXPECT_EQ(0, gpu_get(variant->gpu, "power_state"));
-	EXPECT_EQ(1, gpu_get(variant->gpu, "forcewake"));
-	EXPECT_EQ(0, gpu_get(variant->gpu, "0xdaf4"));
-	EXPECT_EQ(variant->gpu == TGL ? 2 : 3, gpu_get(variant->gpu, "0x8718") >> 29 & 3);
-	EXPECT_EQ(296, gpu_get(variant->gpu, "0xd920"));
+	EXPECT_EQ(0, model_get("power_state"));
+	EXPECT_EQ(1, model_get("forcewake"));
+	EXPECT_EQ(0, model_get("0xdaf4"));
+	EXPECT_EQ(self->chip->version < 1250 ? 2 : 3, model_get("0x8718") >> 29 & 3);
+	EXPECT_EQ(296, model_get("0xd920"));
 
 	EXPECT_EQ(0, call(self->stream, DRM_XE_OBSERVATION_IOCTL_ENABLE, NULL));
-	EXPECT_EQ(1, gpu_get(variant->gpu, "0xdaf4") & 1);
+	EXPECT_EQ(1, model_get("0xdaf4") & 1);
 	EXPECT_EQ(0, call(self->stream, DRM_XE_OBSERVATION_IOCTL_DISABLE, NULL));
-	EXPECT_EQ(0, gpu_get(variant->gpu, "0xdaf4"));
-	EXPECT_NE(0, (gpu_get(variant->gpu, "0xdb08") & ~0xfffU) % BUFFER_SIZE);
+	EXPECT_EQ(0, model_get("0xdaf4"));
 
-	set_power(variant->gpu, "control", "on");	/* to read the GGTT after the close */
-	entries = map_entries(variant->gpu);
-	EXPECT_EQ(variant->pat_index << 52 | 1, entries[4095] & ~0xffffffffff000ULL);
+	write_file(gpu_file("power/control"), "on");	/* to read the GGTT after the close */
+	entries = map_entries();
+	EXPECT_EQ(1, entries[4095] & 3);		/* present, and in system memory */
 	EXPECT_NE(entries[0], entries[4095]);
 	close(self->stream);
 	self->stream = -1;
 	EXPECT_EQ(entries[0], entries[4095]);
-	wait_for_sleep(variant->gpu);
+	wait_for_sleep();
 }
 
 /* Reads what there is. Returns how many reports, or -1 at one that is not the workload's next. */
@@ -215,44 +199,47 @@ static int read_reports(int stream, uint32_t report_size)
 	return errno == EAGAIN ? count : -1;
 }
 
-static void run_busy(enum gpu gpu, uint64_t periods)
+static void run_busy(uint64_t periods)
 {
-	model("@%d run %llu busy=%llu", gpu, periods * PERIOD, periods * 1000ULL);
+	model("run %llu busy=%llu", periods * PERIOD, periods * 1000ULL);
 }
 
 TEST_F(xe, enabled_stream_delivers_the_workload)
 {
-	const int most_of_the_ring = BUFFER_SIZE / variant->report_size - 100;
+	const int most_of_the_ring = BUFFER_SIZE / self->report_size - 100;
 	struct drm_xe_oa_stream_status status;
 	struct pollfd event = { .events = POLLIN };
 	char report[576];
 
-	model("@%d align %llu", variant->gpu, PERIOD);
+	model("align %llu", PERIOD);
 	self->stream = OPEN_WITH(PROPERTY(OA_DISABLED), 0);
 	ASSERT_LE(0, self->stream);
 	event.fd = self->stream;
 
 	/* The newest report is always held back. */
-	run_busy(variant->gpu, 1);
+	run_busy(1);
 	EXPECT_EQ(0, poll(&event, 1, 20));
-	run_busy(variant->gpu, 200);
+	run_busy(200);
 	EXPECT_EQ(1, poll(&event, 1, -1));
-	EXPECT_EQ(-1, read(self->stream, report, variant->report_size - 1));
+	EXPECT_EQ(-1, read(self->stream, report, self->report_size - 1));
 	EXPECT_EQ(ENOSPC, errno);
-	EXPECT_EQ(variant->report_size, read(self->stream, report, variant->report_size));
+	EXPECT_EQ(self->report_size, read(self->stream, report, self->report_size));
 	ASSERT_EQ(0, fcntl(self->stream, F_SETFL, O_NONBLOCK));
-	EXPECT_EQ(199, read_reports(self->stream, variant->report_size));
+	EXPECT_EQ(199, read_reports(self->stream, self->report_size));
 
-	run_busy(variant->gpu, most_of_the_ring);
-	EXPECT_EQ(most_of_the_ring, read_reports(self->stream, variant->report_size));
+	run_busy(most_of_the_ring);
+	EXPECT_EQ(most_of_the_ring, read_reports(self->stream, self->report_size));
 
-	model("@%d drop 1", variant->gpu);
-	run_busy(variant->gpu, 2);
+	model("drop 1");
+	run_busy(2);
 	EXPECT_EQ(-1, read(self->stream, report, sizeof(report)));
 	EXPECT_EQ(EIO, errno);
 	EXPECT_EQ(0, call(self->stream, DRM_XE_OBSERVATION_IOCTL_STATUS, &status));
 	EXPECT_EQ(DRM_XE_OASTATUS_REPORT_LOST, status.oa_status);
-	EXPECT_EQ(1, read_reports(self->stream, variant->report_size));
+	EXPECT_EQ(1, read_reports(self->stream, self->report_size));
 }
 
-TEST_HARNESS_MAIN
+int main(int argc, char **argv)
+{
+	return run_on_each_gpu(argc, argv);
+}

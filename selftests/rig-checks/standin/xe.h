@@ -1,52 +1,42 @@
 /* SPDX-License-Identifier: MIT */
-/* What the tests of the stand-in share. They use xe's uapi, and nothing of gputally. */
+/* What the checks of xe on the model share. They use xe's uapi, and nothing of gputally. */
 #ifndef STANDIN_XE_H
 #define STANDIN_XE_H
 
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <kselftest_harness.h>
 #include <xe_drm.h>
 
-#include "support/guest.h"
+#include "support/each_gpu.h"
 
-/* In the order of the file "guest". */
-enum gpu { TGL, DG2, MTL, LNL, BMG };
+/* What the models are meant to be */
+struct chip {
+	uint64_t id, version, gts, cores, eus_of_core, max_mhz, ticks_per_cycle;
+	bool is_discrete;
+	uint32_t foreign_register;	/* one that xe allows in other GPUs' metric sets only */
+};
 
-static inline const char *gpu_name(enum gpu gpu)
+static inline const struct chip *this_chip(void)
 {
-	static char name[16];
+	static const struct chip chips[] = {
+		{ 0x9a49, 1200, 1, 6, 16, 1300, 1, false, 0x38d100 },
+		{ 0x56a0, 1255, 1, 32, 16, 2400, 2, true, 0x13000 },
+		{ 0x7d55, 1271, 2, 8, 16, 2400, 2, false, 0x20cc },
+		{ 0x64a0, 2004, 2, 8, 8, 1300, 1, false, 0x9888 },
+		{ 0xe20b, 2001, 2, 20, 8, 1300, 1, true, 0xd04 },
+	};
 
-	snprintf(name, sizeof(name), "0000:00:%02x.0", gpu + 2);
-	return name;
+	for (size_t i = 0; i < ARRAY_SIZE(chips); i++)
+		if (chips[i].id == gpu_id())
+			return &chips[i];
+	errx(1, "nothing is known of GPU %04x", gpu_id());
 }
 
-static inline int open_gpu_file(enum gpu gpu, const char *file)
+static inline bool is_xe2(const struct chip *chip)
 {
-	char path[128];
-
-	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", gpu_name(gpu), file);
-	return open(path, O_RDONLY);
-}
-
-static inline int open_node(enum gpu gpu)
-{
-	char path[128];
-	glob_t nodes;
-
-	snprintf(path, sizeof(path), "/sys/bus/pci/drivers/xe/%s/drm/renderD*", gpu_name(gpu));
-	if (glob(path, 0, NULL, &nodes))
-		errx(1, "nothing is at %s", path);
-	snprintf(path, sizeof(path), "/dev/dri/%s", basename(nodes.gl_pathv[0]));
-	globfree(&nodes);
-	return open(path, O_RDWR);
-}
-
-static inline uint64_t gpu_get(enum gpu gpu, const char *name)
-{
-	return strtoull(model("@%d get %s", gpu, name), NULL, 10);
+	return chip->version >= 2000;
 }
 
 #endif

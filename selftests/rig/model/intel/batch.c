@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Users' batches, from Gen8 to Gen12: the commands that queries need, and no others. */
+/* Users' batches, from Gen8 on: the commands that queries need, and no others. */
 #include "engine.h"
 
 #define MAX_COMMANDS	100000
@@ -17,39 +17,6 @@
 #define   WRITE_TIMESTAMP	(3U << 14)
 #define   CS_STALL		BIT(20)
 
-/* Page tables */
-#define PRESENT			BIT(0)
-#define WRITABLE		BIT(1)
-#define IS_2_MIB		BIT(7)
-#define HAS_64_KIB_PAGES	BIT(11)
-#define PAGE_ADDRESS		0x7ffffff000ULL
-
-/* NULL if the context has no such page. */
-static uint32_t *translate(const struct context *context, uint64_t address, bool to_write)
-{
-	struct device *device = &context->gpu->device;
-	uint64_t entry = context->page_map, inside = 0xfff;
-
-	for (int shift = 39; shift >= 12 && inside == 0xfff; shift -= 9) {
-		size_t index = address >> shift & 511;
-		const uint64_t *next;
-
-		if (shift == 12 && (entry & HAS_64_KIB_PAGES)) {
-			index &= ~15UL;
-			inside = 0xffff;
-		}
-		next = proxy_guest_memory(device, (entry & PAGE_ADDRESS) + 8 * index,
-					  sizeof(*next));
-		if (!next || !(*next & PRESENT) || (to_write && !(*next & WRITABLE)))
-			return NULL;
-		entry = *next;
-		if (shift == 21 && (entry & IS_2_MIB))
-			inside = 0x1fffff;
-	}
-	return proxy_guest_memory(device, (entry & PAGE_ADDRESS & ~inside) | (address & inside),
-				  sizeof(uint32_t));
-}
-
 /* Here and below, the result is what is wrong with the command, or NULL. */
 static const char *store(const struct context *context, const uint32_t *halves, uint32_t alignment,
 			 const uint32_t *dwords, size_t count)
@@ -59,7 +26,7 @@ static const char *store(const struct context *context, const uint32_t *halves, 
 	if (address % alignment || address >> 48)
 		return "has a misaligned or too wide address";
 	for (size_t i = 0; i < count; i++) {
-		uint32_t *to = translate(context, address + 4 * i, true);
+		uint32_t *to = ppgtt_dword(context, address + 4 * i, true);
 
 		if (!to)
 			return "writes to no page of its context";
@@ -70,15 +37,16 @@ static const char *store(const struct context *context, const uint32_t *halves, 
 
 static const char *pipe_control(struct context *context, const uint32_t *word)
 {
+	/* On the render engine a stall needs a companion, which the compute engines lack. */
+	uint32_t stall = context->engine == RENDER ? CS_STALL | STALL_AT_SCOREBOARD : CS_STALL;
 	uint64_t time;
 
-	/* A stall needs a companion, and the two do not go together. */
-	if (word[1] != (CS_STALL | STALL_AT_SCOREBOARD) && word[1] != (CS_STALL | WRITE_TIMESTAMP))
+	if (word[1] != stall && word[1] != (CS_STALL | WRITE_TIMESTAMP))
 		return "has unknown flags";
 	context_finish_draw(context);
 	if (!(word[1] & WRITE_TIMESTAMP))
 		return NULL;
-	time = clock_time(context->gpu);
+	time = clock_timestamp(context->gpu);
 	return store(context, word + 2, sizeof(time), (uint32_t[]){ time, time >> 32 }, 2);
 }
 
@@ -87,6 +55,8 @@ static const char *report_perf_count(const struct context *context, const uint32
 	uint32_t report[MAX_REPORT_SIZE / 4];
 	uint64_t counter[COUNTERS];
 
+	if (generation(context->gpu) > GEN12)
+		return "reads counters that are not modelled";
 	if (!context_read_counters(context, counter))
 		return NULL;
 	report_query(context->gpu, word[3], context->id, counter, report);
@@ -132,7 +102,7 @@ static size_t fetch(const struct context *context, uint64_t address, uint32_t *w
 	size_t length = 1;
 
 	for (size_t i = 0; i < length; i++) {
-		const uint32_t *from = translate(context, address + 4 * i, false);
+		const uint32_t *from = ppgtt_dword(context, address + 4 * i, false);
 
 		if (!from || i == LONGEST_COMMAND)
 			return 0;

@@ -28,6 +28,12 @@ uint64_t clock_time(const struct gpu *gpu)
 	return gpu->time % (1ULL << (36 + gpu->variant->timestamp_shift));
 }
 
+/* What the engines' timestamp registers hold. */
+uint64_t clock_timestamp(const struct gpu *gpu)
+{
+	return clock_time(gpu) >> gpu->variant->timestamp_shift;
+}
+
 static uint64_t share(uint64_t amount, uint64_t part, uint64_t whole)
 {
 	return amount ? (__uint128_t)amount * part / whole : 0;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* The command streamer. It executes rings, and the driver's own batches in the GGTT. */
+/* The command streamer. It executes rings and the driver's own batches, and skips what it lacks. */
 #include "engine.h"
 
 #define MAX_COMMANDS	100000
+#define LONGEST_COMMAND	(0x3ff + 2)
 
 /* Bits 31:23 of a header */
 #define MI_USER_INTERRUPT	0x02
@@ -11,6 +12,9 @@
 #define   IN_GGTT		BIT(22)
 #define MI_STORE_DATA_INDEX	0x21
 #define MI_LOAD_REGISTER_IMM	0x22
+#define   FROM_ENGINE_BASE	BIT(19)
+#define MI_UPDATE_GTT		0x23
+#define MI_STORE_REGISTER_MEM	0x24
 #define MI_FLUSH_DW		0x26
 #define MI_BATCH_BUFFER_START	0x31
 #define   PER_PROCESS		BIT(8)
@@ -22,11 +26,20 @@
 
 #define SO_DECL_LIST		0x7917	/* bits 31:16 */
 
+#define CURRENT_CONTEXT		0x238	/* from an engine's base */
+
 struct streamer {
 	struct gpu *gpu;
 	enum engine_id engine;
-	struct context *context;	/* only on the render engine, from Gen8 */
+	struct context *context;	/* from Gen8 on */
 	bool met_user_batch;
+};
+
+/* Where a command is */
+struct place {
+	uint64_t address;
+	bool per_process;
+	uint32_t ring_start, ring_size;	/* if in a ring, around whose end a command may wrap */
 };
 
 static uint32_t command_dwords(uint32_t header)
@@ -35,37 +48,121 @@ static uint32_t command_dwords(uint32_t header)
 		return 1;
 	if (header >> 23 == MI_FLUSH_DW)
 		return (header & 0x3f) + 2;
+	if (header >> 23 == MI_STORE_DATA_IMM || header >> 23 == MI_UPDATE_GTT)
+		return (header & 0x3ff) + 2;
 	return (header & (header >> 16 == SO_DECL_LIST ? 0x1ff : 0xff)) + 2;
 }
 
-/* Executes the command at @at. Returns the address of a batch to jump to, or 0. */
-static uint32_t execute(struct streamer *streamer, uint32_t at)
+static uint64_t address_in(const uint32_t *words)
+{
+	return words[0] | (uint64_t)words[1] << 32;
+}
+
+static uint32_t *dword_at(struct streamer *streamer, struct place place, uint32_t index)
+{
+	static uint32_t nowhere;
+	uint64_t address = place.address + 4 * index;
+	uint32_t *dword;
+
+	if (place.ring_size)
+		address = place.ring_start + address % place.ring_size;
+	if (!place.per_process)
+		return ggtt_dword(streamer->gpu, address);
+	dword = ppgtt_dword(streamer->context, address, false);
+	if (dword)
+		return dword;
+	violation(streamer->gpu, "the driver's commands use %#lx, which their context lacks",
+		  address);
+	nowhere = MI_BATCH_BUFFER_END << 23;
+	return &nowhere;
+}
+
+/* With this, xe also signals users' fences, and writes page tables. */
+static void store_data(struct streamer *streamer, const uint32_t *word, uint32_t length)
+{
+	struct place to = { address_in(word + 1), !(word[0] & IN_GGTT) };
+
+	if (generation(streamer->gpu) == GEN7_5)
+		to.address = word[2];
+	for (uint32_t i = 3; i < length && (streamer->context || !to.per_process); i++)
+		*dword_at(streamer, to, i - 3) = word[i];
+}
+
+static void load_registers(struct streamer *streamer, const uint32_t *word, uint32_t length)
 {
 	struct gpu *gpu = streamer->gpu;
-	uint32_t header = *ggtt_dword(gpu, at), length = command_dwords(header), word[512 + 2] = {};
+
+	for (uint32_t i = 1; i < length; i += 2) {
+		uint32_t offset = word[i];
+
+		if ((word[0] & FROM_ENGINE_BASE) && offset < ENGINE_SIZE)
+			offset += engine_base(gpu, streamer->engine);
+		if (oa_owns(gpu, offset))
+			oa_write(gpu, offset, word[i + 1], false);
+		if (streamer->context && streamer->context->state)
+			context_load_register(streamer->context, offset, word[i + 1]);
+	}
+}
+
+/* Only the register from which i915 learns what the GuC calls a context. */
+static void store_register(struct streamer *streamer, const uint32_t *word)
+{
+	if (streamer->context && (word[0] & IN_GGTT) &&
+	    word[1] == engine_base(streamer->gpu, streamer->engine) + CURRENT_CONTEXT)
+		*ggtt_dword(streamer->gpu, word[2]) = streamer->context->id;
+}
+
+/*
+ * A batch in a context's own address space is a user's, except that under the GuC, the copy
+ * engines are taken to run only the driver's. Returns where to go on, or address 0.
+ */
+static struct place start_batch(struct streamer *streamer, const uint32_t *word)
+{
+	struct context *context = streamer->context;
+
+	if (word[0] & PREDICATED)	/* i915's delay loop */
+		return (struct place){};
+	if (!(word[0] & PER_PROCESS))
+		return (struct place){ word[1] };
+	if (engines[streamer->engine].class == CLASS_COPY && guc_is_running(streamer->gpu))
+		return (struct place){ address_in(word + 1), true };
+
+	streamer->met_user_batch = true;
+	if (context && context->state)
+		batch_run(context, address_in(word + 1));
+	return (struct place){};
+}
+
+/* Returns a batch to jump to, or address 0. */
+static struct place execute(struct streamer *streamer, struct place at)
+{
+	uint32_t header = *dword_at(streamer, at, 0), length = command_dwords(header);
+	uint32_t word[LONGEST_COMMAND] = { header };
+	struct gpu *gpu = streamer->gpu;
 	bool wide = generation(gpu) != GEN7_5;	/* an address takes two dwords */
 
 	for (uint32_t i = 1; i < length; i++)
-		word[i] = *ggtt_dword(gpu, at + 4 * i);
+		word[i] = *dword_at(streamer, at, i);
 
 	switch (header >> 23) {
 	case MI_USER_INTERRUPT:
 		interrupts_post(gpu, streamer->engine, USER_INTERRUPT);
 		break;
 	case MI_STORE_DATA_IMM:
-		if (header & IN_GGTT)
-			*ggtt_dword(gpu, word[wide ? 1 : 2]) = word[3];
+		store_data(streamer, word, length);
 		break;
 	case MI_STORE_DATA_INDEX:
 		*ggtt_dword(gpu, engine_status_page(gpu, streamer->engine) + word[1]) = word[2];
 		break;
 	case MI_LOAD_REGISTER_IMM:
-		for (uint32_t i = 1; i < length; i += 2) {
-			if (oa_owns(gpu, word[i]))
-				oa_write(gpu, word[i], word[i + 1], false);
-			if (streamer->context)
-				context_load_register(streamer->context, word[i], word[i + 1]);
-		}
+		load_registers(streamer, word, length);
+		break;
+	case MI_UPDATE_GTT:
+		for (uint32_t i = 2; i + 1 < length; i += 2)
+			ggtt_set_entry(gpu, (word[1] >> 12) + i / 2 - 1, address_in(word + i));
+		break;
+	case MI_STORE_REGISTER_MEM:
+		store_register(streamer, word);
 		break;
 	case MI_FLUSH_DW:
 		if ((header & (STORES | TO_SCRATCH)) == STORES)
@@ -76,23 +173,23 @@ static uint32_t execute(struct streamer *streamer, uint32_t at)
 			*ggtt_dword(gpu, word[2] & ~7U) = word[3 + wide];
 		break;
 	case MI_BATCH_BUFFER_START:
-		streamer->met_user_batch |= header & PER_PROCESS;
-		if ((header & PER_PROCESS) && streamer->context)
-			batch_run(streamer->context, word[1] | (uint64_t)word[2] << 32);
-		/* A predicated one is i915's delay loop. */
-		return header & (PER_PROCESS | PREDICATED) ? 0 : word[1];
+		return start_batch(streamer, word);
 	}
-	return 0;
+	return (struct place){};
 }
 
-static void run_batch(struct streamer *streamer, uint32_t at)
+static void run_batch(struct streamer *streamer, struct place at)
 {
 	for (int count = 0; count < MAX_COMMANDS; count++) {
-		uint32_t header = *ggtt_dword(streamer->gpu, at);
+		uint32_t header = *dword_at(streamer, at, 0);
+		struct place jump;
 
 		if (header >> 23 == MI_BATCH_BUFFER_END)
 			return;
-		at = execute(streamer, at) ?: at + 4 * command_dwords(header);
+		jump = execute(streamer, at);
+		at.address += 4 * command_dwords(header);
+		if (jump.address)
+			at = jump;
 	}
 	violation(streamer->gpu, "a batch that does not end");
 }
@@ -106,11 +203,13 @@ bool commands_run_ring(struct gpu *gpu, enum engine_id id, struct context *conte
 
 	ring->head &= size - 4;
 	for (int count = 0; ring->head != tail && count < MAX_COMMANDS; count++) {
-		uint32_t at = ring->start + ring->head, batch = execute(&streamer, at);
+		struct place at = { ring->head, .ring_start = ring->start, .ring_size = size };
+		uint32_t length = command_dwords(*dword_at(&streamer, at, 0));
+		struct place batch = execute(&streamer, at);
 
-		if (batch)
+		if (batch.address)
 			run_batch(&streamer, batch);
-		ring->head = (ring->head + 4 * command_dwords(*ggtt_dword(gpu, at))) % size;
+		ring->head = (ring->head + 4 * length) % size;
 	}
 	return streamer.met_user_batch;
 }

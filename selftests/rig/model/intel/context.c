@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* What a render context does and can see: its draws, its statistics, and on Gen12 its OAR. */
+/* What a render or compute context does and sees: its draws, statistics, and Gen12's OAR. */
 #include <string.h>
 
 #include "engine.h"
 
+/* The engines' registers have the render engine's offsets here. */
 #define NOPID			0x2094
 #define CONTEXT_CONTROL		0x2244
 #define   OAR_CONTEXT_ENABLE	BIT(8)
@@ -22,16 +23,34 @@
 /* Counters begin this far below a power of two, so that every test meets a wrap or a carry. */
 #define HEADROOM		100
 
-void context_announce(struct gpu *gpu, uint32_t id)
+/* @id is now on @engine, or 0 for none. Before Gen12.5, only the render engine reports that. */
+void context_announce(struct gpu *gpu, enum engine_id engine, uint32_t id)
 {
-	if (gpu->reports_switches)
-		report_switch(gpu, id);
+	static const enum report_source sources[CLASS_COMPUTE + 1] = {
+		[CLASS_RENDER] = SOURCE_RENDER, [CLASS_COMPUTE] = SOURCE_COMPUTE,
+		[CLASS_COPY] = SOURCE_COPY,
+	};
+	enum report_source source = sources[engines[engine].class];
+
+	if (gpu->reports_switches && (generation(gpu) >= GEN12_5 ? source : engine == RENDER))
+		report_switch(gpu, id, source);
+}
+
+static uint32_t as_on_render(const struct context *context, uint32_t offset)
+{
+	uint32_t relative = offset - engine_base(context->gpu, context->engine);
+
+	return relative < ENGINE_SIZE ? engines[RENDER].base + relative : offset;
 }
 
 void context_load_register(struct context *context, uint32_t offset, uint32_t value)
 {
 	struct context_state *state = context->state;
 
+	offset = as_on_render(context, offset);
+	if (offset == engines[RENDER].base + OA_CONTEXT_CONTROL &&
+	    generation(context->gpu) >= GEN12)
+		*context_resume_register(context) = value;
 	if (offset == CONTEXT_CONTROL)
 		state->context_control = masked_write(state->context_control, value);
 	if (offset == OAR_CONTROL)
@@ -75,9 +94,9 @@ void context_finish_draw(struct context *context)
 			second.work[i] -= first.work[i];
 		}
 		run_own_work(context, first);
-		context_announce(context->gpu, RIVAL_ID);
+		context_announce(context->gpu, context->engine, RIVAL_ID);
 		clock_run(context->gpu, rival.ticks, rival.work);
-		context_announce(context->gpu, context->id);
+		context_announce(context->gpu, context->engine, context->id);
 	}
 	run_own_work(context, second);
 }
@@ -121,13 +140,14 @@ static uint64_t read_perfcnt(const struct gpu *gpu, uint32_t offset)
 /* False unless users' batches are known to read it: Mesa's and Intel's own do these. */
 bool context_read_register(const struct context *context, uint32_t offset, uint32_t *value)
 {
-	uint32_t pair = offset & ~4U, shift = (offset & 4) * 8;
+	uint32_t pair = as_on_render(context, offset) & ~4U, shift = (offset & 4) * 8;
 	const struct gpu *gpu = context->gpu;
 
+	offset = as_on_render(context, offset);
 	if (pair == CS_INVOCATIONS || (pair >= HS_INVOCATIONS && pair <= PS_INVOCATIONS))
 		*value = read_statistic(context, pair) >> shift;
 	else if (pair == TIMESTAMP)
-		*value = clock_time(gpu) >> shift;
+		*value = clock_timestamp(gpu) >> shift;
 	else if (offset == NOPID)
 		*value = context->state->last_draw;
 	else if (offset == RPSTAT)

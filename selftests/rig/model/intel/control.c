@@ -59,6 +59,22 @@ static void set_ratios(struct gpu *gpu, struct words *words)
 		clock_set_ratios(gpu, slice, unslice);
 }
 
+static void switch_context(struct gpu *gpu, struct words *words)
+{
+	static const char *const names[] = {
+		[SOURCE_RENDER] = "render", [SOURCE_COMPUTE] = "compute", [SOURCE_COPY] = "copy",
+	};
+	uint64_t context = next_number(words);
+	const char *engine = next_word(words) ?: names[SOURCE_RENDER];
+	size_t source = SOURCE_RENDER;
+
+	while (source < ARRAY_SIZE(names) && strcmp(names[source], engine) != 0)
+		source++;
+	words->bad |= source == ARRAY_SIZE(names);
+	if (!words->bad)
+		report_switch(gpu, context, source);
+}
+
 static void wire_mux(struct gpu *gpu, struct words *words)
 {
 	const char *offset;
@@ -91,6 +107,7 @@ static uint64_t query(struct gpu *gpu, struct words *words)
 		{ "bus_master", pci_is_master(&gpu->device) },
 		{ "enabled", oa_enabled(gpu) }, { "timer", oa_timer(gpu) },
 		{ "reloads", gpu->reloads }, { "rpcs", gpu->user_power_state },
+		{ "ggtt_reads", gpu->ggtt.reads }, { "guc", guc_is_running(gpu) },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
@@ -150,11 +167,13 @@ void intel_command(struct device *device, const char *command, struct words *wor
 	} else if (!strcmp(command, "ratios")) {
 		set_ratios(gpu, words);
 	} else if (!strcmp(command, "switch")) {
-		report_switch(gpu, next_number(words));
+		switch_context(gpu, words);
 	} else if (!strcmp(command, "draw") || !strcmp(command, "rival")) {
 		script_draw(gpu, words, !strcmp(command, "rival"));
 	} else if (!strcmp(command, "report-switches")) {
 		gpu->reports_switches = next_number(words);
+	} else if (!strcmp(command, "hold-jobs")) {
+		guc_hold_jobs(gpu, next_number(words));
 	} else if (!strcmp(command, "wire")) {
 		wire_mux(gpu, words);
 	} else if (!strcmp(command, "wire-loaded")) {

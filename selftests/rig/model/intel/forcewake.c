@@ -5,6 +5,14 @@
 #define FIFO_FREE_ENTRIES	0x120008
 #define GT_END			0x40000
 
+/* From Meteor Lake on: domains that only the drivers use, so that they need only be acknowledged */
+static const struct forcewake_domain other_domains[] = {
+	{ MEDIA_GT_BASE + 0xa188, MEDIA_GT_BASE + 0xdfc },	/* the media GT */
+	{ MEDIA_GT_BASE + 0xa540, MEDIA_GT_BASE + 0xd50 },	/* its video engine */
+	{ MEDIA_GT_BASE + 0xa560, MEDIA_GT_BASE + 0xd70 },	/* its enhancer */
+	{ MEDIA_GT_BASE + 0xa618, MEDIA_GT_BASE + 0xdf8 },	/* its security controller */
+};
+
 static uint32_t holders(const struct gpu *gpu, enum domain domain)
 {
 	return REG(gpu, gpu->variant->forcewake[domain].ack);
@@ -38,6 +46,12 @@ bool forcewake_write(struct gpu *gpu, uint32_t offset, uint32_t value)
 
 		if (domain->request && domain->request == offset) {
 			request(gpu, domain->ack, value);
+			return true;
+		}
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(other_domains); i++) {
+		if (other_domains[i].request == offset) {
+			request(gpu, other_domains[i].ack, value);
 			return true;
 		}
 	}

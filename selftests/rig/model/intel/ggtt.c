@@ -6,9 +6,9 @@
 
 #define FLUSH			0x101008
 #define IP_VERSION		0xd8c
+#define MEDIA_IP_VERSION	(MEDIA_GT_BASE + IP_VERSION)
 #define TLB_REQUEST		0xcf7c
 #define TLB_KIND		0xcf80
-#define MAX_UNPACED_WRITES	63	/* Wa_22019338487 */
 
 #define PRESENT		BIT(0)
 #define DEVICE_MEMORY	BIT(1)
@@ -33,13 +33,34 @@ void ggtt_init(struct gpu *gpu)
 		gpu->ggtt.entry[i] = i << 12;
 }
 
-static void check_access(struct gpu *gpu, uint32_t offset)
+/* The drivers only write entries. Beside a driver, the module could only want to read them. */
+static void check_access(struct gpu *gpu, uint32_t offset, bool is_write)
 {
+	uint32_t holders = forcewake_holders(gpu);
+
 	gpu->ggtt.accesses++;
+	gpu->ggtt.reads += !is_write;
 	if (offset / entry_size(gpu) >= entry_count(gpu))
 		violation(gpu, "access beyond the end of the GGTT");
-	if (has_quirk(gpu, GGTT_HANGS) && (forcewake_holders(gpu) & MODULE_BIT))
+	if (has_quirk(gpu, GGTT_HANGS) && (holders & MODULE_BIT) &&
+	    !(is_write && (holders & DRIVER_BIT)))
 		violation(gpu, "the module used the GGTT through BAR0, which can hang this GPU");
+}
+
+/* Wa_22019338487 */
+static void check_pace(struct gpu *gpu)
+{
+	uint32_t limit = has_quirk(gpu, IS_DISCRETE) ? 1100 : 63;
+
+	if (generation(gpu) == XE2 && ++gpu->ggtt.unpaced_writes == limit + 1)
+		violation(gpu, "more than %u GGTT writes without one to %#x", limit, IP_VERSION);
+}
+
+/* xe reads this register as it binds, and counts its writes from there. */
+void ggtt_note_read(struct gpu *gpu, uint32_t offset)
+{
+	if (offset == MEDIA_IP_VERSION)
+		gpu->ggtt.unpaced_writes = 0;
 }
 
 uint64_t ggtt_read(struct gpu *gpu, uint32_t offset)
@@ -47,27 +68,32 @@ uint64_t ggtt_read(struct gpu *gpu, uint32_t offset)
 	const struct ggtt *ggtt = &gpu->ggtt;
 	uint64_t entry = ggtt->entry[offset / entry_size(gpu)];
 
-	check_access(gpu, offset);
+	check_access(gpu, offset, false);
 	return ((entry & ~ggtt->clear_bits) | ggtt->set_bits) >> offset % entry_size(gpu) * 8;
 }
 
-void ggtt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value)
+void ggtt_set_entry(struct gpu *gpu, uint32_t index, uint64_t value)
 {
 	struct ggtt *ggtt = &gpu->ggtt;
-	uint32_t index = offset / entry_size(gpu);
 
-	check_access(gpu, offset);
-	if (size != entry_size(gpu) || offset % size) {
-		violation(gpu, "write of %u bytes to GGTT entry %#x", size, index);
-		return;
-	}
-	if (generation(gpu) == XE2 && ++ggtt->unpaced_writes == MAX_UNPACED_WRITES + 1)
-		violation(gpu, "more than %d GGTT writes without one to %#x", MAX_UNPACED_WRITES,
-			  IP_VERSION);
+	index %= MAX_GGTT_ENTRIES;
 	oa_check_ggtt_write(gpu, index << 12);
 	ggtt->entry[index] = value;
 	if (has_quirk(gpu, NEEDS_GGTT_FLUSH) || generation(gpu) == XE2)
 		ggtt->flush_due[index] = ggtt->flushes + 1;
+}
+
+void ggtt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value)
+{
+	uint32_t index = offset / entry_size(gpu);
+
+	check_access(gpu, offset, true);
+	if (size != entry_size(gpu) || offset % size) {
+		violation(gpu, "write of %u bytes to GGTT entry %#x", size, index);
+		return;
+	}
+	check_pace(gpu);
+	ggtt_set_entry(gpu, index, value);
 }
 
 /* False unless @offset is one of the registers that go with writing entries. */
@@ -80,7 +106,7 @@ bool ggtt_write_register(struct gpu *gpu, uint32_t offset, uint32_t value)
 	else if (offset == TLB_REQUEST && generation(gpu) == XE2)
 		gpu->ggtt.flushes += value == 1 && REG(gpu, TLB_KIND) == BIT(6) &&
 				     forcewake_holders(gpu);
-	else if (offset == IP_VERSION && generation(gpu) == XE2)
+	else if ((offset == IP_VERSION || offset == MEDIA_IP_VERSION) && generation(gpu) == XE2)
 		gpu->ggtt.unpaced_writes = 0;
 	else
 		return false;
@@ -100,13 +126,14 @@ void *ggtt_translate(struct gpu *gpu, uint32_t address, size_t size)
 {
 	uint64_t entry = gpu->ggtt.entry[address >> 12], page = entry & ~0xfffULL;
 
-	if (!(entry & PRESENT) || !pci_is_master(&gpu->device) ||
-	    (generation(gpu) >= GEN12 && (entry & DEVICE_MEMORY)))
+	if (!(entry & PRESENT) || !pci_is_master(&gpu->device))
 		return NULL;
 	if (generation(gpu) == GEN7_5)
 		page |= (entry >> 4 & 0x7f) << 32;
 	if (has_quirk(gpu, GGTT_HAS_PAT))
 		page &= ~PAT_INDEX;
+	if (generation(gpu) >= GEN12 && (entry & DEVICE_MEMORY))
+		return device_memory(gpu, page | (address & 0xfff), size);
 	return proxy_guest_memory(&gpu->device, page | (address & 0xfff), size);
 }
 

@@ -11,11 +11,15 @@
 #define LINE_SIZE		64
 #define STATISTICS		11
 #define MAX_DRAWS		256
+#define GUC_CONTEXTS		65536
+#define BAR2_SIZE		(64U << 20)	/* small, so that twelve GPUs fit below 4 GiB */
+#define MEDIA_GT_BASE		0x380000
 
 #define TIMESTAMP		0x2358
 #define TIMER_ON		BIT(1)
 #define DEBUG_NO_SWITCH_REPORTS	BIT(1)
 #define DEBUG_RATIOS_IN_ID	BIT(6)
+#define DEBUG_NO_MMIO_TRIGGER	BIT(14)
 
 /* Requesters of forcewake */
 #define DRIVER_BIT	BIT(0)
@@ -54,19 +58,46 @@ struct ggtt {
 	uint32_t flush_due[MAX_GGTT_ENTRIES];	/* the flush that makes the entry visible */
 	uint32_t flushes;
 	uint32_t unpaced_writes;
-	uint64_t accesses;
+	uint64_t accesses, reads;
 
 	/* Faults */
 	uint64_t clear_bits, set_bits;
 };
 
-enum engine_id { RENDER, COPY, VIDEO, VIDEO2, ENHANCE, ENGINES };
+enum engine_id {
+	RENDER, COPY, PAGING_COPY, VIDEO, VIDEO2, ENHANCE, COMPUTE, COMPUTE2, COMPUTE3, COMPUTE4,
+	ENGINES
+};
+
+/* From Meteor Lake on, the video engines are a GT of their own, with its own GuC. */
+enum gt { MAIN_GT, MEDIA_GT, GTS };
+
+#define INTERRUPT_SOURCES	(ENGINES + GTS)	/* the engines, then the GuCs */
+
+/* From Gen12.5, the id of a report says which kind of engine caused it. */
+enum report_source { SOURCE_NONE, SOURCE_RENDER = 8, SOURCE_COMPUTE, SOURCE_COPY };
 
 struct engine {
 	uint32_t queue[4];	/* two context descriptors */
 	uint32_t port_writes;
 	uint32_t status_index;
-	uint32_t events;	/* interrupts not yet acknowledged */
+};
+
+struct guc_ring {
+	uint32_t start, descriptor, bytes;
+};
+
+struct guc_context {
+	uint32_t address;	/* 0 unless it is registered */
+	uint8_t engine;
+	bool is_enabled, has_work;
+};
+
+struct guc {
+	bool rings_are_on;
+	struct guc_ring from_driver, to_driver;
+	uint8_t min_ratio, max_ratio;	/* frequencies, in 50/3 MHz */
+	struct guc_context contexts[GUC_CONTEXTS];
 };
 
 struct oa_buffer {
@@ -117,9 +148,14 @@ struct gpu {
 	unsigned int fifo_looks;	/* not yet followed by a write */
 	struct ggtt ggtt;
 	struct engine engine[ENGINES];
+	struct guc guc[GTS];
+	bool holds_jobs;		/* the GuCs do */
+	uint8_t *memory;		/* a discrete GPU's own, behind BAR2 */
+	uint32_t events[INTERRUPT_SOURCES];	/* interrupts not yet acknowledged */
 	bool has_new_events;
+	bool driver_invalidates_tlbs;	/* it has done the engines', and the OA unit's may follow */
 	struct draw draws[MAX_DRAWS];
-	bool reports_switches;		/* the render engine does */
+	bool reports_switches;		/* the engines do */
 	uint64_t reloads;		/* of the OA timer and flex registers, from a context */
 	uint32_t user_power_state;	/* R_PWR_CLK_STATE of the last user batch's context */
 	struct oa_unit oa;
@@ -155,6 +191,9 @@ static inline uint32_t masked_write(uint32_t old, uint32_t value)
 	return (old & ~(value >> 16)) | (value & (value >> 16));
 }
 
+/* vendor.c */
+void *device_memory(struct gpu *gpu, uint64_t address, size_t size);
+
 /* gt.c */
 void gt_init(struct gpu *gpu);
 uint32_t gt_bar_size(const struct gpu *gpu);
@@ -162,7 +201,7 @@ uint64_t gt_read(struct gpu *gpu, uint32_t offset, unsigned int size);
 void gt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value);
 
 /* handshakes.c */
-uint32_t handshakes_answer(uint32_t offset, uint32_t value);
+uint32_t handshakes_answer(const struct gpu *gpu, uint32_t offset, uint32_t value);
 
 /* forcewake.c */
 uint32_t forcewake_holders(const struct gpu *gpu);
@@ -175,6 +214,8 @@ void forcewake_check_fifo(struct gpu *gpu, uint32_t offset);
 void ggtt_init(struct gpu *gpu);
 uint64_t ggtt_read(struct gpu *gpu, uint32_t offset);
 void ggtt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value);
+void ggtt_set_entry(struct gpu *gpu, uint32_t index, uint64_t value);
+void ggtt_note_read(struct gpu *gpu, uint32_t offset);
 bool ggtt_write_register(struct gpu *gpu, uint32_t offset, uint32_t value);
 bool ggtt_is_flushed(const struct gpu *gpu, struct oa_buffer buffer);
 void *ggtt_translate(struct gpu *gpu, uint32_t address, size_t size);
@@ -184,12 +225,24 @@ uint64_t ggtt_hash(const struct gpu *gpu);
 /* clock.c */
 void clock_set_ratios(struct gpu *gpu, uint32_t slice, uint32_t unslice);
 uint64_t clock_time(const struct gpu *gpu);
+uint64_t clock_timestamp(const struct gpu *gpu);
 void clock_run(struct gpu *gpu, uint64_t ticks, uint64_t *work);
 void clock_set_free_running(struct gpu *gpu, bool on);
 void clock_follow_host(struct gpu *gpu);
 
 /* engine.c */
+void engine_init(struct gpu *gpu);
 void engine_write(struct gpu *gpu, uint32_t offset, uint32_t value);
+
+/* guc.c */
+bool guc_is_running(const struct gpu *gpu);
+void guc_write(struct gpu *gpu, uint32_t offset, uint32_t value);
+
+/* guc_scheduler.c */
+void guc_hold_jobs(struct gpu *gpu, bool hold);
+
+/* interrupts.c */
+void interrupts_write(struct gpu *gpu, uint32_t offset, uint32_t value);
 
 /* oa.c */
 bool oa_owns(const struct gpu *gpu, uint32_t offset);
@@ -215,7 +268,7 @@ void buffer_land(struct gpu *gpu);
 
 /* report.c */
 void report_timer(struct gpu *gpu);
-void report_switch(struct gpu *gpu, uint32_t context);
+void report_switch(struct gpu *gpu, uint32_t context, enum report_source source);
 void report_query(const struct gpu *gpu, uint32_t id, uint32_t context, const uint64_t *counter,
 		  uint32_t *dwords);
 

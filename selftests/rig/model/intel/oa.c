@@ -6,7 +6,6 @@
 #define HASWELL_TIMER_FIELDS	0xfe0	/* of the control register */
 #define NOA_LIST_IS_OPEN	BIT(5)	/* some mux lists set it first, and clear it later */
 #define DEBUG_NO_REPORTS	(DEBUG_NO_SWITCH_REPORTS | BIT(2) | BIT(5))
-#define DEBUG_NO_MMIO_TRIGGER	BIT(14)
 
 /* The range after @range, or the first if that is NULL. @list keeps the place. */
 static const struct register_range *next_range(const struct gpu *gpu, size_t *list,
@@ -95,13 +94,20 @@ static void enable(struct gpu *gpu, uint32_t control)
 		oa->in_tlb = buffer;
 }
 
+/* The module must invalidate the unit's TLB on Meteor Lake, but xe does not from version 12.71. */
+static bool forgets_when_stopped(const struct gpu *gpu)
+{
+	return !gpu->layout->tlb_invalidate ||
+	       (has_quirk(gpu, GGTT_HANGS) && forcewake_holders(gpu) == DRIVER_BIT);
+}
+
 static void write_control(struct gpu *gpu, uint32_t value)
 {
 	gpu->oa.forcewake_at_enable = 0;
 	gpu->oa.held_count = 0;	/* the worst case: they never land */
 	if (value & 1)
 		enable(gpu, value);
-	else if (!gpu->layout->tlb_invalidate)
+	else if (forgets_when_stopped(gpu))
 		gpu->oa.in_tlb.size = 0;
 }
 
@@ -150,7 +156,8 @@ static void write_unit(struct gpu *gpu, uint32_t offset, uint32_t value)
 	} else if (offset == GEN12_TLB_INVALIDATE) {
 		if (!layout->tlb_invalidate)
 			violation(gpu, "write to %#x, which this GPU lacks", offset);
-		oa->in_tlb.size = 0;
+		if (!oa_enabled(gpu))	/* a running unit looks its buffer up again */
+			oa->in_tlb.size = 0;
 		value = 0;
 	}
 	REG(gpu, offset) = value;
@@ -163,6 +170,11 @@ static void check_cpu_write(struct gpu *gpu, uint32_t offset, enum register_kind
 	bool is_live = offset == layout->control || offset == layout->head ||
 		       (offset == layout->status && offset != layout->tail);
 
+	/* Wa_2207587034: i915 invalidates the unit's TLB along with the engines', at any time. */
+	if (offset == layout->tlb_invalidate && gpu->driver_invalidates_tlbs) {
+		gpu->driver_invalidates_tlbs = false;
+		return;
+	}
 	if (in_config && !(forcewake_holders(gpu) & MODULE_BIT))
 		violation(gpu, "CPU write to %#x without the module's own forcewake", offset);
 	if (oa_enabled(gpu) && !is_live)

@@ -6,6 +6,13 @@
 
 #define REASON_TIMER	BIT(19)
 #define REASON_SWITCH	BIT(22)
+#define SOURCE_SHIFT	26
+
+/* Why a report is written, and what it then says of the context */
+struct cause {
+	uint32_t reason, context;
+	enum report_source source;
+};
 
 union report {
 	uint8_t u8[MAX_REPORT_SIZE];
@@ -13,11 +20,13 @@ union report {
 	uint64_t u64[MAX_REPORT_SIZE / 8];
 };
 
-static uint32_t report_id(const struct gpu *gpu, uint32_t reason)
+static uint32_t report_id(const struct gpu *gpu, struct cause cause)
 {
-	uint32_t id = reason;
+	uint32_t id = cause.reason;
 
-	if (gpu->oa.context && (generation(gpu) != GEN12_5 || reason == REASON_SWITCH))
+	if (generation(gpu) >= GEN12_5)
+		id |= (uint32_t)cause.source << SOURCE_SHIFT;
+	if (cause.context && (generation(gpu) != GEN12_5 || cause.reason == REASON_SWITCH))
 		id |= generation(gpu) == GEN8 ? BIT(25) : BIT(16);
 	if (generation(gpu) == GEN8 || !(OA_REG(gpu, debug) & DEBUG_RATIOS_IN_ID))
 		return id;
@@ -44,11 +53,11 @@ static void fill_a45(const struct gpu *gpu, union report *report, const uint64_t
 
 /* Gen12.5 puts A36 and A37 where the high bytes of eight counters were. */
 static void fill_a40_bits(const struct gpu *gpu, union report *report, const uint64_t *counter,
-			  uint32_t reason)
+			  struct cause cause)
 {
-	report->u32[0] = report_id(gpu, reason);
+	report->u32[0] = report_id(gpu, cause);
 	report->u32[1] = gpu->time;
-	report->u32[2] = gpu->oa.context;
+	report->u32[2] = cause.context;
 	report->u32[3] = counter[COUNTER_CLOCKS];
 	if (generation(gpu) == GEN12_5) {
 		report->u32[40] = counter[36];
@@ -63,17 +72,17 @@ static void fill_a40_bits(const struct gpu *gpu, union report *report, const uin
 }
 
 static void fill_pec64(const struct gpu *gpu, union report *report, const uint64_t *counter,
-		       uint32_t reason)
+		       struct cause cause)
 {
-	report->u64[0] = report_id(gpu, reason);
+	report->u64[0] = report_id(gpu, cause);
 	report->u64[1] = gpu->time;
-	report->u64[2] = gpu->oa.context;
+	report->u64[2] = cause.context;
 	report->u64[3] = counter[COUNTER_CLOCKS];
 	for (int n = 0; n < 64; n++)
 		report->u64[4 + n] = counter[n];
 }
 
-static void emit(struct gpu *gpu, uint32_t reason)
+static void emit(struct gpu *gpu, struct cause cause)
 {
 	uint64_t counter[COUNTERS];
 	union report report = {};
@@ -82,9 +91,9 @@ static void emit(struct gpu *gpu, uint32_t reason)
 	if (generation(gpu) == GEN7_5)
 		fill_a45(gpu, &report, counter);
 	else if (generation(gpu) == XE2)
-		fill_pec64(gpu, &report, counter, reason);
+		fill_pec64(gpu, &report, counter, cause);
 	else
-		fill_a40_bits(gpu, &report, counter, reason);
+		fill_a40_bits(gpu, &report, counter, cause);
 	buffer_store(gpu, &report);
 }
 
@@ -94,21 +103,21 @@ void report_query(const struct gpu *gpu, uint32_t id, uint32_t context, const ui
 {
 	union report report = {};
 
-	fill_a40_bits(gpu, &report, counter, 0);
+	fill_a40_bits(gpu, &report, counter, (struct cause){ .context = context });
 	report.u32[0] = id;
-	report.u32[2] = context;
 	memcpy(dwords, &report, gpu->layout->report_size);
 }
 
 void report_timer(struct gpu *gpu)
 {
-	emit(gpu, REASON_TIMER);
+	emit(gpu, (struct cause){ REASON_TIMER, gpu->oa.context });
 }
 
-void report_switch(struct gpu *gpu, uint32_t context)
+void report_switch(struct gpu *gpu, uint32_t context, enum report_source source)
 {
-	gpu->oa.context = context;
+	if (source != SOURCE_COPY)
+		gpu->oa.context = context;
 	if (oa_enabled(gpu) && generation(gpu) != GEN7_5 &&
 	    !(OA_REG(gpu, debug) & DEBUG_NO_SWITCH_REPORTS))
-		emit(gpu, REASON_SWITCH);
+		emit(gpu, (struct cause){ REASON_SWITCH, context, source });
 }

@@ -4,14 +4,20 @@
 
 #include "model.h"
 
-/* 300 to 1300 MHz */
-#define CORE_FREQUENCIES	{ 0x145998, 0x00061a1a }
+/* From 300 MHz, which is also the most efficient, to @max MHz */
+#define CORE_FREQUENCIES(max)	{ 0x145998, 6 << 16 | (max) / 50 * 0x101 }, { 0x145ef0, 6 << 8 }
 #define BROXTON_FREQUENCIES	{ 0x138170, 0x004e4e12 }
-#define TILE_FREQUENCIES	{ 0x138000, 0x0012004e }
+#define TILE_FREQUENCIES(max)	{ 0x138000, 18 << 16 | (max) * 3 / 50 }, { 0x13800c, 18 }
+
+/* xe writes every entry as it binds. */
+#define SMALLEST_GGTT		0x0040
 
 #define CRYSTAL_19_2		{ 0xd00, 0x0e }
 #define CRYSTAL_38_4_HALVED	{ 0xd00, 0x14 }
-#define IP_VERSION(major, minor) { 0xd8c, (major) << 22 | (minor) << 14 }
+#define STEPPING_B0		4
+#define IP_VERSION(major, minor) { 0xd8c, (major) << 22 | (minor) << 14 | STEPPING_B0 }
+#define NO_PROTOTYPE		{ 0x9120, BIT(2) }
+#define ONE_COMPUTE_ENGINE	{ 0x9114, BIT(16) }
 #define NO_VIDEO_ENGINES	{ 0x9140, 0x000f00ff }
 #define GUC_IN_RESET		{ 0xc000, 1 }
 #define RC6_CONTEXT_INTACT	{ 0x8504, 1 }
@@ -19,6 +25,30 @@
 #define DISPLAY_CLOCK_LOCKED	{ 0x130040, BIT(30) }
 #define NO_DISPLAY_PIPES	{ 0x51000, BIT(30) | BIT(28) | BIT(22) | BIT(21) }
 #define DISPLAY_FUSES_LOADED	{ 0x42000, UINT32_MAX }
+
+/*
+ * The media GT: its version, crystal and frequencies, one video engine and one enhancer, and its
+ * GuC. With two GuCs, it is the BIOS that shares out their memory. Both GTs' semaphores for
+ * steering are free, and the BIOS lets both sleep in RC6.
+ */
+#define MEDIA_GT_VERSION(major, minor, crystal)						\
+	{ 0x380d8c, (major) << 22 | (minor) << 14 }, { 0x380d00, crystal },		\
+	{ 0x138020, 18 << 16 | 78 }, { 0x13802c, 18 }, { 0x389140, 0x10001 }, { 0x38c000, 1 },	\
+	{ 0xc050, 0x100001 }, { 0xc340, 0x100001 },					\
+	{ 0x38c050, 0x100001 }, { 0x38c340, 0x100001 }, { 0xfd0, 1 }, { 0x380fd0, 1 },	\
+	{ 0xa094, 4 << 16 }, { 0x38a094, 4 << 16 }
+
+/* The BIOS has stolen 4 MiB of RAM, and reserves them all, so that the drivers use none. */
+#define NO_STOLEN_RAM		{ 0x108040, 0xf0c0 }, { 0x1082c0, 2 << 7 }
+
+/*
+ * The memory is trained. Its size is given in GiB, so it has 1, of which the last MiB is stolen
+ * and reserved. All that lies beyond BAR2 is said to hold compression state.
+ */
+#define OWN_MEMORY		{ 0x101010, BIT(7) }, { 0x4900, 1 << 8 }, { 0x1083a0, 1 << 8 },	\
+				{ 0x1080c0, 1023 << 20 }, { 0x1082c0, 1023 << 20 }
+#define COMPRESSION_FROM_60_MIB	{ 0x4910, 60 << 20 >> 16 << 8 }
+#define COMPRESSION_FROM_10_MIB_A_NODE { 0x8800, 10 << 20 | 1 }
 
 static const struct forcewake_domain one_domain[DOMAINS] = {
 	{ 0xa188, 0x130044 }, { 0xa188, 0x130044 },
@@ -48,7 +78,7 @@ static const struct variant variants[] = {
 		/* The smaller GGTT, of 1 MiB, because i915 writes every entry as it binds. */
 		.graphics_control = 0x0100, .forcewake = one_domain,
 		.at_power_on = {
-			CORE_FREQUENCIES, DISPLAY_CLOCK_LOCKED,
+			CORE_FREQUENCIES(1300), DISPLAY_CLOCK_LOCKED,
 			/* Clock gating is on, beside bits that must survive turning it off. */
 			{ 0x9424, 0x00000011 }, { 0x9400, 0x01000000 },
 			/* One more than i915 keeps in reserve, so it looks before each write. */
@@ -59,7 +89,7 @@ static const struct variant variants[] = {
 		.generation = GEN8, .quirks = NEEDS_GGTT_FLUSH, .tick_hz = 12500000,
 		.graphics_control = 0x00c0, .forcewake = one_domain,
 		.at_power_on = {
-			CORE_FREQUENCIES, { 0x9120, BIT(25) },
+			CORE_FREQUENCIES(1300), { 0x9120, BIT(25) },
 			RC6_CONTEXT_INTACT, DISPLAY_CLOCK_LOCKED,
 		},
 	}, {	/* Cherryview: 2 subslices of 8 */
@@ -71,7 +101,7 @@ static const struct variant variants[] = {
 		.generation = GEN9, .revision = 6, .quirks = NEEDS_GGTT_FLUSH, .tick_hz = 12000000,
 		.graphics_control = 0x00c0, .forcewake = gen9_domains,
 		.at_power_on = {
-			CORE_FREQUENCIES, { 0xa26c, 4 }, { 0x9120, BIT(25) | BIT(23) },
+			CORE_FREQUENCIES(1300), { 0xa26c, 4 }, { 0x9120, BIT(25) | BIT(23) },
 			RC6_CONTEXT_INTACT, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
 		},
 	}, {	/* Broxton and Gemini Lake: 3 subslices of 6 */
@@ -90,47 +120,60 @@ static const struct variant variants[] = {
 		.generation = GEN11, .revision = 7, .tick_hz = 19200000,
 		.graphics_control = 0x00c0, .forcewake = gen11_domains,
 		.at_power_on = {
-			CORE_FREQUENCIES, CRYSTAL_19_2, { 0x9138, 1 },
+			CORE_FREQUENCIES(1300), CRYSTAL_19_2, { 0x9138, 1 },
 			NO_VIDEO_ENGINES, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
 		},
 	}, {	/* DG2: 32 dual subslices of 16 */
 		.ids = "56",
-		.generation = GEN12_5, .quirks = EUS_ARE_GATED, .tick_hz = 38400000,
-		.timestamp_shift = 1, .graphics_control = 0x00c0, .forcewake = gen11_domains,
+		.generation = GEN12_5, .revision = 8, .quirks = EUS_ARE_GATED | IS_DISCRETE,
+		.tick_hz = 38400000, .timestamp_shift = 1,
+		.graphics_control = SMALLEST_GGTT, .forcewake = gen11_domains,
 		.at_power_on = {
-			CORE_FREQUENCIES, CRYSTAL_38_4_HALVED,
+			CORE_FREQUENCIES(2400), CRYSTAL_38_4_HALVED,
 			{ 0x913c, UINT32_MAX }, { 0x9144, UINT32_MAX }, { 0x9134, 0xff },
+			NO_PROTOTYPE, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
+			OWN_MEMORY, COMPRESSION_FROM_60_MIB,
 		},
 	}, {	/* Meteor and Arrow Lake: 8 dual subslices of 16 */
 		.ids = "7d b64",
-		.generation = GEN12_5, .quirks = GGTT_HANGS | GGTT_HAS_PAT | FREQUENCY_IN_MIRROR,
+		.generation = GEN12_5,
+		.quirks = GGTT_HANGS | GGTT_HAS_PAT | FREQUENCY_IN_MIRROR | HAS_MEDIA_GT,
 		.tick_hz = 38400000, .timestamp_shift = 1,
-		.graphics_control = 0x00c0, .forcewake = tile_domains,
+		.graphics_control = SMALLEST_GGTT, .forcewake = tile_domains,
 		.at_power_on = {
-			TILE_FREQUENCIES, CRYSTAL_38_4_HALVED, IP_VERSION(12, 71),
+			TILE_FREQUENCIES(2400), CRYSTAL_38_4_HALVED, IP_VERSION(12, 71),
 			{ 0x913c, 0xff }, { 0x9144, 0xff }, { 0x9134, 0xff },
+			NO_PROTOTYPE, GUC_IN_RESET, NO_STOLEN_RAM, MEDIA_GT_VERSION(13, 0, 0x14),
 		},
 	}, {	/* Lunar Lake: 8 cores of 8, and 2 L3 nodes of 4 banks */
 		.ids = "64",
-		.generation = XE2, .quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR | PADS_READS,
-		.tick_hz = 19200000, .graphics_control = 0x00c0, .forcewake = tile_domains,
+		.generation = XE2,
+		.quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR | HAS_MEDIA_GT | PADS_READS,
+		.tick_hz = 19200000, .graphics_control = SMALLEST_GGTT, .forcewake = tile_domains,
 		.at_power_on = {
-			TILE_FREQUENCIES, CRYSTAL_19_2, IP_VERSION(20, 4), { 0x9118, 0x000300f0 },
+			TILE_FREQUENCIES(1300), CRYSTAL_19_2, IP_VERSION(20, 4),
 			{ 0x913c, 0xff }, { 0x9144, 0xff }, { 0x9134, 0xff },
+			{ 0x9118, 0x000300f0 }, ONE_COMPUTE_ENGINE,
+			NO_PROTOTYPE, GUC_IN_RESET, NO_STOLEN_RAM, MEDIA_GT_VERSION(20, 0, 0x0e),
 		},
 	}, {	/* Battlemage: 20 cores of 8, and 6 L3 nodes of 4 banks */
 		.ids = "e2",
-		.generation = XE2, .quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR,
-		.tick_hz = 19200000, .graphics_control = 0x00c0, .forcewake = tile_domains,
+		.generation = XE2,
+		.quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR | HAS_MEDIA_GT | IS_DISCRETE,
+		.tick_hz = 19200000, .graphics_control = SMALLEST_GGTT, .forcewake = tile_domains,
 		.at_power_on = {
-			TILE_FREQUENCIES, CRYSTAL_19_2, IP_VERSION(20, 1), { 0x9118, 0x003f00f0 },
+			TILE_FREQUENCIES(1300), CRYSTAL_19_2, IP_VERSION(20, 1),
 			{ 0x913c, 0xfffff }, { 0x9144, 0xfffff }, { 0x9134, 0xff },
+			{ 0x9118, 0x003f00f0 }, ONE_COMPUTE_ENGINE,
+			NO_PROTOTYPE, GUC_IN_RESET, MEDIA_GT_VERSION(13, 1, 0x0e),
+			OWN_MEMORY, COMPRESSION_FROM_10_MIB_A_NODE,
 		},
 	}, {	/* Tiger Lake, and every other id: 6 dual subslices of 16 */
 		.generation = GEN12, .tick_hz = 19200000,
 		.graphics_control = 0x00c0, .forcewake = gen11_domains,
 		.at_power_on = {
-			CORE_FREQUENCIES, CRYSTAL_19_2, { 0x9138, 1 }, { 0x913c, 0x3f },
+			CORE_FREQUENCIES(1300), CRYSTAL_19_2, { 0x9138, 1 }, { 0x913c, 0x3f },
+			NO_PROTOTYPE,
 			NO_VIDEO_ENGINES, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
 		},
 	},

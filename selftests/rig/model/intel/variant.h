@@ -16,6 +16,8 @@ enum quirk {
 	FREQUENCY_IN_MIRROR = BIT(5),	/* the actual frequency is at 0xc60 */
 	USES_APERTURE = BIT(6),		/* i915 writes its rings through BAR2 */
 	PADS_READS = BIT(7),		/* Wa_15015404425 */
+	IS_DISCRETE = BIT(8),		/* it has memory of its own */
+	HAS_MEDIA_GT = BIT(9),
 };
 
 enum domain { DOMAIN_GT, DOMAIN_RENDER, DOMAIN_MEDIA, DOMAINS };
@@ -37,7 +39,7 @@ struct variant {
 	unsigned int timestamp_shift;	/* from ticks to the timestamp register */
 	uint16_t graphics_control;	/* the GGTT's size, and no stolen memory */
 	const struct forcewake_domain *forcewake;
-	struct register_value at_power_on[12];
+	struct register_value at_power_on[36];
 };
 
 enum register_kind {

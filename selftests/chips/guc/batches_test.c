@@ -1,0 +1,1 @@
+../xe/batches_test.c

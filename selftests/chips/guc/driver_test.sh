@@ -1,0 +1,1 @@
+../xe/driver_test.sh

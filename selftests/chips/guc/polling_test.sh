@@ -1,0 +1,1 @@
+../xe/polling_test.sh

@@ -1,0 +1,1 @@
+../xe/unbind_test.sh

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=sh
+# shellcheck disable=SC2086,SC2154 # from chips.sh; $on_gpu is several options
+#
+# For shell tests that take an Intel GPU away from a capture. Source it after chips.sh.
+
+# ends_capture REASON COMMAND...
+ends_capture()
+{
+	reason=$1
+	shift
+	gputally stat $on_gpu >out 2>err &
+	eventually is_capturing module
+	"$@"
+	! wait $! || fail "it should have failed"
+	contains err "$reason"
+}
+
+reset_through_the_driver()
+{
+	if [ $driver = xe ]; then
+		cat "$debugfs/gt0/force_reset_sync"
+	else
+		echo -1 >"$debugfs/gt0/reset"
+	fi
+}
+
+# expecting_complaints COMMAND...: they go to the file "complaints", and not to the rig's console.
+expecting_complaints()
+{
+	dmesg -c >/dev/null
+	dmesg -n 1
+	"$@"
+	dmesg -n 5
+	dmesg | grep -E 'WARNING:|BUG|ERROR' >complaints || true
+}
