@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* Why can I not measure? Each obstacle in the order in which it would be met. */
 #include <errno.h>
+#include <fcntl.h>
+#include <i915_drm.h>
 #include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <xf86drm.h>
 
 #include "commands.h"
 #include "commands/checks/checks.h"
@@ -44,14 +47,64 @@ static void check_system(struct findings *findings)
 		"run it with sudo");
 }
 
+/* The families from Xe2 on are named "xe...", and i915 drives none of them. */
+static const char *usual_driver(const struct gputally_target *target)
+{
+	if (is_amd(target))
+		return "amdgpu";
+	return strncmp(gputally_target_get(target, "family"), "xe", 2) != 0 ? "i915" : "xe";
+}
+
+/* Neither driver says so in sysfs. But i915 then fails this ioctl, and xe fails every one. */
+static bool is_wedged(const char *address, const char *driver)
+{
+	char nodes[NAME_SIZE], path[2 * NAME_SIZE];
+	struct drm_version version = {};
+	bool wedged;
+	int fd;
+
+	drm_nodes_of(address, nodes, sizeof(nodes));
+	snprintf(path, sizeof(path), DRM_DIR_NAME "/%s", strstr(nodes, "render") ?: "");
+	fd = open(path, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	if (!strcmp(driver, "xe"))
+		wedged = drmIoctl(fd, DRM_IOCTL_VERSION, &version) && errno == ECANCELED;
+	else
+		wedged = drmIoctl(fd, DRM_IOCTL_I915_GEM_THROTTLE, NULL) && errno == EIO;
+	close(fd);
+	return wedged;
+}
+
+static bool check_intel_driver(struct findings *findings, const char *driver)
+{
+	char fix[3 * NAME_SIZE];
+
+	if (is_wedged(findings->subject, driver)) {
+		find(findings, FAILED, "driver",
+		     "%s has given the GPU up as wedged; \"sudo dmesg\" says why, such as missing firmware",
+		     driver);
+		snprintf(fix, sizeof(fix),
+			 "for step in unbind bind; do echo %s | sudo tee /sys/bus/pci/drivers/%s/$step; done",
+			 findings->subject, driver);
+		advise(findings, fix);
+		return false;
+	}
+	find(findings, PASSED, "driver", "%s", driver);
+	if (!strcmp(driver, "xe"))
+		find(findings, NOTED, "drm-source", XE_HAZARD);
+	return true;
+}
+
 static bool check_driver(struct findings *findings, const struct gputally_target *target)
 {
 	const char *driver = gputally_target_get(target, "driver");
 	char fix[2 * NAME_SIZE];
 
-	if (driver && (is_amd(target) ? !strcmp(driver, "amdgpu") :
-					!strcmp(driver, "i915") || !strcmp(driver, "xe")))
+	if (driver && is_amd(target) && !strcmp(driver, "amdgpu"))
 		return find(findings, PASSED, "driver", "%s", driver);
+	if (driver && !is_amd(target) && (!strcmp(driver, "i915") || !strcmp(driver, "xe")))
+		return check_intel_driver(findings, driver);
 	find(findings, FAILED, "driver", "%s is bound", driver ?: "no driver");
 	if (driver)
 		snprintf(fix, sizeof(fix), "echo %s | sudo tee /sys/bus/pci/drivers/%s/unbind",
@@ -59,7 +112,7 @@ static bool check_driver(struct findings *findings, const struct gputally_target
 	else
 		snprintf(fix, sizeof(fix),
 			 "sudo modprobe %s; echo %s | sudo tee /sys/bus/pci/drivers_probe",
-			 is_amd(target) ? "amdgpu" : "i915", findings->subject);
+			 usual_driver(target), findings->subject);
 	advise(findings, fix);
 	return false;
 }

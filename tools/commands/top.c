@@ -86,6 +86,8 @@ static int run_top(const struct options *options)
 	view.options = options;
 	view.catalog = with_known_sets(load_catalogs(options));
 	open_devices(&view);
+	for (size_t i = 0; i < view.count; i++)
+		tell_xe_hazard(options->source, view.watches[i].device);
 
 	setlocale(LC_CTYPE, "");
 	initscr();

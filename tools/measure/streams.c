@@ -128,6 +128,7 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 	measurement->calcs = must(calloc(measurement->pass_count, sizeof(struct gputally_calc *)));
 	if (!measurement_reopen(measurement, 0))
 		exit(EXIT_FAILURE);
+	tell_xe_hazard(options->source, measurement->device);
 	tell_rounded_period(measurement->stream, options->period_ns);
 	if (!measurement->passes->metrics && is_amd(measurement->target))
 		tell_left_out(measurement->passes->set, measurement->target, *measurement->calcs,

@@ -103,6 +103,15 @@ struct gputally_device *open_device(const struct options *options)
 	return device;
 }
 
+/* For a command that is about to start a stream on @device. */
+void tell_xe_hazard(const struct source *source, const struct gputally_device *device)
+{
+	const char *driver = gputally_target_get(gputally_device_target(device), "driver");
+
+	if (source == &drm_source && driver && !strcmp(driver, "xe"))
+		warnx(XE_HAZARD);
+}
+
 void subject_open(struct subject *subject, const struct options *options)
 {
 	struct gputally_error error;

@@ -17,6 +17,10 @@ struct source {
 
 extern const struct source module_source, drm_source;
 
+/* The timer of xe's stream goes on running, and reads registers that are gone. */
+#define XE_HAZARD \
+	"xe crashes the kernel if the system suspends, or xe is unbound, during --source drm"
+
 typedef void (*gpu_visitor)(const char *address, const char *pci_id, void *context);
 
 /* The GPU that a command describes without measuring: that of --chip, or else a device. */
@@ -28,6 +32,7 @@ struct subject {
 
 int device_at(const struct source *source, const char *address);
 struct gputally_device *open_device(const struct options *options);
+void tell_xe_hazard(const struct source *source, const struct gputally_device *device);
 void subject_open(struct subject *subject, const struct options *options);
 void subject_close(struct subject *subject);
 void visit_unsupported_gpus(const struct source *source, gpu_visitor visit, void *context);

@@ -17,7 +17,8 @@
 #define FAR_ADDRESS		0x7abc12340000ULL	/* shares no page table with GEM_ADDRESS */
 
 #define EMIT(gem, ...)	emit(gem, (uint32_t[]){ __VA_ARGS__ }, sizeof((uint32_t[]){ __VA_ARGS__ }))
-#define HALVES(address)	(uint32_t)(address), (address) >> 32
+#define LOW(address)	((uint32_t)(address))
+#define HIGH(address)	((address) >> 32)
 
 /* What a batch notes at one point, in the GEM's memory */
 struct snapshot {
@@ -52,9 +53,9 @@ static void take_snapshot(struct gem *gem, uint32_t engine_base, int index)
 {
 	uint64_t address = GEM_ADDRESS + index * sizeof(struct snapshot);
 
-	EMIT(gem, PIPE_CONTROL, STALL_AND_WRITE_TIME, HALVES(address), 0, 0);
+	EMIT(gem, PIPE_CONTROL, STALL_AND_WRITE_TIME, LOW(address), HIGH(address), 0, 0);
 	address += offsetof(struct snapshot, invocations);
-	EMIT(gem, MI_STORE_REGISTER_MEM, engine_base + CS_INVOCATIONS, HALVES(address));
+	EMIT(gem, MI_STORE_REGISTER_MEM, engine_base + CS_INVOCATIONS, LOW(address), HIGH(address));
 }
 
 /* DG2 and Meteor Lake, whose timestamp registers count every second tick */
@@ -102,14 +103,14 @@ TEST_F(batches, memory_can_be_added_while_a_batch_is_waiting)
 {
 	struct gem *gem = &self->gem;
 	uint32_t context = gem_create_context(gem);
-	const volatile uint32_t *near = gem->memory, *far;
+	const uint32_t *near = gem->memory, *far;
 
-	EMIT(gem, MI_STORE_DATA_IMM, HALVES(GEM_ADDRESS), 11);
+	EMIT(gem, MI_STORE_DATA_IMM, LOW(GEM_ADDRESS), HIGH(GEM_ADDRESS), 11);
 	gem_submit(gem, context);
 	EXPECT_EQ(11, *near);
 
 	model("hold-jobs 1");
-	EMIT(gem, MI_STORE_DATA_IMM, HALVES(GEM_ADDRESS), 22);
+	EMIT(gem, MI_STORE_DATA_IMM, LOW(GEM_ADDRESS), HIGH(GEM_ADDRESS), 22);
 	gem_start(gem, context);
 	far = gem_add_memory(gem, FAR_ADDRESS);
 	EXPECT_EQ(11, *near);
@@ -117,7 +118,7 @@ TEST_F(batches, memory_can_be_added_while_a_batch_is_waiting)
 	gem_wait(gem);
 	EXPECT_EQ(22, *near);
 
-	EMIT(gem, MI_STORE_DATA_IMM, HALVES(FAR_ADDRESS + GEM_SIZE - 4), 33);
+	EMIT(gem, MI_STORE_DATA_IMM, LOW(FAR_ADDRESS) + GEM_SIZE - 4, HIGH(FAR_ADDRESS), 33);
 	gem_submit(gem, context);
 	EXPECT_EQ(33, far[GEM_SIZE / 4 - 1]);
 }

@@ -235,15 +235,15 @@ test_only_xes_own_stream_comes_with_a_warning()
 	warning="xe crashes the kernel if the system suspends"
 	for name in $chips; do
 		use $name
-		wanted=$([ $driver = xe ] && echo 1 || echo 0)
+		times=$([ $driver = xe ] && echo 1 || echo 0)
 		model free-run 1
 		exits 0 gputally stat $on_gpu -t 20ms --source drm
-		equal "$wanted" "$(grep -c "$warning" err)"
+		equal "$times" "$(grep -c "$warning" err)"
 		exits 0 gputally stat $on_gpu -t 20ms
 		equal 0 "$(grep -c "$warning" err)"
 		model free-run 0
 		exits 0 gputally doctor -d $address
-		equal "$wanted" "$(grep -c "^note .* $warning" out)"
+		equal "$times" "$(grep -c "^note .* $warning" out)"
 	done
 }
 

@@ -172,6 +172,7 @@ static void check_intel(const struct specimen *specimen, const struct trial *bas
 		find(specimen->findings, SKIPPED, "driver", "the GPU is not bound to i915 or xe");
 		return;
 	}
+	tell_xe_hazard(&drm_source, driver);
 	compare_with_driver(specimen, basic, driver, set);
 	if (test && has_answers)
 		check_test_set(specimen, driver, test, "drm-answers");
