@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 
-VERSION := 0.2.0
+# The newest entry of the changelog is the one place that holds the version.
+VERSION := $(shell sed -n '1s/.*(\(.*\)).*/\1/p' debian/changelog)
 SOVERSION := 0
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
@@ -29,7 +30,7 @@ EXAMPLES := $(patsubst Documentation/%.c,build/%,$(wildcard Documentation/exampl
 
 user: build/gputally build/libgputally.so build/libgputally.a $(EXAMPLES)
 
-build/obj/%.o: %.c Makefile
+build/obj/%.o: %.c Makefile debian/changelog
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 

@@ -279,8 +279,9 @@ ID(0x7d51, mtlgt3), ID(0x7d55, mtlgt3), ID(0x7dd1, mtlgt3), ID(0x7dd5, mtlgt3),
 
 /* Lunar Lake and Battlemage */
 ID(0x6420, lnl), ID(0x64a0, lnl), ID(0x64b0, lnl),
-ID(0xe202, bmg), ID(0xe20b, bmg), ID(0xe20c, bmg), ID(0xe20d, bmg), ID(0xe210, bmg),
-ID(0xe211, bmg), ID(0xe212, bmg), ID(0xe215, bmg), ID(0xe216, bmg),
+ID(0xe202, bmg), ID(0xe209, bmg), ID(0xe20b, bmg), ID(0xe20c, bmg), ID(0xe20d, bmg),
+ID(0xe210, bmg), ID(0xe211, bmg), ID(0xe212, bmg), ID(0xe215, bmg), ID(0xe216, bmg),
+ID(0xe220, bmg), ID(0xe221, bmg), ID(0xe222, bmg), ID(0xe223, bmg),
 
 /* The module gives these no node, but the library reads their streams and recordings. */
 #ifndef __KERNEL__
@@ -290,7 +291,6 @@ ID(0x5a54, cnl), ID(0x5a59, cnl), ID(0x5a5a, cnl), ID(0x5a5c, cnl),
 ID(0x0b69, pvc), ID(0x0b6e, pvc), ID(0x0bd4, pvc), ID(0x0bd5, pvc), ID(0x0bd6, pvc),
 ID(0x0bd7, pvc), ID(0x0bd8, pvc), ID(0x0bd9, pvc), ID(0x0bda, pvc), ID(0x0bdb, pvc),
 ID(0x0be0, pvc), ID(0x0be1, pvc), ID(0x0be5, pvc),
-ID(0xe209, bmg), ID(0xe220, bmg), ID(0xe221, bmg), ID(0xe222, bmg), ID(0xe223, bmg),
 ID(0xb080, ptl), ID(0xb081, ptl), ID(0xb082, ptl), ID(0xb083, ptl), ID(0xb084, ptl),
 ID(0xb085, ptl), ID(0xb086, ptl), ID(0xb087, ptl), ID(0xb08f, ptl), ID(0xb090, ptl),
 ID(0xb0a0, ptl), ID(0xb0b0, ptl), ID(0xfd80, ptl), ID(0xfd81, ptl),

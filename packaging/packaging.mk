@@ -21,7 +21,7 @@ refresh_loader = $(if $(DESTDIR),,$(if $(filter /usr/%,$(LIBDIR)),-/sbin/ldconfi
 
 .PHONY: install uninstall install-dkms uninstall-dkms deb
 
-build/gputally.1: Documentation/reference/commands.rst packaging/man-page.sh Makefile
+build/gputally.1: Documentation/reference/commands.rst packaging/man-page.sh debian/changelog
 	@mkdir -p $(@D)
 	packaging/man-page.sh $(VERSION) <$< >$@
 

@@ -8,7 +8,7 @@
 # in a namespace of their own, so several commands can run at once, and none leaves a mount.
 #   -b BUILD  COMMAND sees the folder BUILD as ./build, to keep Debian 13's programs apart
 #   -r        run as root
-#   -t        run as root, and throw away what COMMAND changes in Debian 13, such as packages
+#   -t        run as root, with THROWAWAY_SYSTEM=1, and throw away all changes outside /tmp
 set -euo pipefail
 # shellcheck source=scripts/debian.sh
 . "$(dirname "$0")/debian.sh"
@@ -17,32 +17,42 @@ PATH=$PATH:/usr/sbin
 # Enough to build a module for the newest kernel. "make setup", run inside, adds the rest.
 base_packages=(gcc make libc6-dev libelf1t64 libdw1t64 libssl3t64 sparse)
 
-# enter ROOT BUILD THROW_AWAY USER SHARED_FOLDERS COMMAND...: as root, in the new namespace.
+# attach FOLDER MOUNT_POINT: if there is a folder $changes, what is written goes there instead.
+attach()
+{
+	local layer
+
+	mkdir -p "$2"
+	if [[ $changes ]]; then
+		layer=$(mktemp -dp "$changes")
+		mkdir "$layer"/{upper,work}
+		mount -t overlay -o "lowerdir=$1,upperdir=$layer/upper,workdir=$layer/work" overlay "$2"
+	else
+		mount --bind "$1" "$2"
+	fi
+}
+
+# enter SYSTEM BUILD THROW_AWAY USER SHARED_FOLDERS COMMAND...: as root, in the new namespace.
 enter()
 {
-	local root=$1 build=$2 throw_away=$3 user=$4 shared=$5 folder
+	local system=$1 build=$2 throw_away=$3 user=$4 shared=$5 root=$1/mnt/root folder
+	local changes=${throw_away:+$system/mnt}
 
 	shift 5
-	if [[ $throw_away ]]; then
-		mount -t tmpfs tmpfs "$root/mnt"
-		mkdir "$root"/mnt/{changes,work}
-		mount -t overlay -o "lowerdir=$root,upperdir=$root/mnt/changes,workdir=$root/mnt/work" \
-			overlay "$root"
-	else
-		mount --bind "$root" "$root"	# some programs need / to be a mount point
-	fi
+	mount -t tmpfs tmpfs "$system/mnt"
+	attach "$system" "$root"
 	for folder in /dev /proc /sys /tmp /etc/hosts /etc/resolv.conf; do
 		[[ ! -e $folder ]] || mount --rbind "$folder" "$root$folder"
 	done
 	while read -r folder; do
-		[[ ! -d $folder ]] || mount --mkdir --bind "$folder" "$root$folder"
+		[[ ! -d $folder ]] || attach "$folder" "$root$folder"
 	done <<<"$shared"
-	[[ ! $build ]] || mount --bind "$build" "$root$PWD/build"
+	[[ ! $build ]] || attach "$build" "$root$PWD/build"
 	exec chroot --userspec="$user" "$root" env -C "$PWD" LC_ALL=C.UTF-8 \
-		PATH=/usr/sbin:/usr/bin "$@"
+		PATH=/usr/sbin:/usr/bin THROWAWAY_SYSTEM="$throw_away" "$@"
 }
 
-# run_in ROOT BUILD THROW_AWAY USER COMMAND...
+# run_in SYSTEM BUILD THROW_AWAY USER COMMAND...
 run_in()
 {
 	local sudo=() shared
@@ -50,7 +60,7 @@ run_in()
 	((EUID == 0)) || sudo=(sudo '--preserve-env=MAKEFLAGS,VENDOR_DATA')
 	shared=$(printf '%s\n' "$PWD" "$cache" "${VENDOR_DATA:-}" \
 		"$(git rev-parse --path-format=absolute --git-common-dir 2>/dev/null)" | sort -u)
-	"${sudo[@]}" unshare --mount bash -ec "$(declare -f enter); enter \"\$@\"" bash \
+	"${sudo[@]}" unshare --mount bash -ec "$(declare -f attach enter); enter \"\$@\"" bash \
 		"${@:1:4}" "$shared" "${@:5}"
 }
 

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 #
-# Usage: setup.sh CACHE KERNEL_SERIES... | --packages-only
+# Usage: setup.sh CACHE KERNEL_SERIES...
+#        setup.sh --packages-only [MORE_PACKAGES...]
 #
 # On Debian 12 or 13, installs the missing packages, and unpacks guest kernels and parts of the
 # kernel source into CACHE. Kernel packages are never installed: that would change what the host
@@ -71,8 +72,11 @@ if [[ ! $release ]]; then
 	exit 1
 fi
 
+if [[ $1 == --packages-only ]]; then
+	install_packages "${needs[@]%%:*}" "${@:2}"
+	exit
+fi
 install_packages "${needs[@]%%:*}"
-[[ $1 != --packages-only ]] || exit 0
 
 mkdir -p "$1"
 cache=$(realpath -s "$1")

@@ -19,8 +19,19 @@ test-kernel: | $(KERNEL_SOURCE)
 	@selftests/rig/adopt-kernel.sh $(KERNEL) build/cache/linux-own
 	@[ -d build/cache/linux-own/build ] || \
 		{ echo "$(KERNEL) has no headers to build the module with" >&2; exit 1; }
-	@ln -s $(abspath $(wildcard $(CACHE)/*)) build/cache
+	@ln -s $(abspath $(KERNEL_SOURCE)) build/cache/linux-source
+	@for part in $(abspath $(wildcard $(CACHE)/linux-source-newest $(CACHE)/promtool)); do \
+		ln -s $$part build/cache; \
+	done
 	+$(MAKE) test CACHE=$(CURDIR)/build/cache KERNELS=own
 
-test-packages: deb
-	+$(MAKE) test SUITE=packages
+# Always in the cache's Debian 13, because one test installs the packages and a kernel.
+PACKAGE_TEST_TOOLS := build-essential debhelper dh-dkms dkms lintian virtme-ng
+test-packages:
+	@scripts/setup.sh $(CACHE) $(ALL_KERNELS)
+	@$(IN_DEBIAN_13) -r $(CACHE) scripts/setup.sh --packages-only $(PACKAGE_TEST_TOOLS)
+	+@$(IN_DEBIAN_13) -b build/debian-13 $(CACHE) \
+		make test-programs deb CACHE=$(CACHE) KERNELS='$(ALL_KERNELS)'
+	@$(IN_DEBIAN_13) -b build/debian-13 -t $(CACHE) \
+		env CACHE=$(CACHE) KERNELS='$(ALL_KERNELS)' VNG_SUITES='$(VNG_SUITES)' \
+		selftests/run.sh packages

@@ -29,7 +29,8 @@ usage()
 
 parse_options "$@"
 ((${#operands[@]} == 1)) || usage
-files+=(build/gputally build/selftests/rig/modelctl)
+busybox=$(command -v busybox)
+files+=(build/gputally build/selftests/rig/modelctl "$busybox")
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -55,7 +56,7 @@ make_initramfs()
 {
 	mkdir -p "$root"/{bin,dev,proc,sys,tmp,out,gputally} "$out"
 	chmod 1777 "$root/tmp"
-	cp "$(command -v busybox)" "$root/bin"
+	cp "$busybox" "$root/bin"
 	ln -s busybox "$root/bin/sh"
 	cp selftests/rig/init "$root"
 	printf '%s\n' "$1" >"$root/command"

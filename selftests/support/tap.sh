@@ -23,6 +23,15 @@ skip()
 	exit "$KSFT_SKIP"
 }
 
+# Outside a test: skips the whole file, which counts as one test.
+skip_all()
+{
+	ktap_print_header
+	ktap_set_plan 1
+	ktap_test_skip "${0##*/}: $*"
+	exit 0
+}
+
 need_vendor_data()
 {
 	[ -n "${VENDOR_DATA:-}" ] || skip "VENDOR_DATA does not name a folder of vendor files"

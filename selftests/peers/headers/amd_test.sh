@@ -1,10 +1,11 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Our AMD registers, events and PCI ids against the kernel's own headers.
+# Our AMD registers, events and PCI ids against the newest kernel's own headers.
 # shellcheck source=selftests/support/tap.sh
 . selftests/support/tap.sh
 
-amd=$CACHE/linux-source/drivers/gpu/drm/amd
+amd=$CACHE/linux-source-newest/drivers/gpu/drm/amd
+[ -d "$amd" ] || skip_all "\"make setup\" has not unpacked the newest kernel's source"
 export LC_ALL=C
 
 # theirs GENERATION: "NAME VALUE" for each register, as an absolute offset, and for each mask.
@@ -151,13 +152,24 @@ test_fuses_and_clock_control_of_each_generation()
 	done
 }
 
+# The chips in amdgpu's table of ids that we knowingly do not support, less their "CHIP_".
+unsupported_chips()
+{
+	# gfx6 and gfx7
+	echo TAHITI PITCAIRN VERDE OLAND HAINAN BONAIRE HAWAII KAVERI KABINI MULLINS
+	# gfx10.1, and the APUs of gfx10.3
+	echo NAVI10 NAVI12 NAVI14 CYAN_SKILLFISH YELLOW_CARP
+}
+
+# amdgpu lists no ids for Navi3x and later, which describe themselves.
 test_pci_ids_are_amdgpus()
 {
 	grep -o 'ID(0x[^)]*' "$top/common/amd_chip_table.h" | sed 's/ID(//; s/,//' | grep -v navi3 | sort >ids
 	[ "$(wc -l <ids)" -gt 130 ] || fail "only $(wc -l <ids) ids were found"
-	sed -nE 's/.*0x1002, (0x....), PCI_ANY_ID.* CHIP_([A-Z0-9_]+).*/\L\1 \2/p' \
-		"$amd/amdgpu/amdgpu_drv.c" |
-		awk 'NR == FNR { chips[$2]; next } $2 in chips' ids - | sort -u | same_as ids
+	unsupported_chips | xargs printf 'CHIP_%s\n' >unsupported
+	grep -vwFf unsupported "$amd/amdgpu/amdgpu_drv.c" |
+		sed -nE 's/.*0x1002, (0x....).* CHIP_([A-Z0-9_]+).*/\L\1 \2/p' |
+		sort -u | same_as ids
 }
 
 run_tests

@@ -1,11 +1,12 @@
-#!/bin/sh
+#!/bin/bash
 # SPDX-License-Identifier: MIT
-# Our registers, PCI ids and DRM structs against the kernel's own headers.
+# Our registers, PCI ids and DRM structs against the newest kernel's own headers.
 # shellcheck source=selftests/support/tap.sh
 . selftests/support/tap.sh
 
-kernel=$CACHE/linux-source
+kernel=$CACHE/linux-source-newest
 drm=$kernel/drivers/gpu/drm
+[ -d "$kernel" ] || skip_all "\"make setup\" has not unpacked the newest kernel's source"
 
 # What the drivers' headers need, reduced to plain numbers.
 prelude()
@@ -18,6 +19,7 @@ prelude()
 	#define REG_BIT BIT
 	#define GENMASK_ULL GENMASK
 	#define REG_GENMASK GENMASK
+	#define REG_FIELD_PREP(mask, value) ((value) * ((mask) & -(mask)))
 	#define _MMIO(offset, ...) (offset)
 	#define MCR_REG _MMIO
 	#define XE_REG _MMIO
@@ -99,10 +101,11 @@ test_registers_and_fields_are_the_drivers()
 	[ "$(wc -l <ours)" -gt 150 ] || fail "only $(wc -l <ours) definitions were found"
 
 	{ translations; cat names; } | awk '!seen[$1]++' >expressions
-	evaluate "$drm"/i915/*.h "$drm"/i915/gt/*.h "$kernel/include/drm/intel/i915_drm.h" \
+	evaluate "$drm"/i915/i915_{reg,perf_oa_regs}.h "$drm"/i915/gt/intel_{gt_regs,engine_regs,gtt}.h \
+		"$kernel"/include/drm/intel/{i915_drm,pci_config,*_regs}.h \
 		<expressions >theirs
 	awk 'NR == FNR { found[$1]; next } !($1 in found)' theirs expressions |
-		evaluate "$drm"/xe/regs/*.h | sort - theirs >known
+		evaluate "$drm"/xe/regs/xe_{oa_regs,gt_regs,regs,gtt_defs,guc_regs}.h | sort - theirs >known
 
 	join -v 1 ours known | cut -d ' ' -f 1 >unknown
 	in_no_header | sort | same_as unknown
@@ -139,7 +142,7 @@ chips()
 	acmgt1 DG2_G11 ATS_M75
 	acmgt2 DG2_G12
 	acmgt3 DG2_G10 ATS_M150
-	mtl MTL
+	mtl MTL ARL
 	lnl LNL
 	bmg BMG
 	EOF
@@ -159,31 +162,51 @@ module_ids()
 	echo '#include "intel_chip_table.h"'
 }
 
-test_pci_ids_are_i915s()
+test_pci_ids_are_the_kernels()
 {
-	module_ids | to_rows | sed 's/mtlgt./mtl/' >ours
+	# Linux has dropped 0xe215, but the xe of 6.12 binds to it.
+	module_ids | to_rows | sed 's/mtlgt./mtl/; /^0xe215 /d' >ours
 	chips | awk '
-		BEGIN { print "#include <drm/intel/i915_pciids.h>" }
+		BEGIN { print "#include <drm/intel/pciids.h>" }
 		{ for (i = 2; i <= NF; i++) print "INTEL_" $i "_IDS(ID, " $1 ")" }' |
 		to_rows | same_as ours
 	[ "$(wc -l <ours)" -gt 300 ] || fail "only $(wc -l <ours) ids were found"
 }
 
-test_xes_pci_ids_are_among_ours()
+# The kernel's lists of the chips that we knowingly do not support.
+unsupported_chips()
+{
+	# Before Haswell
+	echo I810 I815 I830 I845G I85X I865G I915G I915GM I945G I945GM I965G G33 I965GM GM45 G45
+	echo PNV ILK SNB IVB VLV
+	# Cannon Lake and Ponte Vecchio, which no driver supports
+	echo CNL PVC
+	# Xe3 and later
+	echo PTL WCL NVLS NVLP CRI
+}
+
+# ids_in LIST...: the ids of the kernel's INTEL_LIST_IDS.
+ids_in()
+{
+	{ echo '#include <drm/intel/pciids.h>'; printf 'INTEL_%s_IDS(ID, any)\n' "$@"; } | to_rows |
+		grep -o '^0x....'
+}
+
+# shellcheck disable=SC2046 # lists of names
+test_every_other_pci_id_is_knowingly_unsupported()
 {
 	module_ids | to_rows | cut -d ' ' -f 1 >ours
-	{
-		echo '#include <drm/intel/xe_pciids.h>'
-		printf 'XE_%s_IDS(ID)\n' TGL RKL DG1 ADLS ADLP ADLN RPLS RPLP DG2 ATS_M MTL ARL LNL BMG
-	} | to_rows | cut -d ' ' -f 1 >theirs
-	contains theirs 0x64a0
-	equal "" "$(grep -vxFf ours theirs | xargs)"
+	ids_in $(unsupported_chips) >unsupported
+	ids_in $(sed -n 's/^#define INTEL_\(.*\)_IDS(.*/\1/p' "$kernel/include/drm/intel/pciids.h") >all
+	contains all 0x64a0
+	equal "" "$(grep -vxF -f ours -f unsupported all | xargs)"
+	equal "" "$(grep -xFf ours unsupported | xargs)"
 }
 
 # The module takes Haswell's size from two bits of the id.
 test_haswells_ids_tell_its_size()
 {
-	printf '#include <drm/intel/i915_pciids.h>\n' >list
+	printf '#include <drm/intel/pciids.h>\n' >list
 	printf 'INTEL_HSW_GT%d_IDS(ID, %d)\n' 1 0 2 1 3 2 >>list
 	to_rows <list >rows
 	equal 60 "$(wc -l <rows)"
@@ -237,9 +260,12 @@ test_our_declarations_of_the_drivers_abis()
 		return wrong;
 	}
 	EOF
+	# Older systems lack this header, which only macros for displays need.
+	mkdir linux
+	touch linux/bits.h
 	# shellcheck disable=SC2046
-	cc -D__user= -iquote "$kernel/include/uapi/drm" -I"$top/lib/stream/drm" -I"$top/lib/base" -I"$top/uapi" \
-		$(pkg-config --cflags libdrm) check.c
+	cc -D__user= -idirafter . -iquote "$kernel/include/uapi/drm" -I"$top/lib/stream/drm" \
+		-I"$top/lib/base" -I"$top/uapi" $(pkg-config --cflags libdrm) check.c
 	./a.out
 }
 

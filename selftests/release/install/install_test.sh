@@ -26,7 +26,8 @@ test_uninstall_removes_all_that_was_installed_and_no_more()
 
 test_packages_have_the_commands_version()
 {
-	contains "$top/debian/changelog" "gputally ($(gputally --version | cut -d' ' -f2))"
+	head -n 1 "$top/debian/changelog" >entry
+	contains entry "gputally ($(gputally --version | cut -d' ' -f2))"
 }
 
 test_man_page_has_every_command()

@@ -7,6 +7,7 @@
 . selftests/support/workload.sh
 
 PATH=$PATH:/usr/sbin
+time_limit=1200
 
 # Unlike the guests, the host has no model to ask.
 after_test()

@@ -7,6 +7,7 @@
 . selftests/support/howto.sh
 
 series=${KERNELS##* }
+time_limit=1200
 
 # Debian's headers, with its image and modules where a build would leave them.
 imitate_build_tree()

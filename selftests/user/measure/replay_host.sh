@@ -32,7 +32,9 @@ test_intervals_add_up_to_the_live_totals()
 test_prometheus_accepts_our_format()
 {
 	contains "$OUT/gpu.prom" gputally_value
-	exits 0 "$CACHE/promtool/promtool" check metrics <"$OUT/gpu.prom"
+	PATH=$CACHE/promtool:$PATH
+	command -v promtool >/dev/null || skip "promtool is not installed"
+	exits 0 promtool check metrics <"$OUT/gpu.prom"
 }
 
 run_tests

@@ -27,7 +27,11 @@ struct importer {
 
 static unsigned long current_line(const struct importer *importer)
 {
+#if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION >= 209
+	return importer->skipped_lines + XML_GetCurrentLineNumber64(importer->xml);
+#else
 	return importer->skipped_lines + XML_GetCurrentLineNumber(importer->xml);
+#endif
 }
 
 #define fail(importer, format, ...) \
