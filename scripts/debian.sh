@@ -38,15 +38,24 @@ install_packages()
 		apt-get install -qq -o Dpkg::Use-Pty=0 --no-install-recommends "${missing[@]}"
 }
 
-# Prints the address of the Debian mirror that this system's apt uses.
-debian_mirror()
+# mirror_of LABEL: the address from which this system's apt gets that archive, if it does.
+mirror_of()
 {
 	local mirror
 
 	# shellcheck disable=SC2016 # apt's own variable
-	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+	mirror=$(apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p)
 	# Debian's cloud images name a file that lists their mirrors.
 	[[ $mirror != mirror+file:* ]] || mirror=$(awk '/^http/ { print $1; exit }' "${mirror#*:}")
-	[[ $mirror ]] || { echo "apt knows no Debian mirror: run \"apt-get update\"" >&2; return 1; }
-	echo "$mirror"
+	echo "${mirror%/}"
+}
+
+# Sets $mirror and $security_mirror.
+find_mirrors()
+{
+	[[ $(mirror_of Debian) ]] || update_lists_once
+	mirror=$(mirror_of Debian)
+	[[ $mirror ]] || { echo "apt's sources name no mirror of Debian" >&2; return 1; }
+	security_mirror=$(mirror_of Debian-Security)
+	: "${security_mirror:=$mirror-security}"
 }

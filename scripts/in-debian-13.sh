@@ -66,12 +66,11 @@ run_in()
 
 bootstrap()
 {
-	local partial=$root.partial mirror proxy=${http_proxy:-}
+	local partial=$root.partial proxy=${http_proxy:-}
 
 	echo "making a Debian 13 in $root"
 	install_packages debootstrap
-	update_lists_once
-	mirror=$(debian_mirror)
+	find_mirrors
 	eval "$(apt-config shell proxy Acquire::http::Proxy)"
 	as_root rm -rf "$partial"
 	as_root env http_proxy="$proxy" unshare --mount \

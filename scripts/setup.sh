@@ -66,8 +66,25 @@ advise_other_system()
 	EOF
 }
 
-release=$(debian_release)
-if [[ ! $release ]]; then
+# fill_cache KERNEL_SERIES...
+fill_cache()
+{
+	local series
+
+	flock 9
+	provide_source linux-source bookworm linux-source-6.12 "${tool_sources[@]}"
+	provide_source linux-source-newest trixie-backports linux-source "${driver_headers[@]}"
+	[[ -d $cache/promtool ]] || fill promtool unpack_promtool
+	for series; do
+		case $series in
+		6.1) provide_kernel "$series" bookworm linux-headers-amd64 ;;
+		6.12) provide_kernel "$series" bookworm linux-headers-6.12-amd64 ;;
+		newest) provide_kernel "$series" trixie-backports linux-headers-amd64 ;;
+		esac
+	done
+}
+
+if [[ ! $(debian_release) ]]; then
 	advise_other_system >&2
 	exit 1
 fi
@@ -76,21 +93,17 @@ if [[ $1 == --packages-only ]]; then
 	install_packages "${needs[@]%%:*}" "${@:2}"
 	exit
 fi
-install_packages "${needs[@]%%:*}"
-
 mkdir -p "$1"
 cache=$(realpath -s "$1")
 shift
-exec 9>"$cache/setup.lock"
-flock 9
-provide_source linux-source bookworm linux-source-6.12 "${tool_sources[@]}"
-provide_source linux-source-newest trixie-backports linux-source "${driver_headers[@]}"
-[[ -d $cache/promtool ]] || fill promtool unpack_promtool
 for series; do
-	case $series in
-	6.1) provide_kernel "$series" bookworm linux-headers-amd64 ;;
-	6.12) provide_kernel "$series" bookworm linux-headers-6.12-amd64 ;;
-	newest) provide_kernel "$series" trixie-backports linux-headers-amd64 ;;
-	*) echo "there is no kernel series \"$series\": choose from 6.1, 6.12 and newest" >&2; exit 2 ;;
-	esac
+	[[ $series =~ ^(6\.1|6\.12|newest)$ || -d $cache/linux-$series ]] ||
+		{ echo "there is no kernel series \"$series\": choose from 6.1, 6.12 and newest" >&2; exit 2; }
 done
+
+# The cache is filled while the other packages are installed.
+install_packages debian-archive-keyring kmod xz-utils zstd
+find_mirrors
+fill_cache "$@" 9>"$cache/setup.lock" &
+install_packages "${needs[@]%%:*}"
+wait $!

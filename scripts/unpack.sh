@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash disable=SC2034,SC2154 # setup.sh uses the lists, and sets $cache
+# shellcheck shell=bash disable=SC2034,SC2154 # setup.sh uses the lists, and sets $cache and the mirrors
 #
 # Downloads packages from any suite of Debian, whichever the host runs, and unpacks them into
 # folders of $cache. Source it after debian.sh.
@@ -25,13 +25,15 @@ driver_headers=(
 # use_suite SUITE: apt now sees only SUITE, in lists of our own. The host's stay as they are.
 use_suite()
 {
-	local state=$cache/apt/$1 mirror
+	local state=$cache/apt/$1
+	local type='deb [arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 
-	unset APT_CONFIG
-	mirror=$(debian_mirror 2>/dev/null) || { update_lists_once; mirror=$(debian_mirror); }
 	mkdir -p "$state/lists/partial"
-	echo "deb [arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-		"$mirror $1 main" >"$state/sources.list"
+	{
+		echo "$type $mirror $1 main"
+		# Debian 12 has Linux 6.12 only among its security updates.
+		[[ $1 == *-backports ]] || echo "$type $security_mirror $1-security main"
+	} >"$state/sources.list"
 	cat >"$state/apt.conf" <<-EOF
 	Dir::Etc::SourceList "$state/sources.list";
 	Dir::Etc::SourceParts "-";
