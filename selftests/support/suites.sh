@@ -52,7 +52,7 @@ guest_file()
 # guest_options FILE: the options for vm.sh, on one line.
 guest_options()
 {
-	sed -n '/^-/p' "$1" | xargs
+	sed -n '/^-/p' "$1" | paste -sd ' '
 }
 
 # guest_setting FILE KEYWORD: prints what follows KEYWORD, and fails if no line begins with it.
