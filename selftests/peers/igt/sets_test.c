@@ -37,13 +37,12 @@ static int try_files(size_t count, bool with_igt, struct verdicts *verdicts)
 	int sets = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		struct vendor_set set = {};
 		struct vendor_file file;
 
 		vendor_file_open(&file, chips[i], i >= I915_FILES);
-		for (; next_set(file.xml, &set); sets++)
+		for (size_t n = 0; n < file.sets.count; n++, sets++)
 			for (enum fusing fusing = WHOLE; fusing < FUSINGS; fusing++)
-				run_trial(&file, &set, fusing, with_igt, verdicts);
+				run_trial(&file, &file.sets.list[n], fusing, with_igt, verdicts);
 		vendor_file_close(&file);
 	}
 	return sets;
@@ -92,7 +91,7 @@ static bool is_kept(const char *in_xml, const char *ours)
 }
 
 /* The first attribute that the import lost or changed, or "". */
-static const char *first_loss(const char *counter, const struct gputally_metric *metric)
+static const char *first_loss(const struct element *counter, const struct gputally_metric *metric)
 {
 	static const char *const texts[][2] = {
 		{ "symbol_name", "name" }, { "name", "title" }, { "description", "description" },
@@ -121,27 +120,27 @@ TEST_F_TIMEOUT(vendor, import_keeps_texts_types_and_maxima, TIMEOUT)
 	int counters = 0;
 
 	for (size_t i = 0; i < COUNT_OF(chips); i++) {
-		struct vendor_set set = {};
 		struct vendor_file file;
 		size_t index;
 
 		vendor_file_open(&file, chips[i], i >= I915_FILES);
-		for (index = 0; next_set(file.xml, &set); index++) {
+		for (index = 0; index < file.sets.count; index++) {
+			const struct vendor_set *set = &file.sets.list[index];
 			const struct gputally_set *ours = gputally_catalog_set(file.catalog, index);
 
 			ASSERT_NE(NULL, ours);
-			ASSERT_TRUE(is_kept(attribute(set.element, "name"),
+			ASSERT_TRUE(is_kept(attribute(&set->element, "name"),
 					    gputally_set_get(ours, "title")));
-			ASSERT_TRUE(is_kept(attribute(set.element, "hw_config_guid"),
+			ASSERT_TRUE(is_kept(attribute(&set->element, "hw_config_guid"),
 					    gputally_set_get(ours, "guid")));
-			for (int n = 0; n < set.count; n++, counters++) {
+			for (int n = 0; n < set->count; n++, counters++) {
 				const struct gputally_metric *metric = gputally_set_metric(ours, n);
 
 				ASSERT_NE(NULL, metric);
-				ASSERT_STREQ("", first_loss(set.counters[n], metric))
+				ASSERT_STREQ("", first_loss(&set->counters[n], metric))
 					TH_LOG("%s, set %zu, counter %d", chips[i], index, n);
 			}
-			ASSERT_EQ(NULL, gputally_set_metric(ours, set.count));
+			ASSERT_EQ(NULL, gputally_set_metric(ours, set->count));
 		}
 		ASSERT_EQ(NULL, gputally_catalog_set(file.catalog, index));
 		vendor_file_close(&file);

@@ -108,7 +108,7 @@ static struct token parse(const char *word, const struct vendor_set *set, int kn
 		if (!strcmp(word, bank_names[i]))
 			return (struct token){ NUMBER, { .whole = i } };
 	for (int i = 0; *word == '$' && i < known; i++)
-		if (!strcmp(word + 1, attribute(set->counters[i], "symbol_name")))
+		if (!strcmp(word + 1, attribute(&set->counters[i], "symbol_name")))
 			return (struct token){ COUNTER, { .whole = i } };
 
 	/* No report has it, and the metrics that read it are all absent from streams. */

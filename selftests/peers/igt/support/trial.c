@@ -47,27 +47,24 @@ static void complain(struct trial *trial, const char *format, ...)
 
 void vendor_file_open(struct vendor_file *file, const char *chip, bool xe)
 {
-	char path[64], command[160], *full_path, *text;
+	char path[64], command[160], *full_path, *text = NULL;
 	struct gputally_error error;
+	size_t room = 0;
 	FILE *stream;
-	size_t size;
+	ssize_t size;
 
 	*file = (struct vendor_file){ chip, xe, .catalog = gputally_catalog_new() };
 	snprintf(path, sizeof(path), "intel/%s/oa-%s.xml", xe ? "xe" : "i915", chip);
 	if (asprintf(&full_path, "%s/%s", getenv("VENDOR_DATA"), path) < 0)
 		err(1, "%s", path);
-	stream = fopen(full_path, "r");
-	if (!stream)
-		err(1, "%s", full_path);
-	file->xml = read_all(stream, &size);
-	fclose(stream);
+	file->sets = read_vendor_sets(full_path);
 	free(full_path);
 
 	snprintf(command, sizeof(command),
 		 "build/gputally import \"$VENDOR_DATA/%s\" -o - 2>/dev/null", path);
 	stream = popen(command, "r");
-	text = read_all(stream, &size);
-	if (pclose(stream))
+	size = getdelim(&text, &room, '\0', stream);
+	if (pclose(stream) || size < 0)
 		errx(1, "%s failed", command);
 	if (gputally_catalog_add(file->catalog, path, text, size, &error))
 		errx(1, "%s", error.message);
@@ -77,7 +74,7 @@ void vendor_file_open(struct vendor_file *file, const char *chip, bool xe)
 void vendor_file_close(struct vendor_file *file)
 {
 	gputally_catalog_free(file->catalog);
-	free(file->xml);
+	free_vendor_sets(&file->sets);
 }
 
 static void fuse(struct recorder *gpu, enum fusing fusing)
@@ -170,7 +167,7 @@ static void record(struct trial *trial)
 	rewind(gpu->out);
 }
 
-static bool is_available(struct trial *trial, const char *counter)
+static bool is_available(struct trial *trial, const struct element *counter)
 {
 	struct equation *when = equation_new(attribute(counter, "availability") ?: "1", trial->set,
 					     0, &trial->gpu);
@@ -188,7 +185,7 @@ static void match_metrics(struct trial *trial)
 
 	for (int i = 0; i < trial->set->count; i++) {
 		const struct gputally_result *result = gputally_calc_result(trial->calc, columns);
-		const char *counter = trial->set->counters[i];
+		const struct element *counter = &trial->set->counters[i];
 		struct metric *metric = &trial->metrics[i];
 		bool available = is_available(trial, counter), in_igt, ours;
 
@@ -340,7 +337,7 @@ static void replay(struct trial *trial, const struct gputally_catalog *catalog)
 void run_trial(const struct vendor_file *file, const struct vendor_set *set, enum fusing fusing,
 	       bool with_igt, struct verdicts *verdicts)
 {
-	char *name = strdup(attribute(set->element, "symbol_name"));
+	char *name = strdup(attribute(&set->element, "symbol_name"));
 	struct trial *trial = calloc(1, sizeof(*trial));
 	struct recorder *gpu = &trial->gpu;
 
@@ -349,8 +346,8 @@ void run_trial(const struct vendor_file *file, const struct vendor_set *set, enu
 	recorder_init(gpu, file->chip, fdopen(memfd_create("recording", 0), "w+"));
 	gpu->xe = file->xe;
 	gpu->set = name;
-	gpu->seed = (set->element - file->xml) * FUSINGS + fusing;
-	if (strstr(attribute(set->element, "oa_format") ?: "", "MPEC8"))
+	gpu->seed = set->element.offset * FUSINGS + fusing;
+	if (strstr(attribute(&set->element, "oa_format") ?: "", "MPEC8"))
 		gpu->layout = layout_named("MPEC8u32");
 	fuse(gpu, fusing);
 	record(trial);

@@ -10,7 +10,7 @@
 struct vendor_file {
 	const char *chip;
 	bool xe;
-	char *xml;
+	struct vendor_sets sets;
 	struct gputally_catalog *catalog;	/* from "gputally import" */
 };
 

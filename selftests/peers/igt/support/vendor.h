@@ -7,19 +7,27 @@
 
 #define MAX_COUNTERS	128	/* in a set */
 
-/* An element is a pointer to its "<". */
+struct element {
+	char **attributes;	/* names and values in turn, then NULL */
+	long offset;		/* in the file */
+};
+
 struct vendor_set {
-	const char *element;
-	const char *counters[MAX_COUNTERS];
+	struct element element;
+	struct element counters[MAX_COUNTERS];
 	int count;
 };
 
-/* All of a file, or of a command's output, to free(). */
-char *read_all(FILE *file, size_t *size);
-/* Moves @set, which starts out zeroed, to the next set of @xml. */
-bool next_set(const char *xml, struct vendor_set *set);
-/* NULL if there is none. It is valid until the next call. */
-const char *attribute(const char *element, const char *name);
+struct vendor_sets {
+	struct vendor_set *list;
+	size_t count;
+};
+
+/* Exits on a bad file. */
+struct vendor_sets read_vendor_sets(const char *path);
+void free_vendor_sets(struct vendor_sets *sets);
+/* NULL if @element has no such attribute. */
+const char *attribute(const struct element *element, const char *name);
 
 /* What happened on the way to a number. Without any of these, IGT gets the same. */
 #define DIVIDED_BY_ZERO		0x1

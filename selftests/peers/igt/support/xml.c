@@ -1,65 +1,83 @@
 // SPDX-License-Identifier: MIT
-/* Just enough XML for Intel's files, which a script writes. */
-#include <ctype.h>
+/* The sets and counters of one of Intel's metric files, with their attributes. */
 #include <err.h>
+#include <expat.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "vendor.h"
 
-char *read_all(FILE *file, size_t *size)
+static struct element copy_element(XML_Parser parser, const char **attributes)
 {
-	char *text = NULL;
-	size_t room = 0;
-	ssize_t got = file ? getdelim(&text, &room, '\0', file) : -1;
+	int count = XML_GetSpecifiedAttributeCount(parser);
+	struct element element = { calloc(count + 1, sizeof(char *)),
+				   XML_GetCurrentByteIndex(parser) };
 
-	if (got < 0)
-		errx(1, "a file or a command gave nothing");
-	*size = got;
-	return text;
+	for (int i = 0; i < count; i++)
+		element.attributes[i] = strdup(attributes[i]);
+	return element;
 }
 
-bool next_set(const char *xml, struct vendor_set *set)
+static void start_element(void *parser, const char *name, const char **attributes)
 {
-	const char *at = strstr(set->element ? set->element + 1 : xml, "<set ");
+	struct vendor_sets *sets = XML_GetUserData(parser);
+	struct vendor_set *set;
 
-	set->element = at;
-	set->count = 0;
-	while (at && (at = strchr(at + 1, '<')) && strncmp(at, "</set>", 6)) {
-		if (strncmp(at, "<counter ", 9))
-			continue;
+	if (!strcmp(name, "set")) {
+		sets->list = reallocarray(sets->list, sets->count + 1, sizeof(*set));
+		sets->list[sets->count++] = (struct vendor_set){ copy_element(parser, attributes) };
+	} else if (!strcmp(name, "counter") && sets->count) {
+		set = &sets->list[sets->count - 1];
 		if (set->count == MAX_COUNTERS)
 			errx(1, "a set has too many counters");
-		set->counters[set->count++] = at;
+		set->counters[set->count++] = copy_element(parser, attributes);
 	}
-	return set->element;
 }
 
-static const char *unescape(const char *at)
+struct vendor_sets read_vendor_sets(const char *path)
 {
-	static char value[8192];
-	size_t length = 0;
+	XML_Parser parser = XML_ParserCreate(NULL);
+	struct vendor_sets sets = {};
+	FILE *file = fopen(path, "r");
+	char bytes[BUFSIZ];
+	size_t size;
 
-	for (; *at != '"' && length < sizeof(value) - 1; at++) {
-		if (*at == '&') {
-			value[length++] = at[1] == 'l' ? '<' : at[1] == 'g' ? '>' : '&';
-			at = strchr(at, ';');
-		} else {
-			value[length++] = *at;
-		}
-	}
-	value[length] = '\0';
-	return value;
+	if (!file)
+		err(1, "%s", path);
+	XML_SetUserData(parser, &sets);
+	XML_UseParserAsHandlerArg(parser);
+	XML_SetStartElementHandler(parser, start_element);
+	do {
+		size = fread(bytes, 1, sizeof(bytes), file);
+		if (XML_Parse(parser, bytes, (int)size, !size) != XML_STATUS_OK)
+			errx(1, "%s: %s", path, XML_ErrorString(XML_GetErrorCode(parser)));
+	} while (size);
+	XML_ParserFree(parser);
+	fclose(file);
+	return sets;
 }
 
-const char *attribute(const char *element, const char *name)
+static void free_element(const struct element *element)
 {
-	size_t length = strlen(name);
+	for (char **text = element->attributes; *text; text++)
+		free(*text);
+	free(element->attributes);
+}
 
-	for (const char *at = element; *at != '>'; at++) {
-		if (isspace(*at) && !strncmp(at + 1, name, length) && at[1 + length] == '=')
-			return unescape(at + length + 3);
-		if (*at == '"')
-			at = strchr(at + 1, '"');
+void free_vendor_sets(struct vendor_sets *sets)
+{
+	for (size_t i = 0; i < sets->count; i++) {
+		free_element(&sets->list[i].element);
+		for (int n = 0; n < sets->list[i].count; n++)
+			free_element(&sets->list[i].counters[n]);
 	}
+	free(sets->list);
+}
+
+const char *attribute(const struct element *element, const char *name)
+{
+	for (char **pair = element->attributes; *pair; pair += 2)
+		if (!strcmp(pair[0], name))
+			return pair[1];
 	return NULL;
 }
