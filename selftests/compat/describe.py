@@ -41,7 +41,9 @@ def spell(types, user):
     if node.tag == "pointer-type-def":
         return spell(types, node) + " *"
     if node.tag == "array-type-def":
-        return spell(types, node) + "".join(f"[{axis.get('length')}]" for axis in node)
+        # Newer versions of abidw have another word for the length of a flexible array.
+        lengths = "".join(f"[{axis.get('length')}]" for axis in node)
+        return spell(types, node) + lengths.replace("unknown", "infinite")
     if node.tag == "function-type":
         parameters = ", ".join(spell(types, each) for each in node.findall("parameter"))
         return f"{spell(types, node.find('return'))} ({parameters})"

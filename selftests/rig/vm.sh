@@ -17,7 +17,8 @@ usage()
 	  -G          give all Intel GPUs to i915, with submission through the GuC
 	  -n          do not load the GPUs' drivers
 	  -i          put the GPUs behind an IOMMU
-	  -a FILE     add a file or folder, with the libraries that it needs; repeatable
+	  -a FILE     add a file or folder, with the libraries that it needs; repeatable.
+	              terminfo/LETTER stands for that part of the system's terminfo database
 	  -A TEXT     add to the kernel's command line; repeatable
 	  -o FOLDER   keep the console log there, and what COMMAND left in /out
 	  -s SUITE    the options in that suite's file "guest"; for "guest.NAME", SUITE.NAME
@@ -40,8 +41,11 @@ adopt_kernel "$scratch/kernel"
 
 add_files()
 {
-	local file
+	local file terminfo
 
+	# Debian 12 and 13 keep the descriptions of terminals in different folders.
+	[[ -d /lib/terminfo ]] && terminfo=/lib/terminfo || terminfo=/usr/share/terminfo
+	files=("${files[@]/#terminfo\//$terminfo/}")
 	for file in "${files[@]}"; do
 		[[ $file == /* ]] && cp -RL --parents "$file" "$root"
 		[[ $file == /* ]] || cp -RL --parents "$file" "$root/gputally"

@@ -55,7 +55,7 @@ TEST_F_TIMEOUT(vendor, values_and_availability_equal_igts, TIMEOUT)
 	int sets;
 
 	if (!igt_is_installed())
-		SKIP(return, "libi915_perf.so.1.5, of IGT 1.27, is not installed");
+		SKIP(return, "libi915_perf.so.1.5, of IGT, is not installed");
 	sets = try_files(FILES_IN_IGT, true, &verdicts);
 	total = print_verdicts(&verdicts);
 	EXPECT_EQ(389, sets);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Debian has the library of IGT 1.27 but not its headers, so fields are reached by offset. */
+/* Debian has the library of IGT, 1.27 or 2.0, but not its headers, so fields are reached by offset. */
 #include <dlfcn.h>
 #include <err.h>
 #include <stdlib.h>
@@ -12,13 +12,16 @@
 #define READER_RECORDS(reader)		FIELD(void **, reader, 0)
 #define READER_PERF(reader)		FIELD(void *, reader, 520)
 #define READER_SET(reader)		FIELD(void *, reader, 528)
-#define SET_COUNTER(set, index)		(FIELD(char *, set, 24) + COUNTER_SIZE * (index))
+#define SET_COUNTER(set, index)		(FIELD(char *, set, 24) + counter_size * (index))
 #define SET_COUNT(set)			FIELD(int, set, 32)
 #define COUNTER_SYMBOL(counter)		FIELD(const char *, counter, 16)
-#define COUNTER_STORAGE(counter)	FIELD(int, counter, 32)
-#define COUNTER_READ(counter)		FIELD(void *, counter, 56)
+#define COUNTER_STORAGE(counter)	FIELD(int, counter, counter_size - 48)
+#define COUNTER_READ(counter)		FIELD(void *, counter, counter_size - 24)
 
-#define COUNTER_SIZE	80
+/* IGT 2.0 has two more pointers before a counter's storage, under the same soname. */
+#define COUNTER_SIZE_1_27	80
+#define COUNTER_SIZE_2_0	96
+
 #define STORAGE_DOUBLE	2
 #define STORAGE_FLOAT	3
 
@@ -29,6 +32,7 @@ struct igt_file {
 	uint64_t reader[256];
 };
 
+static size_t counter_size;
 static bool (*reader_init)(void *reader, int fd);
 static void (*reader_fini)(void *reader);
 static void (*accumulate)(uint64_t *deltas, void *perf, void *set, void *first, void *second);
@@ -51,6 +55,11 @@ struct igt_file *igt_open(int fd)
 
 	if (!reader_init(file, fd) || !READER_SET(file))
 		errx(1, "IGT does not know the recording's GPU or set");
+	/* Each counter begins with a pointer to its set, and each set has more than one. */
+	if (FIELD(void *, SET_COUNTER(READER_SET(file), 0), COUNTER_SIZE_1_27) == READER_SET(file))
+		counter_size = COUNTER_SIZE_1_27;
+	else
+		counter_size = COUNTER_SIZE_2_0;
 	return file;
 }
 
@@ -101,7 +110,7 @@ void igt_calculate(const struct igt_file *file, size_t first, size_t rows, uint6
 
 	for (size_t row = first; row < first + rows; row++) {
 		accumulate(deltas, perf, set, reports[row], reports[row + 1]);
-		for (const char *counter = counters; counter < end; counter += COUNTER_SIZE) {
+		for (const char *counter = counters; counter < end; counter += counter_size) {
 			read_whole_fn read_whole = COUNTER_READ(counter);
 			read_real_fn read_real = COUNTER_READ(counter);
 			double real;
