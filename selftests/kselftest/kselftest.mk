@@ -26,7 +26,7 @@ test-kernel: | $(KERNEL_SOURCE)
 	+$(MAKE) test CACHE=$(CURDIR)/build/cache KERNELS=own
 
 # Always in the cache's Debian 13, because one test installs the packages and a kernel.
-PACKAGE_TEST_TOOLS := build-essential debhelper dh-dkms dkms lintian virtme-ng
+PACKAGE_TEST_TOOLS := build-essential debhelper dh-dkms dkms lintian virtme-ng udev iproute2
 test-packages:
 	@scripts/setup.sh $(CACHE) $(ALL_KERNELS)
 	@$(IN_DEBIAN_13) -r $(CACHE) scripts/setup.sh --packages-only $(PACKAGE_TEST_TOOLS)

@@ -84,7 +84,7 @@ gather_modules "$scratch"
 # In a file, because virtme-ng passes a command on the kernel's command line, which is short.
 {
 	declare -f connect_to_host load_modules
-	printf 'connect_to_host; set -e; load_modules %q; set +e\n' "$scratch"
+	printf 'connect_to_host; set -e; cd %q; load_modules %q; set +e\n' "$PWD" "$scratch"
 	# shellcheck disable=SC2016 # for the guest's shell
 	echo 'PATH=$PWD/build:$PWD/build/selftests/rig:$PATH'
 	printf 'export GUEST=%q\n%s\n' "$guest" "${operands[0]}"
@@ -94,4 +94,8 @@ gather_modules "$scratch"
 VNG_GPUS=$gpus vng --run "$image" --qemu "$PWD/selftests/rig/vng.sh" --disable-kvm \
 	--disable-microvm --force-9p --user root --cpus 2 \
 	--append "modprobe.blacklist=i915,xe,amdgpu $append" "${operands[@]:1}" \
-	--exec "bash ${scratch#"$PWD"/}/command"
+	--exec "bash ${scratch@Q}/command" || {
+	status=$?
+	((status != 255)) || echo "the guest did not finish: is udev installed? Add -v to see why" >&2
+	exit $status
+}
