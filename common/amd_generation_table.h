@@ -214,13 +214,14 @@ static const struct amd_generation amd_gfx11 = {
 		     .filters_writes = true },
 };
 
+/* The module finds a generation through a chip's row. Only user space looks one up by name. */
+#ifndef __KERNEL__
+#include <string.h>
+
 /* A generation whose prefix extends another's must come before that other one. */
 static const struct amd_generation *const amd_generations[] = {
 	&amd_gfx8, &amd_gfx9, &amd_gfx10_3, &amd_gfx11, NULL
 };
-
-#ifndef __KERNEL__
-#include <string.h>
 
 /* The generation of a chip with a name such as "gfx90a", or NULL if none of the rows is. */
 static inline const struct amd_generation *amd_generation_of(const char *chip)

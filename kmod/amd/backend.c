@@ -31,7 +31,7 @@ static u32 amd_modes(const struct tally_chip *chip, const char *driver,
 {
 	if (driver[0] && strcmp(driver, "amdgpu"))
 		return 0;
-	/* No check that the core has power could still hold at the next access. */
+	/* An access under GFXOFF can hang the machine, and the core can go off at any moment. */
 	if (to_amd_chip(chip)->has_gfxoff && !READ_ONCE(amd_gfxoff_disabled)) {
 		*why_no_other = GPUTALLY_REFUSED_GFXOFF;
 		return 0;
@@ -67,7 +67,7 @@ static int map_registers(struct amd_gpu *gpu)
 	return gpu->regs ? 0 : -ENOMEM;
 }
 
-/* In a guest, a virtual function looks like a whole device. */
+/* In a virtual machine, PCI does not tell a virtual function from a GPU. A register does. */
 static int check_not_shared(const struct amd_gpu *gpu, struct gputally_call *call)
 {
 	u32 offset = gpu->chip->iov_register, function = offset ? amd_read(gpu, offset) : 0;
@@ -83,7 +83,7 @@ static int examine_gpu(struct amd_gpu *gpu, struct gputally_call *call)
 {
 	if (pci_num_vf(gpu->claim->pdev))
 		return tally_refuse(call, GPUTALLY_REFUSED_SRIOV, 0);
-	/* Its core may be off, so amdgpu's word on what is fused off has to do. */
+	/* The graphics core may be off, so read no register, and trust amdgpu's topology. */
 	if (gpu->claim->reserved && gpu->chip->has_gfxoff)
 		return 0;
 	return map_registers(gpu) ?: check_not_shared(gpu, call) ?:
@@ -132,7 +132,10 @@ static int amd_claim(struct tally_claim *claim, struct file *lease,
 	return 0;
 }
 
-/* Whoever has a stream can ask for these at any rate, and must not stall the machine with them. */
+/*
+ * A start or a flush may stop the other CPUs, and a reader can ask for either as often as it
+ * likes. So that it cannot stall the machine, wait until those CPUs have had their rest.
+ */
 static void await_rest(const struct tally_claim *claim)
 {
 	u64 now = ktime_get_ns();
@@ -160,13 +163,13 @@ static int amd_poll(struct tally_claim *claim, bool flush)
 	return ret;
 }
 
-/* The GPU's own clock is latched under a lock of amdgpu's, so samples have the CPU's. */
+/* Reading the GPU's own clock needs a lock of amdgpu's, so samples carry the CPU's time. */
 static u64 amd_read_clock(struct tally_claim *claim)
 {
 	return ktime_get_ns();
 }
 
-/* Registers that were taken away are amdgpu's to initialize, or another profiler's. */
+/* After a reset or a takeover, the registers belong to amdgpu or another profiler: leave them. */
 static void amd_stop(struct tally_claim *claim, bool healthy)
 {
 	struct amd_gpu *gpu = claim->priv;

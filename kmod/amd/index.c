@@ -154,8 +154,12 @@ int amd_run(struct amd_gpu *gpu, const struct amd_access *accesses, unsigned int
 
 		waits = ret ? waits + (ret == -EAGAIN) : 0;
 		disturbances = ret ? disturbances + (ret == -EBUSY) : 0;
-		if (waits == BROADCAST_TRIES || disturbances == BURST_TRIES)
+		if (waits == BROADCAST_TRIES || disturbances == BURST_TRIES) {
+			tally_dbg(gpu->claim->pdev,
+				  "gave up at register %#zx: the index was busy %u times, and disturbed %u times\n",
+				  burst.next->offset * sizeof(u32), waits, disturbances);
 			return -EBUSY;
+		}
 	}
 	return 0;
 }
