@@ -9,10 +9,9 @@ TEST_SOURCES := $(wildcard selftests/*/*_test.c selftests/*/*/*_test.c)
 TEST_PROGRAMS := $(TEST_SOURCES:%.c=build/%)
 SUPPORT_OBJECTS := $(call objects,selftests/support/*.c selftests/rig/channel.c)
 RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
-	build/selftests/rig/submit build/gputally
+	build/selftests/rig/submit build/selftests/rig/amdwork build/gputally
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
-STANDINS := $(foreach driver,amdgpu,$(filter-out build/module-newest/%, \
-	$(KERNELS:%=build/module-%/kmod/$(driver)_standin.ko)))
+SHIMS := $(KERNELS:%=build/module-%/kmod/amdgpu_shim.ko)
 
 .PHONY: bench demo test test-all test-debug test-newest test-programs promises lint FORCE
 
@@ -42,20 +41,25 @@ test-newest:
 	+@$(MAKE) test KERNELS=newest
 endif
 
-# standin,DRIVER,SERIES,FOLDER[,FLAGS]
-standin = $(call kbuild,$(CACHE)/linux-$(2)/build,$(3),$(4),selftests/rig/$(1))
+# shim,SERIES,FOLDER[,FLAGS]
+shim = $(call kbuild,$(CACHE)/linux-$(1)/build,$(2),$(3),selftests/rig/amdgpu)
 
-# Beside gputally.ko, where vm.sh looks for them. Each has its own folder to be built in.
-build/module-%/kmod/amdgpu_standin.ko: FORCE | $(CACHE)/linux-%
-	$(call standin,amdgpu,$*,build/amdgpu-standin-$*)
-	@install -D -m 644 build/amdgpu-standin-$*/amdgpu/$(@F) $@
+# Beside gputally.ko, where vm.sh looks for it. It has its own folder to be built in.
+build/module-%/kmod/amdgpu_shim.ko: FORCE | $(CACHE)/linux-%
+	$(call shim,$*,build/shim-$*)
+	@install -D -m 644 build/shim-$*/amdgpu/$(@F) $@
 
+AMD_CLIENTS := build/selftests/rig/amdwork build/selftests/user/queries/amd_test
+$(AMD_CLIENTS): build/obj/selftests/rig/amd_client.o
+$(AMD_CLIENTS): private RIG_LIBS = $(shell pkg-config --libs libdrm_amdgpu)
+
+build/selftests/rig/amdwork: $(call objects,selftests/rig/amdwork.c)
 build/selftests/rig/gpu-model: $(call objects,selftests/rig/model/*.c selftests/rig/model/*/*.c)
 build/selftests/rig/modelctl: $(call objects,selftests/rig/modelctl.c selftests/rig/channel.c)
 build/selftests/rig/submit: $(call objects,selftests/rig/submit.c) build/selftests/support.a
-build/selftests/rig/gpu-model build/selftests/rig/modelctl build/selftests/rig/submit:
+$(addprefix build/selftests/rig/,gpu-model modelctl submit amdwork):
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -o $@ $^
+	$(CC) $(LDFLAGS) -o $@ $^ $(RIG_LIBS)
 
 build/selftests/rig/gpu-model: | build/selftests/rig/without-kvm.so
 build/selftests/rig/without-kvm.so: selftests/rig/without-kvm.c
@@ -77,7 +81,7 @@ build/selftests/support.a: $(SUPPORT_OBJECTS)
 
 build/selftests/%_test: build/obj/selftests/%_test.o build/selftests/support.a build/libgputally.a
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lm -lexpat
+	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lm $(RIG_LIBS) -lexpat
 build/selftests/user/cli/digits_test: build/obj/tools/output/digits.o
 
 IGT_PROGRAMS := $(patsubst %.c,build/%,$(wildcard selftests/peers/igt/*.c))
@@ -109,7 +113,7 @@ build/selftests/ktap_helpers.sh: | $(KERNEL_SOURCE)
 	install -D -m 644 $(KSELFTEST)/kselftest/ktap_helpers.sh $@
 
 test-programs: user $(RIG) $(TEST_PROGRAMS) build/selftests/ktap_helpers.sh $(GUEST_MODULES) \
-	$(STANDINS)
+	$(SHIMS)
 
 test: test-programs
 	@CACHE='$(CACHE)' KERNELS='$(KERNELS)' selftests/run.sh $(SUITE)
@@ -136,13 +140,13 @@ demo: $(RIG) $(GUEST_MODULES)
 	done
 
 bench: $(BENCH_PROGRAMS) $(RIG) build/module-$(lastword $(KERNELS))/kmod/gputally.ko \
-		build/module-$(lastword $(KERNELS))/kmod/amdgpu_standin.ko
+		build/module-$(lastword $(KERNELS))/kmod/amdgpu_shim.ko
 	@CACHE='$(CACHE)' KERNEL='$(lastword $(KERNELS))' selftests/bench/run.sh $(PARTS)
 
 STRICT_KBUILD := W=1 C=2 KCFLAGS=-Werror CF=-Wsparse-error
 build/lint-%: FORCE | $(CACHE)/linux-%
 	$(call kbuild,$(CACHE)/linux-$*/build,$@,$(STRICT_KBUILD))
-	$(call standin,amdgpu,$*,$@,$(STRICT_KBUILD))
+	$(call shim,$*,$@,$(STRICT_KBUILD))
 
 lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon -Iselftests \
 	$(ALL_CFLAGS)

@@ -36,8 +36,8 @@ touch "$list"
 sed -i '\|^gputally/|d' "$list"
 
 cp -R --parents -t "$files" build/{gputally,examples} build/selftests/ktap_helpers.sh \
-	build/selftests/rig/{modelctl,submit} selftests/support/*.sh selftests/rig/demo*.workload \
-	Documentation/using/howto-*.rst
+	build/selftests/rig/{modelctl,submit,amdwork} selftests/support/*.sh \
+	selftests/rig/demo*.workload Documentation/using/howto-*.rst
 add_suite selftests/peers/hardware selftests/peers/hardware/*_test.sh
 add_suite selftests/user/lib selftests/user/lib/*_test.c
 for suite in $(suite_folders); do

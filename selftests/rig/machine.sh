@@ -90,8 +90,7 @@ add_stock_module()
 # add_driver ROOT NAME PARAMETERS: prints what to give insmod, a line for each module.
 add_driver()
 {
-	if [[ $2 == *_standin || $2 == *_shim ]]; then
-		[[ $2 == *_shim ]] || add_stock_module "$1" drm
+	if [[ $2 == *_shim ]]; then
 		cp "$(dirname "$module")/$2.ko" "$1/modules" && echo "/modules/$2.ko $3"
 	else
 		add_stock_module "$1" "$2" | sed "\$s|\$| $3|"
@@ -110,7 +109,7 @@ gather_modules()
 	while read -r driver parameters; do
 		[[ $driver ]] || continue
 		# A driver that is not to be loaded may be missing.
-		add_driver "$1" "$driver" "$parameters" >>"$1/modules/${driver%_s*}.order" ||
+		add_driver "$1" "$driver" "$parameters" >>"$1/modules/${driver%_shim}.order" ||
 			((load_driver == 0))
 	done <<<"$drivers"
 	cp "$module" "$1/modules/gputally.ko"
@@ -129,11 +128,16 @@ qemu_command()
 	      -object "memory-backend-memfd,id=ram,size=$2,share=on")
 }
 
-# Prints the kernel's messages in LOG, but for one warning that the rig itself brings about. No
-# real machine has two integrated GPUs, so a newer i915 gives the PMU of each the same name.
+# Prints the kernel's messages in LOG, but for complaints that the rig itself brings about:
+# - No real machine has two integrated GPUs, so a newer i915 gives the PMU of each the same name.
+# - The amdgpu of Linux 6.1 calls it an error that it was told to leave a block alone.
+# - That amdgpu also warns as it suspends or resumes any GPU that has no display.
+# - The model of MI200 has no EEPROM with the board's serial number.
 kernel_messages()
 {
-	sed -e '/^rig-/d' -e "\|duplicate filename '/devices/i915'|,\|</TASK>|d" "$1"
+	sed -e '/ERROR\* disabled ip block/d' -e '/amdgpu_fru_get_product_info/d' \
+	    -e '/mode_config.poll_enabled/,/end trace/d' \
+	    -e '/^rig-/d' -e "\|duplicate filename '/devices/i915'|,\|</TASK>|d" "$1"
 }
 
 # check_console LOG: fails on what a healthy kernel never prints.

@@ -92,6 +92,17 @@ bool gpu_is_amd(void)
 	return !strcmp(read_line(gpu_file("vendor")), "0x1002");
 }
 
+void hold_amd_power(int gpu)
+{
+	int previous = test_gpu;
+
+	test_gpu = gpu;
+	write_file(gpu_file("power/control"), "on");
+	if (!access(gpu_file("power_dpm_force_performance_level"), W_OK))
+		write_file(gpu_file("power_dpm_force_performance_level"), "profile_standard");
+	test_gpu = previous;
+}
+
 void tell_driver(const char *action)
 {
 	char path[64], address[16];

@@ -35,6 +35,8 @@ int open_render_node(int gpu);
 const char *gpu_file(const char *name);
 const char *read_line(const char *path);
 bool gpu_is_amd(void);
+/* Keeps the GPU awake, and in the stable power state if amdgpu has one for it. */
+void hold_amd_power(int gpu);
 /* @action is "bind" or "unbind". */
 void tell_driver(const char *action);
 
@@ -65,7 +67,7 @@ struct reader {
 	size_t run_start;
 };
 
-/* A valid request, with no lease: NOA on and 1 ms, or for a Polaris11, GRBM:2 and 0.1 s. */
+/* A valid request, with no lease: NOA on and 1 ms, or on AMD, GRBM:2 and 0.1 s. */
 struct gputally_stream_open basic_request(void);
 int open_stream(struct gputally_stream_open *request);
 /* With a lease, if the module asks for one. Safe while i915 comes and goes. */

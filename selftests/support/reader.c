@@ -26,8 +26,7 @@ struct gputally_stream_open basic_request(void)
 		return (struct gputally_stream_open){
 			.size = sizeof(struct gputally_stream_open),
 			.config = { GPUTALLY_CONFIG_AMD_PMU, 1, (uintptr_t)&busy, 100000000 },
-			.amd_topology = { 2, 1, 2, .l2_mask = 0xf, .rb_mask = 0xb,
-					  .cu_masks = { { 0xfb }, { 0xdf } } },
+			.amd_topology = { 1, 1, .cu_masks = { { 1 } } },	/* fits any chip */
 		};
 	return (struct gputally_stream_open){
 		.size = sizeof(struct gputally_stream_open),

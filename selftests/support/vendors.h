@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A fixture that runs a test on each vendor's GPU, in a guest with "-g 9a49,1002:67ef".
+ * A fixture that runs a test on each vendor's GPU, in a guest with "-g 9a49,1002:738c".
  * Afterwards the counters must be off, a capture must work, and the GPU must sleep.
  */
 #ifndef VENDORS_H
@@ -25,6 +25,9 @@ static void choose_gpu(int gpu)
 {
 	test_gpu = gpu;
 	write_file("/sys/module/gputally/parameters/amd_banked", "1");
+	/* Sleep would wipe registers that a capture has failed to put back. */
+	if (gpu_is_amd())
+		write_file(gpu_file("power/control"), "on");
 }
 
 static void expect_good_order(struct __test_metadata *_metadata, struct reader *first,

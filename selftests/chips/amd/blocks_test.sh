@@ -76,17 +76,18 @@ measures_all_counters()
 test_each_instance_of_each_block_beside_a_busy_driver()
 {
 	allow_all
-	for name in fiji vega20 mi100 navi21 navi31; do
-		use $name
+	for name in $(present fiji vega20 mi100 navi21 navi31); do
+		use "$name"
 		plan_all_counters
 		model window 1
-		rounds=$(cat $standin/rounds)
-		echo 1 >$standin/rival
+		writes=$(model get driver_index_writes)
+		start_rival
 		measure "0 $(cat work)" -m "$(cat names)" --per-instance
-		echo 0 >$standin/rival
+		stop_rival
 		values <out >actual
 		same_as actual <wanted
-		[ "$(cat $standin/rounds)" -gt "$rounds" ] || fail "the stand-in never used the index"
+		[ "$(model get driver_index_writes)" -gt "$writes" ] ||
+			fail "amdgpu never used the index"
 		equal 0 "$(model get harvested_reads)"
 	done
 }
@@ -94,16 +95,16 @@ test_each_instance_of_each_block_beside_a_busy_driver()
 test_owner_mode_reads_the_fuses_and_puts_everything_back()
 {
 	echo 1 >$ours/amd_gfxoff_disabled
-	for name in polaris11 raven navi21 navi31; do
-		use $name
-		echo "$address" >/sys/bus/pci/drivers/amdgpu/unbind
+	for name in $(present polaris11 raven navi21 navi31); do
+		use "$name"
+		unbind
 		refuses 1 "ask for owner mode" gputally stat -d "$address" -t 1ms
 		model poke 0xd840 5
 		model poke 0xdac0 7
 		model poke 0xc200 0x60000000
 		measures_all_counters --owner
 		model reset
-		echo "$address" >/sys/bus/pci/drivers/amdgpu/bind
+		bind
 	done
 }
 
@@ -139,11 +140,10 @@ memory_work()
 test_built_in_set_of_each_chip()
 {
 	allow_all
-	for name in fiji vega10 vega20 mi100 mi200 navi21 navi31; do
-		use $name
+	for name in $(present fiji vega10 vega20 mi100 mi200 navi21 navi31); do
+		use "$name"
 		model window 1
 		work=$(memory_work) written=${work##* } work=${work% *} read=${work##* } work=${work% *}
-		slices=$(model instances "${work%%:*}" | wc -w)
 		sqs=$(model instances SQ | wc -w)
 
 		measure "800000 $(events_of_basic) $work"
@@ -158,7 +158,7 @@ test_built_in_set_of_each_chip()
 		} | same_as actual
 
 		# Only gfx8 has room for all three in its L2's four counters.
-		[ $name = fiji ] || contains err "left out: there are not enough counters for all"
+		[ "$name" = fiji ] || contains err "left out: there are not enough counters for all"
 		grep -q ^FETCH_SIZE out || measure "0 $work SQ:26=1 SQ:62=1 SQ:64=1" -m FETCH_SIZE
 		contains out "FETCH_SIZE,$((read * slices)),KiB"
 		grep -q ^WRITE_SIZE out || measure "0 $work" -m WRITE_SIZE

@@ -13,11 +13,6 @@ stat_fails()
 	refuses 1 "$message" gputally stat -d "$address" -t 1ms "$@"
 }
 
-is_asleep()
-{
-	[ "$(model get power_state)" = 3 ]
-}
-
 test_global_mode_never_writes_the_index()
 {
 	use vega10
@@ -47,43 +42,49 @@ test_it_programs_only_while_the_index_is_idle()
 	model state | same_as before
 	model poke 0xc200 0xe0000000
 
-	echo 1 >$standin/rival
+	start_rival
 	measure "1000 GRBM:2=250" -m GPUBusy
+	stop_rival
 	contains out GPUBusy,25,
 }
 
 test_nothing_is_touched_while_it_may_be_off()
 {
 	use navi21
-	eventually is_asleep
-	model gfxoff 1
+	set_level auto
+	eventually model_says gfxoff 1
 	accesses=$(model get accesses)
+	stat_fails amd_gfxoff_disabled=1
+	let_sleep
+	eventually is_asleep
 	echo 1 >$ours/amd_banked
 	stat_fails amd_gfxoff_disabled=1
 	exits 0 gputally list -d "$address"
 	contains out MemUnitBusy
 	grep -q '1002:1234 .*not supported' out || fail "$(cat out)"
-	equal "$accesses 3 0" "$(model get accesses) $(model get power_state) $(modelctl @9 get accesses)"
+	equal "$accesses 3" "$(model get accesses) $(model get power_state)"
+	describe unknown
+	model_says accesses 0
 }
 
 test_a_capture_keeps_the_gpu_awake_until_it_is_killed()
 {
-	use mi200
+	use mi100
+	let_sleep
 	eventually is_asleep
 	gputally stat -d "$address" -p 50ms >/dev/null 2>&1 &
 	eventually is_counting
-	sleep 0.5	# longer than the stand-in stays awake of its own accord
+	sleep 0.5	# longer than amdgpu now stays awake of its own accord
 	equal 0 "$(model get power_state)"
 	kill -KILL $!
 	eventually is_asleep
-	! is_counting || fail "the counters were left running"
 }
 
 # Two of a hold's 128 accesses are reads of the index, before and after it is borrowed.
 test_other_cpus_are_held_for_a_bounded_number_of_accesses()
 {
 	allow_all
-	use mi200
+	use mi100
 	measure 1000 -m TA:15,TD:1,TCP:0,TCP:1
 	longest=$(model get longest_borrow)
 	[ "$longest" -gt 100 ] || fail "too few counters to fill a hold: $longest"
@@ -181,12 +182,6 @@ test_sq_counts_by_stage_and_compute_unit()
 	equal "Wavefronts 500 Wavefronts[se0] 200 Wavefronts[se1] 300" "$(values <out | xargs)"
 }
 
-# samples_since LATCHES COUNT
-samples_since()
-{
-	[ "$(model get latches)" -gt $(($1 + $2)) ]
-}
-
 # in_turn OPTIONS COMMAND...: records, with a whole sample after each of the model's commands.
 in_turn()
 {
@@ -248,22 +243,11 @@ ends_with()
 {
 	reason=$1
 	shift
-	gputally stat -d "$address" -p 50ms >out 2>err &
+	gputally stat -d "$address" -p 50ms -t 120s >out 2>err &
 	eventually samples_since "$(model get latches)" 3
 	"$@"
 	! wait $! || fail "it should have failed"
 	contains err "$reason"
-}
-
-suspend_devices()
-{
-	echo devices >/sys/power/pm_test
-	echo freeze >/sys/power/state
-}
-
-unbind()
-{
-	echo "$address" >/sys/bus/pci/drivers/amdgpu/unbind
 }
 
 test_losing_the_gpu_ends_the_capture_and_the_next_one_works()
@@ -279,7 +263,7 @@ test_losing_the_gpu_ends_the_capture_and_the_next_one_works()
 	ends_with suspended suspend_devices
 	ends_with "driver was unbound" unbind
 	! is_counting || fail "the counters were left running"
-	echo "$address" >/sys/bus/pci/drivers/amdgpu/bind
+	bind
 	measure "1000 GRBM:2=250" -m GPUBusy
 	contains out GPUBusy,25,
 }

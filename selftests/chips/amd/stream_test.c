@@ -8,9 +8,9 @@
 
 #define ALL		GPUTALLY_AMD_ALL_INSTANCES
 #define AT		GPUTALLY_AMD_INSTANCE
-#define POLARIS11	1
-#define NAVI21		7
-#define NAVI31		8
+#define POLARIS11	0
+#define NAVI21		3
+#define NAVI31		4
 #define PARAMETERS	"/sys/module/gputally/parameters/"
 
 /* As amdgpu would say. */
@@ -28,7 +28,7 @@ FIXTURE_SETUP(amd)
 {
 	write_file(PARAMETERS "amd_banked", "1");
 	write_file(PARAMETERS "amd_gfxoff_disabled", "1");
-	self->node = open("/dev/gputally1", O_RDWR);
+	self->node = open("/dev/gputally0", O_RDWR);
 	self->catalog = gputally_catalog_new();
 	ASSERT_EQ(0, gputally_catalog_add_builtin(self->catalog, NULL));
 }
@@ -232,6 +232,7 @@ TEST_F(amd, the_librarys_packets_open_and_close_the_window)
 		int gpu = gpus[i].gpu;
 		uint32_t too_small[2];
 
+		hold_amd_power(gpu);
 		ASSERT_EQ(0, gputally_device_open(gpu, &device, NULL));
 		target = gputally_device_target(device);
 		set = gputally_catalog_find(self->catalog, target, "Basic");

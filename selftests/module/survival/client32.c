@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * A 32-bit client of a Polaris11, with no C library. It counts GRBM:2 from one SIGSTOP
+ * A 32-bit client of an AMD GPU, with no C library. It counts GRBM:2 from one SIGSTOP
  * of its own to the end, and exits with the count; or with 1 after a failure.
  */
 #include <asm/unistd_32.h>

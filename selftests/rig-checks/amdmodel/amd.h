@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The GPUs of this suite's guest. */
+/* The GPUs in the guests of this suite and of the suite amdgpu. */
 #ifndef AMD_H
 #define AMD_H
 

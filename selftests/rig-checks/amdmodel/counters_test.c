@@ -32,11 +32,10 @@ static void set(uint32_t offset, uint32_t value)
 	__atomic_store_n(bar + offset, value, __ATOMIC_RELEASE);
 }
 
-/* Leaves the GPU awake and reset, with its counter clock on. */
+/* Leaves the GPU reset, with its counter clock on. */
 static void use(enum gpu gpu)
 {
 	current = gpu;
-	write_file(sysfs(gpu, "power/control"), "on");
 	bar = mmap(NULL, 256 << 10, PROT_READ | PROT_WRITE, MAP_SHARED,
 		   open(sysfs(gpu, "resource5"), O_RDWR), 0);
 	if (bar == MAP_FAILED)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* AMD's queries, on the model's command processor, with neither of the module's parameters. */
+/* AMD's queries, submitted through amdgpu, with neither of the module's parameters. */
 #include <gputally.h>
 #include <kselftest_harness.h>
 
-#include "rig/channel.h"
+#include "rig/amd_client.h"
 #include "support/guest.h"
 
 #define FIJI		4
@@ -14,15 +14,13 @@
 #define NAVI31		9
 
 #define MAX_DWORDS	8192
-#define PEEK_DWORDS	512
 
 static uint32_t dwords[MAX_DWORDS];
-static uint32_t memory[4096] __attribute__((aligned(64)));
 
 FIXTURE(amd) {
 	int gpu;
 	enum gputally_queue queue;
-	uint64_t address;
+	struct amd_client client;
 	struct gputally_catalog *catalog;
 	struct gputally_device *device;
 	const struct gputally_set *set;
@@ -37,7 +35,6 @@ FIXTURE_SETUP(amd)
 {
 	self->catalog = gputally_catalog_new();
 	ASSERT_EQ(0, gputally_catalog_add_builtin(self->catalog, NULL));
-	self->address = (uint64_t)getpid() << 32;	/* the model's memory outlasts a test */
 }
 
 FIXTURE_TEARDOWN(amd)
@@ -65,33 +62,24 @@ static int open_pool(FIXTURE_DATA(amd) * self, int gpu, enum gputally_queue queu
 	self->pool = NULL;
 	self->gpu = gpu;
 	self->queue = queue;
-	self->address += sizeof(memory);
+	hold_amd_power(gpu);
+	amd_client_open(&self->client, open_render_node(gpu));
 	gputally_device_open(gpu, &self->device, NULL);
 	self->set = gputally_catalog_find(self->catalog, gputally_device_target(self->device),
 					  "Basic");
 	ret = gputally_stream_open(self->device, self->set, &reserve, &self->stream, NULL) ?:
 	      gputally_pool_new(self->stream, &options, &self->pool, NULL);
-	return ret ?: gputally_pool_bind(self->pool, memory, self->address, NULL);
+	return ret ?: gputally_pool_bind(self->pool, self->client.memory->data,
+					 self->client.data_address, NULL);
 }
 
-/* Runs the dwords, and copies back what they wrote. */
+/* @count is that of the dwords, or an error. */
 static int submit(FIXTURE_DATA(amd) * self, int count)
 {
-	static char command[16 + 9 * MAX_DWORDS];
-	size_t size = gputally_pool_size(self->pool) / 4;
-	char *at = command;
-
-	at += sprintf(at, "@%d pm4 %s", self->gpu, self->queue ? "compute" : "graphics");
-	for (int i = 0; i < count; i++)
-		at += sprintf(at, " %x", dwords[i]);
-	if (count < 0 || !channel_send(command))
-		return count < 0 ? count : -EIO;
-	for (size_t i = 0; i < size; i++) {
-		if (i % PEEK_DWORDS == 0)
-			at = (char *)tell("peek %lu %zu", self->address + 4 * i,
-					  size - i < PEEK_DWORDS ? size - i : PEEK_DWORDS);
-		memory[i] = strtoul(at, &at, 10);
-	}
+	if (count < 0)
+		return count;
+	amd_client_submit(&self->client, self->queue ? AMDGPU_HW_IP_COMPUTE : AMDGPU_HW_IP_GFX,
+			  dwords, count * sizeof(*dwords));
 	return 0;
 }
 
@@ -186,7 +174,7 @@ TEST_F(amd, queries_accumulate_until_one_resets)
 		ASSERT_EQ(0, measure(self, i / 2, i % 3 ? GPUTALLY_QUERY_ACCUMULATE : 0, work));
 		EXPECT_EQ((i % 3 + 1) * 2700, value(self, 0));
 		EXPECT_EQ((i % 3 + 1) * 1010, value(self, 1));
-		/* The model's timestamp counts clocks, and the stand-in says that it has 27 MHz. */
+		/* The model's timestamp counts clocks, and its video BIOS says 27 MHz. */
 		EXPECT_EQ(i % 3 ? -1 : 100000, value(self, 2));
 		EXPECT_EQ(i % 3 ? 0 : 27000000, self->span->frequency_hz);
 	}

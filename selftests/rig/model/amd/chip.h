@@ -3,7 +3,7 @@
 #ifndef CHIP_H
 #define CHIP_H
 
-#include "../device.h"
+#include "platform.h"
 
 #define MAX_ENGINES	8
 #define MAX_ARRAYS	2	/* in an engine */
@@ -21,15 +21,18 @@ enum feature {
 	HAS_GFXOFF = BIT(0),
 	HAS_SRIOV = BIT(1),
 	COMPUTE_ONLY = BIT(2),
+	IS_APU = BIT(3),
 };
 
 struct chip {
-	uint16_t id;
-	enum generation generation;	/* 0 if nobody knows it */
+	uint16_t id;			/* 0 for a chip that is newer than gputally */
+	const struct platform *platform;
+	enum generation generation;
 	unsigned int features;
 	unsigned int engines, arrays;
 	unsigned int cores, backends;	/* in an array; a core is a CU, or on RDNA a WGP */
 	unsigned int slices, arbiters;	/* of the L2 */
+	unsigned int slices_in_vbios;	/* where real boards tell amdgpu a wrong number */
 
 	/* What is fused off. Arrays and backends are numbered through the whole chip. */
 	uint16_t cores_off[MAX_ENGINES * MAX_ARRAYS];

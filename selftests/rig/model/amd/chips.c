@@ -4,62 +4,65 @@
 
 static const struct chip chips[] = {
 	{	/* Fiji */
-		0x7300, GFX8, HAS_SRIOV,
+		0x7300, &volcanic_islands, GFX8, HAS_SRIOV,
 		.engines = 4, .arrays = 1, .cores = 16, .backends = 4, .slices = 16, .arbiters = 2,
 		.cores_off = { BIT(3) | BIT(15), BIT(0) | BIT(7), BIT(5) | BIT(6),
 			       BIT(9) | BIT(14) },
 		.backends_off = BIT(6) | BIT(9), .slices_off = BIT(5),
 	}, {	/* Polaris11 */
-		0x67ef, GFX8,
+		0x67ef, &volcanic_islands, GFX8,
 		.engines = 2, .arrays = 1, .cores = 8, .backends = 2, .slices = 4, .arbiters = 2,
 		.cores_off = { BIT(2), BIT(5) },
 		.backends_off = BIT(2),
 	}, {	/* Vega10 */
-		0x687f, GFX9, HAS_SRIOV,
+		0x687f, &vega10, GFX9, HAS_SRIOV,
 		.engines = 4, .arrays = 1, .cores = 16, .backends = 4, .slices = 16, .arbiters = 2,
 		.cores_off = { BIT(1) | BIT(8), BIT(4) | BIT(15), BIT(0) | BIT(11),
 			       BIT(6) | BIT(7) },
 		.backends_off = BIT(5) | BIT(14),
 	}, {	/* Vega20 */
-		0x66af, GFX9, HAS_SRIOV,
+		0x66af, &vega20, GFX9, HAS_SRIOV,
 		.engines = 4, .arrays = 1, .cores = 16, .backends = 4, .slices = 16, .arbiters = 2,
+		.slices_in_vbios = 2,
 		.cores_off = { BIT(7), BIT(0), BIT(12), BIT(15) },
 		.backends_off = BIT(10), .slices_off = BIT(6) | BIT(9),
 	}, {	/* MI100 */
-		0x738c, GFX9, HAS_SRIOV | COMPUTE_ONLY,
+		0x738c, &arcturus, GFX9, HAS_SRIOV | COMPUTE_ONLY,
 		.engines = 8, .arrays = 1, .cores = 16, .backends = 4, .slices = 32, .arbiters = 2,
 		.cores_off = { BIT(2), BIT(15), BIT(9), BIT(0), BIT(5), BIT(12), BIT(7), BIT(10) },
 		.backends_off = BIT(5) | BIT(26),
 	}, {	/* MI200 */
-		0x740f, GFX9, HAS_SRIOV | COMPUTE_ONLY,
+		0x740f, &aldebaran, GFX9, HAS_SRIOV | COMPUTE_ONLY,
 		.engines = 8, .arrays = 1, .cores = 14, .backends = 4, .slices = 32, .arbiters = 2,
 		.cores_off = { BIT(4), BIT(13), BIT(0), BIT(7), BIT(10), BIT(1), BIT(8), BIT(3) },
 		.backends_off = BIT(2) | BIT(21),
 	}, {	/* Raven */
-		0x15dd, GFX9, HAS_GFXOFF,
+		0x15dd, &raven, GFX9, HAS_GFXOFF | IS_APU,
 		.engines = 1, .arrays = 1, .cores = 11, .backends = 2, .slices = 4, .arbiters = 2,
 		.cores_off = { BIT(2) | BIT(5) | BIT(10) },
 		.backends_off = BIT(0),
 	}, {	/* Navi21 */
-		0x73bf, GFX10_3, HAS_GFXOFF | HAS_SRIOV,
+		0x73bf, &sienna_cichlid, GFX10_3, HAS_GFXOFF | HAS_SRIOV,
 		.engines = 4, .arrays = 2, .cores = 5, .backends = 2, .slices = 16, .arbiters = 4,
 		.cores_off = { BIT(2), 0, BIT(0), BIT(3), 0, 0, BIT(4), BIT(1) },
 		.backends_off = BIT(3) | BIT(12), .slices_off = BIT(5) | BIT(10),
 		.arrays_off = BIT(5),
 	}, {	/* Navi31 */
-		0x744c, GFX11, HAS_GFXOFF | HAS_SRIOV,
+		0x744c, &navi31, GFX11, HAS_GFXOFF | HAS_SRIOV,
 		.engines = 6, .arrays = 2, .cores = 4, .backends = 2, .slices = 24, .arbiters = 4,
 		.cores_off = { BIT(1), 0, 0, BIT(2), BIT(0), 0, 0, BIT(3), 0, BIT(1), BIT(2), 0 },
 		.backends_off = BIT(5) | BIT(18), .slices_off = BIT(6) | BIT(7) | BIT(18) | BIT(19),
+	}, {	/* Any other id. amdgpu binds it all the same, by its discovery table. */
+		0, &navi31, GFX11, HAS_GFXOFF,
+		.engines = 2, .arrays = 2, .cores = 4, .backends = 2, .slices = 8, .arbiters = 2,
 	},
-	{}
 };
 
 const struct chip *chip_find(uint16_t device_id)
 {
 	const struct chip *chip = chips;
 
-	while (chip->generation && chip->id != device_id)
+	while (chip->id && chip->id != device_id)
 		chip++;
 	return chip;
 }

@@ -4,52 +4,11 @@
 
 #include "model.h"
 
-#define MAX_TERMS	256
 #define MAX_DWORDS	(1 << 17)
-#define COMPUTE_STAGE	6
-
-static struct bank *find_bank(struct gpu *gpu, struct words *words, const char *name)
-{
-	for_each_bank(bank, gpu)
-		if (name && !strcmp(bank->block->name, name))
-			return bank;
-	words->bad = true;
-	return NULL;
-}
-
-/* BLOCK:EVENT=AMOUNT[+STEP] */
-static struct work parse_work(struct gpu *gpu, struct words *words, char *term)
-{
-	struct work work = { find_bank(gpu, words, strsep(&term, ":")) };
-	uint64_t event = to_number_in_base(words, strsep(&term, "="), 10);
-
-	words->bad |= work.bank && event > block_event_mask(work.bank->block, 0);
-	work.event = event;
-	work.amount = to_number(words, strsep(&term, "+"));
-	work.step = term ? to_number(words, term) : 0;
-	return work;
-}
 
 static void run_workload(struct gpu *gpu, struct words *words, FILE *out)
 {
-	uint64_t clocks = next_number(words), stage = COMPUTE_STAGE;
-	struct work work[MAX_TERMS];
-	size_t count = 0;
-
-	for (char *term; (term = next_word(words));)
-		if (!strncmp(term, "stage=", strlen("stage=")))
-			stage = to_number(words, term + strlen("stage="));
-		else if (count < MAX_TERMS)
-			work[count++] = parse_work(gpu, words, term);
-		else
-			words->bad = true;
-	words->bad |= stage > COMPUTE_STAGE;
-	if (words->bad)
-		return;
-
-	perfmon_add_clocks(gpu, clocks);
-	for (size_t i = 0; i < count; i++)
-		perfmon_add(gpu, &work[i], stage);
+	work_run(gpu, words, 1, COMPUTE_STAGE);
 }
 
 static void submit(struct gpu *gpu, struct words *words, FILE *out)
@@ -85,14 +44,16 @@ static void poke(struct gpu *gpu, struct words *words, FILE *out)
 	uint32_t offset = next_number(words), value = next_number(words);
 
 	if (!words->bad)
-		registers_write(gpu, TEST, offset, value);
+		registers_write(gpu, TRUSTED, offset, value);
 }
 
 static void query(struct gpu *gpu, struct words *words, FILE *out)
 {
 	const char *name = next_word(words) ?: "";
 	const struct { const char *name; uint64_t value; } known[] = {
-		{ "violations", gpu->device.violations }, { "accesses", gpu->device.accesses },
+		{ "violations", gpu->device.violations }, { "gfxoff", gpu->gfxoff },
+		{ "accesses", gpu->device.accesses - gpu->driver_accesses },
+		{ "driver_index_writes", gpu->driver_index_writes },
 		{ "index_writes", gpu->index_writes }, { "harvested_reads", gpu->harvested_reads },
 		{ "latches", gpu->latches }, { "power_state", pci_power_state(&gpu->device) },
 		{ "window", gpu->window }, { "longest_borrow", gpu->longest_borrow },
@@ -103,7 +64,7 @@ static void query(struct gpu *gpu, struct words *words, FILE *out)
 			fprintf(out, " %lu", known[i].value);
 			return;
 		}
-	fprintf(out, " %u", registers_read(gpu, TEST, to_number(words, name)));
+	fprintf(out, " %u", registers_read(gpu, TRUSTED, to_number(words, name)));
 }
 
 static void print_state(struct gpu *gpu, struct words *words, FILE *out)
@@ -114,7 +75,7 @@ static void print_state(struct gpu *gpu, struct words *words, FILE *out)
 
 static void print_instances(struct gpu *gpu, struct words *words, FILE *out)
 {
-	struct bank *bank = find_bank(gpu, words, next_word(words));
+	struct bank *bank = work_find_bank(gpu, words, next_word(words));
 
 	if (!bank)
 		return;

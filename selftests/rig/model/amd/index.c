@@ -35,15 +35,27 @@ void index_write(struct gpu *gpu, enum agent agent, uint32_t value)
 {
 	struct place place = decode(value, BROADCAST);
 
-	if (agent != TEST && (value & RESERVED_BITS || place.se >= gpu->chip->engines ||
-			      place.sh >= gpu->chip->arrays ||
-			      place.instance >= gpu->instance_limit))
+	if (agent != TRUSTED && (value & RESERVED_BITS || place.se >= gpu->chip->engines ||
+				 place.sh >= gpu->chip->arrays ||
+				 place.instance >= gpu->instance_limit))
 		violation(gpu, "index %#x is beyond the chip", value);
+	if (agent == CPU && gpu->driver_has_index)
+		violation(gpu, "index written while amdgpu is using it");
 	if (agent == CPU)
 		time_borrow(gpu);
+	gpu->cpu_has_index = agent == CPU && value != BROADCAST;
 	gpu->index_writes += agent == CPU;
 	gpu->index_is_firmwares = false;
 	REG(gpu, INDEX) = value;
+}
+
+void index_write_for_driver(struct gpu *gpu, uint32_t value)
+{
+	if (gpu->cpu_has_index)
+		violation(gpu, "amdgpu found the index borrowed");
+	gpu->driver_index_writes++;
+	gpu->driver_has_index = value != BROADCAST;
+	index_write(gpu, TRUSTED, value);
 }
 
 struct place index_place(const struct gpu *gpu, uint32_t dimensions)
@@ -62,7 +74,7 @@ bool index_reaches(const struct gpu *gpu, uint32_t dimensions, struct place plac
 
 static bool is_to_blame(const struct gpu *gpu, enum agent agent)
 {
-	return agent != TEST && !gpu->index_is_firmwares;
+	return agent != TRUSTED && !gpu->index_is_firmwares;
 }
 
 bool index_check_read(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t dimensions)
@@ -103,7 +115,7 @@ void index_let_firmware_in(struct gpu *gpu, struct bank *bank)
 	if (gpu->index_is_firmwares)
 		return;
 
-	unit = index_find_unit(gpu, TEST, bank);
+	unit = index_find_unit(gpu, TRUSTED, bank);
 	other = encode(bank->units[(unit - bank->units + 1) % bank->count].place);
 	REG(gpu, INDEX) = other == REG(gpu, INDEX) ? BROADCAST : other;
 	gpu->index_is_firmwares = true;

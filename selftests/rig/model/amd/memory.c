@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* The memory that packets read and write: a list of the words that were ever written. */
+/*
+ * The memory that users' packets read and write. A buffer that amdgpu submitted has its process's
+ * address space. The command "pm4" has a list of the words that were ever written.
+ */
 #include <err.h>
 #include <stdlib.h>
 
-#include "model.h"
+#include "soc.h"
 
 static struct memory_word *find(const struct gpu *gpu, uint64_t address)
 {
@@ -13,17 +16,24 @@ static struct memory_word *find(const struct gpu *gpu, uint64_t address)
 	return NULL;
 }
 
-uint32_t memory_read(const struct gpu *gpu, uint64_t address)
+uint32_t memory_read(struct gpu *gpu, uint64_t address)
 {
 	const struct memory_word *word = find(gpu, address);
+	uint32_t value = word ? word->value : 0;
 
-	return word ? word->value : 0;
+	if (gpu->user_vmid)
+		gmc_load(gpu, gpu->user_vmid, address, &value, sizeof(value));
+	return value;
 }
 
 void memory_write(struct gpu *gpu, uint64_t address, uint32_t value)
 {
 	struct memory_word *word = find(gpu, address);
 
+	if (gpu->user_vmid) {
+		gmc_store(gpu, gpu->user_vmid, address, &value, sizeof(value));
+		return;
+	}
 	if (!word) {
 		gpu->memory = reallocarray(gpu->memory, gpu->memory_words + 1, sizeof(*word));
 		if (!gpu->memory)

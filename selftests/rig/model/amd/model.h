@@ -8,6 +8,11 @@
 #define GRBM_GFX_INDEX		0xc200
 #define   BROADCAST		(BY_SE | BY_SH | BY_INSTANCE)
 #define CP_PERFMON_CNTL		0xd808
+#define UCONFIG_START		0xc000
+#define ONE_DWORD_NOP		0xffff1000
+
+/* Bits of SQ_PERFCOUNTER_CTRL */
+enum { PIXEL_STAGE = 0, COMPUTE_STAGE = 6 };
 
 /* The registers that are not a block's, whatever their offset is on this generation. */
 enum register_id {
@@ -19,15 +24,18 @@ enum register_id {
 	CORE_FUSE, CORE_USER, BACKEND_FUSE, BACKEND_USER, SLICE_FUSE, SLICE_USER,
 	ARRAY_FUSE, ARRAY_USER,
 
-	FUNCTION_ID, SCRATCH, ADDRESS_CONFIG,
+	FUNCTION_ID, ADDRESS_CONFIG,
 	STATUS, STATUS2, STATUS_SE0, STATUS_SE1, STATUS_SE2, STATUS_SE3,
 	REGISTER_IDS
 };
 
 enum perfmon_state { RESET, COUNTING, STOPPED };
 
-/* Who accesses a register. A test may do anything, and leaves no trace in the counts. */
-enum agent { CPU, PACKET, TEST };
+/*
+ * Who accesses a register: a profiler, through the CPU or a packet; or else a test or amdgpu,
+ * which may do anything and leave no trace in the counts.
+ */
+enum agent { CPU, PACKET, TRUSTED };
 
 struct place {
 	unsigned int se, sh, instance;
@@ -62,6 +70,7 @@ struct work {
 struct gpu {
 	struct device device;
 	const struct chip *chip;
+	struct soc *soc;
 	uint32_t regs[REGISTER_IDS][MAX_ENGINES][MAX_ARRAYS];
 	struct bank banks[MAX_BLOCKS + 1];	/* until one has no block */
 	unsigned int instance_limit;		/* of the index, over all blocks */
@@ -78,6 +87,11 @@ struct gpu {
 		uint32_t value;
 	} *memory;
 	size_t memory_words;
+	unsigned int user_vmid;			/* while a buffer that amdgpu submitted runs */
+	uint64_t compute_shader, pixel_shader;	/* their addresses */
+
+	uint64_t driver_accesses, driver_index_writes;
+	bool driver_has_index, cpu_has_index;	/* has turned it away from broadcast */
 
 	uint64_t index_writes, harvested_reads, latches;
 	uint64_t borrowed_at, longest_borrow;	/* of the index, in accesses */
@@ -101,6 +115,16 @@ static inline bool is_gfx(const struct gpu *gpu, unsigned int generations)
 	return gpu->chip->generation & generations;
 }
 
+static inline bool is_counter_space(uint32_t offset)
+{
+	return offset >= 0xd000 && offset < 0xe000;
+}
+
+static inline uint64_t pair(const uint32_t *dwords)
+{
+	return dwords[0] | (uint64_t)dwords[1] << 32;
+}
+
 /* topology.c */
 void topology_init(struct gpu *gpu);
 uint32_t topology_dimensions(const struct gpu *gpu, enum scope scope);
@@ -109,6 +133,7 @@ bool topology_has(const struct gpu *gpu, enum scope scope, struct place place);
 
 /* index.c */
 void index_write(struct gpu *gpu, enum agent agent, uint32_t value);
+void index_write_for_driver(struct gpu *gpu, uint32_t value);
 bool index_reaches(const struct gpu *gpu, uint32_t dimensions, struct place place);
 struct place index_place(const struct gpu *gpu, uint32_t dimensions);
 bool index_check_read(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t dimensions);
@@ -116,14 +141,18 @@ struct unit *index_find_unit(struct gpu *gpu, enum agent agent, struct bank *ban
 void index_let_firmware_in(struct gpu *gpu, struct bank *bank);
 
 /* registers.c */
+void registers_init(struct gpu *gpu);
+bool registers_have(struct gpu *gpu, uint32_t offset);
 uint32_t registers_read(struct gpu *gpu, enum agent agent, uint32_t offset);
 void registers_write(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t value);
+void registers_write_for_driver(struct gpu *gpu, uint32_t offset, uint32_t value);
 void registers_reset(struct gpu *gpu);
 void registers_print(struct gpu *gpu, FILE *out);
 
 /* slots.c */
 bool slots_read(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t *value);
 bool slots_write(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t value);
+bool slots_have(struct gpu *gpu, uint32_t offset);
 bool slots_have_select(struct gpu *gpu, uint32_t offset);
 void slots_print(struct gpu *gpu, FILE *out);
 
@@ -140,8 +169,13 @@ void perfmon_reset(struct gpu *gpu);
 void packets_execute(struct gpu *gpu, bool graphics, const uint32_t *dwords, size_t count);
 
 /* memory.c */
-uint32_t memory_read(const struct gpu *gpu, uint64_t address);
+uint32_t memory_read(struct gpu *gpu, uint64_t address);
 void memory_write(struct gpu *gpu, uint64_t address, uint32_t value);
+
+/* work.c */
+struct bank *work_find_bank(struct gpu *gpu, struct words *words, const char *name);
+void work_run(struct gpu *gpu, struct words *words, uint64_t times, uint64_t stage);
+bool work_run_shader(struct gpu *gpu, uint64_t address, uint64_t times, unsigned int stage);
 
 /* control.c */
 void amd_command(struct device *device, const char *command, struct words *words, FILE *out);

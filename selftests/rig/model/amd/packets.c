@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* The command processor: the PM4 packets that a profiler needs, and no others. */
+/* Users' PM4 packets: those that a profiler or a scripted workload needs, and no others. */
 #include "model.h"
 
 /* Bits of a header */
 #define COMPUTE_SHADER		BIT(1)
 #define RESET_FILTER_CAM	BIT(2)
-#define ONE_DWORD_NOP		0xffff1000
 
-#define UCONFIG_START		0xc000
 #define UCONFIG_END		0x10000
 #define SH_START		0x2c00
+#define SPI_SHADER_PGM_LO_PS	0x2c08
 #define COMPUTE_PERFCOUNT_ENABLE 0x2e0b
+#define COMPUTE_PGM_LO		0x2e0c
+#define   SHADER_SHIFT		8
 
 /* Each with its index, from bit 8 up. */
 enum event {
@@ -36,11 +37,6 @@ struct packet {
 	const uint32_t *body;
 	size_t length;		/* of the body */
 };
-
-static uint64_t pair(const uint32_t *dwords)
-{
-	return dwords[0] | (uint64_t)dwords[1] << 32;
-}
 
 /* Here and below, the result is what is wrong with the packet, or NULL. */
 static const char *store(struct gpu *gpu, unsigned int destination, uint64_t address,
@@ -80,9 +76,37 @@ static const char *set_uconfig_reg(const struct packet *packet)
 
 static const char *set_sh_reg(const struct packet *packet)
 {
-	if (packet->body[0] != COMPUTE_PERFCOUNT_ENABLE - SH_START || packet->body[1] > 1)
-		return "sets something other than COMPUTE_PERFCOUNT_ENABLE";
-	packet->gpu->window = packet->body[1];
+	uint32_t offset = SH_START + packet->body[0];
+	struct gpu *gpu = packet->gpu;
+
+	if (offset == COMPUTE_PERFCOUNT_ENABLE && packet->length == 2 && packet->body[1] <= 1)
+		gpu->window = packet->body[1];
+	else if (offset == COMPUTE_PGM_LO && packet->length == 3)
+		gpu->compute_shader = pair(packet->body + 1) << SHADER_SHIFT;
+	else if (offset == SPI_SHADER_PGM_LO_PS && packet->length == 3)
+		gpu->pixel_shader = pair(packet->body + 1) << SHADER_SHIFT;
+	else
+		return "sets neither COMPUTE_PERFCOUNT_ENABLE nor a shader's address";
+	return NULL;
+}
+
+/* The shader runs once for each work group. */
+static const char *dispatch_direct(const struct packet *packet)
+{
+	uint64_t groups = (uint64_t)packet->body[0] * packet->body[1] * packet->body[2];
+
+	if (!work_run_shader(packet->gpu, packet->gpu->compute_shader, groups, COMPUTE_STAGE))
+		return "has a shader that does not say what it costs";
+	return NULL;
+}
+
+/* The shader runs once for each vertex. */
+static const char *draw_index_auto(const struct packet *packet)
+{
+	if (!packet->graphics)
+		return "draws on a compute queue";
+	if (!work_run_shader(packet->gpu, packet->gpu->pixel_shader, packet->body[0], PIXEL_STAGE))
+		return "has a shader that does not say what it costs";
 	return NULL;
 }
 
@@ -205,6 +229,8 @@ static const struct opcode {
 	const char *(*execute)(const struct packet *packet);
 } opcodes[] = {
 	{ "NOP", 0x10, ALL, 1, SIZE_MAX },
+	{ "DISPATCH_DIRECT", 0x15, ALL, 4, 4, dispatch_direct },
+	{ "DRAW_INDEX_AUTO", 0x2d, ALL, 2, 2, draw_index_auto },
 	{ "WRITE_DATA", 0x37, ALL, 4, SIZE_MAX, write_data },
 	{ "WAIT_REG_MEM", 0x3c, ALL, 6, 6, wait_reg_mem },
 	{ "COPY_DATA", 0x40, ALL, 5, 5, copy_data },
@@ -214,7 +240,7 @@ static const struct opcode {
 	{ "RELEASE_MEM", 0x49, GFX9 | RDNA, 7, 7, release_mem },
 	{ "ACQUIRE_MEM", 0x58, GCN, 6, 6 },
 	{ "ACQUIRE_MEM", 0x58, RDNA, 7, 7 },
-	{ "SET_SH_REG", 0x76, ALL, 2, 2, set_sh_reg },
+	{ "SET_SH_REG", 0x76, ALL, 2, 3, set_sh_reg },
 	{ "SET_UCONFIG_REG", 0x79, ALL, 2, SIZE_MAX, set_uconfig_reg },
 };
 

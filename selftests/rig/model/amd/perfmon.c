@@ -163,7 +163,7 @@ void perfmon_control(struct gpu *gpu, enum agent agent, uint32_t value)
 	enum perfmon_state state = value & PERFMON_STATE;
 	bool obeyed = agent != CPU || gpu->cpu_start;
 
-	if (agent != TEST)
+	if (agent != TRUSTED)
 		check_control(gpu, value);
 	REG(gpu, PERFMON_CONTROL) = value;
 
@@ -172,7 +172,7 @@ void perfmon_control(struct gpu *gpu, enum agent agent, uint32_t value)
 		gpu->early_latches = agent == PACKET ? 0 : EARLY_LATCHES;
 	}
 	if (obeyed && value & PERFMON_SAMPLE_ENABLE) {
-		gpu->latches += agent != TEST;
+		gpu->latches += agent != TRUSTED;
 		latch(gpu);
 	}
 	if (state != COUNTING)

@@ -45,9 +45,6 @@ static const struct named_register named[] = {
 	{ STATUS, 0x2004, ALL }, { STATUS2, 0x2002, ALL },	/* GRBM_STATUS */
 	{ STATUS_SE0, 0x2005, ALL }, { STATUS_SE1, 0x2006, ALL },
 	{ STATUS_SE2, 0x200e, ALL }, { STATUS_SE3, 0x200f, ALL },
-
-	/* The stand-in's, in place of PA_SC_RASTER_CONFIG. Its lower half is SE << 8 | SH. */
-	{ SCRATCH, 0xa0d4, ALL, PER_ARRAY, 0xffff0000 },
 };
 
 /* What else aqlprofile's packets use on gfx9. These read as 0, and ignore writes. */
@@ -66,13 +63,19 @@ static const struct named_register *find(const struct gpu *gpu, uint32_t offset)
 	return NULL;
 }
 
+/* Whether a profiler may at least read the register. */
+bool registers_have(struct gpu *gpu, uint32_t offset)
+{
+	return find(gpu, offset) || (is_counter_space(offset) && slots_have(gpu, offset));
+}
+
 static bool is_tolerated(const struct gpu *gpu, enum agent agent, uint32_t offset)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(unmodelled); i++)
 		if (agent == PACKET && is_gfx(gpu, GFX9) &&
 		    offset >= unmodelled[i].first && offset <= unmodelled[i].last)
 			return true;
-	return agent == TEST;
+	return agent == TRUSTED;
 }
 
 uint32_t registers_read(struct gpu *gpu, enum agent agent, uint32_t offset)
@@ -92,8 +95,7 @@ uint32_t registers_read(struct gpu *gpu, enum agent agent, uint32_t offset)
 	if (!index_check_read(gpu, agent, offset, dimensions) ||
 	    place.se >= gpu->chip->engines || place.sh >= gpu->chip->arrays)
 		return UINT32_MAX;
-	value = gpu->regs[reg->id][place.se][place.sh];
-	return reg->id == SCRATCH ? value | place.se << 8 | place.sh : value;
+	return gpu->regs[reg->id][place.se][place.sh];
 }
 
 /* Returns whether any copy changed. */
@@ -125,14 +127,14 @@ void registers_write(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_
 {
 	const struct named_register *reg = find(gpu, offset);
 
-	if (!reg || (!reg->writable && agent != TEST)) {
+	if (!reg || (!reg->writable && agent != TRUSTED)) {
 		if (!slots_write(gpu, agent, offset, value) && !is_tolerated(gpu, agent, offset))
 			violation(gpu, "write to %#x, which is not a profiler's", offset);
 	} else if (reg->id == INDEX) {
 		index_write(gpu, agent, value);
 	} else if (reg->id == PERFMON_CONTROL) {
 		perfmon_control(gpu, agent, value);
-	} else if (agent == TEST) {
+	} else if (agent == TRUSTED) {
 		store(gpu, reg, value);
 	} else if (store(gpu, reg, value & reg->writable) && is_sq_control(reg->id) &&
 		   gpu->state == COUNTING) {
@@ -140,10 +142,28 @@ void registers_write(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_
 	}
 }
 
+/* The fuses and the status are not amdgpu's to change. */
+void registers_write_for_driver(struct gpu *gpu, uint32_t offset, uint32_t value)
+{
+	const struct named_register *reg = find(gpu, offset);
+
+	if (offset == GRBM_GFX_INDEX)
+		index_write_for_driver(gpu, value);
+	else if (!reg || reg->writable)
+		registers_write(gpu, TRUSTED, offset, value);
+}
+
+void registers_init(struct gpu *gpu)
+{
+	REG(gpu, ADDRESS_CONFIG) = 0x444;		/* amdgpu refuses 0 */
+	REG(gpu, STATUS2) = is_gfx(gpu, GFX8) ? 8 : 0;	/* idle */
+	registers_reset(gpu);
+}
+
 void registers_reset(struct gpu *gpu)
 {
 	memset(gpu->regs, 0, (LAST_CONTROL + 1) * sizeof(gpu->regs[0]));
-	index_write(gpu, TEST, BROADCAST);
+	index_write(gpu, TRUSTED, BROADCAST);
 	perfmon_reset(gpu);
 }
 

@@ -28,6 +28,11 @@ static struct slot_register find(struct gpu *gpu, uint32_t offset)
 	return (struct slot_register){};
 }
 
+bool slots_have(struct gpu *gpu, uint32_t offset)
+{
+	return find(gpu, offset).bank;
+}
+
 bool slots_have_select(struct gpu *gpu, uint32_t offset)
 {
 	struct slot_register reg = find(gpu, offset);
@@ -70,7 +75,7 @@ bool slots_read(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t *va
 	if (!unit)
 		return true;
 
-	if (agent != TEST && !gpu->index_is_firmwares && !is_present(gpu, reg.bank, unit))
+	if (agent != TRUSTED && !gpu->index_is_firmwares && !is_present(gpu, reg.bank, unit))
 		gpu->harvested_reads++;
 	counter = &answering_unit(gpu, reg.bank, unit)->counter[reg.slot];
 	if (reg.part == SELECT)
@@ -112,7 +117,7 @@ bool slots_write(struct gpu *gpu, enum agent agent, uint32_t offset, uint32_t va
 	if (!reg.bank)
 		return false;
 	block = reg.bank->block;
-	if (agent == TEST)
+	if (agent == TRUSTED)
 		store(gpu, reg, value);
 	else if (reg.part != SELECT && !(block->flags & SOFTWARE_CLEARS))
 		violation(gpu, "write to %#x, a read-only result of %s", offset, block->name);

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* An AMD GPU as a PCI function, and when the CPU may touch it. */
-#include "model.h"
+/*
+ * An AMD GPU as a PCI function, and when the CPU may touch it.
+ *
+ * The register BAR has twice a real one's size, and shows the registers in both halves. The shim
+ * (../../amdgpu) gives amdgpu the upper half, where anything goes. Everybody else finds the
+ * lower half, which allows only what a profiler may do.
+ */
+#include "soc.h"
 
 #define VRAM_BAR	0
 #define DOORBELL_BAR	2
@@ -13,29 +19,21 @@ static void init(struct device *device, uint16_t device_id)
 	gpu->chip = chip_find(device_id);
 	gpu->stable_pstate = true;
 	gpu->cpu_start = true;
-	device->bar_size[VRAM_BAR] = 16 << 20;
+	device->bar_size[VRAM_BAR] = VRAM_SIZE;
 	device->bar_size[DOORBELL_BAR] = 2 << 20;
-	device->bar_size[REGISTER_BAR] = (is_gfx(gpu, GFX8) ? 256 : 512) << 10;
+	device->bar_size[REGISTER_BAR] = 2 * (is_gfx(gpu, GFX8) ? 256 : 512) << 10;
 	topology_init(gpu);
-	registers_reset(gpu);
+	registers_init(gpu);
+	soc_init(gpu);
 }
 
-static bool is_counter_space(uint32_t dword)
+static uint64_t access_as_profiler(struct gpu *gpu, uint32_t offset, unsigned int size,
+				   const uint64_t *value)
 {
-	return dword >= 0xd000 && dword < 0xe000;
-}
-
-static uint64_t access_bar(struct device *device, unsigned int bar, uint32_t offset,
-			   unsigned int size, const uint64_t *value)
-{
-	struct gpu *gpu = (struct gpu *)device;
 	uint32_t dword = offset / 4;
 
-	perfmon_follow_host(gpu);
-	if (!gpu->chip->generation)
+	if (!gpu->chip->id)
 		violation(gpu, "access to an unknown chip");
-	else if (bar != REGISTER_BAR)
-		violation(gpu, "access to BAR %u", bar);
 	else if (gpu->gfxoff)
 		violation(gpu, "access to %#x during GFXOFF", dword);
 	else if (size != 4 || offset % 4)
@@ -47,6 +45,39 @@ static uint64_t access_bar(struct device *device, unsigned int bar, uint32_t off
 	else
 		return registers_read(gpu, CPU, dword);
 	return UINT64_MAX;
+}
+
+static uint64_t access_as_driver(struct gpu *gpu, unsigned int bar, uint32_t offset,
+				 unsigned int size, const uint64_t *value)
+{
+	uint64_t result = 0;
+
+	gpu->driver_accesses++;
+	if (bar == VRAM_BAR && value)
+		memcpy(gpu->soc->vram + offset, value, size);
+	else if (bar == VRAM_BAR)
+		memcpy(&result, gpu->soc->vram + offset, size);
+	else if (bar == DOORBELL_BAR && value)
+		queues_ring_doorbell(gpu, offset / 4, *value);
+	else if (bar == REGISTER_BAR && value)
+		soc_write(gpu, offset / 4, *value);
+	else if (bar == REGISTER_BAR)
+		result = soc_read(gpu, offset / 4);
+	return result;
+}
+
+static uint64_t access_bar(struct device *device, unsigned int bar, uint32_t offset,
+			   unsigned int size, const uint64_t *value)
+{
+	uint32_t half = device->bar_size[REGISTER_BAR] / 2;
+	struct gpu *gpu = (struct gpu *)device;
+
+	perfmon_follow_host(gpu);
+	if (bar != REGISTER_BAR)
+		return access_as_driver(gpu, bar, offset, size, value);
+	if (offset >= half)
+		return access_as_driver(gpu, bar, offset - half, size, value);
+	return access_as_profiler(gpu, offset, size, value);
 }
 
 const struct vendor amd = { 0x1002, sizeof(struct gpu), init, access_bar, amd_command };

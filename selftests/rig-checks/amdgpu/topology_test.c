@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* What the stand-in makes of each chip's fuses, and that the model has just those units. */
+/* What amdgpu makes of each chip's fuses, and that the model has just those units. */
 #include <amdgpu_drm.h>
-#include <errno.h>
 #include <glob.h>
 
-#include "amd.h"
+#include "../amdmodel/amd.h"
 
 FIXTURE(chip) {
 	int node;
@@ -13,18 +12,18 @@ FIXTURE(chip) {
 
 FIXTURE_VARIANT(chip) {
 	enum gpu gpu;
-	uint32_t family, cus, backends, slices_off, slices;
+	uint32_t family, cus, backends, slices_off, slices, reported_slices;
 };
 
-FIXTURE_VARIANT_ADD(chip, fiji) { FIJI, 130, 56, 0xfdbf, 0, 15 };
-FIXTURE_VARIANT_ADD(chip, polaris11) { POLARIS11, 130, 14, 0xb, 0, 4 };
-FIXTURE_VARIANT_ADD(chip, vega10) { VEGA10, 141, 56, 0xbfdf, 0, 16 };
-FIXTURE_VARIANT_ADD(chip, vega20) { VEGA20, 141, 60, 0xfbff, 0, 14 };
-FIXTURE_VARIANT_ADD(chip, mi100) { MI100, 141, 120, 0xfbffffdf, 0, 32 };
-FIXTURE_VARIANT_ADD(chip, mi200) { MI200, 141, 104, 0xffdffffb, 0, 32 };
-FIXTURE_VARIANT_ADD(chip, raven) { RAVEN, 142, 8, 0x2, 0, 4 };
-FIXTURE_VARIANT_ADD(chip, navi21) { NAVI21, 143, 60, 0xe3f7, 0x420, 14 };
-FIXTURE_VARIANT_ADD(chip, navi31) { NAVI31, 145, 84, 0xfbffdf, 0xc00c0, 20 };
+FIXTURE_VARIANT_ADD(chip, fiji) { FIJI, 130, 56, 0xfdbf, 0, 15, 16 };
+FIXTURE_VARIANT_ADD(chip, polaris11) { POLARIS11, 130, 14, 0xb, 0, 4, 4 };
+FIXTURE_VARIANT_ADD(chip, vega10) { VEGA10, 141, 56, 0xbfdf, 0, 16, 16 };
+FIXTURE_VARIANT_ADD(chip, vega20) { VEGA20, 141, 60, 0xfbff, 0, 14, 2 };
+FIXTURE_VARIANT_ADD(chip, mi100) { MI100, 141, 120, 0xfbffffdf, 0, 32, 16 };
+FIXTURE_VARIANT_ADD(chip, mi200) { MI200, 141, 104, 0xffdffffb, 0, 32, 32 };
+FIXTURE_VARIANT_ADD(chip, raven) { RAVEN, 142, 8, 0x2, 0, 4, 4 };
+FIXTURE_VARIANT_ADD(chip, navi21) { NAVI21, 143, 60, 0xe3f7, 0x420, 14, 16 };
+FIXTURE_VARIANT_ADD(chip, navi31) { NAVI31, 145, 84, 0xfbffdf, 0xc00c0, 20, 24 };
 
 static int ask(int node, uint32_t query, void *answer, uint32_t size)
 {
@@ -72,7 +71,7 @@ static const char *listed(const struct drm_amdgpu_info_device *info, bool cus)
 TEST_F(chip, driver_and_model_agree)
 {
 	const char *l2 = variant->family >= AMDGPU_FAMILY_NV ? "GL2C" : "TCC";
-	uint32_t slices = 1, cut[2] = { 0, 7 };
+	uint32_t slices = 1;
 
 	EXPECT_EQ(variant->family, self->info.family);
 	EXPECT_EQ(variant->cus, self->info.cu_active_number);
@@ -83,11 +82,7 @@ TEST_F(chip, driver_and_model_agree)
 	for (const char *at = model("@%d instances %s", variant->gpu, l2); *at; at++)
 		slices += *at == ' ';
 	EXPECT_EQ(variant->slices, slices);
-
-	EXPECT_EQ(0, ask(self->node, AMDGPU_INFO_DEV_INFO, cut, sizeof(cut[0])));
-	EXPECT_EQ(self->info.device_id, cut[0]);
-	EXPECT_EQ(7, cut[1]);
-	EXPECT_EQ(-EINVAL, ask(self->node, AMDGPU_INFO_DEV_INFO, cut, 0));
+	EXPECT_EQ(variant->reported_slices, self->info.num_tcc_blocks);
 }
 
 TEST_HARNESS_MAIN

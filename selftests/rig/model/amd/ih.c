@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: MIT
+/* The interrupt handler block: appends an entry to its ring, and sends the MSI. */
+#include "soc.h"
+
+#define RB_ENABLE		BIT(0)
+#define RB_SIZE(control)	(4U << ((control) >> 1 & 0x1f))		/* in bytes */
+#define MC_SPACE(control)	((control) >> 28 & 7)
+#define   FIRST_GPU_SPACE	3	/* lower ones stand for bus addresses */
+
+/* IH_RB_CNTL, _BASE, _BASE_HI, _WPTR, _WPTR_ADDR_HI and _WPTR_ADDR_LO */
+struct layout {
+	uint32_t control, base, base_high, write_pointer, report_high, report_low;
+	uint32_t entry_size;
+};
+
+static const struct layout gfx8_layout = { 0xe30, 0xe31, 0, 0xe33, 0xe34, 0xe35, 16 };
+static const struct layout soc15_layout = { 0x1120, 0x1121, 0x1122, 0x1124, 0x1125, 0x1126, 32 };
+
+static void store(struct gpu *gpu, uint32_t control, uint64_t address, const void *data,
+		  size_t size)
+{
+	void *host;
+
+	if (!is_gfx(gpu, GFX8) && MC_SPACE(control) >= FIRST_GPU_SPACE) {
+		gmc_store(gpu, 0, address, data, size);
+		return;
+	}
+	host = proxy_guest_memory(&gpu->device, address, size);
+	if (host)
+		memcpy(host, data, size);
+	else
+		violation(gpu, "the interrupt ring at %#lx is not in memory", address);
+}
+
+void ih_raise(struct gpu *gpu, unsigned int client, unsigned int source, unsigned int ring,
+	      uint32_t context)
+{
+	const struct layout *ih = is_gfx(gpu, GFX8) ? &gfx8_layout : &soc15_layout;
+	const uint32_t gfx8_entry[4] = { source, context, ring };
+	const uint32_t entry[8] = { client | source << 8 | ring << 16, [4] = context };
+	uint32_t control = STORED(gpu, ih->control), *position = &STORED(gpu, ih->write_pointer);
+	uint64_t report = STORED(gpu, ih->report_low) |
+			  (uint64_t)STORED(gpu, ih->report_high) << 32;
+	uint64_t base = (uint64_t)STORED(gpu, ih->base) << 8;
+
+	if (!(control & RB_ENABLE))
+		return;
+	if (ih->base_high)
+		base |= (uint64_t)STORED(gpu, ih->base_high) << 40;
+	store(gpu, control, base + *position, is_gfx(gpu, GFX8) ? gfx8_entry : entry,
+	      ih->entry_size);
+	*position = (*position + ih->entry_size) % RB_SIZE(control);
+	store(gpu, control, report, position, sizeof(*position));
+	pci_interrupt(&gpu->device);
+}

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: MIT
+/* MES, the firmware that schedules queues from gfx11 on. It reports every request as done. */
+#include "soc.h"
+
+#define FRAME_DWORDS		64
+#define TYPE(header)		((header) & 0xf)	/* 0 in the padding of the ring */
+#define OPCODE(header)		((header) >> 4 & 0xff)
+
+/* Dwords of a request to add a queue */
+enum { PAGE_TABLE = 2, DOORBELL = 18, MQD = 19, QUEUE_TYPE = 27 };
+enum { TYPE_GRAPHICS, TYPE_COMPUTE, TYPE_SDMA };
+
+/* One is enough for all of MES's queues, as no two run at once. */
+#define QUEUE_VMID		15
+
+static void add_queue(struct gpu *gpu, const uint32_t *frame)
+{
+	struct queue queue = frame[QUEUE_TYPE] == TYPE_SDMA ?
+			     sdma_queue_of_mqd(gpu, pair(frame + MQD)) :
+			     cp_queue_of_mqd(gpu, pair(frame + MQD));
+
+	if (frame[QUEUE_TYPE] == TYPE_GRAPHICS)
+		queue.kind = GRAPHICS_QUEUE;
+	queue.doorbell = frame[DOORBELL];
+	queue.vmid = QUEUE_VMID;
+	queue.page_table = pair(frame + PAGE_TABLE);
+	queues_add(gpu, &queue);
+}
+
+static const struct request {
+	size_t status;		/* the dword of an address, and then of a value to write there */
+	void (*execute)(struct gpu *gpu, const uint32_t *frame);
+} requests[256] = {
+	[0] = { 50 },		/* SET_HW_RSRC */
+	[2] = { 37, add_queue },
+	[3] = { 5 },		/* REMOVE_QUEUE */
+	[11] = { 2 },		/* QUERY_SCHEDULER_STATUS */
+	[14] = { 2 },		/* MISC */
+	[19] = { 1 },		/* SET_HW_RSRC_1 */
+};
+
+void mes_execute(struct gpu *gpu, const struct queue *queue, const uint32_t *dwords, size_t count)
+{
+	for (size_t at = 0; at + FRAME_DWORDS <= count; at += FRAME_DWORDS) {
+		const uint32_t *frame = dwords + at;
+		const struct request *request = &requests[OPCODE(frame[0])];
+
+		if (!TYPE(frame[0]))
+			continue;
+		if (!request->status) {
+			violation(gpu, "MES request %#x is unknown", frame[0]);
+			return;
+		}
+		if (request->execute)
+			request->execute(gpu, frame);
+		gmc_store(gpu, 0, pair(frame + request->status), frame + request->status + 2, 8);
+	}
+}
