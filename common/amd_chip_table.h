@@ -6,6 +6,7 @@
 
 #ifdef CHIP
 #define GFXOFF		.has_gfxoff = true
+#define L2_MISREPORTED	.l2_misreported = true
 #define IOV_IN_BIF	.iov_register = BIF_IOV_FUNC_IDENTIFIER
 #define IOV_IN_RCC	.iov_register = RCC_IOV_FUNC_IDENTIFIER
 
@@ -24,11 +25,11 @@ CHIP(polaris12, "gfx803", amd_gfx8, 2, 1, 5, 2, 4, 2),
 CHIP(vegam, "gfx803", amd_gfx8, 4, 1, 6, 4, 16, 2),
 CHIP(vega10, "gfx900", amd_gfx9, 4, 1, 16, 4, 16, 2, IOV_IN_RCC),
 CHIP(vega12, "gfx904", amd_gfx9, 4, 1, 5, 2, 8, 2, GFXOFF),
-CHIP(vega20, "gfx906", amd_gfx9, 4, 1, 16, 4, 16, 2, IOV_IN_RCC),
+CHIP(vega20, "gfx906", amd_gfx9, 4, 1, 16, 4, 16, 2, IOV_IN_RCC, L2_MISREPORTED),
 CHIP(raven, "gfx902", amd_gfx9, 1, 1, 11, 2, 4, 2, GFXOFF),
 CHIP(renoir, "gfx90c", amd_gfx9, 1, 1, 8, 2, 4, 2, GFXOFF),
-CHIP(arcturus, "gfx908", amd_gfx9, 8, 1, 16, 0, 32, 2, IOV_IN_RCC),
-CHIP(aldebaran, "gfx90a", amd_gfx9, 8, 1, 14, 0, 32, 2, IOV_IN_RCC),
+CHIP(arcturus, "gfx908", amd_gfx9, 8, 1, 16, 0, 32, 2, IOV_IN_RCC, L2_MISREPORTED),
+CHIP(aldebaran, "gfx90a", amd_gfx9, 8, 1, 14, 0, 32, 2, IOV_IN_RCC, L2_MISREPORTED),
 CHIP(sienna_cichlid, "gfx1030", amd_gfx10_3, 4, 2, 10, 2, 16, 4, GFXOFF, IOV_IN_RCC),
 CHIP(navy_flounder, "gfx1031", amd_gfx10_3, 2, 2, 10, 2, 12, 2, GFXOFF),
 CHIP(dimgrey_cavefish, "gfx1032", amd_gfx10_3, 2, 2, 8, 2, 8, 2, GFXOFF),

@@ -138,6 +138,9 @@ int amd_check_topology(struct amd_gpu *gpu, struct gputally_call *call)
 	topology->rb_mask &= low_bits(topology->engines * topology->arrays *
 				      topology->rbs_per_array);
 	topology->l2_arbiters = gpu->chip->l2_arbiters;
+	/* Real boards say 2 for Vega20's 16 slices, and 16 for MI100's 32. The fuses come later. */
+	if (gpu->chip->l2_misreported)
+		topology->l2_mask = low_bits(gpu->chip->l2_slices);
 	return 0;
 }
 
