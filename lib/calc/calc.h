@@ -9,6 +9,21 @@
 
 #include "plan.h"
 
+#define MARKER_BUCKETS	1024
+
+enum gap_kind {
+	GAP_MEASURED,
+	GAP_UNMEASURED,
+	GAP_FINAL,	/* unmeasured, and no report follows */
+};
+
+/* An interval in which samples were lost: see gaps.c. */
+struct gap {
+	uint64_t number;	/* from 1 */
+	uint64_t start, ticks;
+	uint64_t unmeasured_before, unmeasured_after;	/* the run's unmeasured ticks */
+};
+
 struct position {
 	uint8_t *previous;	/* a copy of the last report, where the next interval starts */
 	bool has_previous;
@@ -20,6 +35,7 @@ struct position {
 	bool loss_pending;	/* samples were lost after @previous */
 	uint64_t pending_lost;	/* how many */
 	uint64_t intervals_at_loss;	/* intervals that were delivered before the latest loss */
+	struct gap gap;		/* the latest */
 
 	/* The edges of spans and markers that wait for the next report: see edges.c. */
 	struct gputally_record_edge *edges;
@@ -35,6 +51,8 @@ struct sums {
 	union gputally_value *totals;		/* for each step */
 	struct gputally_result *results;	/* for each output */
 	uint64_t ticks;
+	uint64_t unmeasured_ticks;	/* time that belongs here, but whose counts are missing */
+	bool has_loss;	/* there is such time, even if its length is not known */
 	bool settled;	/* @results have been calculated from the present @totals */
 };
 
@@ -42,21 +60,24 @@ struct sums {
 struct share {
 	struct gputally_context context;
 	struct sums sums;
-	uint64_t progress;	/* the run's intervals and losses, when @sums was last settled */
+	uint64_t progress;	/* how far the run had come when @sums was last settled */
+	bool is_in_doubt;	/* see GPUTALLY_UNCERTAIN */
+	uint32_t next_in_bucket;	/* the id plus one of a marker whose name hashes alike */
 };
 
 struct totals {
 	struct gputally_totals run;	/* what gputally_calc_totals() returns */
-	uint64_t unmeasured_ticks;
 	struct sums whole;	/* every measured interval */
 	struct share *shares;	/* by rising id; none unless the caller asked for them */
 	size_t share_count;
+	bool all_in_doubt;	/* every share is, and so is each new one */
 };
 
 /* The columns that GPUTALLY_CALC_DETAILS adds to a batch. */
 struct details {
 	uint32_t context;	/* the context, or marker, that has run since the last report */
 	bool marker_in_loss;	/* a marker was set within the pending loss */
+	uint32_t marker_buckets[MARKER_BUCKETS];	/* by a name's hash: an id plus one, or 0 */
 	uint32_t contexts[BATCH_ROWS], reasons[BATCH_ROWS];
 	uint64_t slice_hz[BATCH_ROWS], unslice_hz[BATCH_ROWS];
 };
@@ -94,9 +115,23 @@ void tally_sums_add(struct sums *sums, const struct plan *plan, const union gput
 const struct gputally_result *tally_sums_result(struct sums *sums, const struct gputally_calc *calc,
 						size_t index);
 
+/* reasons.c */
+void tally_judge(struct gputally_result *result, const struct output *output,
+		 const struct sums *sums, const struct gputally_calc *calc);
+
+/* gaps.c */
+int tally_gap_begin(struct gputally_calc *calc, uint64_t start, uint64_t ticks, enum gap_kind kind,
+		    struct gputally_error *error);
+uint64_t tally_gap_offset(const struct gap *gap, uint64_t time);
+
 /* contexts.c */
 int tally_details_init(struct gputally_calc *calc, bool by_context);
-int tally_marker_set(struct gputally_calc *calc, const char *name, struct gputally_error *error);
+int tally_marker_find(struct gputally_calc *calc, const char *name, uint32_t *id,
+		      struct gputally_error *error);
+int tally_share_lose(struct gputally_calc *calc, uint32_t id, uint64_t ticks,
+		     struct gputally_error *error);
+void tally_share_doubt(struct gputally_calc *calc, uint32_t id);
+void tally_shares_doubt(struct gputally_calc *calc);
 void tally_details_fini(struct gputally_calc *calc);
 void tally_details_begin_at(struct gputally_calc *calc, const uint8_t *report);
 void tally_details_lost_row(struct gputally_calc *calc);
@@ -107,7 +142,6 @@ void tally_shares_add(struct gputally_calc *calc, const union gputally_value *ti
 /* edges.c */
 int tally_edges_add(struct gputally_calc *calc, const struct gputally_record_edge *record,
 		    struct gputally_error *error);
-bool tally_marker_waits(const struct gputally_calc *calc, uint64_t before);
 int tally_edges_settle(struct gputally_calc *calc, uint64_t until, struct gputally_error *error);
 
 /* spans.c */
@@ -116,9 +150,9 @@ void tally_spans_fini(struct gputally_calc *calc);
 void tally_spans_add(struct gputally_calc *calc, const uint8_t *reports,
 		     const union gputally_value *ticks, size_t rows);
 void tally_spans_gap(struct gputally_calc *calc, bool lost);
-int tally_span_begin(struct gputally_calc *calc, uint64_t id, uint64_t uncertainty_ns,
+int tally_span_begin(struct gputally_calc *calc, uint64_t id, uint64_t time,
 		     struct gputally_error *error);
-int tally_span_end(struct gputally_calc *calc, uint64_t id, uint64_t uncertainty_ns,
+int tally_span_end(struct gputally_calc *calc, uint64_t id, uint64_t time,
 		   struct gputally_error *error);
 void tally_spans_cut(struct gputally_calc *calc);
 const struct gputally_span *tally_spans_take(struct gputally_calc *calc);

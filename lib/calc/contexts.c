@@ -23,10 +23,19 @@ static size_t find_share(const struct gputally_calc *calc, uint32_t id)
 	return low;
 }
 
+/* Brings the completeness that the caller sees up to date. */
+static void rate(struct share *share)
+{
+	if (share->sums.has_loss)
+		share->context.completeness = share->sums.ticks ? GPUTALLY_PARTIAL : GPUTALLY_LOST;
+	else if (share->is_in_doubt)
+		share->context.completeness = GPUTALLY_UNCERTAIN;
+}
+
 static int ensure_share(struct gputally_calc *calc, uint32_t id, struct gputally_error *error)
 {
 	struct totals *totals = &calc->totals;
-	struct share share = { .context.id = id };
+	struct share share = { .context.id = id, .is_in_doubt = totals->all_in_doubt };
 	size_t at = find_share(calc, id);
 	size_t most = MAX_RESULTS / (calc->plan.output_count + calc->plan.step_count / 8);
 
@@ -46,6 +55,7 @@ static int ensure_share(struct gputally_calc *calc, uint32_t id, struct gputally
 	}
 	memmove(totals->shares + at + 1, totals->shares + at,
 		(totals->share_count - 1 - at) * sizeof(share));
+	rate(&share);
 	totals->shares[at] = share;
 	return 0;
 }
@@ -75,25 +85,87 @@ int tally_details_init(struct gputally_calc *calc, bool by_context)
 	return by_context || calc->by_marker ? ensure_share(calc, GPUTALLY_NO_CONTEXT, error) : 0;
 }
 
-/* Markers are numbered as they first appear. Any reader can set one, to any bytes. */
-int tally_marker_set(struct gputally_calc *calc, const char *name, struct gputally_error *error)
+static uint32_t *bucket_of(struct details *details, const char *name)
+{
+	uint32_t hash = 0;
+
+	while (*name)
+		hash = hash * 31 + (unsigned char)*name++;
+	return &details->marker_buckets[hash % MARKER_BUCKETS];
+}
+
+/*
+ * Sets *@id to that of the marker @name, and gives a new marker a share. Markers are numbered as
+ * they first appear, so an id is also the share's index. Any reader can set one, to any bytes.
+ */
+int tally_marker_find(struct gputally_calc *calc, const char *name, uint32_t *id,
+		      struct gputally_error *error)
 {
 	struct totals *totals = &calc->totals;
-	uint32_t id = 0;
+	uint32_t *bucket, new = totals->share_count - 1;
+	char *copy;
 	int ret;
 
-	name = tally_is_line(name) ? name : "(not text)";
-	while (id + 1 < totals->share_count && strcmp(totals->shares[id].context.name, name) != 0)
-		id++;
-	calc->details->context = *name ? id : GPUTALLY_NO_CONTEXT;
-	if (!*name || id + 1 < totals->share_count)
+	*id = GPUTALLY_NO_CONTEXT;
+	if (!*name)
 		return 0;
+	name = tally_is_line(name) ? name : "(not text)";
+	bucket = bucket_of(calc->details, name);
+	for (uint32_t link = *bucket; link; link = totals->shares[link - 1].next_in_bucket) {
+		if (!strcmp(totals->shares[link - 1].context.name, name)) {
+			*id = link - 1;
+			return 0;
+		}
+	}
 
-	ret = ensure_share(calc, id, error);
+	copy = strdup(name);
+	ret = copy ? ensure_share(calc, new, error) : tally_no_memory(error);
+	if (ret) {
+		free(copy);
+		return ret;
+	}
+	totals->shares[new].context.name = copy;
+	totals->shares[new].next_in_bucket = *bucket;
+	*bucket = new + 1;
+	*id = new;
+	return 0;
+}
+
+/* Adds @ticks to the time whose counts the share @id lacks. */
+int tally_share_lose(struct gputally_calc *calc, uint32_t id, uint64_t ticks,
+		     struct gputally_error *error)
+{
+	int ret = ensure_share(calc, id, error);
+	struct share *share;
+
 	if (ret)
 		return ret;
-	totals->shares[id].context.name = strdup(name);
-	return totals->shares[id].context.name ? 0 : tally_no_memory(error);
+	share = &calc->totals.shares[find_share(calc, id)];
+	share->sums.unmeasured_ticks += ticks;
+	share->sums.has_loss = true;
+	share->sums.settled = false;
+	share->context.unmeasured_ns = tally_ticks_to_ns(&calc->plan, share->sums.unmeasured_ticks);
+	rate(share);
+	return 0;
+}
+
+/* The share @id, which exists, may lack work of its own or hold another's. */
+void tally_share_doubt(struct gputally_calc *calc, uint32_t id)
+{
+	struct share *share = &calc->totals.shares[find_share(calc, id)];
+
+	share->is_in_doubt = true;
+	rate(share);
+}
+
+/* The same holds for every share, including those that appear later. */
+void tally_shares_doubt(struct gputally_calc *calc)
+{
+	struct totals *totals = &calc->totals;
+
+	for (size_t i = 0; !totals->all_in_doubt && i < totals->share_count; i++)
+		tally_share_doubt(calc, totals->shares[i].context.id);
+	totals->all_in_doubt = true;
 }
 
 void tally_details_fini(struct gputally_calc *calc)
@@ -160,6 +232,7 @@ int tally_details_batch(struct gputally_calc *calc, const uint8_t *reports, size
 	/* With an edge waiting, a batch has one row. Neither marker has a claim to all of it. */
 	if (details->marker_in_loss)
 		details->contexts[0] = GPUTALLY_NO_CONTEXT;
+	details->marker_in_loss = false;
 	return ret;
 }
 
@@ -176,6 +249,7 @@ void tally_shares_add(struct gputally_calc *calc, const union gputally_value *ti
 		tally_sums_add(&share->sums, &calc->plan, ticks, first, end);
 		share->context.intervals += end - first;
 		share->context.measured_ns = tally_ticks_to_ns(&calc->plan, share->sums.ticks);
+		rate(share);
 	}
 }
 
@@ -187,7 +261,8 @@ const struct gputally_context *gputally_calc_context(const struct gputally_calc 
 const struct gputally_result *gputally_calc_context_result(struct gputally_calc *calc,
 							   size_t context, size_t index)
 {
-	uint64_t progress = calc->totals.run.intervals + calc->totals.run.losses;
+	const struct gputally_totals *run = &calc->totals.run;
+	uint64_t progress = run->intervals + run->losses + run->end_reason;
 	struct share *share;
 
 	if (context >= calc->totals.share_count)

@@ -35,38 +35,15 @@ int tally_edges_add(struct gputally_calc *calc, const struct gputally_record_edg
 static int apply(struct gputally_calc *calc, const struct gputally_record_edge *edge,
 		 struct gputally_error *error)
 {
-	uint64_t time = edge->clock.gpu_time, report = calc->position.previous_time;
-	uint64_t uncertainty_ns = 0;
 	int ret = 0;
 
 	if (edge->header.flags & GPUTALLY_MARK_NAMED)
-		return tally_marker_set(calc, edge->name, error);
-
-	/* On a stopped stream, nothing was counted in between. */
-	if (time)
-		uncertainty_ns = tally_ticks_to_ns(&calc->plan, time > report ? time - report :
-									 report - time);
+		return tally_marker_find(calc, edge->name, &calc->details->context, error);
 	if (edge->header.flags & GPUTALLY_MARK_END)
-		ret = tally_span_end(calc, edge->ended, uncertainty_ns, error);
+		ret = tally_span_end(calc, edge->ended, edge->clock.gpu_time, error);
 	if (!ret && (edge->header.flags & GPUTALLY_MARK_BEGIN))
-		ret = tally_span_begin(calc, edge->begun, uncertainty_ns, error);
+		ret = tally_span_begin(calc, edge->begun, edge->clock.gpu_time, error);
 	return ret;
-}
-
-/* Whether a marker was set after the last report, and before the GPU time @before. */
-bool tally_marker_waits(const struct gputally_calc *calc, uint64_t before)
-{
-	const struct position *position = &calc->position;
-
-	for (size_t i = position->settled_edges; i < position->edge_count; i++) {
-		const struct gputally_record_edge *edge = &position->edges[i];
-
-		if (edge->clock.gpu_time >= before)
-			break;
-		if (edge->header.flags & GPUTALLY_MARK_NAMED)
-			return true;
-	}
-	return false;
 }
 
 /* Has each waiting edge up to the GPU time @until take effect at the last report. */

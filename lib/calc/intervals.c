@@ -45,19 +45,25 @@ static int deliver(struct gputally_calc *calc, size_t rows, uint32_t first_flags
 	calc->batch.rows = rows;
 	totals->run.intervals += rows;
 	totals->run.measured_ns = tally_ticks_to_ns(&calc->plan, totals->whole.ticks);
-	totals->run.unmeasured_ns = tally_ticks_to_ns(&calc->plan, totals->unmeasured_ticks);
+	totals->run.unmeasured_ns = tally_ticks_to_ns(&calc->plan, totals->whole.unmeasured_ticks);
 	return consumer->on_batch ? consumer->on_batch(&calc->batch, consumer->context) : 0;
+}
+
+/* Call this before the gap's edges are settled, and before it is delivered. */
+static int begin_gap(struct gputally_calc *calc, uint64_t start, uint64_t ticks, enum gap_kind kind,
+		     const struct consumer *consumer)
+{
+	return check_time(calc, ticks, consumer) ?:
+	       tally_gap_begin(calc, start, ticks, kind, consumer->error);
 }
 
 static int deliver_unmeasured(struct gputally_calc *calc, uint64_t ticks,
 			      const struct consumer *consumer)
 {
-	int ret = check_time(calc, ticks, consumer);
-
-	if (ret)
-		return ret;
 	tally_times_advance(calc, &(union gputally_value){ .as_int = (int64_t)ticks }, 1);
-	calc->totals.unmeasured_ticks += ticks;
+	calc->totals.whole.unmeasured_ticks += ticks;
+	calc->totals.whole.has_loss = true;
+	calc->totals.whole.settled = false;
 	tally_evaluate_lost_row(&calc->plan);
 	tally_details_lost_row(calc);
 	tally_spans_gap(calc, true);
@@ -138,17 +144,22 @@ static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t co
 	const struct plan *plan = &calc->plan;
 	size_t size = plan->format.report_size, good;
 	union gputally_value ticks[BATCH_ROWS];
-	int ret;
+	bool is_too_long;
+	int ret = 0;
 
 	count = position->edge_count ? 1 : count < BATCH_ROWS ? count : BATCH_ROWS;
 	good = tally_times_scan(calc, reports, count, ticks);
 	if (good < count)
 		tally_format_deltas(&plan->format, TIMESTAMP_COUNTER, position->previous, reports,
 				    count, ticks);
-	if (calc->by_marker)
-		calc->details->marker_in_loss = position->loss_pending &&
-			tally_marker_waits(calc, position->previous_time + ticks[0].as_int);
-	ret = settle_edges(calc, ticks[0].as_int, consumer);
+	if (is_blank(calc, reports) || runs_backwards(calc, ticks[0].as_int))
+		return fail_damaged(calc, "a report is blank or runs backwards", consumer);
+
+	is_too_long = hides_wrap(calc, ticks[0].as_int, false);
+	if (is_too_long || position->loss_pending)
+		ret = begin_gap(calc, position->previous_time, ticks[0].as_int,
+				is_too_long ? GAP_UNMEASURED : GAP_MEASURED, consumer);
+	ret = ret ?: settle_edges(calc, ticks[0].as_int, consumer);
 	if (ret)
 		return ret;
 	while (good < count && !runs_backwards(calc, ticks[good].as_int) &&
@@ -160,14 +171,16 @@ static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t co
 	if (good)
 		return deliver_measured(calc, reports, good, ticks, consumer);
 
-	if (is_blank(calc, reports) || runs_backwards(calc, ticks[0].as_int))
-		return fail_damaged(calc, "a report is blank or runs backwards", consumer);
 	remember(calc, reports);
 	return deliver_unmeasured(calc, ticks[0].as_int, consumer);
 }
 
-/* A loss at either end of the stream has no sample beyond it, so its count gives its length. */
-static int deliver_outer_loss(struct gputally_calc *calc, const struct consumer *consumer)
+/*
+ * A loss at either end of the stream has no sample beyond it, so its count gives its length.
+ * @time is that of the sample next to it: the first for GAP_UNMEASURED, the last for GAP_FINAL.
+ */
+static int deliver_outer_loss(struct gputally_calc *calc, uint64_t time, enum gap_kind kind,
+			      const struct consumer *consumer)
 {
 	uint64_t period, ticks, hz = calc->plan.timestamp_hz, lost = calc->position.pending_lost;
 
@@ -176,7 +189,8 @@ static int deliver_outer_loss(struct gputally_calc *calc, const struct consumer 
 	if (__builtin_mul_overflow(calc->totals.run.period_ns, hz, &period) ||
 	    __builtin_mul_overflow((period + NSEC_PER_SEC / 2) / NSEC_PER_SEC, lost, &ticks))
 		return fail_damaged(calc, "a loss is impossibly long", consumer);
-	return settle_edges(calc, ticks, consumer) ?: deliver_unmeasured(calc, ticks, consumer);
+	return begin_gap(calc, kind == GAP_FINAL ? time : time - ticks, ticks, kind, consumer) ?:
+	       settle_edges(calc, ticks, consumer) ?: deliver_unmeasured(calc, ticks, consumer);
 }
 
 /* Makes @report, which cannot be subtracted from the last, the start of the next interval. */
@@ -184,21 +198,21 @@ static int begin_at(struct gputally_calc *calc, const uint8_t *report, uint64_t 
 		    const struct consumer *consumer)
 {
 	struct position *position = &calc->position;
+	uint64_t ticks = time - position->previous_time;
 	int ret;
 
 	if (is_blank(calc, report))
 		return fail_damaged(calc, "a report is blank", consumer);
-	ret = settle_edges(calc, time - position->previous_time, consumer);
-	if (ret)
-		return ret;
 
 	if (!position->has_previous) {
-		ret = deliver_outer_loss(calc, consumer);
+		ret = deliver_outer_loss(calc, time, GAP_UNMEASURED, consumer);
 		position->first_time = time - position->previous_time;
 	} else if (position->loss_pending) {
-		ret = deliver_unmeasured(calc, time - position->previous_time, consumer);
+		ret = begin_gap(calc, position->previous_time, ticks, GAP_UNMEASURED, consumer) ?:
+		      settle_edges(calc, ticks, consumer) ?:
+		      deliver_unmeasured(calc, ticks, consumer);
 	} else {
-		ret = check_time(calc, time - position->previous_time, consumer);
+		ret = settle_edges(calc, ticks, consumer) ?: check_time(calc, ticks, consumer);
 		tally_spans_gap(calc, false);
 	}
 	position->previous_time = time;
@@ -266,7 +280,7 @@ static int feed_samples(struct gputally_calc *calc, const struct gputally_record
 /* Finishes the open loss, edges and spans, once no more reports will follow. */
 static int wind_up(struct gputally_calc *calc, const struct consumer *consumer)
 {
-	int ret = deliver_outer_loss(calc, consumer) ?:
+	int ret = deliver_outer_loss(calc, calc->position.previous_time, GAP_FINAL, consumer) ?:
 		  tally_edges_settle(calc, UINT64_MAX, consumer->error);
 
 	tally_spans_cut(calc);
@@ -334,6 +348,7 @@ static int feed(struct gputally_calc *calc, const struct gputally_record *record
 		       settle_edges(calc, 0, consumer);
 	case GPUTALLY_RECORD_END:
 		calc->totals.run.end_reason = ((const struct gputally_record_end *)record)->reason;
+		calc->totals.whole.settled = false;
 		return wind_up(calc, consumer);
 	}
 	return 0;

@@ -22,11 +22,24 @@ struct running {
 	} counters[];
 };
 
+/* One end of a span. */
+struct edge {
+	uint64_t uncertainty_ns;
+	/* The reports around it are lost, so the nearest would leave out work, or add some. */
+	bool is_lost;
+	uint64_t gap;	/* the number of the gap that a lost edge lies in */
+	/*
+	 * The run's unmeasured ticks at the edge, for the span that ends there and for the one that
+	 * begins. Even a measured gap is unmeasured for a span that has only a part of it.
+	 */
+	uint64_t unmeasured_before, unmeasured_after;
+};
+
 struct span {
 	struct gputally_span result;
 	struct span *next;
 	struct running *start;	/* the running totals at its start; NULL once finished */
-	bool has_lost_edge;
+	struct edge begin, end;
 	union gputally_value values[];	/* for each output; a status byte for each follows */
 };
 
@@ -181,19 +194,43 @@ static struct span **bucket_of(struct spans *spans, uint64_t id)
 	return &spans->open[(id * 0x9e3779b97f4a7c15 >> 32) % BUCKETS];
 }
 
-/*
- * Whether the reports around an edge are lost, given its distance to the nearest that is not.
- * Putting the edge at that report would leave out some of the span's work, or add other work.
- */
-static bool is_in_loss(const struct gputally_calc *calc, uint64_t uncertainty_ns)
+/* Places an edge that was asked for at the GPU @time, and that takes effect at the last report. */
+static struct edge edge_at(const struct gputally_calc *calc, uint64_t time)
 {
-	const struct gputally_totals *totals = &calc->totals.run;
+	const struct gputally_totals *run = &calc->totals.run;
+	const struct position *position = &calc->position;
+	const struct gap *gap = &position->gap;
+	uint64_t report = position->previous_time, unmeasured = calc->totals.whole.unmeasured_ticks;
+	uint64_t offset = tally_gap_offset(gap, time);
+	struct edge edge = { .unmeasured_before = unmeasured, .unmeasured_after = unmeasured };
+	bool is_near_loss = (offset && offset < gap->ticks) ||
+			    (run->losses && run->intervals - position->intervals_at_loss <= 1);
 
-	return totals->losses && totals->intervals - calc->position.intervals_at_loss <= 1 &&
-	       totals->period_ns && uncertainty_ns > totals->period_ns;
+	/* On a stopped stream the time is 0, and nothing was counted in between. */
+	if (time)
+		edge.uncertainty_ns = tally_ticks_to_ns(&calc->plan, time > report ? time - report :
+										     report - time);
+	if (is_near_loss && run->period_ns && edge.uncertainty_ns > run->period_ns) {
+		edge.is_lost = true;
+		edge.gap = gap->number;
+		edge.unmeasured_before = gap->unmeasured_before + offset;
+		edge.unmeasured_after = gap->unmeasured_after - (gap->ticks - offset);
+	}
+	return edge;
 }
 
-int tally_span_begin(struct gputally_calc *calc, uint64_t id, uint64_t uncertainty_ns,
+/* How much of the time between the edges of @span has no counts. */
+static uint64_t unmeasured_ticks(const struct span *span)
+{
+	const struct edge *begin = &span->begin, *end = &span->end;
+	bool in_one_gap = begin->is_lost && end->is_lost && begin->gap == end->gap;
+	uint64_t from = in_one_gap ? begin->unmeasured_before : begin->unmeasured_after;
+	int64_t ticks = (int64_t)(end->unmeasured_before - from);
+
+	return ticks > 0 ? ticks : 0;
+}
+
+int tally_span_begin(struct gputally_calc *calc, uint64_t id, uint64_t time,
 		     struct gputally_error *error)
 {
 	struct span *span = new_span(calc, id, error), **bucket = bucket_of(calc->spans, id);
@@ -207,11 +244,16 @@ int tally_span_begin(struct gputally_calc *calc, uint64_t id, uint64_t uncertain
 	}
 	catch_up(calc);
 	memcpy(span->start, calc->spans->now, calc->spans->running_size);
-	span->result.start_uncertainty_ns = uncertainty_ns;
-	span->has_lost_edge = is_in_loss(calc, uncertainty_ns);
+	span->begin = edge_at(calc, time);
 	span->next = *bucket;
 	*bucket = span;
 	return 0;
+}
+
+static bool lacks_counts(const struct span *span, const struct running *now)
+{
+	return span->begin.is_lost || span->end.is_lost ||
+	       now->unmeasured != span->start->unmeasured;
 }
 
 static void calculate(struct gputally_calc *calc, struct span *span)
@@ -219,7 +261,7 @@ static void calculate(struct gputally_calc *calc, struct span *span)
 	const struct plan *plan = &calc->plan;
 	const struct running *start = span->start, *now = calc->spans->now;
 	uint8_t *status = (uint8_t *)(span->values + plan->output_count);
-	bool lost = span->has_lost_edge || now->unmeasured != start->unmeasured;
+	bool lost = lacks_counts(span, now);
 	struct sums *sums = &calc->spans->scratch;
 	int64_t clocks;
 
@@ -246,18 +288,22 @@ static void calculate(struct gputally_calc *calc, struct span *span)
 							       (int64_t)sums->ticks);
 }
 
-static void finish(struct gputally_calc *calc, struct span *span)
+/* @time is that of the span's end, or 0 if the span has no edge there. */
+static void finish(struct gputally_calc *calc, struct span *span, uint64_t time)
 {
 	const struct running *start = span->start, *now = calc->spans->now;
 	struct gputally_span *result = &span->result;
 
 	catch_up(calc);
+	span->end = edge_at(calc, time);
+	result->start_uncertainty_ns = span->begin.uncertainty_ns;
+	result->end_uncertainty_ns = span->end.uncertainty_ns;
 	result->start_ns = tally_ticks_to_ns(&calc->plan, (start ?: now)->time);
 	result->end_ns = tally_ticks_to_ns(&calc->plan, now->time);
 	if (start) {
 		result->reports = now->intervals - start->intervals;
-		if (now->losses != start->losses || now->unmeasured != start->unmeasured ||
-		    span->has_lost_edge)
+		result->unmeasured_ns = tally_ticks_to_ns(&calc->plan, unmeasured_ticks(span));
+		if (now->losses != start->losses || lacks_counts(span, now))
 			result->flags |= GPUTALLY_SPAN_LOST;
 		if (now->frequency_changes != start->frequency_changes)
 			result->flags |= GPUTALLY_SPAN_FREQUENCY_CHANGED;
@@ -273,7 +319,7 @@ static void finish(struct gputally_calc *calc, struct span *span)
 	calc->spans->last_finished = &span->next;
 }
 
-int tally_span_end(struct gputally_calc *calc, uint64_t id, uint64_t uncertainty_ns,
+int tally_span_end(struct gputally_calc *calc, uint64_t id, uint64_t time,
 		   struct gputally_error *error)
 {
 	struct span **link = bucket_of(calc->spans, id), *span;
@@ -289,9 +335,7 @@ int tally_span_end(struct gputally_calc *calc, uint64_t id, uint64_t uncertainty
 			return -ENOMEM;
 		span->result.flags = GPUTALLY_SPAN_CUT;
 	}
-	span->result.end_uncertainty_ns = uncertainty_ns;
-	span->has_lost_edge |= is_in_loss(calc, uncertainty_ns);
-	finish(calc, span);
+	finish(calc, span, time);
 	return 0;
 }
 
@@ -302,7 +346,7 @@ void tally_spans_cut(struct gputally_calc *calc)
 		for (struct span *span; (span = calc->spans->open[i]);) {
 			calc->spans->open[i] = span->next;
 			span->result.flags = GPUTALLY_SPAN_CUT;
-			finish(calc, span);
+			finish(calc, span, 0);
 		}
 	}
 }

@@ -4,9 +4,6 @@
 
 #include "calc.h"
 
-#define WINDOW_CLOSED \
-	"no shader ran with the counting window open: the workload must put the packets of gputally_emit_window() on its queue"
-
 /* Call tally_sums_fini() even after a failure. */
 int tally_sums_init(struct sums *sums, const struct plan *plan)
 {
@@ -107,35 +104,6 @@ void tally_sums_add(struct sums *sums, const struct plan *plan,
 	sums->settled = false;
 }
 
-/* A context that never ran counted 0, if anything was measured. A marker was just too short. */
-static void judge(struct gputally_result *result, const struct node *node, bool window_open,
-		  const struct sums *sums, const struct gputally_calc *calc)
-{
-	bool measured = calc->plan.takes_rows ? calc->totals.run.intervals :
-			calc->by_marker ? sums->ticks : calc->totals.whole.ticks;
-
-	if (node->op == OP_ROWS_OR_TOTAL)
-		node = &calc->plan.program.nodes[node->operands[1]];
-	result->status = GPUTALLY_STATUS_NA;
-	if (node->op == OP_NA) {
-		result->reason = node->reason;
-	} else if (!measured && !calc->totals.whole.ticks && calc->totals.run.losses) {
-		result->status = GPUTALLY_STATUS_LOST;
-		result->reason = "every interval was lost";
-	} else if (!measured) {
-		result->reason = "no interval was measured";
-	} else if (!window_open) {
-		result->reason = WINDOW_CLOSED;
-	} else if (tally_is_na(result->type, result->value)) {
-		result->reason = calc->plan.takes_rows ?
-				 "it divides by zero, or a row lacks a value" :
-				 "it divides by zero or overflows";
-	} else {
-		result->status = GPUTALLY_STATUS_VALID;
-		result->reason = NULL;
-	}
-}
-
 /* A ratio over the run is the ratio of the sums, never an average of the intervals' ratios. */
 static void settle(struct sums *sums, const struct gputally_calc *calc)
 {
@@ -153,8 +121,7 @@ static void settle(struct sums *sums, const struct gputally_calc *calc)
 						totals[steps[i].operands[2] - steps]);
 	for (size_t i = 0; i < plan->output_count; i++) {
 		sums->results[i].value = totals[plan->outputs[i].step - steps];
-		judge(&sums->results[i], plan->outputs[i].step->node,
-		      totals[plan->outputs[i].window - steps].as_int, sums, calc);
+		tally_judge(&sums->results[i], &plan->outputs[i], sums, calc);
 	}
 	sums->settled = true;
 }

@@ -324,12 +324,6 @@ struct gputally_stream_options {
 };
 
 #define GPUTALLY_STREAM_FORCE	(1U << 0)	/* as GPUTALLY_OPEN_FORCE */
-
-/*
- * Makes *@pool, whose queries count the metrics of @stream. The stream must have been opened with
- * GPUTALLY_STREAM_QUERIES, and must outlive its pools. The pools start the stream if need be, and
- * read its records, so the caller must do neither.
- */
 #define GPUTALLY_STREAM_QUERIES	(1U << 1)	/* for gputally_pool_new(); joins no capture */
 
 /*
@@ -541,6 +535,15 @@ struct gputally_totals {
 	uint64_t long_intervals;
 };
 
+/* How much of a context's or a marker's work its results hold. Their status does not say that. */
+enum gputally_completeness {
+	GPUTALLY_COMPLETE,
+	/* Samples or markers were lost elsewhere, and some of its work may have been among them. */
+	GPUTALLY_UNCERTAIN,
+	GPUTALLY_PARTIAL,	/* the results leave out its unmeasured_ns */
+	GPUTALLY_LOST,		/* none of its time was measured, and so its results are lost */
+};
+
 /*
  * One context's share of the run. A context is the hardware's unit of scheduling; a process has
  * one or more. With GPUTALLY_CALC_BY_MARKER, this struct describes a marker's share instead.
@@ -550,6 +553,14 @@ struct gputally_context {
 	uint64_t intervals;
 	uint64_t measured_ns;
 	const char *name;	/* of a marker; otherwise NULL */
+	/*
+	 * Time whose counts the share lacks. For a marker, that is its part of each interval with
+	 * a loss, unless the interval is measured and lies wholly within the marker. A context is
+	 * charged with each interval with a loss that began while it was running. The counts of
+	 * such an interval are in the last share, if it was measured.
+	 */
+	uint64_t unmeasured_ns;
+	enum gputally_completeness completeness;
 };
 
 #define GPUTALLY_CALC_DETAILS		(1U << 0)	/* fill in a batch's last four arrays */
@@ -560,13 +571,6 @@ struct gputally_context {
  */
 #define GPUTALLY_CALC_PER_INSTANCE	(1U << 2)
 #define GPUTALLY_CALC_BY_MARKER		(1U << 3)	/* markers take the place of contexts */
-
-/*
- * For a calc with GPUTALLY_CALC_SPANS: returns 1 and stores the next finished span in *@span, or
- * returns 0 if none is finished. The span belongs to the calc, and is valid until the next call.
- * Unless @stream is NULL, the call first feeds the calc every record of that stream. With @wait,
- * it also waits about one period for a span that has ended and lacks only its last report.
- */
 #define GPUTALLY_CALC_SPANS		(1U << 4)	/* see gputally_span_next() */
 #define GPUTALLY_CALC_MAXIMA		(1U << 5)	/* upper bounds, in place of values */
 /* The set takes turns with others on one stream. The calc is fed its turns, and adds them up. */
@@ -694,6 +698,7 @@ struct gputally_span {
 	const union gputally_value *values;	/* in the order of gputally_calc_result() */
 	const uint8_t *status;			/* likewise, of enum gputally_status */
 	const uint32_t (*registers)[2];		/* a query's own, at its begin and at its end */
+	uint64_t unmeasured_ns;		/* the part of its time whose counts are lost */
 };
 
 #define GPUTALLY_MAX_SPANS	(1 << 20)	/* that are open, or finished and unread */
@@ -715,10 +720,12 @@ int gputally_span_end(struct gputally_stream *stream, uint64_t id, struct gputal
 /* Ends the span @ended and begins @begun at one instant, so that no count falls between them. */
 int gputally_span_switch(struct gputally_stream *stream, uint64_t ended, uint64_t begun,
 			 struct gputally_error *error);
+
 /*
- * For a calc with GPUTALLY_CALC_SPANS: returns 1 and the next finished span, which stays valid
- * until the next call, or 0. It first feeds the calc from @stream, unless that is NULL. With
- * @wait, it waits about a period for a span that has ended and lacks only its last report.
+ * For a calc with GPUTALLY_CALC_SPANS: returns 1 and stores the next finished span in *@span, or
+ * returns 0 if none is finished. The span belongs to the calc, and is valid until the next call.
+ * Unless @stream is NULL, the call first feeds the calc every record of that stream. With @wait,
+ * it also waits about one period for a span that has ended and lacks only its last report.
  */
 int gputally_span_next(struct gputally_calc *calc, struct gputally_stream *stream, bool wait,
 		       const struct gputally_span **span, struct gputally_error *error);
@@ -744,8 +751,9 @@ struct gputally_pool_options {
 };
 
 /*
- * For the metrics of a stream that was opened with GPUTALLY_STREAM_QUERIES, which must
- * outlive its pools. They start it if need be, and read its records: leave both to them.
+ * Makes *@pool, whose queries count the metrics of @stream. The stream must have been opened with
+ * GPUTALLY_STREAM_QUERIES, and must outlive its pools. The pools start the stream if need be, and
+ * read its records, so the caller must do neither.
  */
 int gputally_pool_new(struct gputally_stream *stream, const struct gputally_pool_options *options,
 		      struct gputally_pool **pool, struct gputally_error *error);

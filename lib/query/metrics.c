@@ -121,6 +121,7 @@ int tally_pool_calculate(struct gputally_pool *pool, bool time_is_known,
 	const struct gputally_amd_report *report = pool->report;
 
 	if (pool->span.flags & GPUTALLY_SPAN_LOST) {
+		pool->span.unmeasured_ns = pool->span.end_ns - pool->span.start_ns;
 		memset(pool->values, 0, pool->metric_count * sizeof(*pool->values));
 		memset(pool->status, GPUTALLY_STATUS_LOST, pool->metric_count);
 		return 0;

@@ -5,30 +5,70 @@
 
 #include "commands.h"
 #include "measure/measure.h"
+#include "output/output.h"
 
-static int append(const struct gputally_record *record, void *file, struct gputally_error *error)
+struct recorder {
+	FILE *file;
+	struct gputally_calc *calc;
+};
+
+static int append(const struct gputally_record *record, void *context, struct gputally_error *error)
 {
-	return gputally_recording_append(file, record, error);
+	const struct recorder *recorder = context;
+
+	/* A record that the calc refuses is still worth keeping: report will name the fault. */
+	gputally_calc_feed(recorder->calc, record, NULL, NULL, NULL);
+	return gputally_recording_append(recorder->file, record, error);
 }
 
-static void write_recording(struct measurement *measurement, struct output_file *output)
+/* Time can be unmeasured though no sample is lost, as when a busy CPU polls too seldom. */
+static void tell_outcome(struct measurement *measurement, const char *path)
 {
-	const struct gputally_producer *counts;
+	const struct gputally_producer *counts = gputally_stream_counts(measurement->stream);
+	const struct gputally_totals *totals = gputally_calc_totals(*measurement->calcs);
+	char unmeasured[CELL_SIZE], all[CELL_SIZE];
+
+	warnx("wrote %" PRIu64 " samples to %s, and lost %" PRIu64, (uint64_t)counts->delivered,
+	      path, (uint64_t)counts->lost);
+	if (totals->unmeasured_ns)
+		warnx("%s of %s are unmeasured: the counters cannot be followed across them",
+		      format_duration(unmeasured, totals->unmeasured_ns),
+		      format_duration(all, totals->unmeasured_ns + totals->measured_ns));
+}
+
+/* Returns false, after a message, if @file could not be written. */
+static bool write_recording(struct measurement *measurement, FILE *file, const char *path)
+{
+	struct recorder recorder = { file, *measurement->calcs };
 	struct gputally_error error;
 
-	if (gputally_recording_begin(output->file, measurement->target, measurement->passes->set,
+	if (gputally_recording_begin(file, measurement->target, measurement->passes->set,
 				     measurement->passes->metrics, &error)) {
 		warnx("%s", error.message);
-		measurement->failed = true;
-		return;
+		return false;
 	}
-	measurement_run(measurement, append, output->file);
-	if (ferror(output->file))
-		return;
+	measurement_run(measurement, append, &recorder);
+	if (ferror(file))
+		return false;
+	tell_outcome(measurement, path);
+	return true;
+}
 
-	counts = gputally_stream_counts(measurement->stream);
-	warnx("wrote %" PRIu64 " samples to %s, and lost %" PRIu64, (uint64_t)counts->delivered,
-	      output->path, (uint64_t)counts->lost);
+static bool write_output(struct measurement *measurement, const struct output_file *output)
+{
+	struct backlog backlog;
+	bool written;
+	FILE *file;
+
+	if (lseek(fileno(output->file), 0, SEEK_CUR) >= 0)
+		return write_recording(measurement, output->file, output->path);
+
+	file = backlog_open(&backlog, fileno(output->file));
+	measurement->backlog = &backlog;
+	written = write_recording(measurement, file, output->path);
+	measurement->backlog = NULL;
+	fclose(file);
+	return written;
 }
 
 static int run_record(const struct options *options)
@@ -40,12 +80,12 @@ static int run_record(const struct options *options)
 		errx(EXIT_USAGE, "a recording is binary: send it to a file or a pipe");
 	measurement_open(&measurement, options, true);
 	if (measurement_start(&measurement, &output)) {
-		write_recording(&measurement, &output);
-		/* A failed write has been reported already. */
-		if (ferror(output.file))
-			fclose(output.file);
-		else
+		if (write_output(&measurement, &output)) {
 			measurement.failed |= !output_close(&output);
+		} else {
+			measurement.failed = true;
+			fclose(output.file);
+		}
 	}
 	return measurement_close(&measurement);
 }

@@ -20,6 +20,25 @@ static void note_clock(struct stat_run *run, const struct gputally_record_clock 
 	run->last_time = record->clock.gpu_time;
 }
 
+/*
+ * The clock is read just after a turn's first sample, and just before its last. So the turns
+ * together can be longer than the time between the readings, as when there is only one.
+ */
+static double elapsed_ns(const struct stat_run *run)
+{
+	const struct measurement *measurement = &run->measurement;
+	double hz = timestamp_hz(measurement->target);
+	double by_clock = (double)run->elapsed_ticks / hz * NSEC_PER_SEC;
+	uint64_t by_samples = 0;
+
+	for (size_t i = 0; i < measurement->pass_count && measurement->calcs[i]; i++) {
+		const struct gputally_totals *totals = gputally_calc_totals(measurement->calcs[i]);
+
+		by_samples += totals->measured_ns + totals->unmeasured_ns;
+	}
+	return by_clock > (double)by_samples ? by_clock : (double)by_samples;
+}
+
 static int feed(const struct gputally_record *record, void *context, struct gputally_error *error)
 {
 	struct stat_run *run = context;
@@ -46,7 +65,6 @@ static bool print_results(FILE *out, void *context)
 {
 	const struct stat_run *run = context;
 	const struct measurement *measurement = &run->measurement;
-	double hz = timestamp_hz(measurement->target);
 	struct results *all = must(calloc(measurement->pass_count, sizeof(*all)));
 	bool has_failed = measurement->failed || child_exit_status(&measurement->child) ||
 			  !measurement->calcs[measurement->pass_count - 1];
@@ -61,7 +79,7 @@ static bool print_results(FILE *out, void *context)
 			.by_marker = measurement->options->calc_flags & GPUTALLY_CALC_BY_MARKER,
 			.has_failed = has_failed,
 			.in_turns = measurement->turn_ns,
-			.elapsed_ns = (double)run->elapsed_ticks / hz * NSEC_PER_SEC,
+			.elapsed_ns = elapsed_ns(run),
 			.is_complete = measurement->turn_ns && !measurement->failed,
 			.is_run_complete = !measurement->failed &&
 					   measurement->calcs[measurement->pass_count - 1],

@@ -58,6 +58,12 @@ bool measurement_start(struct measurement *measurement, struct output_file *outp
 	return false;
 }
 
+/* Whether the reader of the pipe that the records go to has yet to take the last of them. */
+static bool is_held_up(struct measurement *measurement)
+{
+	return measurement->backlog && backlog_push(measurement->backlog);
+}
+
 /* Returns 1 if there may be more after @budget bytes, 0 if there is none, or -1 after a message. */
 static int drain(const struct run *run, int64_t budget)
 {
@@ -65,7 +71,9 @@ static int drain(const struct run *run, int64_t budget)
 	struct gputally_error error;
 	int ret;
 
-	for (; budget > 0; budget -= record->size) {
+	for (bool takes_all = budget == INT64_MAX; budget > 0; budget -= record->size) {
+		if (!takes_all && is_held_up(run->measurement))
+			return 0;
 		ret = gputally_stream_next(run->measurement->stream, &record, &error);
 		if (!ret)
 			return 0;
@@ -85,6 +93,8 @@ static bool end_stream(const struct run *run, bool with_records)
 	const struct gputally_producer *counts;
 
 	gputally_stream_end(measurement->stream, NULL);
+	if (measurement->backlog)
+		measurement->backlog->may_wait = true;
 	with_records = with_records && !drain(run, INT64_MAX);
 	counts = gputally_stream_counts(measurement->stream);
 	measurement->samples += counts->produced;
@@ -128,9 +138,10 @@ static void set_timer(int fd, uint64_t ns)
 static enum outcome follow(const struct run *run)
 {
 	struct measurement *measurement = run->measurement;
-	enum { STREAM, SIGNALS, TIME, TURN };
+	enum { STREAM, PIPE, SIGNALS, TIME, TURN };
 	struct pollfd fds[] = {
 		[STREAM] = { -1, POLLIN },
+		[PIPE] = { -1, POLLOUT },
 		[SIGNALS] = { measurement->child.signals, POLLIN },
 		[TIME] = { timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), POLLIN },
 		[TURN] = { timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), POLLIN },
@@ -141,8 +152,11 @@ static enum outcome follow(const struct run *run)
 	set_timer(fds[TURN].fd, measurement->turn_ns);
 	while (outcome == GOING) {
 		int more = drain(run, DRAIN_STEP);
+		bool held_up = measurement->backlog && measurement->backlog->size;
 
 		fds[STREAM].fd = gputally_stream_fd(measurement->stream);
+		fds[STREAM].events = held_up ? 0 : POLLIN;
+		fds[PIPE].fd = held_up ? measurement->backlog->fd : -1;
 		if (more >= 0 && poll(fds, ARRAY_SIZE(fds), more ? 0 : -1) < 0 && errno != EINTR)
 			err(1, "poll");
 		if (more < 0) {

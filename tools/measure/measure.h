@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
+#include "backlog.h"
 #include "cli/files.h"
 #include "replay.h"
 #include "select/select.h"
@@ -33,12 +34,13 @@ struct measurement {
 	struct gputally_device *device;
 	struct gputally_pass *passes;
 	size_t pass_count, pass;
-	/* For each pass that has been reached. For record, only proof that its file will decode. */
+	/* For each pass that has been reached. record uses its calc only to find the losses. */
 	struct gputally_calc **calcs;
 	uint64_t turn_ns;	/* if the passes are rotated */
 
 	struct gputally_stream *stream;
 	const struct gputally_target *target;
+	struct backlog *backlog;	/* if the records are written to a pipe */
 	struct child child;
 	uint64_t samples;
 	bool failed;

@@ -20,6 +20,19 @@ enum gputally_status range_status(const struct gputally_result *result)
 	return result->status == GPUTALLY_STATUS_LOST ? result->status : GPUTALLY_STATUS_NA;
 }
 
+/* The status of a marker or a context as a whole. */
+const char *completeness_name(const struct gputally_context *group)
+{
+	static const char *const names[] = {
+		[GPUTALLY_COMPLETE] = "valid",
+		[GPUTALLY_UNCERTAIN] = "uncertain",
+		[GPUTALLY_PARTIAL] = "partial",
+		[GPUTALLY_LOST] = "lost",
+	};
+
+	return names[group->completeness];
+}
+
 bool is_complete(const struct results *results)
 {
 	return results->dispatch || results->is_complete ||

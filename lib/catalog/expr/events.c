@@ -172,8 +172,8 @@ static int mark_events(const struct program *program, int node, bool used[AMD_MA
 /*
  * A condition under which the value of @node can be believed. Most events count only while a
  * queue's counting window is open, so a count of 0 may mean that it was closed. The window was
- * open if each such event of @node has counted, or if the witness has: an event that is always
- * added to the list, and that counts whenever a shader runs in an open window.
+ * open if each such event of @node has counted, or if the witness has: an event that is added
+ * to the list if a counter is free, and that counts whenever a shader runs in an open window.
  */
 int tally_node_window_open(struct program *program, int node)
 {
@@ -185,6 +185,7 @@ int tally_node_window_open(struct program *program, int node)
 
 	if (!events->count || program->columns)
 		return always;
+	program->has_witness = vouching != NOT_FOUND;
 	ret = mark_events(program, node, used);
 	if (ret)
 		return ret;

@@ -63,4 +63,12 @@ test_passes_take_turns_and_say_what_they_cover()
 		out || fail "$(cat out)"
 }
 
+# shellcheck disable=SC2086
+test_run_that_ends_in_its_first_turn_is_covered_no_more_than_fully()
+{
+	prepare
+	exits 1 gputally stat $on_gpu -m TCC:1,TCC:2,TCC:3,TCC:4,TCC:20 --rotate 3600s -t 10ms
+	awk -F, 'NR == 2 { exit !($6 > 0 && $6 <= 100) }' out || fail "$(cat out)"
+}
+
 run_tests

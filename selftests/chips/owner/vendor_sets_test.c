@@ -93,7 +93,7 @@ TEST_F(chip, every_set_runs)
 		EXPECT_EQ(1706666, gputally_calc_result(calc, 0)->value.as_int);
 		for (size_t i = 0; (result = gputally_calc_result(calc, i)); i++)
 			EXPECT_TRUE(!result->reason ||
-				    !strcmp(result->reason, "it divides by zero or overflows"));
+				    !strcmp(result->reason, "it divides by zero"));
 		gputally_calc_free(calc);
 	}
 	EXPECT_EQ(variant->sets, count);

@@ -26,10 +26,10 @@ two_contexts()
 	EOF
 	csv file --catalog catalog --by context
 	same_as out <<-EOF
-	context,metric,value,unit,min,max
-	32,Work,58000,,4000,50000
-	2000000,Work,706300,,20,700000
-	unattributed,Work,11,,1,4
+	context,metric,value,unit,min,max,unmeasured_ns,status
+	32,Work,58000,,4000,50000,0,valid
+	2000000,Work,706300,,20,700000,0,valid
+	unattributed,Work,11,,1,4,0,valid
 	EOF
 	csv file --catalog catalog --summary
 	equal "Work $((58000 + 706300 + 11))" "$(values <out)"
@@ -95,6 +95,8 @@ test_interval_with_a_loss_is_unattributed()
 		EOF
 		csv file --catalog catalog --by context
 		equal "7,600001 9,4000 unattributed,320" "$(rows 1,3)"
+		# 1000 ticks are 50 us. Each loss is charged to the context that it began in.
+		equal "100000,partial 50000,partial 0,uncertain" "$(rows 7,8)"
 		csv file --catalog catalog --details
 		equal ", ,7 lost, ,9 lost unmeasured, ,7" "$(rows 3,4)"
 	done

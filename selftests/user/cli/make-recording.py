@@ -3,8 +3,9 @@
 """Writes a recording of a made-up GPU, with 1 ms intervals, from words on the command line.
 
 N is an interval in which A[1] grows by N; @NAME is a marker; "clock" a reading of both clocks;
-"lose" drops the next report; "cut" ends the file early. The CPU's clock starts at 5 s, and
-gains 1% on the GPU's. KEY=VALUE changes or adds a line of the GPU's description.
+"lose" drops the next report; "wait" loses 2 s of reports; "missed" tells of two markers that a
+full ring missed; "cut" ends the file early. The CPU's clock starts at 5 s, and gains 1% on the
+GPU's. KEY=VALUE changes or adds a line of the GPU's description.
 """
 import struct
 import sys
@@ -53,6 +54,11 @@ def main(words: list[str]) -> None:
             record(5, clock(time))
         elif word.startswith("@"):
             record(7, clock(time) + struct.pack("<QQ64s", 0, 0, word[1:].encode()), 8)
+        elif word == "missed":
+            record(7, clock(time) + struct.pack("<QQ64s", 2, 0, b""), 8 | 256)
+        elif word == "wait":
+            time += 2000 * TICKS
+            record(2, struct.pack("<Q", 2000), 1)
         elif word != "lose":
             time, work = time + TICKS, work + int(word)
             if before == "lose":

@@ -9,7 +9,7 @@
 #define FLIPS		10000
 #define MAX_RECORDS	32
 #define PERIOD_TICKS	1000
-#define FIRST_COUNT	0x01010101	/* no byte of it is 0, so every zeroed byte changes a value */
+#define FIRST_COUNT	0x01010101	/* without a byte of 0, so that zeroing changes it */
 
 static const unsigned int reports_in_record[] = { 1, 9, 2, 17, 4 };
 #define INTERVALS	32
@@ -267,8 +267,8 @@ TEST_F_TIMEOUT(of, a_zeroed_tail_gives_only_true_values, 300)
 				struct outcome outcome = replay(file->bytes, sizes[n]);
 
 				ASSERT_GT(0, outcome.ret);
-				ASSERT_EQ(0, outcome.wrong) TH_LOG("%zu to %zu", from, sizes[n]);
-				/* Version 1 must also give up a sound report that ends with zeros. */
+				ASSERT_EQ(0, outcome.wrong) TH_LOG("zeros from %zu", from);
+				/* Version 1 also gives up a sound report that ends in zeros. */
 				ASSERT_LE(intervals_before(file, from), outcome.intervals + i);
 			}
 		}

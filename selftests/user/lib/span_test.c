@@ -208,6 +208,29 @@ TEST(an_edge_among_lost_samples_gives_no_value)
 	EXPECT_SPAN(0, VALID, 3);
 }
 
+/* The gap has 10 periods of 10 us. Spans 1, 2 and 3 end in it, lie in it and begin in it. */
+TEST(each_span_has_its_own_part_of_a_loss)
+{
+	for (uint16_t flags = 0; flags <= GPUTALLY_SAMPLES_RESTART; flags++) {
+		ASSERT_EQ(0, begin_with(GPUTALLY_CALC_SPANS) ?: configure(1));
+		ASSERT_EQ(0, edge(BEGIN, 0, 0, 0, NULL) ?: edge(BEGIN, 0, 1, 0, NULL) ?: run(1));
+		ASSERT_EQ(0, bench_lose(&bench, 9) ?: edge(BEGIN | END, 1, 2, 2 * PERIOD, NULL));
+		ASSERT_EQ(0, edge(BEGIN | END, 2, 3, 7 * PERIOD, NULL));
+		bench.now.time += 9 * PERIOD;
+		pass(10);
+		ASSERT_EQ(0, bench_flush(&bench, flags) ?: run(1) ?: run(1));
+		ASSERT_EQ(0, edge(BEGIN | END, 3, 4, 0, NULL) ?: run(1));
+		ASSERT_EQ(0, edge(END, 4, 0, 0, NULL) ?: edge(END, 0, 0, 0, NULL));
+
+		EXPECT_EQ(20000, next_span()->unmeasured_ns);
+		EXPECT_EQ(50000, next_span()->unmeasured_ns);
+		EXPECT_EQ(30000, next_span()->unmeasured_ns);
+		EXPECT_EQ(0, next_span()->unmeasured_ns);
+		/* Span 0 has the whole gap, which is measured unless the counters restarted. */
+		EXPECT_EQ(flags ? 100000 : 0, next_span()->unmeasured_ns);
+	}
+}
+
 /* If each report moved all the edges that wait, this would run into the harness's limit. */
 TEST(many_edges_wait_for_many_reports)
 {

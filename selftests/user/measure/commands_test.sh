@@ -37,10 +37,10 @@ test_a_script_sets_markers_in_a_running_record()
 	contains err "one line of UTF-8 text"
 	exits 0 gputally report rec --by marker -m VsThreads --format csv
 	same_as out <<-'EOF'
-	marker,metric,value,unit,min,max
-	"'=load, ""x""",VsThreads,4020,threads,10,4000
-	draw,VsThreads,300,threads,300,300
-	unmarked,VsThreads,1,threads,1,1
+	marker,metric,value,unit,min,max,unmeasured_ns,status
+	"'=load, ""x""",VsThreads,4020,threads,10,4000,0,valid
+	draw,VsThreads,300,threads,300,300,0,valid
+	unmarked,VsThreads,1,threads,1,1,0,valid
 	EOF
 	exits 0 gputally explain VsThreads rec --format csv
 	contains out "counter,A[1],4321,"
@@ -285,6 +285,19 @@ test_record_through_a_pipe()
 	gputally record -m GpuBusy -o - -- sh -c "echo noise; $workload" |
 		gputally report - --summary --format csv >out
 	equal "GpuBusy 75" "$(values <out)"
+}
+
+# The pipe's reader begins only once the capture has ended, which it must do by itself.
+test_stalled_pipe_does_not_prolong_a_recording()
+{
+	printf 'align 16384\nrun 16384000 busy=512000000\n' >half-busy
+	gputally record -m GpuBusy -o - -- sh -c 'modelctl -f half-busy; : >worked' | {
+		eventually test -e worked
+		eventually sh -c '! gputally mark "" 2>/dev/null'
+		cat >rec
+	}
+	exits 0 gputally report rec --format csv
+	equal 1000 "$(grep -c ,50$ out)"
 }
 
 test_unbind_ends_a_recording_with_its_reason()

@@ -109,6 +109,7 @@ test_a_collector_never_sees_half_a_file()
 	same_as rows <<-'EOF'
 	gputally_value{,metric="Busy",unit="=\"a\\"} 75
 	gputally_measured_seconds{} 0.256000000
+	gputally_unmeasured_seconds{} 0.000000000
 	gputally_lost_samples{} 0
 	gputally_complete{} 1
 	EOF

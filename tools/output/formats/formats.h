@@ -10,6 +10,7 @@
 
 const struct gputally_result *result_of(const struct results *results, size_t group, size_t index);
 enum gputally_status range_status(const struct gputally_result *result);
+const char *completeness_name(const struct gputally_context *group);
 bool is_complete(const struct results *results);
 double coverage_percent(const struct results *pass);
 const char *report_reason_name(unsigned int bit);
@@ -19,6 +20,7 @@ struct cell_style {
 	const char *(*value)(char text[CELL_SIZE], enum gputally_type type,
 			     enum gputally_status status, union gputally_value value);
 	bool scales_units;	/* writes 1.200 GHz for 1200000000 hz */
+	bool is_terse;		/* leaves out the status of a marker or context that is whole */
 	const char *unknown;	/* stands for a constant whose value is not known */
 };
 

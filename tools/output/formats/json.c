@@ -112,11 +112,20 @@ static json_t *result_to_json(const struct gputally_result *result)
 
 static json_t *metrics_to_json(const struct results *results, size_t group)
 {
+	const struct gputally_context *context = gputally_calc_context(results->calc, group);
 	const struct gputally_result *result;
 	json_t *metrics = json_array();
 
-	for (size_t i = 0; (result = result_of(results, group, i)); i++)
-		json_array_append_new(metrics, must(result_to_json(result)));
+	for (size_t i = 0; (result = result_of(results, group, i)); i++) {
+		json_t *metric = must(result_to_json(result));
+
+		/* A program that reads only the metric must not take a part for the whole. */
+		if (context && context->completeness == GPUTALLY_PARTIAL &&
+		    result->status == GPUTALLY_STATUS_VALID)
+			json_object_set_new(metric, "status",
+					    json_string(completeness_name(context)));
+		json_array_append_new(metrics, metric);
+	}
 	return metrics;
 }
 
@@ -127,12 +136,14 @@ static json_t *contexts_to_json(const struct results *results)
 	const struct gputally_context *context;
 
 	for (size_t i = 0; (context = gputally_calc_context(results->calc, i)); i++) {
-		json_t *object = json_pack("{s:o, s:I, s:I, s:o}",
+		json_t *object = json_pack("{s:o, s:I, s:I, s:I, s:s, s:o}",
 					   results->by_marker ? "marker" : "context",
 					   context->name ? json_string(context->name) :
 							   context_to_json(context->id),
 					   "intervals", (json_int_t)context->intervals,
 					   "measured_ns", (json_int_t)context->measured_ns,
+					   "unmeasured_ns", (json_int_t)context->unmeasured_ns,
+					   "status", completeness_name(context),
 					   "metrics", metrics_to_json(results, i));
 
 		json_array_append_new(contexts, must(object));

@@ -68,6 +68,12 @@ static void print_pass_totals(const struct results *all, size_t count)
 		printf("} %.9f\n",
 		       (double)gputally_calc_totals(all[pass].calc)->measured_ns / NSEC_PER_SEC);
 	}
+	print_family("unmeasured_seconds", "The time that those values leave out.");
+	for (size_t pass = 0; pass < count; pass++) {
+		print_series("unmeasured_seconds", all, pass);
+		printf("} %.9f\n",
+		       (double)gputally_calc_totals(all[pass].calc)->unmeasured_ns / NSEC_PER_SEC);
+	}
 	print_family("lost_samples", "Samples that were lost in the last measurement.");
 	for (size_t pass = 0; pass < count; pass++) {
 		print_series("lost_samples", all, pass);

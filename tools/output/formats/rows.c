@@ -69,29 +69,58 @@ static struct total_cells cells_of(const struct gputally_result *result,
 #define TOTAL_COLUMNS		"metric", "value", "unit", "min", "max"
 #define TOTAL_NUMBERS		(1 << 1 | 1 << 3 | 1 << 4)
 
+#define GROUP_COLUMNS		TOTAL_COLUMNS, "unmeasured_ns", "status"
+
+static bool has_marker_named(const struct results *results, const char *name)
+{
+	const struct gputally_context *group;
+
+	for (size_t i = 0; (group = gputally_calc_context(results->calc, i))->name; i++)
+		if (!strcmp(group->name, name))
+			return true;
+	return false;
+}
+
+/* The name of the time outside any marker or context. It gets brackets if a marker has that too. */
+static const char *name_rest(const struct results *results, char name[NAME_SIZE])
+{
+	char inner[NAME_SIZE];
+
+	snprintf(name, NAME_SIZE, "%s", results->by_marker ? "unmarked" : "unattributed");
+	while (has_marker_named(results, name)) {
+		snprintf(inner, sizeof(inner), "%s", name);
+		snprintf(name, NAME_SIZE, "(%.*s)", GPUTALLY_LABEL_SIZE, inner);
+	}
+	return name;
+}
+
 /* A row for each metric of each marker or context. */
 static struct table group_rows(const struct results *results, const struct cell_style *style)
 {
-	static const char *const marker_columns[] = { "marker", TOTAL_COLUMNS, NULL };
-	static const char *const context_columns[] = { "context", TOTAL_COLUMNS, NULL };
+	static const char *const marker_columns[] = { "marker", GROUP_COLUMNS, NULL };
+	static const char *const context_columns[] = { "context", GROUP_COLUMNS, NULL };
 	struct table table = { results->by_marker ? marker_columns : context_columns,
-			       TOTAL_NUMBERS << 1 };
-	const char *rest = results->by_marker ? "unmarked" : "unattributed";
+			       (TOTAL_NUMBERS | 1 << 5) << 1 };
+	char id[CELL_SIZE], unmeasured[CELL_SIZE], rest[NAME_SIZE];
 	const struct gputally_context *group;
 	const struct gputally_result *result;
-	char id[CELL_SIZE];
 
 	for (size_t at = 0; (group = gputally_calc_context(results->calc, at)); at++) {
-		const char *label = group->id == GPUTALLY_NO_CONTEXT ? rest : group->name ?: id;
+		const char *label = group->id == GPUTALLY_NO_CONTEXT ? name_rest(results, rest) :
+								       group->name ?: id;
+		bool shows_loss = group->completeness != GPUTALLY_COMPLETE || !style->is_terse;
 
-		if (results->by_marker && !group->name && !group->intervals)
+		if (results->by_marker && !group->name && !group->intervals &&
+		    !group->unmeasured_ns)
 			continue;
 		snprintf(id, sizeof(id), "%u", group->id);
+		format_count(unmeasured, style, group->unmeasured_ns, true);
 		for (size_t i = 0; (result = result_of(results, at, i)); i++) {
 			struct total_cells cells = cells_of(result, style);
 
 			table_add(&table, label, cells.name, cells.value, cells.unit, cells.min,
-				  cells.max);
+				  cells.max, shows_loss ? unmeasured : NULL,
+				  shows_loss ? completeness_name(group) : NULL);
 		}
 	}
 	return table;

@@ -19,6 +19,7 @@ static const int detail_widths[DETAILS] = { 10, 14, 10, 10 };
 static const struct cell_style style = {
 	.value = format_readable,
 	.scales_units = true,
+	.is_terse = true,
 	.unknown = "not known",
 };
 
