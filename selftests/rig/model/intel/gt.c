@@ -25,6 +25,10 @@ void gt_init(struct gpu *gpu)
 
 	for (size_t i = 0; i < ARRAY_SIZE(variant->at_power_on); i++)
 		REG(gpu, variant->at_power_on[i].offset) = variant->at_power_on[i].value;
+	for (size_t i = 0; i < ARRAY_SIZE(variant->also_at_power_on); i++)
+		for (const struct register_value *next = variant->also_at_power_on[i];
+		     next && next->offset; next++)
+			REG(gpu, next->offset) = next->value;
 	clock_set_ratios(gpu, RATIO_1200_MHZ, RATIO_1200_MHZ);
 	ggtt_init(gpu);
 	engine_init(gpu);

@@ -4,10 +4,10 @@
 
 #include "model.h"
 
-/* From 300 MHz, which is also the most efficient, to @max MHz */
-#define CORE_FREQUENCIES(max)	{ 0x145998, 6 << 16 | (max) / 50 * 0x101 }, { 0x145ef0, 6 << 8 }
+/* From 300 to @max MHz */
+#define CORE_FREQUENCIES(max)	{ 0x145998, 6 << 16 | (max) / 50 * 0x101 }
 #define BROXTON_FREQUENCIES	{ 0x138170, 0x004e4e12 }
-#define TILE_FREQUENCIES(max)	{ 0x138000, 18 << 16 | (max) * 3 / 50 }, { 0x13800c, 18 }
+#define TILE_FREQUENCIES(max)	{ 0x138000, 18 << 16 | (max) * 3 / 50 }
 
 /* xe writes every entry as it binds. */
 #define SMALLEST_GGTT		0x0040
@@ -16,7 +16,9 @@
 #define CRYSTAL_38_4_HALVED	{ 0xd00, 0x14 }
 #define STEPPING_B0		4
 #define IP_VERSION(major, minor) { 0xd8c, (major) << 22 | (minor) << 14 | STEPPING_B0 }
-#define NO_PROTOTYPE		{ 0x9120, BIT(2) }
+#define MEDIA_VERSION(major, minor) { 0x380d8c, (major) << 22 | (minor) << 14 }
+#define MEDIA_CRYSTAL_19_2	{ 0x380d00, 0x0e }
+#define MEDIA_CRYSTAL_38_4_HALVED { 0x380d00, 0x14 }
 #define ONE_COMPUTE_ENGINE	{ 0x9114, BIT(16) }
 #define NO_VIDEO_ENGINES	{ 0x9140, 0x000f00ff }
 #define GUC_IN_RESET		{ 0xc000, 1 }
@@ -26,29 +28,40 @@
 #define NO_DISPLAY_PIPES	{ 0x51000, BIT(30) | BIT(28) | BIT(22) | BIT(21) }
 #define DISPLAY_FUSES_LOADED	{ 0x42000, UINT32_MAX }
 
-/*
- * The media GT: its version, crystal and frequencies, one video engine and one enhancer, and its
- * GuC. With two GuCs, it is the BIOS that shares out their memory. Both GTs' semaphores for
- * steering are free, and the BIOS lets both sleep in RC6.
- */
-#define MEDIA_GT_VERSION(major, minor, crystal)						\
-	{ 0x380d8c, (major) << 22 | (minor) << 14 }, { 0x380d00, crystal },		\
-	{ 0x138020, 18 << 16 | 78 }, { 0x13802c, 18 }, { 0x389140, 0x10001 }, { 0x38c000, 1 },	\
-	{ 0xc050, 0x100001 }, { 0xc340, 0x100001 },					\
-	{ 0x38c050, 0x100001 }, { 0x38c340, 0x100001 }, { 0xfd0, 1 }, { 0x380fd0, 1 },	\
-	{ 0xa094, 4 << 16 }, { 0x38a094, 4 << 16 }
-
-/* The BIOS has stolen 4 MiB of RAM, and reserves them all, so that the drivers use none. */
-#define NO_STOLEN_RAM		{ 0x108040, 0xf0c0 }, { 0x1082c0, 2 << 7 }
-
-/*
- * The memory is trained. Its size is given in GiB, so it has 1, of which the last MiB is stolen
- * and reserved. All that lies beyond BAR2 is said to hold compression state.
- */
-#define OWN_MEMORY		{ 0x101010, BIT(7) }, { 0x4900, 1 << 8 }, { 0x1083a0, 1 << 8 },	\
-				{ 0x1080c0, 1023 << 20 }, { 0x1082c0, 1023 << 20 }
+/* All of a discrete GPU's memory that lies beyond BAR2 is said to hold compression state. */
 #define COMPRESSION_FROM_60_MIB	{ 0x4910, 60 << 20 >> 16 << 8 }
 #define COMPRESSION_FROM_10_MIB_A_NODE { 0x8800, 10 << 20 | 1 }
+
+static const struct register_value from_gen12[] = {
+	GUC_IN_RESET,
+	{ 0x9120, BIT(2) },			/* not a prototype */
+	{ 0x145ef0, 6 << 8 }, { 0x13800c, 18 },	/* 300 MHz is the most efficient, in both forms */
+	{}
+};
+
+static const struct register_value with_media_gt[] = {
+	{ 0x138020, 18 << 16 | 78 }, { 0x13802c, 18 },	/* it runs at 300 to 1300 MHz */
+	{ 0x389140, 0x10001 },				/* one video engine, and one enhancer */
+	{ 0x38c000, 1 },				/* its GuC is in reset */
+	{ 0xfd0, 1 }, { 0x380fd0, 1 },			/* the semaphores for steering are free */
+	{ 0xa094, 4 << 16 }, { 0x38a094, 4 << 16 },	/* the BIOS lets both GTs sleep in RC6 */
+	/* With two GuCs, the BIOS shares out their memory, and locks that. */
+	{ 0xc050, 0x100001 }, { 0xc340, 0x100001 }, { 0x38c050, 0x100001 }, { 0x38c340, 0x100001 },
+	{}
+};
+
+/* The BIOS has stolen 4 MiB of RAM, and reserves them all, so that the drivers use none. */
+static const struct register_value with_stolen_ram[] = {
+	{ 0x108040, 0xf0c0 }, { 0x1082c0, 2 << 7 },
+	{}
+};
+
+static const struct register_value with_own_memory[] = {
+	{ 0x101010, BIT(7) },					/* it has been trained */
+	{ 0x4900, 1 << 8 }, { 0x1083a0, 1 << 8 },		/* 1 GiB, the least there can be */
+	{ 0x1080c0, 1023 << 20 }, { 0x1082c0, 1023 << 20 },	/* 1 MiB is stolen, and reserved */
+	{}
+};
 
 static const struct forcewake_domain one_domain[DOMAINS] = {
 	{ 0xa188, 0x130044 }, { 0xa188, 0x130044 },
@@ -131,9 +144,9 @@ static const struct variant variants[] = {
 		.at_power_on = {
 			CORE_FREQUENCIES(2400), CRYSTAL_38_4_HALVED,
 			{ 0x913c, UINT32_MAX }, { 0x9144, UINT32_MAX }, { 0x9134, 0xff },
-			NO_PROTOTYPE, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
-			OWN_MEMORY, COMPRESSION_FROM_60_MIB,
+			NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED, COMPRESSION_FROM_60_MIB,
 		},
+		.also_at_power_on = { from_gen12, with_own_memory },
 	}, {	/* Meteor and Arrow Lake: 8 dual subslices of 16 */
 		.ids = "7d b64",
 		.generation = GEN12_5,
@@ -143,8 +156,9 @@ static const struct variant variants[] = {
 		.at_power_on = {
 			TILE_FREQUENCIES(2400), CRYSTAL_38_4_HALVED, IP_VERSION(12, 71),
 			{ 0x913c, 0xff }, { 0x9144, 0xff }, { 0x9134, 0xff },
-			NO_PROTOTYPE, GUC_IN_RESET, NO_STOLEN_RAM, MEDIA_GT_VERSION(13, 0, 0x14),
+			MEDIA_VERSION(13, 0), MEDIA_CRYSTAL_38_4_HALVED,
 		},
+		.also_at_power_on = { from_gen12, with_media_gt, with_stolen_ram },
 	}, {	/* Lunar Lake: 8 cores of 8, and 2 L3 nodes of 4 banks */
 		.ids = "64",
 		.generation = XE2,
@@ -154,8 +168,9 @@ static const struct variant variants[] = {
 			TILE_FREQUENCIES(1300), CRYSTAL_19_2, IP_VERSION(20, 4),
 			{ 0x913c, 0xff }, { 0x9144, 0xff }, { 0x9134, 0xff },
 			{ 0x9118, 0x000300f0 }, ONE_COMPUTE_ENGINE,
-			NO_PROTOTYPE, GUC_IN_RESET, NO_STOLEN_RAM, MEDIA_GT_VERSION(20, 0, 0x0e),
+			MEDIA_VERSION(20, 0), MEDIA_CRYSTAL_19_2,
 		},
+		.also_at_power_on = { from_gen12, with_media_gt, with_stolen_ram },
 	}, {	/* Battlemage: 20 cores of 8, and 6 L3 nodes of 4 banks */
 		.ids = "e2",
 		.generation = XE2,
@@ -165,17 +180,17 @@ static const struct variant variants[] = {
 			TILE_FREQUENCIES(1300), CRYSTAL_19_2, IP_VERSION(20, 1),
 			{ 0x913c, 0xfffff }, { 0x9144, 0xfffff }, { 0x9134, 0xff },
 			{ 0x9118, 0x003f00f0 }, ONE_COMPUTE_ENGINE,
-			NO_PROTOTYPE, GUC_IN_RESET, MEDIA_GT_VERSION(13, 1, 0x0e),
-			OWN_MEMORY, COMPRESSION_FROM_10_MIB_A_NODE,
+			MEDIA_VERSION(13, 1), MEDIA_CRYSTAL_19_2, COMPRESSION_FROM_10_MIB_A_NODE,
 		},
+		.also_at_power_on = { from_gen12, with_media_gt, with_own_memory },
 	}, {	/* Tiger Lake, and every other id: 6 dual subslices of 16 */
 		.generation = GEN12, .tick_hz = 19200000,
 		.graphics_control = 0x00c0, .forcewake = gen11_domains,
 		.at_power_on = {
 			CORE_FREQUENCIES(1300), CRYSTAL_19_2, { 0x9138, 1 }, { 0x913c, 0x3f },
-			NO_PROTOTYPE,
-			NO_VIDEO_ENGINES, GUC_IN_RESET, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
+			NO_VIDEO_ENGINES, NO_DISPLAY_PIPES, DISPLAY_FUSES_LOADED,
 		},
+		.also_at_power_on = { from_gen12 },
 	},
 };
 

@@ -39,7 +39,8 @@ struct variant {
 	unsigned int timestamp_shift;	/* from ticks to the timestamp register */
 	uint16_t graphics_control;	/* the GGTT's size, and no stolen memory */
 	const struct forcewake_domain *forcewake;
-	struct register_value at_power_on[36];
+	struct register_value at_power_on[12];
+	const struct register_value *also_at_power_on[3];	/* lists that GPUs share */
 };
 
 enum register_kind {
