@@ -66,7 +66,8 @@ test_fuses_give_what_the_driver_says()
 	for name in $chips; do
 		use $name
 		case $chip in
-		tglgt2 | adl) units=1300000000,96,63,1,0,0,, ;;
+		# Single cores have constants only from DG2 on.
+		tglgt2 | adl) units=1300000000,96,63,1,,,, ;;
 		acmgt3) units=2400000000,512,4294967295,8,1,1,, ;;
 		mtlgt3) units=2400000000,128,255,2,1,0,, ;;
 		lnl) units=1300000000,64,255,2,1,0,8,2 ;;
