@@ -151,7 +151,7 @@ start_rival()
 stop_rival()
 {
 	: >stop
-	wait $rival
+	wait "$rival"
 	rm stop
 }
 

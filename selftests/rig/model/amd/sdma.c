@@ -98,6 +98,14 @@ static size_t write_payload(const struct packet *packet)
 	return count_in(packet, packet->body[2] & 0xfffff);
 }
 
+/* One form of POLL_REGMEM invalidates translations instead, and is shorter. */
+static size_t poll_payload(const struct packet *packet)
+{
+	enum { VM_INVALIDATION = 4 };
+
+	return (packet->header >> 8 & 0xff) == VM_INVALIDATION ? 0 : 2;
+}
+
 static void write_linear(const struct packet *packet)
 {
 	store(packet, pair(packet->body), packet->body + 3, 4 * write_payload(packet));
@@ -181,7 +189,7 @@ static const struct opcode {
 	[4] = { 6, indirect_buffer },
 	[5] = { 4, fence },
 	[6] = { 2, trap },
-	[8] = { 6 },		/* POLL_REGMEM */
+	[8] = { 4, NULL, poll_payload },
 	[9] = { 5 },		/* COND_EXE */
 	[11] = { 5, constant_fill },
 	[12] = { 10, write_page_entries },

@@ -34,15 +34,20 @@ uint32_t vbios_posted_register(const struct gpu *gpu)
 	return (is_gfx(gpu, GFX8) ? GFX8_BIOS_SCRATCH_0 : BIOS_SCRATCH_0) + 7;
 }
 
+static void put_text(uint8_t *at, const char *text)
+{
+	memcpy(at, text, strlen(text) + 1);
+}
+
 static void put_header(uint8_t *rom)
 {
 	put16(rom, 0xaa55);
 	rom[2] = ROM_SIZE / 512;
-	strcpy((char *)rom + 0x30, " 761295520");	/* every ATOM BIOS has this signature */
+	put_text(rom + 0x30, " 761295520");	/* every ATOM BIOS has this signature */
 	put16(rom + 0x48, AT_HEADER);
-	strcpy((char *)rom + 0x80, "gputally-model");
+	put_text(rom + 0x80, "gputally-model");
 
-	strcpy((char *)rom + AT_HEADER + 4, "ATOM");
+	put_text(rom + AT_HEADER + 4, "ATOM");
 	put16(rom + AT_HEADER + 0x1e, AT_COMMAND_LIST);
 	put16(rom + AT_HEADER + 0x20, AT_DATA_LIST);
 }
