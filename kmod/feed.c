@@ -4,8 +4,8 @@
  *
  * When the ring is full, each kind of record has its own fate. Samples are dropped and
  * counted. A LOST or CONFIG record is "owed": it is kept, and written before anything else
- * once there is room. A MARK is refused. A CLOCK record is left out, as another will
- * follow.
+ * once there is room. So is a named marker. Any other MARK is refused. A CLOCK record is
+ * left out, as another will follow.
  */
 #include <linux/ktime.h>
 
@@ -18,7 +18,9 @@
  * end of the stream may use the last KEEP_FOR_END, and samples may not use the last
  * KEEP_FOR_MARKS.
  */
-#define KEEP_FOR_END	(sizeof(struct gputally_record_lost) + sizeof(struct gputally_record_end))
+#define OWED_MARKERS	(2 * sizeof(struct gputally_record_edge))
+#define KEEP_FOR_END	(sizeof(struct gputally_record_lost) + OWED_MARKERS + \
+			 sizeof(struct gputally_record_end))
 #define KEEP_FOR_MARKS	SZ_4K
 
 #define HEADER(kind, record) { .type = GPUTALLY_RECORD_##kind, .size = sizeof(record) }
@@ -89,6 +91,31 @@ static void write_owed_loss(struct tally_feed *feed)
 	feed->loss.count = 0;
 }
 
+/* Keeps a named marker that does not fit. Only the last of several keeps its name. */
+static void owe_marker(struct tally_feed *feed, const struct gputally_record_edge *marker)
+{
+	if (!feed->owed_markers++)
+		feed->first_owed_clock = marker->clock;
+	feed->last_owed_marker = *marker;
+}
+
+static void write_owed_markers(struct tally_feed *feed)
+{
+	if (feed->owed_markers > 1) {
+		struct gputally_record_edge missed = {
+			.header = HEADER(EDGE, missed),
+			.clock = feed->first_owed_clock,
+			.begun = feed->owed_markers - 1,
+		};
+
+		missed.header.flags = GPUTALLY_MARK_NAMED | GPUTALLY_EDGE_MISSED;
+		write_record(feed, &missed);
+	}
+	if (feed->owed_markers)
+		write_record(feed, &feed->last_owed_marker);
+	feed->owed_markers = 0;
+}
+
 /*
  * Prepares for writing @wanted bytes while leaving the last @keep bytes of the ring free.
  * If the owed records and @wanted bytes both fit, writes the owed records and returns how
@@ -97,7 +124,14 @@ static void write_owed_loss(struct tally_feed *feed)
 static u32 make_way(struct tally_feed *feed, u32 wanted, u32 keep)
 {
 	u32 room = tally_ring_room(&feed->ring);
+	/*
+	 * Owed markers may come from other readers, so they must not use up the room for this
+	 * reader's own marks. They wait until samples would fit, and so precede any sample.
+	 */
+	bool with_markers = feed->owed_markers && room >= KEEP_FOR_MARKS;
 
+	if (with_markers)
+		keep += OWED_MARKERS;
 	if (feed->loss.header.flags)
 		keep += sizeof(feed->loss);
 	if (feed->config_owed)
@@ -106,6 +140,8 @@ static u32 make_way(struct tally_feed *feed, u32 wanted, u32 keep)
 		return 0;
 
 	write_owed_loss(feed);
+	if (with_markers)
+		write_owed_markers(feed);
 	if (feed->config_owed)
 		write_record(feed, &feed->config);
 	feed->config_owed = false;
@@ -193,7 +229,6 @@ int tally_feed_mark(struct tally_feed *feed, const struct gputally_mark *request
 		*clock, request->cookie, request->ended,
 	};
 	const struct gputally_record *record = request->flags ? &edge.header : &mark.header;
-	u32 keep = KEEP_FOR_END;
 
 	/*
 	 * Any reader of the capture can put named markers into this ring. They may use only
@@ -203,10 +238,14 @@ int tally_feed_mark(struct tally_feed *feed, const struct gputally_mark *request
 	if (request->flags & GPUTALLY_MARK_NAMED) {
 		strscpy_pad(edge.name, request->name, sizeof(edge.name));
 		edge.header.size = sizeof(edge);
-		keep = KEEP_FOR_MARKS / 2;
-	}
-	if (!make_way(feed, record->size, keep))
+		/* A marker must not overtake one that is still owed. */
+		if (!make_way(feed, sizeof(edge), KEEP_FOR_MARKS / 2) || feed->owed_markers) {
+			owe_marker(feed, &edge);
+			return -ENOSPC;
+		}
+	} else if (!make_way(feed, record->size, KEEP_FOR_END)) {
 		return -ENOSPC;
+	}
 	write_record(feed, record);
 	return 0;
 }
@@ -222,6 +261,7 @@ void tally_feed_end(struct tally_feed *feed, enum gputally_end_reason reason)
 	}
 
 	write_owed_loss(feed);
+	write_owed_markers(feed);
 	write_record(feed, &record);
 	/* Store the final head before the reason. Pairs with the reader's load of end_reason. */
 	smp_store_release(&feed->ring.producer->end_reason, reason);

@@ -23,6 +23,9 @@
  * @loss: the next LOST record, which is owed to the reader if its header has any flag
  * @config: the CONFIG record for the current configuration
  * @config_owed: @config has yet to be written
+ * @owed_markers: the number of named markers that found no room, and are owed
+ * @first_owed_clock: when the first of those markers was set
+ * @last_owed_marker: the record of the last of them
  * @restart_owed: the next SAMPLES record needs the flag GPUTALLY_SAMPLES_RESTART
  * @end_reason: an enum gputally_end_reason, set once the stream has ended
  *
@@ -45,6 +48,9 @@ struct tally_feed {
 	struct gputally_record_lost loss;
 	struct gputally_record_config config;
 	bool config_owed;
+	u64 owed_markers;
+	struct gputally_clock first_owed_clock;
+	struct gputally_record_edge last_owed_marker;
 	bool restart_owed;
 	u32 end_reason;
 };

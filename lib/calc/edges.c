@@ -29,6 +29,11 @@ int tally_edges_add(struct gputally_calc *calc, const struct gputally_record_edg
 		return tally_no_memory(error);
 	memcpy(edge, record, size);
 	edge->name[sizeof(edge->name) - 1] = '\0';
+	/* The record ends the last marker, and any marker may be among those that it stands for. */
+	if (is_named && (edge->header.flags & GPUTALLY_EDGE_MISSED)) {
+		calc->totals.run.missed_markers += edge->begun;
+		tally_shares_doubt(calc);
+	}
 	return 0;
 }
 

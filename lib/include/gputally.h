@@ -403,7 +403,8 @@ int gputally_stream_mark(struct gputally_stream *stream, uint64_t cookie,
 /*
  * Sets a marker, which gives the name @name to the time from now until the next marker. Every
  * started reader of @stream's capture gets it. @name is one line of text of up to 63 bytes, and
- * an empty name just ends the last marker. Fails with -ENOSPC if some reader's ring is full.
+ * an empty name just ends the last marker. Fails with -ENOSPC if some reader's ring is full:
+ * that reader gets the marker once it has room, unless another marker is set before then.
  */
 int gputally_stream_set_marker(struct gputally_stream *stream, const char *name,
 			       struct gputally_error *error);
@@ -533,6 +534,8 @@ struct gputally_totals {
 	uint32_t reserved;
 	/* Without a period: intervals that count, though a counter could have wrapped unseen. */
 	uint64_t long_intervals;
+	/* With GPUTALLY_CALC_BY_MARKER: markers whose names are lost, as the ring was full. */
+	uint64_t missed_markers;
 };
 
 /* How much of a context's or a marker's work its results hold. Their status does not say that. */

@@ -120,7 +120,7 @@ int gputally_stream_set_marker(struct gputally_stream *stream, const char *name,
 		return tally_fail(error, ENOENT, "no reader of the capture is started");
 	if (ret == -ENOSPC)
 		return tally_fail(error, ENOSPC,
-				  "a reader of the capture has missed the marker, as its ring is full");
+				  "a reader of the capture has a full ring: it gets the marker late, or has missed it if another follows");
 	return ret;
 }
 

@@ -124,6 +124,9 @@ void warn_of_gaps(const struct results *results)
 	else if (totals->losses)
 		warnx("samples were lost in %" PRIu64 " places; the file does not say how many",
 		      totals->losses);
+	if (totals->missed_markers)
+		warnx("%" PRIu64 " markers were missed by a full ring: their time is unmarked",
+		      totals->missed_markers);
 	if (totals->long_intervals)
 		warnx("%" PRIu64 " intervals are so long that counters can wrap unseen",
 		      totals->long_intervals);

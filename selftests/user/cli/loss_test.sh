@@ -46,6 +46,15 @@ test_short_loss_harms_only_markers_that_change_within_it()
 	equal "a,1,1000000,partial b,4000,1000000,partial unmarked,320,0,uncertain" "$rows"
 }
 
+test_work_after_missed_markers_goes_to_no_earlier_one()
+{
+	by_marker @a 1 missed 20 @b 300
+	equal "a,1,0,uncertain b,300,0,uncertain unmarked,20,0,uncertain" "$rows"
+	contains err "2 markers were missed"
+	exits 0 gputally report rec --by marker --format json
+	equal 2 "$(jq .totals.missed_markers out)"
+}
+
 test_marker_named_unmarked_keeps_its_name_to_itself()
 {
 	by_marker 1 @unmarked 20 '@(unmarked)' 300

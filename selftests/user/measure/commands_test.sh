@@ -300,6 +300,35 @@ test_stalled_pipe_does_not_prolong_a_recording()
 	equal 1000 "$(grep -c ,50$ out)"
 }
 
+# 2,000 periods are more than the second across which the counters can be followed.
+test_markers_that_a_full_ring_missed_and_unmeasured_time_are_told()
+{
+	cat >phases <<-'EOF'
+	modelctl align 16384
+	gputally mark load
+	modelctl run 16384 vs=1
+	kill -STOP $PPID
+	modelctl run 32768000
+	for n in $(seq 25); do
+		gputally mark filler || :
+	done
+	modelctl run 16384 vs=20
+	! gputally mark draw
+	modelctl run 16384 vs=300
+	kill -CONT $PPID
+	until gputally report rec --by marker 2>/dev/null | grep -q '^draw'; do
+		modelctl run 16384
+	done
+	modelctl run 16384 vs=4000
+	EOF
+	exits 0 gputally record -o rec --ring-size 64K -- sh -e phases
+	contains err "are unmeasured"
+	exits 0 gputally report rec --by marker -m VsThreads --format csv
+	contains err "markers were missed"
+	equal "load,1,partial filler,,uncertain draw,4000,partial" \
+		"$(sed 1d out | grep -v ^unmarked | cut -d, -f1,3,8 | xargs)"
+}
+
 test_unbind_ends_a_recording_with_its_reason()
 {
 	refuses 1 "the GPU's driver was unbound" gputally record -d 2 -o file -- sh -c \

@@ -165,6 +165,8 @@ static void put_edge(struct trace *trace, const struct gputally_record_edge *edg
 	snprintf(name, sizeof(name), "%.*s", (int)sizeof(name) - 1, edge->name);
 	if (trace->in_marker)
 		put_event(trace, ns, "E", MARKERS, NULL);
+	if (edge->header.flags & GPUTALLY_EDGE_MISSED)
+		snprintf(name, sizeof(name), "(%" PRIu64 " missed markers)", (uint64_t)edge->begun);
 	trace->in_marker = *name;
 	if (*name)
 		put_event(trace, ns, "B", MARKERS, named(name));

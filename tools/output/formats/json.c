@@ -81,7 +81,7 @@ static json_t *totals_to_json(const struct results *results)
 {
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
 
-	return json_pack("{s:b, s:i, s:I, s:I, s:I, s:I, s:I, s:I}",
+	return json_pack("{s:b, s:i, s:I, s:I, s:I, s:I, s:I, s:I, s:o*}",
 			 "complete", is_complete(results),
 			 "end_reason", (int)totals->end_reason,
 			 "period_ns", (json_int_t)totals->period_ns,
@@ -89,7 +89,9 @@ static json_t *totals_to_json(const struct results *results)
 			 "measured_ns", (json_int_t)totals->measured_ns,
 			 "unmeasured_ns", (json_int_t)totals->unmeasured_ns,
 			 "losses", (json_int_t)totals->losses,
-			 "lost_samples", (json_int_t)totals->lost_samples);
+			 "lost_samples", (json_int_t)totals->lost_samples,
+			 "missed_markers", totals->missed_markers ?
+				json_integer((json_int_t)totals->missed_markers) : NULL);
 }
 
 static json_t *result_to_json(const struct gputally_result *result)
