@@ -132,12 +132,15 @@ test-debug:
 	scripts/debug-kernel.sh $(CACHE)/linux-debug selftests/rig/debug.config
 	+$(MAKE) test KERNELS=debug
 
-demo: $(RIG) $(GUEST_MODULES)
-	@for kernel in $(KERNELS); do \
-		selftests/rig/vm.sh -k $(CACHE)/linux-$$kernel -m build/module-$$kernel/kmod/gputally.ko \
-			-a selftests/rig/demo.sh -a selftests/rig/demo.workload \
-			'sh selftests/rig/demo.sh' || exit; \
-	done
+# demo_on,SERIES,PCI_ID,CHIP_NAME
+demo_on = selftests/rig/vm.sh -k $(CACHE)/linux-$(1) -m build/module-$(1)/kmod/gputally.ko -g $(2) \
+	$(addprefix -a ,$(wildcard selftests/rig/demo*) build/selftests/rig/amdwork) \
+	'sh selftests/rig/demo.sh "$(3)"'
+
+demo: $(RIG) $(GUEST_MODULES) $(lastword $(SHIMS))
+	@$(call demo_on,$(firstword $(KERNELS)),9a49,Tiger Lake)
+	@$(call demo_on,$(lastword $(KERNELS)),64a0,Lunar Lake)
+	@$(call demo_on,$(lastword $(KERNELS)),1002:687f,Vega10)
 
 bench: $(BENCH_PROGRAMS) $(RIG) build/module-$(lastword $(KERNELS))/kmod/gputally.ko \
 		build/module-$(lastword $(KERNELS))/kmod/amdgpu_shim.ko
