@@ -15,7 +15,7 @@ checkpatch()
 		--no-summary --show-types --file --ignore "$1"
 }
 
-kernel_code='^(kmod|selftests/rig/(amdgpu|xe))/'
+kernel_code='^(kmod|selftests/rig/amdgpu)/'
 
 echo checkpatch
 # Macros take only plain names as arguments, compat.h exists to test the kernel's

@@ -27,11 +27,13 @@ test-kernel: | $(KERNEL_SOURCE)
 
 # Always in the cache's Debian 13, because one test installs the packages and a kernel.
 PACKAGE_TEST_TOOLS := build-essential debhelper dh-dkms dkms lintian virtme-ng udev iproute2
+# The tests of the how-to use the last.
+PACKAGE_TEST_KERNELS := newest $(filter-out newest,$(KERNELS))
 test-packages:
 	@scripts/setup.sh $(CACHE) $(ALL_KERNELS)
 	@$(IN_DEBIAN_13) -r $(CACHE) scripts/setup.sh --packages-only $(PACKAGE_TEST_TOOLS)
 	+@$(IN_DEBIAN_13) -b build/debian-13 $(CACHE) \
 		make test-programs deb CACHE=$(CACHE) KERNELS='$(ALL_KERNELS)'
 	@$(IN_DEBIAN_13) -b build/debian-13 -t $(CACHE) \
-		env CACHE=$(CACHE) KERNELS='$(ALL_KERNELS)' VNG_SUITES='$(VNG_SUITES)' \
+		env CACHE=$(CACHE) KERNELS='$(PACKAGE_TEST_KERNELS)' VNG_SUITES='$(VNG_SUITES)' \
 		selftests/run.sh packages

@@ -18,6 +18,7 @@ imitate_build_tree()
 	ln -s "$stock/usr/lib" usr
 	ln -s "$stock"/usr/src/*-common usr/src
 	cp -a "$stock/usr/src/linux-headers-$release" usr/src/build
+	ln -s build "usr/src/linux-headers-$release"
 	ln -s usr/src/build linux
 	install -D "$stock/vmlinuz" linux/arch/x86/boot/bzImage
 	cp "$stock/lib/modules/$release"/modules.builtin* linux
