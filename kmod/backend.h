@@ -55,6 +55,18 @@ struct tally_facts {
 };
 
 /**
+ * struct tally_leftover - how to recognize counters that a capture could not stop
+ * @offset: a register in which that capture had selected an event; 0 if it stopped them
+ * @index: which instance of the register to read, in the backend's own terms
+ * @value: what the capture had written to the register
+ */
+struct tally_leftover {
+	u32 offset;
+	u32 index;
+	u32 value;
+};
+
+/**
  * struct tally_claim - a backend's exclusive use of a GPU's counters, for one capture
  * @capture: to be passed to tally_capture_samples() and its neighbours
  * @pdev: the GPU
@@ -77,7 +89,7 @@ struct tally_claim {
 	enum gputally_mode mode;
 	bool force;
 	bool reserved;
-	bool *left_running;
+	struct tally_leftover *left_running;
 	struct tally_facts facts;
 	bool sampled_by_cpu;
 	u64 rest_until_ns;

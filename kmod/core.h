@@ -74,7 +74,7 @@ struct tally_gpu {
 	bool going_down;
 	bool removed;
 	struct tally_facts facts;
-	bool left_running;
+	struct tally_leftover left_running;
 	struct tally_capture *capture;
 };
 

@@ -90,7 +90,7 @@ static void add_gpu(struct pci_dev *pdev)
 static void give_up_gpu(struct tally_gpu *gpu, enum gputally_end_reason reason)
 {
 	tally_capture_end(gpu, reason);
-	gpu->left_running = false;
+	gpu->left_running = (struct tally_leftover){};
 }
 
 static void follow_device(struct tally_gpu *gpu, unsigned long event)

@@ -2,8 +2,9 @@
 /*
  * Starting, latching and stopping the counters.
  *
- * They are never put into the state that holds them, in which gfx10's SQ is known
- * to misbehave: the last sample is latched like any other, and then they are reset.
+ * To latch is to copy every running counter into its result register, which one write does
+ * for all of them at once. The counters are never put into PERFMON_STATE_STOP, in which
+ * gfx10.3 can hang. Instead the last sample is latched like any other, and they are then reset.
  */
 #include <linux/bitfield.h>
 #include <linux/delay.h>
@@ -21,16 +22,52 @@ static int refuse_for(int error, struct gputally_call *call)
 	return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, CP_PERFMON_CNTL * sizeof(u32));
 }
 
-/* The GPU has one set of counters, and nothing but this state to say that they are taken. */
+/* Some generations lack the fields beside the event in an SQ select, which then read as 0. */
+static bool selects_same_event(u32 select, u32 other)
+{
+	return select != U32_MAX && !((select ^ other) & EVENT_FIELD);
+}
+
+/*
+ * Whether the counters, which are running, are those that an earlier capture could not stop.
+ * If its witness select has changed, the GPU was reset or another profiler has started since.
+ */
+static bool are_left_over(struct amd_gpu *gpu)
+{
+	struct tally_leftover *leftover = gpu->claim->left_running;
+	u32 select;
+	const struct amd_access read = { leftover->index, leftover->offset, .result = &select };
+
+	if (!leftover->offset)
+		return false;
+	/* A claim that must not write the index cannot look at a banked select. */
+	gpu->uses_index = leftover->index != INDEX_BROADCAST;
+	if (gpu->uses_index && (gpu->claim->mode == GPUTALLY_MODE_GLOBAL || gpu->claim->reserved))
+		return false;
+	if (amd_run(gpu, &read, 1))
+		return false;
+
+	tally_dbg(gpu->claim->pdev, "select %#zx was left at %#x, and reads %#x\n",
+		  leftover->offset * sizeof(u32), leftover->value, select);
+	if (selects_same_event(select, leftover->value))
+		return true;
+	leftover->offset = 0;
+	return false;
+}
+
+/* The GPU has one set of counters, and only their state tells that someone is using them. */
 int amd_pmu_check_idle(struct amd_gpu *gpu, struct gputally_call *call)
 {
 	u32 control = amd_read(gpu, CP_PERFMON_CNTL);
+	bool counting = (control & PERFMON_STATE) == PERFMON_STATE_COUNT;
+	bool streaming = FIELD_GET(SPM_PERFMON_STATE, control) == PERFMON_STATE_COUNT;
 
+	tally_dbg(gpu->claim->pdev, "found CP_PERFMON_CNTL at %#x\n", control);
 	if (control == U32_MAX)
 		return refuse_for(-EIO, call);
-	if (!gpu->claim->force &&
-	    (FIELD_GET(SPM_PERFMON_STATE, control) == PERFMON_STATE_COUNT ||
-	     ((control & PERFMON_STATE) == PERFMON_STATE_COUNT && !*gpu->claim->left_running)))
+	if (!counting)
+		gpu->claim->left_running->offset = 0;
+	if (!gpu->claim->force && (streaming || (counting && !are_left_over(gpu))))
 		return tally_refuse(call, GPUTALLY_REFUSED_UNIT_BUSY, 0);
 	gpu->saved_control = control;
 	return 0;
@@ -48,7 +85,7 @@ static int save_settings(struct amd_gpu *gpu)
 	return amd_run(gpu, plan->steps, plan->setting_count);
 }
 
-/* Putting them back goes backwards, so that the counters' clock is stopped last. */
+/* Settings are put back in reverse order, so that the counters' clock is stopped last. */
 static int write_settings(struct amd_gpu *gpu, bool put_back)
 {
 	struct amd_plan *plan = gpu->plan;
@@ -77,7 +114,7 @@ static enum gputally_end_reason verify_state(const struct amd_gpu *gpu)
 	return control == U32_MAX ? GPUTALLY_END_FAULT : GPUTALLY_END_RESET;
 }
 
-/* The read makes the write arrive, so the two times enclose it. */
+/* The read forces the posted write out to the GPU, so the latch falls between the two times. */
 static void latch(const struct amd_gpu *gpu, struct gputally_amd_report *report)
 {
 	unsigned long flags;
@@ -94,19 +131,21 @@ static void latch(const struct amd_gpu *gpu, struct gputally_amd_report *report)
 	report->uncertainty_ns = min_t(u64, DIV_ROUND_UP_ULL(span, 2), U32_MAX);
 }
 
-/* No other program starts or latches these from the CPU, so nothing is taken on trust. */
+/* Other profilers start and latch the counters with packets. Check that the CPU's writes work. */
 static bool clock_advances(const struct amd_gpu *gpu)
 {
-	u32 before;
+	u32 before, after;
 
 	latch(gpu, gpu->plan->report);
 	before = amd_read(gpu, gpu->plan->clock_offset);
 	udelay(CLOCK_CHECK_US);
 	latch(gpu, gpu->plan->report);
-	return amd_read(gpu, gpu->plan->clock_offset) != before;
+	after = amd_read(gpu, gpu->plan->clock_offset);
+	tally_dbg(gpu->claim->pdev, "the count of clocks went from %u to %u\n", before, after);
+	return after != before;
 }
 
-/* From 0. The settings have been written. */
+/* Zeroes the counters and starts them. The settings must have been written. */
 static int begin_counting(struct amd_gpu *gpu, struct gputally_call *call)
 {
 	struct amd_plan *plan = gpu->plan;
@@ -124,14 +163,29 @@ static int begin_counting(struct amd_gpu *gpu, struct gputally_call *call)
 	return 0;
 }
 
-/* Touches no register. */
+/* Forgets the running configuration without touching a register. */
 void amd_pmu_abandon(struct amd_gpu *gpu)
 {
 	amd_plan_free(gpu->plan);
 	gpu->plan = NULL;
 }
 
-/* The counts that were there are gone, so the state is left at reset whatever it was. */
+/* A GPU that has stopped responding may come back with our counters still running. */
+static void remember_leftover(struct amd_gpu *gpu)
+{
+	const struct amd_setting *witness = gpu->plan->witness;
+	struct tally_leftover *leftover = gpu->claim->left_running;
+
+	*leftover = (struct tally_leftover){};
+	if ((amd_read(gpu, CP_PERFMON_CNTL) & PERFMON_STATE) && witness)
+		*leftover = (struct tally_leftover){ witness->offset, witness->read_index,
+						     witness->value };
+}
+
+/*
+ * Puts the registers back, but leaves the counters reset even if they were found in
+ * another state: the counts that went with that state are gone.
+ */
 void amd_pmu_stop(struct amd_gpu *gpu)
 {
 	int ret;
@@ -141,7 +195,7 @@ void amd_pmu_stop(struct amd_gpu *gpu)
 	amd_write(gpu, CP_PERFMON_CNTL,
 		  gpu->saved_control &
 			  ~(PERFMON_STATE | SPM_PERFMON_STATE | PERFMON_SAMPLE_ENABLE));
-	*gpu->claim->left_running = amd_read(gpu, CP_PERFMON_CNTL) & PERFMON_STATE;
+	remember_leftover(gpu);
 	if (ret)
 		pci_notice(gpu->claim->pdev, "gputally: the counters' selects were not put back\n");
 	amd_pmu_abandon(gpu);
@@ -190,14 +244,15 @@ int amd_pmu_start(struct amd_gpu *gpu, const struct tally_config *config,
 	gpu->uses_index = gpu->claim->mode == GPUTALLY_MODE_OWNER ||
 			  amd_has_banked(gpu->claim, config);
 
-	/* The check of the clock needs a counter, and the caller may want them all. */
+	/* Checking the clock takes a counter. If the caller has none for it, make a trial run. */
 	if (!ret && !counts_clocks(config)) {
 		ret = run_plan(gpu, &trial, call);
 		if (!ret)
 			amd_pmu_stop(gpu);
 	}
 	ret = ret ?: run_plan(gpu, config, call);
-	*gpu->claim->left_running &= !!ret;
+	if (!ret)
+		gpu->claim->left_running->offset = 0;
 	return ret;
 }
 
@@ -209,20 +264,21 @@ static enum gputally_end_reason verify_sweep(const struct amd_gpu *gpu)
 	for (i = 0; i < plan->value_count; i++)
 		if (upper_32_bits(plan->report->values[i]) == U32_MAX)
 			return GPUTALLY_END_FAULT;
-	if (plan->witness && plan->witnessed == U32_MAX)
-		return GPUTALLY_END_FAULT;
-	/* Some generations lack the fields beside an SQ event, which then read as 0. */
-	if (plan->witness && ((plan->witnessed ^ plan->witness->value) & EVENT_FIELD))
-		return GPUTALLY_END_RESET;
+	if (plan->witness && !selects_same_event(plan->witnessed, plan->witness->value)) {
+		tally_dbg(gpu->claim->pdev, "select %#zx was set to %#x, but reads %#x\n",
+			  plan->witness->offset * sizeof(u32), plan->witness->value,
+			  plan->witnessed);
+		return plan->witnessed == U32_MAX ? GPUTALLY_END_FAULT : GPUTALLY_END_RESET;
+	}
 	return verify_state(gpu);
 }
 
-/* Returns as &tally_backend.poll does, and -ETIMEDOUT for any sample that is lost. */
+/* Returns 0, a positive enum gputally_end_reason, or -ETIMEDOUT if the sample is lost. */
 static int take_sample(struct amd_gpu *gpu, u32 reason)
 {
 	struct amd_plan *plan = gpu->plan;
 	struct tally_batch batch = { plan->report, 1 };
-	/* First, because a latch would start counters that have been reset. */
+	/* Check before latching, because that write would restart counters that were reset. */
 	int ret = verify_state(gpu);
 
 	if (ret)
@@ -260,11 +316,11 @@ int amd_pmu_sample(struct amd_gpu *gpu, bool flush)
 	struct gputally_call ignored;
 	int ret = take_sample(gpu, reason);
 
-	/* Counters of 32 bits do not wrap but stop, and only a restart of all empties them. */
+	/* A full 32-bit counter stops, and can be emptied only by restarting all counters. */
 	if (!ret && nears_saturation(gpu->plan)) {
 		if (begin_counting(gpu, &ignored))
 			return GPUTALLY_END_FAULT;
-		/* What happened since the latch is gone. */
+		/* Whatever was counted between the latch and the restart is lost. */
 		tally_capture_lost(gpu->claim->capture, 0, GPUTALLY_LOST_OVERFLOW);
 		tally_capture_restarted(gpu->claim->capture);
 		ret = take_sample(gpu, reason);
