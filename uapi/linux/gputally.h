@@ -876,10 +876,16 @@ struct gputally_record_mark {
 	struct gputally_clock clock;
 };
 
+/*
+ * The EDGE record stands for named markers that a full ring had no room for. Its name is empty,
+ * its clock is that of the first of those markers, and the field "begun" has their number.
+ */
+#define GPUTALLY_EDGE_MISSED		(1U << 8)
+
 /**
  * struct gputally_record_edge - the result of a MARK for a span or a named marker
  * @header: flags are either or both of GPUTALLY_MARK_BEGIN and GPUTALLY_MARK_END, or else
- *	GPUTALLY_MARK_NAMED
+ *	GPUTALLY_MARK_NAMED, perhaps with GPUTALLY_EDGE_MISSED
  * @clock: when the mark was set; its gpu_time is 0 on a stopped stream
  * @begun: the field "cookie" of struct gputally_mark: the span that begins
  * @ended: the field "ended" of struct gputally_mark: the span that ends
