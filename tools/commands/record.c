@@ -10,15 +10,19 @@
 struct recorder {
 	FILE *file;
 	struct gputally_calc *calc;
+	const struct run_facts *facts;
 };
 
 static int append(const struct gputally_record *record, void *context, struct gputally_error *error)
 {
 	const struct recorder *recorder = context;
+	int ret = 0;
 
 	/* A record that the calc refuses is still worth keeping: report will name the fault. */
 	gputally_calc_feed(recorder->calc, record, NULL, NULL, NULL);
-	return gputally_recording_append(recorder->file, record, error);
+	if (record->type == GPUTALLY_RECORD_END)
+		ret = run_facts_write_end(recorder->facts, recorder->file, error);
+	return ret ?: gputally_recording_append(recorder->file, record, error);
 }
 
 /* Time can be unmeasured though no sample is lost, as when a busy CPU polls too seldom. */
@@ -39,11 +43,12 @@ static void tell_outcome(struct measurement *measurement, const char *path)
 /* Returns false, after a message, if @file could not be written. */
 static bool write_recording(struct measurement *measurement, FILE *file, const char *path)
 {
-	struct recorder recorder = { file, *measurement->calcs };
+	struct recorder recorder = { file, *measurement->calcs, &measurement->facts };
 	struct gputally_error error;
 
 	if (gputally_recording_begin(file, measurement->target, measurement->passes->set,
-				     measurement->passes->metrics, &error)) {
+				     measurement->passes->metrics, &error) ||
+	    run_facts_write_start(&measurement->facts, file, &error)) {
 		warnx("%s", error.message);
 		return false;
 	}

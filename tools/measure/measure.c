@@ -174,6 +174,23 @@ static enum outcome follow(const struct run *run)
 	return outcome;
 }
 
+static void note_ending(struct measurement *measurement, enum outcome outcome)
+{
+	const struct child *child = &measurement->child;
+	struct run_facts *facts = &measurement->facts;
+
+	facts->exit_status = child_exit_status(child);
+	if (child->interrupted)
+		facts->ending = ENDING_SIGNAL;
+	else if (measurement->options->operands[0] && !child->pid)
+		facts->ending = ENDING_COMMAND;
+	else if (outcome != DONE || measurement->failed ||
+		 gputally_stream_counts(measurement->stream)->end_reason)
+		facts->ending = ENDING_FAILURE;
+	else
+		facts->ending = ENDING_TIME;
+}
+
 /* Hands over every record, up to and including END. */
 void measurement_run(struct measurement *measurement, record_fn on_record, void *context)
 {
@@ -181,7 +198,10 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 	enum outcome outcome;
 
 	measurement->samples = 0;
+	/* A capture that ends by itself can deliver its END record while it is followed. */
+	measurement->facts.ending = ENDING_FAILURE;
 	outcome = follow(&run);
+	note_ending(measurement, outcome);
 	/* The end of a DRM driver's stream does this itself. */
 	if (outcome == DONE && measurement->options->source != &drm_source)
 		gputally_stream_sync(measurement->stream, NULL);

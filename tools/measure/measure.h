@@ -42,6 +42,7 @@ struct measurement {
 	const struct gputally_target *target;
 	struct backlog *backlog;	/* if the records are written to a pipe */
 	struct child child;
+	struct run_facts facts;	/* with the ending, from just before the END record */
 	uint64_t samples;
 	bool failed;
 };

@@ -117,6 +117,7 @@ void replay_open(struct replay *replay, const char *path)
 
 void replay_close(struct replay *replay)
 {
+	run_facts_free(&replay->facts);
 	gputally_recording_close(replay->recording);
 	if (replay->file)
 		fclose(replay->file);

@@ -41,6 +41,14 @@ static void show_progress(struct progress *progress, const struct replay *replay
 	progress->is_shown = true;
 }
 
+static void take_note(struct replay *replay, const struct gputally_record *record)
+{
+	const char *key, *value;
+
+	if (gputally_note_get(record, &key, &value))
+		run_facts_read(&replay->facts, key, value);
+}
+
 /* Returns 0 or a negative errno; -ENODATA if the file is cut short, and -EINTR after Ctrl-C. */
 int replay_all(struct replay *replay, record_fn on_record, void *context,
 	       struct gputally_error *error)
@@ -61,6 +69,7 @@ int replay_all(struct replay *replay, record_fn on_record, void *context,
 
 	while (!ret && !interrupted && !ferror(stdout) &&
 	       (ret = gputally_recording_next(replay->recording, &record, error)) > 0) {
+		take_note(replay, record);
 		ret = on_record(record, context, error);
 		show_progress(&progress, replay);
 	}

@@ -4,6 +4,7 @@
 #define REPLAY_H
 
 #include "cli/options.h"
+#include "run_facts.h"
 
 /* replay.c */
 struct replay {
@@ -11,6 +12,7 @@ struct replay {
 	struct gputally_recording *recording;
 	FILE *file;
 	bool prints_rows;	/* to standard output while reading, where progress would intrude */
+	struct run_facts facts;	/* from the notes that replay_all() has passed */
 };
 
 /* Returns 0 to go on, or a negative errno and a message to stop. */

@@ -114,6 +114,7 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 	if (options->operands[0] && strchr(options->operands[0], '/'))
 		note_input(options->operands[0]);
 	*measurement = (struct measurement){ .options = options, .child.options = options };
+	run_facts_gather(&measurement->facts, options->operands);
 	measurement->catalog = with_known_sets(load_catalogs(options));
 	measurement->device = open_device(options);
 	measurement->pass_count = choose_passes(measurement->catalog,
@@ -142,6 +143,7 @@ int measurement_close(struct measurement *measurement)
 		gputally_calc_free(measurement->calcs[i]);
 	free(measurement->calcs);
 	free(measurement->passes);
+	run_facts_free(&measurement->facts);
 	gputally_stream_close(measurement->stream);
 	gputally_device_close(measurement->device);
 	gputally_catalog_free(measurement->catalog);
