@@ -11,9 +11,16 @@
 #include "intel_generation.h"
 
 /* Up to Gen12, the bit above the clock-ratio reason is part of the slice ratio. */
-#define GEN8_ID	{ 0x1f, 1U << 25 }
-#define GEN9_ID	{ 0x3f, 1U << 16, .has_slice_ratio = true, .has_unslice_ratio = true }
-#define XEHP_ID	{ 0x7f, 1U << 16, .valid_only_at_switch = true, .has_unslice_ratio = true }
+#define GEN8_ID		{ 0x1f, 1U << 25 }
+#define BOTH_RATIOS	.has_slice_ratio = true, .has_unslice_ratio = true
+#define GEN9_ID		{ 0x3f, 1U << 16, BOTH_RATIOS }
+/*
+ * Gen12 has a context's id in bits 15:5 or, under the GuC, in 22:7. A report does not say which,
+ * so only the bit that Intel's own library drops is dropped. Later GPUs always use bits 22:7.
+ */
+#define GEN12_ID	{ 0x3f, 1U << 16, 1U << 22, BOTH_RATIOS }
+#define XEHP_ID		{ 0x7f, 1U << 16, ~(0xffffU << 7), .switches_by_engine = true, \
+			  .has_unslice_ratio = true }
 
 static const struct intel_generation intel_gen7_5 = {
 	.family = "gen7.5",
@@ -76,7 +83,7 @@ static const struct intel_generation intel_gen11 = {
 static const struct intel_generation intel_gen12 = {
 	.family = "gen12",
 	.format = GPUTALLY_FORMAT_A32U40_A4U32_B8_C8,
-	.id = GEN9_ID,
+	.id = GEN12_ID,
 	.mdapi_counters = MDAPI_GEN9,
 	.mdapi_statistics = MDAPI_PIPELINE_GEN10,
 	.subslice_stride = 8,

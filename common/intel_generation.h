@@ -16,14 +16,17 @@
  * struct id_layout - what the first word of a report, its id, holds
  * @reasons: the GPUTALLY_REASON_* bits that it has; 0 if the timer writes every report
  * @context_valid: the bit that says that the report names a context; 0 if none does
- * @valid_only_at_switch: only the report of a context switch sets that bit
+ * @context_noise: bits of a report's context field that can change while one context runs
+ * @switches_by_engine: only the report of a context switch names a context, and its id says
+ *	which engine switched. Other reports use the context field for something else
  * @has_slice_ratio: it tells the clock of the slices, which hold the EUs
  * @has_unslice_ratio: it tells the clock of the rest of the GPU
  */
 struct id_layout {
 	__u32 reasons;
 	__u32 context_valid;
-	bool valid_only_at_switch;
+	__u32 context_noise;
+	bool switches_by_engine;
 	bool has_slice_ratio;
 	bool has_unslice_ratio;
 };

@@ -76,6 +76,7 @@ struct totals {
 /* The columns that GPUTALLY_CALC_DETAILS adds to a batch. */
 struct details {
 	uint32_t context;	/* the context, or marker, that has run since the last report */
+	struct running_contexts running;	/* @context is none if these are several */
 	bool marker_in_loss;	/* a marker was set within the pending loss */
 	uint32_t marker_buckets[MARKER_BUCKETS];	/* by a name's hash: an id plus one, or 0 */
 	uint32_t contexts[BATCH_ROWS], reasons[BATCH_ROWS];

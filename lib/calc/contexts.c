@@ -180,14 +180,46 @@ void tally_details_fini(struct gputally_calc *calc)
 	free(calc->details);
 }
 
-/* Takes the running context from @report alone, as nothing is known of the time before it. */
-void tally_details_begin_at(struct gputally_calc *calc, const uint8_t *report)
+static void forget_contexts(struct details *details)
+{
+	details->running.busy = 0;
+	details->context = GPUTALLY_NO_CONTEXT;
+}
+
+static void follow_contexts(struct gputally_calc *calc, const uint8_t *report)
 {
 	struct details *details = calc->details;
 
-	if (details && !calc->by_marker)
-		details->context = tally_report_context(calc->plan.id_layout, &calc->plan.format,
-							report, GPUTALLY_NO_CONTEXT);
+	details->context = tally_contexts_follow(&details->running, calc->plan.id_layout,
+						 &calc->plan.format, report);
+}
+
+/* Takes the running context from @report alone, as nothing is known of the time before it. */
+void tally_details_begin_at(struct gputally_calc *calc, const uint8_t *report)
+{
+	if (!calc->details || calc->by_marker)
+		return;
+	forget_contexts(calc->details);
+	follow_contexts(calc, report);
+}
+
+/*
+ * The counters are the whole GPU's, so an interval in which several engines ran different contexts
+ * belongs to none of them. The share of each then lacks some of its work.
+ */
+static int doubt_running_contexts(struct gputally_calc *calc, struct gputally_error *error)
+{
+	const struct running_contexts *running = &calc->details->running;
+
+	for (uint64_t left = running->busy; left; left &= left - 1) {
+		uint32_t id = running->on[__builtin_ctzll(left)];
+		int ret = ensure_share(calc, id, error);
+
+		if (ret)
+			return ret;
+		tally_share_doubt(calc, id);
+	}
+	return 0;
 }
 
 void tally_details_lost_row(struct gputally_calc *calc)
@@ -214,20 +246,21 @@ int tally_details_batch(struct gputally_calc *calc, const uint8_t *reports, size
 		return 0;
 	/* What was lost may have been a switch. */
 	if (calc->position.loss_pending && !calc->by_marker)
-		details->context = GPUTALLY_NO_CONTEXT;
+		forget_contexts(details);
 
 	for (size_t row = 0; row < rows && !ret; row++) {
 		const uint8_t *report = reports + row * plan->format.report_size;
 
 		if (calc->totals.shares && (!row || details->context != details->contexts[row - 1]))
 			ret = ensure_share(calc, details->context, error);
+		if (!ret && calc->totals.shares && details->context == GPUTALLY_NO_CONTEXT)
+			ret = doubt_running_contexts(calc, error);
 		details->contexts[row] = details->context;
 		details->reasons[row] = tally_report_reasons(plan->id_layout, report);
 		details->slice_hz[row] = tally_report_slice_hz(plan->id_layout, report);
 		details->unslice_hz[row] = tally_report_unslice_hz(plan->id_layout, report);
 		if (!calc->by_marker)
-			details->context = tally_report_context(plan->id_layout, &plan->format,
-								report, details->context);
+			follow_contexts(calc, report);
 	}
 	/* With an edge waiting, a batch has one row. Neither marker has a claim to all of it. */
 	if (details->marker_in_loss)

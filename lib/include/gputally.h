@@ -484,7 +484,10 @@ union gputally_value {
 #define GPUTALLY_REASON_CLOCK_RATIO	(1U << 5)
 #define GPUTALLY_REASON_MMIO_TRIGGER	(1U << 6)
 
-/* In place of a context: the GPU was idle, the reports name none, or a switch may be lost. */
+/*
+ * In place of a context: the GPU was idle, the reports name none, a switch may be lost, or the
+ * render and the compute engine ran different contexts at once.
+ */
 #define GPUTALLY_NO_CONTEXT	UINT32_MAX
 #define GPUTALLY_MAX_CONTEXTS	4096
 
@@ -541,7 +544,10 @@ struct gputally_totals {
 /* How much of a context's or a marker's work its results hold. Their status does not say that. */
 enum gputally_completeness {
 	GPUTALLY_COMPLETE,
-	/* Samples or markers were lost elsewhere, and some of its work may have been among them. */
+	/*
+	 * Samples or markers were lost elsewhere, and some of its work may have been among them. Or
+	 * the context ran at the same time as another, and that time is in the share of neither.
+	 */
 	GPUTALLY_UNCERTAIN,
 	GPUTALLY_PARTIAL,	/* the results leave out its unmeasured_ns */
 	GPUTALLY_LOST,		/* none of its time was measured, and so its results are lost */

@@ -196,20 +196,27 @@ counts_losses()
 	equal ",$ten ,$ten ,$ten ,$ten ,$ten lost,$((4 * ten)) ,$ten" "$(xargs <rows)"
 }
 
-# Two contexts take turns, off the timer's beat, with idle time between.
+# Two contexts take turns, off the timer's beat, with idle time between. From Gen12.5 the copy
+# engine's switches cause reports too.
 splits_by_context()
 {
 	written_metric
+	case $chip in
+	hsw | bdw | chv | skl* | bxt | icl | ehl | tgl* | adl*) copying='' ;;
+	*) copying='switch 256 copy' ;;
+	esac
 	to_script <<-EOF
 	align 16384
 	run 10000 written_quads=1
-	switch 32
+	switch 128
 	run 40000 written_quads=20
-	switch 4128
-	run 50000 written_quads=300
+	switch 4224
+	run 20000 written_quads=100
+	$copying
+	run 30000 written_quads=200
 	switch 0
 	run 20000 written_quads=4000
-	switch 32
+	switch 128
 	run 30000 written_quads=50000
 	switch 0
 	run $((10 * 16384 - 150000))
@@ -219,8 +226,8 @@ splits_by_context()
 	gputally report contexts.rec --by context -m $metric --format csv | cut -d, -f1,3 >shares
 	same_as shares <<-EOF
 	context,value
-	32,$((50020 * per_quad))
-	4128,$((300 * per_quad))
+	128,$((50020 * per_quad))
+	4224,$((300 * per_quad))
 	unattributed,$((4001 * per_quad))
 	EOF
 	gputally report contexts.rec --summary -m $metric --format csv | values >whole

@@ -134,7 +134,7 @@ void warn_of_gaps(const struct results *results)
 	    !gputally_calc_context(results->calc, 1))
 		warnx(results->by_marker ?
 			      "no marker was set: use \"gputally mark\" while measuring" :
-			      "no sample names a context: the GPU was idle, or was polled");
+			      "no sample names a context: the GPU was idle, never switched, or was polled");
 	if (totals->unmeasured_ns)
 		warnx("the totals leave out %s, across which the counters cannot be followed",
 		      format_duration(time, totals->unmeasured_ns));

@@ -127,7 +127,7 @@ static bool is_streams_context(const struct intel_chip *chip, const struct oa_sl
 {
 	const struct oa_report *begin = &slot->edges[BEGIN].report, *end = &slot->edges[END].report;
 
-	if (begin->context != end->context)
+	if (tally_context_id(&chip->generation->id, begin->context ^ end->context))
 		return false;
 	if (has_oar(chip))
 		return begin->clocks != end->clocks || begin->timestamp == end->timestamp;
@@ -203,7 +203,8 @@ static int decode(struct gputally_pool *pool, const struct query *query, const v
 	edges[END] = moment_of(pool, slot, END);
 	pool->span.start_ns = tally_scale(edges[BEGIN].time, NSEC_PER_SEC, hz);
 	pool->span.end_ns = tally_scale(edges[END].time, NSEC_PER_SEC, hz);
-	result->context = slot->edges[BEGIN].report.context;
+	result->context = tally_context_id(&pool->intel.chip->generation->id,
+					   slot->edges[BEGIN].report.context);
 	if (!tally_history_measure(pool->stream->history, &edges[BEGIN], &edges[END], result) ||
 	    (has_oar(pool->intel.chip) && !take_oar(&result->counts, edges, hz))) {
 		pool->span.flags = GPUTALLY_SPAN_LOST;

@@ -17,7 +17,7 @@ two_contexts()
 	record "$@" <<-EOF
 	sample 1000 GPU_CLOCK0=1 switch=2000000
 	sample 1000 GPU_CLOCK0=20 times=300
-	sample 1000 GPU_CLOCK0=300 switch=32
+	sample 1000 GPU_CLOCK0=300 switch=128
 	sample 1000 GPU_CLOCK0=4000 times=2
 	sample 1000 GPU_CLOCK0=50000 switch=idle
 	sample 1000 GPU_CLOCK0=2 times=3
@@ -27,7 +27,7 @@ two_contexts()
 	csv file --catalog catalog --by context
 	same_as out <<-EOF
 	context,metric,value,unit,min,max,unmeasured_ns,status
-	32,Work,58000,,4000,50000,0,valid
+	128,Work,58000,,4000,50000,0,valid
 	2000000,Work,706300,,20,700000,0,valid
 	unattributed,Work,11,,1,4,0,valid
 	EOF
@@ -35,7 +35,7 @@ two_contexts()
 	equal "Work $((58000 + 706300 + 11))" "$(values <out)"
 
 	exits 0 gputally report file --catalog catalog --by context --format json
-	equal "[[32,3,150000,58000],[2000000,302,15100000,706300],[null,5,250000,11]]" "$(jq -c '
+	equal "[[128,3,150000,58000],[2000000,302,15100000,706300],[null,5,250000,11]]" "$(jq -c '
 		[.contexts[] | [.context, .intervals, .measured_ns, .metrics[0].value]]' out)"
 	equal "[310,15500000]" "$(jq -c '[.totals.intervals, .totals.measured_ns]' out)"
 }
@@ -59,12 +59,64 @@ test_gen12()
 test_gen12_5()
 {
 	two_contexts acmgt3
+	two_contexts acmgt3 markers=1
 	two_contexts mtlgt3 format=MPEC8u32
 }
 
 test_xe2()
 {
 	two_contexts lnl
+	two_contexts lnl markers=1
+	two_contexts ptl markers=1
+}
+
+# Sources 8, 9 and 10 are the render, the compute and the copy engine.
+test_a_copy_engines_switches_change_nothing()
+{
+	for chip in acmgt3 mtlgt3 lnl ptl; do
+		record $chip markers=1 <<-EOF
+		sample 1000 switch=256 source=10
+		sample 1000 GPU_CLOCK0=1 switch=128 source=8
+		sample 1000 GPU_CLOCK0=20 switch=384 source=10
+		sample 1000 GPU_CLOCK0=300
+		sample 1000 GPU_CLOCK0=4000 switch=idle source=10
+		sample 1000 GPU_CLOCK0=50000 switch=idle source=8
+		sample 1000 GPU_CLOCK0=600000
+		EOF
+		csv file --catalog catalog --by context
+		equal "128,54320,valid unattributed,600001,valid" "$(rows 1,3,8)"
+	done
+}
+
+test_time_that_two_engines_share_goes_to_neither_context()
+{
+	for chip in acmgt3 lnl; do
+		record $chip markers=1 <<-EOF
+		sample 1000 switch=128 source=8
+		sample 1000 GPU_CLOCK0=1 switch=256 source=9
+		sample 1000 GPU_CLOCK0=20
+		sample 1000 GPU_CLOCK0=300 switch=idle source=8
+		sample 1000 GPU_CLOCK0=4000 switch=384 source=9
+		sample 1000 GPU_CLOCK0=50000 switch=384 source=8
+		sample 1000 GPU_CLOCK0=600000
+		EOF
+		csv file --catalog catalog --by context
+		equal "128,1,uncertain 256,4000,uncertain 384,650000,valid unattributed,320,valid" \
+		      "$(rows 1,3,8)"
+	done
+}
+
+test_bits_beside_the_id_do_not_make_another_context()
+{
+	for case in tglgt2:0x400000 mtlgt3:0xff80007f lnl:0xff80007f; do
+		record "${case%:*}" <<-EOF
+		sample 1000 switch=128
+		sample 1000 GPU_CLOCK0=1 switch=$((128 | ${case#*:}))
+		sample 1000 GPU_CLOCK0=20
+		EOF
+		csv file --catalog catalog --by context
+		equal "128,21 unattributed,0" "$(rows 1,3)"
+	done
 }
 
 test_ratios_come_from_each_contexts_own_sums()
@@ -83,22 +135,22 @@ test_interval_with_a_loss_is_unattributed()
 {
 	for chip in bdw tglgt2 acmgt3 lnl; do
 		record $chip <<-EOF
-		sample 1000 switch=7
+		sample 1000 switch=128
 		sample 1000 GPU_CLOCK0=1
-		unseen 1000 GPU_CLOCK0=20 switch=8
+		unseen 1000 GPU_CLOCK0=20 switch=256
 		report-lost
-		sample 1000 GPU_CLOCK0=300 switch=9
+		sample 1000 GPU_CLOCK0=300 switch=384
 		sample 1000 GPU_CLOCK0=4000
 		buffer-lost
-		sample 1000 GPU_CLOCK0=50000 switch=7
+		sample 1000 GPU_CLOCK0=50000 switch=128
 		sample 1000 GPU_CLOCK0=600000
 		EOF
 		csv file --catalog catalog --by context
-		equal "7,600001 9,4000 unattributed,320" "$(rows 1,3)"
+		equal "128,600001 384,4000 unattributed,320" "$(rows 1,3)"
 		# 1000 ticks are 50 us. Each loss is charged to the context that it began in.
 		equal "100000,partial 50000,partial 0,uncertain" "$(rows 7,8)"
 		csv file --catalog catalog --details
-		equal ", ,7 lost, ,9 lost unmeasured, ,7" "$(rows 3,4)"
+		equal ", ,128 lost, ,384 lost unmeasured, ,128" "$(rows 3,4)"
 	done
 }
 
@@ -108,7 +160,7 @@ test_lost_switch_to_idle_is_not_charged_to_the_last_context()
 	for chip in tglgt2 acmgt3 lnl; do
 		for notice in report-lost buffer-lost; do
 			record $chip <<-EOF
-			sample 1000 switch=7
+			sample 1000 switch=128
 			sample 1000 GPU_CLOCK0=1
 			unseen 1000 switch=idle
 			$notice
@@ -116,7 +168,7 @@ test_lost_switch_to_idle_is_not_charged_to_the_last_context()
 			sample 1000 GPU_CLOCK0=20 times=2
 			EOF
 			csv file --catalog catalog --by context
-			equal "7,1 unattributed,40" "$(rows 1,3)"
+			equal "128,1 unattributed,40" "$(rows 1,3)"
 		done
 	done
 }

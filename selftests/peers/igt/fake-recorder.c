@@ -73,6 +73,8 @@ static void configure(struct recorder *recorder, char *name)
 		recorder->units = parse(value);
 	else if (!strcmp(name, "fused-eus"))
 		recorder->fused_eus = parse(value);
+	else if (!strcmp(name, "markers"))
+		recorder->has_markers = parse(value);
 	else if (!strcmp(name, "time"))
 		recorder->counters[BANK_TIME][0] = parse(value);
 	else if (!strcmp(name, "preset"))
@@ -106,6 +108,8 @@ static void change(struct recorder *recorder, struct step *step, char *name)
 		recorder->busy = strcmp(value, "idle");
 		if (recorder->busy)
 			recorder->context = parse(value);
+	} else if (!strcmp(name, "source")) {	/* of this and later switches */
+		recorder->source = parse(value);
 	} else if (!strcmp(name, "slice")) {	/* ratios, which stay until changed again */
 		recorder->slice_ratio = parse(value);
 	} else if (!strcmp(name, "unslice")) {

@@ -109,6 +109,7 @@ void recorder_init(struct recorder *recorder, const char *name, FILE *out)
 		.set = "RenderBasic",
 		.guid = "",
 		.file_version = 1,
+		.source = SOURCE_RENDER,
 		.pci_id = chip->pci_id,
 		.timestamp_hz = chip->timestamp_hz,
 		.units = UINT64_MAX >> (64 - chip->slices * chip->subslices),
@@ -228,8 +229,10 @@ static uint32_t report_id(struct recorder *recorder, uint32_t reasons)
 	id |= recorder->unslice_ratio;
 	if (version < 125)
 		return id | recorder->busy << 16 | (slice & 0x7f) << 25 | slice >> 7 << 9;
-	/* The top six bits now say which unit wrote the report. */
-	return id | (recorder->busy && (reasons & REASON_SWITCH)) << 16 | 0x2aU << 26;
+	/* The top six bits now say which unit caused the report. */
+	if (reasons & REASON_SWITCH)
+		return id | recorder->busy << 16 | recorder->source << 26;
+	return id | 0x2aU << 26;
 }
 
 void recorder_sample(struct recorder *recorder, uint32_t reasons)
@@ -242,7 +245,7 @@ void recorder_sample(struct recorder *recorder, uint32_t reasons)
 	for (int at = 0; at < layout->size; at += 8)
 		put(report, at, 8, next_random(&recorder->seed));
 	put(report, 0, word, report_id(recorder, reasons));
-	if (layout->context_offset)
+	if (layout->context_offset && (!recorder->has_markers || (reasons & REASON_SWITCH)))
 		put(report, layout->context_offset, word, recorder->context);
 
 	for (const struct span *span = layout->spans; span->count; span++) {

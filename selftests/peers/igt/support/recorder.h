@@ -44,6 +44,8 @@ struct chip {
 #define REASON_TIMER	0x01
 #define REASON_SWITCH	0x08
 
+#define SOURCE_RENDER	8
+
 #define MIN_HZ		300000000
 #define MAX_HZ		1150000000
 
@@ -63,6 +65,8 @@ struct recorder {
 	uint64_t counters[BANKS][BANK_SIZE];
 	uint32_t context, slice_ratio, unslice_ratio;
 	bool busy;			/* an idle GPU still shows its last context */
+	uint32_t source;		/* from Gen12.5, the engine that switched last */
+	bool has_markers;		/* only a switch's report has the context, others noise */
 	uint64_t seed;
 };
 

@@ -26,7 +26,7 @@ static uint32_t report_id(const struct gpu *gpu, struct cause cause)
 
 	if (generation(gpu) >= GEN12_5)
 		id |= (uint32_t)cause.source << SOURCE_SHIFT;
-	if (cause.context && (generation(gpu) != GEN12_5 || cause.reason == REASON_SWITCH))
+	if (cause.context && (generation(gpu) < GEN12_5 || cause.reason == REASON_SWITCH))
 		id |= generation(gpu) == GEN8 ? BIT(25) : BIT(16);
 	if (generation(gpu) == GEN8 || !(OA_REG(gpu, debug) & DEBUG_RATIOS_IN_ID))
 		return id;
@@ -108,9 +108,20 @@ void report_query(const struct gpu *gpu, uint32_t id, uint32_t context, const ui
 	memcpy(dwords, &report, gpu->layout->report_size);
 }
 
+/* Intel's library drops these bits of the context field, so every other report has them set. */
+static uint32_t with_noise(const struct gpu *gpu, uint32_t context)
+{
+	if (!context || generation(gpu) < GEN12 || gpu->oa.reports % 2)
+		return context;
+	return context | (generation(gpu) == GEN12 ? BIT(22) : 7 << 23 | BIT(6));
+}
+
+/* From Gen12.5, only the report of a switch has a context. */
 void report_timer(struct gpu *gpu)
 {
-	emit(gpu, (struct cause){ REASON_TIMER, gpu->oa.context });
+	uint32_t context = generation(gpu) < GEN12_5 ? gpu->oa.context : 0;
+
+	emit(gpu, (struct cause){ REASON_TIMER, with_noise(gpu, context) });
 }
 
 void report_switch(struct gpu *gpu, uint32_t context, enum report_source source)
@@ -119,5 +130,5 @@ void report_switch(struct gpu *gpu, uint32_t context, enum report_source source)
 		gpu->oa.context = context;
 	if (oa_enabled(gpu) && generation(gpu) != GEN7_5 &&
 	    !(OA_REG(gpu, debug) & DEBUG_NO_SWITCH_REPORTS))
-		emit(gpu, (struct cause){ REASON_SWITCH, context, source });
+		emit(gpu, (struct cause){ REASON_SWITCH, with_noise(gpu, context), source });
 }
