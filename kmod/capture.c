@@ -18,6 +18,7 @@
 #define CLOCK_PERIOD_NS		NSEC_PER_SEC
 #define MIN_TICK_NS		NSEC_PER_MSEC
 #define MAX_TICK_NS		(50 * NSEC_PER_MSEC)
+#define MAX_BACKGROUND_TICK_NS	(250 * NSEC_PER_MSEC)
 #define TICK_SLACK_NS		(100 * NSEC_PER_USEC)
 
 static const char *const end_reason_names[] = {
@@ -29,6 +30,7 @@ static const char *const end_reason_names[] = {
 	[GPUTALLY_END_RESET] = "RESET",
 	[GPUTALLY_END_FAULT] = "FAULT",
 	[GPUTALLY_END_SHUTDOWN] = "SHUTDOWN",
+	[GPUTALLY_END_YIELDED] = "YIELDED",
 };
 
 void tally_capture_samples(struct tally_capture *capture, const struct tally_batch *batch)
@@ -141,12 +143,13 @@ struct gputally_clock tally_capture_clock(struct tally_capture *capture, bool wi
 /*
  * The time between two ticks, which are the thread's polls of the hardware. It is short
  * enough to meet every started reader's wake_latency_ns, and to wake a reader soon after
- * its ring has filled up to wake_bytes.
+ * its ring has filled up to wake_bytes. A background capture may run for months, so its
+ * readers can ask for fewer wake-ups than others can.
  */
 u64 tally_capture_tick_ns(struct tally_capture *capture)
 {
 	struct tally_stream *stream;
-	u64 period = MAX_TICK_NS;
+	u64 period = capture->background ? MAX_BACKGROUND_TICK_NS : MAX_TICK_NS;
 
 	if (capture->claim.sampled_by_cpu)
 		return capture->config.period_ns;
@@ -266,6 +269,7 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 	kref_init(&capture->ref);
 	kref_get(&gpu->ref);
 	capture->gpu = gpu;
+	capture->background = request->flags & GPUTALLY_OPEN_BACKGROUND;
 	init_completion(&capture->released);
 	mutex_init(&capture->lock);
 	INIT_LIST_HEAD(&capture->streams);

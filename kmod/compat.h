@@ -4,6 +4,7 @@
 #define GPUTALLY_COMPAT_H
 
 #include <linux/mm.h>
+#include <linux/pm_runtime.h>
 #include <linux/version.h>
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
@@ -13,6 +14,15 @@ static inline void tally_vm_flags_clear(struct vm_area_struct *vma, vm_flags_t f
 }
 #else
 #define tally_vm_flags_clear vm_flags_clear
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 9, 0)
+static inline int tally_pm_runtime_get_if_active(struct device *dev)
+{
+	return pm_runtime_get_if_active(dev, true);
+}
+#else
+#define tally_pm_runtime_get_if_active pm_runtime_get_if_active
 #endif
 
 #endif

@@ -42,8 +42,9 @@
  * @index: the N of /dev/gputallyN
  * @name: "gputallyN"
  * @node: the character device
- * @holds: the number of open holds; see hold.c
- * @holds_gone: woken when the last hold is closed
+ * @foreground_holds: the number of open holds without GPUTALLY_HOLD_BACKGROUND; see hold.c
+ * @background_holds: the number of open holds with that flag
+ * @holds_gone: woken when either number drops to 0
  * @lock: guards the members below, and is held while a reader joins or leaves a capture
  * @driver: the name of the bound driver, or empty
  * @rebinding: a driver is being bound or unbound
@@ -65,7 +66,8 @@ struct tally_gpu {
 	int index;
 	char name[24];
 	struct miscdevice node;
-	atomic_t holds;
+	atomic_t foreground_holds;
+	atomic_t background_holds;
 	wait_queue_head_t holds_gone;
 
 	struct mutex lock;	/* see above */
@@ -82,6 +84,7 @@ struct tally_gpu {
  * struct tally_capture - one use of a GPU's counters, shared by its readers
  * @ref: held by &tally_gpu.capture and by each stream
  * @gpu: the GPU
+ * @background: the capture gives way to other requests; see background.c
  * @thread: polls the backend while the hardware runs, and releases the claim after the end
  * @released: completes once @thread has released the claim
  * @lock: guards the members below, the hardware, and the streams' feeds
@@ -100,6 +103,7 @@ struct tally_gpu {
 struct tally_capture {
 	struct kref ref;
 	struct tally_gpu *gpu;
+	bool background;
 	struct task_struct *thread;
 	struct completion released;
 
@@ -144,6 +148,7 @@ struct tally_gpu *tally_gpu_alloc(struct pci_dev *pdev, const struct tally_backe
 				  const struct tally_chip *chip);
 void tally_gpu_put(struct tally_gpu *gpu);
 int tally_gpu_check_settled(struct tally_gpu *gpu, struct gputally_call *call);
+int tally_gpu_keep_awake(struct tally_gpu *gpu, struct gputally_call *call);
 
 /* config.c */
 int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu,
@@ -171,6 +176,10 @@ int tally_capture_poll(struct tally_capture *capture, bool flush);
 void tally_capture_stop_hardware(struct tally_capture *capture, bool healthy);
 void tally_capture_remove(struct tally_stream *stream, enum gputally_end_reason reason);
 void tally_capture_end_locked(struct tally_capture *capture, enum gputally_end_reason reason);
+
+/* background.c, with gpu->lock held */
+int tally_background_check(struct tally_gpu *gpu, struct gputally_call *call);
+void tally_background_yield(struct tally_gpu *gpu);
 
 /* control.c */
 int tally_stream_start(struct tally_ioctl *ioctl);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of a struct tally_gpu. */
+/* The life of a struct tally_gpu, and the states in which a GPU refuses requests. */
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "core.h"
 
 /* Returns NULL if memory is short. The caller keeps the device's driver from changing. */
@@ -46,5 +47,21 @@ int tally_gpu_check_settled(struct tally_gpu *gpu, struct gputally_call *call)
 		return -ENODEV;
 	if (gpu->rebinding || gpu->going_down)
 		return tally_refuse(call, GPUTALLY_REFUSED_TRANSITION, 0);
+	return 0;
+}
+
+/*
+ * Refuses a GPU that is runtime-suspended, or on its way there. Otherwise keeps the GPU awake,
+ * until the caller calls pm_runtime_put().
+ */
+int tally_gpu_keep_awake(struct tally_gpu *gpu, struct gputally_call *call)
+{
+	int ret = tally_pm_runtime_get_if_active(&gpu->pdev->dev);
+
+	if (!ret)
+		return tally_refuse(call, GPUTALLY_REFUSED_ASLEEP, 0);
+	/* Runtime PM is disabled, so the GPU is awake. Take a reference for the caller's put. */
+	if (ret < 0)
+		pm_runtime_get_noresume(&gpu->pdev->dev);
 	return 0;
 }

@@ -4,6 +4,26 @@
 
 #include "core.h"
 
+/* @asker is the stream on which GET_INFO was called, or NULL. */
+static void describe_capture(struct tally_capture *capture, const struct tally_stream *asker,
+			     struct gputally_info *info)
+{
+	mutex_lock(&capture->lock);
+	if (capture->background) {
+		info->out_background_readers = capture->readers;
+		info->out_background_pid = tally_capture_owner(capture);
+	}
+	/* Others must not see a background capture here, or they would adapt to it or wait. */
+	if (!capture->background || (asker && asker->capture == capture)) {
+		info->out_readers = capture->readers;
+		info->out_owner_pid = tally_capture_owner(capture);
+		info->out_mode = capture->claim.mode;
+		info->out_period_ns = capture->config.period_ns;
+		memcpy(info->out_label, capture->config.label, GPUTALLY_LABEL_SIZE);
+	}
+	mutex_unlock(&capture->lock);
+}
+
 int tally_get_info(struct tally_ioctl *ioctl)
 {
 	struct gputally_info *info = &ioctl->argument.info;
@@ -34,15 +54,8 @@ int tally_get_info(struct tally_ioctl *ioctl)
 	info->out_l3_bank_mask = gpu->facts.l3_bank_mask;
 	info->out_amd_topology = gpu->facts.amd_topology;
 	capture = tally_capture_current(gpu);
-	if (capture) {
-		mutex_lock(&capture->lock);
-		info->out_readers = capture->readers;
-		info->out_owner_pid = tally_capture_owner(capture);
-		info->out_mode = capture->claim.mode;
-		info->out_period_ns = capture->config.period_ns;
-		memcpy(info->out_label, capture->config.label, GPUTALLY_LABEL_SIZE);
-		mutex_unlock(&capture->lock);
-	}
+	if (capture)
+		describe_capture(capture, ioctl->stream, info);
 	mutex_unlock(&gpu->lock);
 	return 0;
 }

@@ -30,8 +30,10 @@ static const struct tally_command node_commands[] = {
 	TALLY_COMMAND(GET_UNITS, struct gputally_get_units, pad, .run = tally_get_units),
 	TALLY_COMMAND(STREAM_OPEN, struct gputally_stream_open, out_mode, .open = tally_stream_open,
 		      .flags = GPUTALLY_OPEN_LEASE | GPUTALLY_OPEN_ATTACH | GPUTALLY_OPEN_FORCE |
-			       GPUTALLY_OPEN_RESERVE),
-	TALLY_COMMAND(HOLD, struct gputally_call, out_detail, .open = tally_hold_open),
+			       GPUTALLY_OPEN_RESERVE | GPUTALLY_OPEN_BACKGROUND |
+			       GPUTALLY_OPEN_NO_WAKE),
+	TALLY_COMMAND(HOLD, struct gputally_call, out_detail, .open = tally_hold_open,
+		      .flags = GPUTALLY_HOLD_BACKGROUND | GPUTALLY_HOLD_NO_WAKE),
 	{}
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* STREAM_OPEN: who may open a stream, and which capture it joins or begins. */
 #include <linux/file.h>
+#include <linux/pm_runtime.h>
 #include <linux/security.h>
 
 #include "core.h"
@@ -30,6 +31,9 @@ static int check_request(struct gputally_stream_open *request)
 		return tally_refuse_field(request, flags);
 	if ((request->flags & GPUTALLY_OPEN_RESERVE) &&
 	    ((request->flags & GPUTALLY_OPEN_ATTACH) || request->mode != GPUTALLY_MODE_AUTO))
+		return tally_refuse_field(request, flags);
+	if ((request->flags & GPUTALLY_OPEN_BACKGROUND) &&
+	    (request->flags & (GPUTALLY_OPEN_FORCE | GPUTALLY_OPEN_RESERVE)))
 		return tally_refuse_field(request, flags);
 	return 0;
 }
@@ -71,6 +75,25 @@ static enum gputally_refusal blame_driver(const struct tally_gpu *gpu)
 	return gpu->driver[0] ? GPUTALLY_REFUSED_DRIVER : GPUTALLY_REFUSED_NO_DRIVER;
 }
 
+/*
+ * The request has passed every check that can be made without claiming the GPU, so only now is
+ * a background capture disturbed. A background request never gets here while there is one.
+ */
+static int create_capture(struct tally_gpu *gpu, struct gputally_stream_open *request,
+			  struct tally_config *config, struct file *lease, enum gputally_mode mode)
+{
+	bool no_wake = request->flags & GPUTALLY_OPEN_NO_WAKE;
+	int ret = no_wake ? tally_gpu_keep_awake(gpu, tally_call(request)) : 0;
+
+	if (ret)
+		return ret;
+	tally_background_yield(gpu);
+	ret = tally_capture_create(gpu, config, mode, lease, request);
+	if (no_wake)
+		pm_runtime_put(&gpu->pdev->dev);
+	return ret;
+}
+
 /* A reservation writes no register, so it skips the checks of which modes are safe. */
 static int begin_reservation(struct tally_gpu *gpu, struct gputally_stream_open *request,
 			     struct tally_config *config, struct file *lease)
@@ -81,7 +104,7 @@ static int begin_reservation(struct tally_gpu *gpu, struct gputally_stream_open 
 		return tally_refuse(tally_call(request), GPUTALLY_REFUSED_MODE, 0);
 	if (strcmp(gpu->driver, driver))
 		return tally_refuse(tally_call(request), blame_driver(gpu), 0);
-	return tally_capture_create(gpu, config, GPUTALLY_MODE_GLOBAL, lease, request);
+	return create_capture(gpu, request, config, lease, GPUTALLY_MODE_GLOBAL);
 }
 
 static int begin_capture(struct tally_gpu *gpu, struct gputally_stream_open *request,
@@ -104,7 +127,7 @@ static int begin_capture(struct tally_gpu *gpu, struct gputally_stream_open *req
 						       BIT(request->mode);
 	if (!modes)
 		return tally_refuse(call, why, 0);
-	return tally_capture_create(gpu, config, __ffs(modes), lease, request);
+	return create_capture(gpu, request, config, lease, __ffs(modes));
 }
 
 static u32 choose_ring_size(u32 wanted, const struct tally_config *config)
@@ -131,12 +154,18 @@ static int connect_stream(struct tally_gpu *gpu, struct tally_stream *stream,
 			  struct gputally_stream_open *request, struct tally_config *config,
 			  struct file *lease)
 {
-	struct tally_capture *capture = tally_capture_current(gpu);
+	bool background = request->flags & GPUTALLY_OPEN_BACKGROUND;
 	int ret = tally_gpu_check_settled(gpu, tally_call(request));
+	struct tally_capture *capture;
 
+	if (!ret && background)
+		ret = tally_background_check(gpu, tally_call(request));
 	if (ret)
 		return ret;
-	if (capture)
+
+	/* A foreground request goes on as if a background capture were not there. */
+	capture = tally_capture_current(gpu);
+	if (capture && capture->background == background)
 		return check_join(capture, request, config) ?: add_reader(capture, stream, request);
 
 	if (request->flags & GPUTALLY_OPEN_RESERVE)

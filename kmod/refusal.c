@@ -44,6 +44,8 @@ static const struct {
 	REFUSAL(INSTANCE, EINVAL),
 	REFUSAL(RESERVED, EBUSY),
 	REFUSAL(RING_MEMORY, ENOMEM),
+	REFUSAL(FOREGROUND, EBUSY),
+	REFUSAL(ASLEEP, EAGAIN),
 };
 
 int tally_refuse_at(struct gputally_call *call, enum gputally_refusal refusal, u32 detail,

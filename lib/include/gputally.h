@@ -325,6 +325,15 @@ struct gputally_stream_options {
 
 #define GPUTALLY_STREAM_FORCE	(1U << 0)	/* as GPUTALLY_OPEN_FORCE */
 #define GPUTALLY_STREAM_QUERIES	(1U << 1)	/* for gputally_pool_new(); joins no capture */
+/*
+ * Use the GPU only while no other program wants it. The open fails with -EBUSY while one does, and
+ * the stream ends with GPUTALLY_END_YIELDED when one comes. See GPUTALLY_OPEN_BACKGROUND. If the
+ * counters could be read only by disturbing the GPU, as by pinning its clocks, the open fails with
+ * -EOPNOTSUPP.
+ */
+#define GPUTALLY_STREAM_BACKGROUND	(1U << 2)
+/* If the GPU is runtime-suspended, fail with -EAGAIN and leave it asleep. */
+#define GPUTALLY_STREAM_NO_WAKE		(1U << 3)
 
 /*
  * Makes *@stream, which counts @set on @device. It joins the GPU's capture if that has the same

@@ -29,6 +29,7 @@ int tally_drm_ioctl(int fd, unsigned long request, void *argument);
 bool tally_find_in_sysfs(const struct gputally_device *device, const char *pattern,
 			 char path[PATH_MAX]);
 int tally_open_render_node(const struct gputally_device *device, struct gputally_error *error);
+int tally_displace_background(const struct gputally_device *device);
 
 /* open.c */
 int tally_open_stream(const struct gputally_device *device, const struct gputally_config *config,

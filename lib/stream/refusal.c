@@ -39,6 +39,9 @@ static const char *const plain_refusals[] = {
 		"the GPU's clock counter stands still, so all would read 0: write profile_standard to its power_dpm_force_performance_level in sysfs; if that does not help, the CPU cannot start this chip's counters",
 	[GPUTALLY_REFUSED_INDEX_BUSY] =
 		"the GPU's index register stays pointed at one unit: stop video encoders and GPU debuggers, and try again",
+	[GPUTALLY_REFUSED_FOREGROUND] =
+		"another program is using the GPU's counters, and a background stream gives way: try again later",
+	[GPUTALLY_REFUSED_ASLEEP] = "the GPU is asleep, and was not to be woken",
 	[GPUTALLY_REFUSED_RING_MEMORY] =
 		"the rings of all streams would take more than half of memory: close some, or ask for a smaller one",
 };
@@ -55,6 +58,7 @@ const char *gputally_end_reason_text(uint32_t reason)
 		[GPUTALLY_END_RESET] = "the GPU was reset",
 		[GPUTALLY_END_FAULT] = "the GPU stopped responding",
 		[GPUTALLY_END_SHUTDOWN] = "the system was shut down",
+		[GPUTALLY_END_YIELDED] = "it gave way to another program",
 	};
 
 	return reason < ARRAY_SIZE(texts) ? texts[reason] : "a reason newer than this library";

@@ -34,6 +34,7 @@
  * EPERM	the kernel is locked down
  * EBADF	the lease is missing, is no lease, or is not for this GPU or configuration
  * EBUSY	someone else has the GPU, the capture or the lease
+ * EAGAIN	the GPU is asleep, and the caller asked not to wake it
  * ENOENT	there is no capture to attach to, or no started reader for a named marker
  * ENODEV	the GPU was removed
  * EPIPE	the stream has ended
@@ -169,6 +170,13 @@ enum gputally_refusal {
 	GPUTALLY_REFUSED_RESERVED	= 32,
 	/* ENOMEM: all rings together would exceed their limit. Detail: that limit, in MiB. */
 	GPUTALLY_REFUSED_RING_MEMORY	= 33,
+	/*
+	 * EBUSY: a background request must give way to a foreground capture, reservation or
+	 * hold. Detail: the pid of the capture's owner, or 0 for a hold.
+	 */
+	GPUTALLY_REFUSED_FOREGROUND	= 34,
+	/* EAGAIN: the GPU is runtime-suspended, and the request has a NO_WAKE flag. */
+	GPUTALLY_REFUSED_ASLEEP		= 35,
 };
 
 /**
@@ -190,6 +198,10 @@ enum gputally_refusal {
  * seconds. Take a hold before you open a lease, and close it after you have closed your own
  * fd of the lease. Without one, i915 can crash if it is unbound while the lease is being
  * opened, and a suspend can hang on the open lease.
+ *
+ * Unless it has GPUTALLY_HOLD_BACKGROUND, HOLD also clears the GPU for its caller. It ends
+ * a background capture, and waits up to ten seconds for background holds to be closed.
+ * Until the new hold is closed, all background requests are refused.
  */
 struct gputally_call {
 	__u32 size;
@@ -203,6 +215,18 @@ struct gputally_call {
  * still have its fd or a mapping of its ring.
  */
 #define GPUTALLY_STOP_FINAL	(1U << 0)
+
+/*
+ * For HOLD: the lease to be opened is for a background stream; see
+ * GPUTALLY_OPEN_BACKGROUND. The call disturbs nobody, and is refused while the GPU has a
+ * foreground capture or hold.
+ */
+#define GPUTALLY_HOLD_BACKGROUND	(1U << 0)
+/*
+ * For HOLD: fail with EAGAIN if the GPU is runtime-suspended, and otherwise keep it awake
+ * until the hold is closed. Opening the GPU's render node under such a hold cannot wake it.
+ */
+#define GPUTALLY_HOLD_NO_WAKE		(1U << 1)
 
 /* How the module gets at the counters. */
 enum gputally_mode {
@@ -321,8 +345,14 @@ struct gputally_amd_topology {
  * @out_l3_bank_mask: from Xe2, bit (4 * node + bank) is set for each enabled bank of the L3
  *	cache
  * @out_amd_topology: on AMD, the GPU's units
+ * @out_background_readers: the number of streams on a background capture, or 0
+ * @out_background_pid: the owner of that capture, given as in @out_owner_pid
  *
- * The last three fields are 0 until a stream has been opened on the GPU.
+ * @out_topology, @out_l3_bank_mask and @out_amd_topology are 0 until a stream has been
+ * opened on the GPU.
+ *
+ * A background capture stands in nobody's way, so @out_readers and the five fields after it
+ * show the GPU as free, unless the call is made on one of that capture's own streams.
  */
 struct gputally_info {
 	__u32 size;
@@ -352,6 +382,8 @@ struct gputally_info {
 	struct gputally_topology out_topology;
 	__aligned_u64 out_l3_bank_mask;
 	struct gputally_amd_topology out_amd_topology;
+	__u32 out_background_readers;
+	__u32 out_background_pid;
 };
 
 enum gputally_config_type {
@@ -583,6 +615,22 @@ struct gputally_config {
  * GPU has GFXOFF, so no module parameter is needed. The mode must be GPUTALLY_MODE_AUTO.
  */
 #define GPUTALLY_OPEN_RESERVE	(1U << 3)
+/*
+ * Open a background stream: one that uses the GPU only while nobody else wants it. Requests
+ * without a BACKGROUND flag are called foreground.
+ *
+ * A foreground STREAM_OPEN or HOLD ends a background capture with GPUTALLY_END_YIELDED, and
+ * returns only after its lease has been closed. Background and foreground streams never
+ * share a capture: a background open is refused beside a foreground capture, and a
+ * foreground GPUTALLY_OPEN_ATTACH finds nothing to attach to. Background streams share with
+ * each other by the usual rules. Excludes GPUTALLY_OPEN_FORCE and GPUTALLY_OPEN_RESERVE.
+ */
+#define GPUTALLY_OPEN_BACKGROUND	(1U << 4)
+/*
+ * Fail with EAGAIN if the GPU is runtime-suspended, and do not wake it. Once it is open,
+ * the stream keeps the GPU awake as any other does.
+ */
+#define GPUTALLY_OPEN_NO_WAKE	(1U << 5)
 
 /**
  * struct gputally_stream_open - STREAM_OPEN, which returns the fd of a stream
@@ -746,6 +794,7 @@ enum gputally_end_reason {
 	GPUTALLY_END_RESET	= 6,	/* the hardware lost its programming */
 	GPUTALLY_END_FAULT	= 7,	/* the hardware reads as all ones, or nonsense */
 	GPUTALLY_END_SHUTDOWN	= 8,	/* reboot, power-off or kexec */
+	GPUTALLY_END_YIELDED	= 9,	/* a background capture gave way to a foreground request */
 };
 
 /**

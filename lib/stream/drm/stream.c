@@ -413,9 +413,13 @@ int tally_drm_stream_open(const struct gputally_device *device, const struct gpu
 	struct gputally_stream_options known;
 	int ret = tally_copy_options(&known, sizeof(known), options, error);
 	struct drm_stream *drm;
+	int hold;
 
 	if (ret)
 		return ret;
+	if (known.flags & (GPUTALLY_STREAM_BACKGROUND | GPUTALLY_STREAM_NO_WAKE))
+		return tally_fail(error, EOPNOTSUPP,
+				  "only the module's streams can run in the background, or leave the GPU asleep");
 	if (known.mode || known.reserved)
 		return tally_fail(error, EOPNOTSUPP, "a DRM driver's stream has no mode to choose");
 	drm = calloc(1, sizeof(*drm));
@@ -424,8 +428,11 @@ int tally_drm_stream_open(const struct gputally_device *device, const struct gpu
 	drm->stream.ops = &drm_ops;
 	drm->stream.fd = -1;
 
+	hold = tally_displace_background(device);
 	ret = tally_drm_open(&drm->gpu, device, error) ?:
 	      open_with_set(drm, set, known.period_ns, error);
+	if (hold >= 0)
+		close(hold);
 	if (ret) {
 		gputally_stream_close(&drm->stream);
 		return ret;

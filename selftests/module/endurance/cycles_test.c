@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Long runs. Each count is for one vendor, and so half of the whole. */
+/* Long runs. Each test runs once for each vendor, with these counts. */
 #include <fcntl.h>
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "support/takeovers.h"
 #include "support/vendors.h"
 
 #define KILLS		500
+#define TAKEOVERS	1000
 #define LOADS		50
 #define RANDOM_SECONDS	300
 #define LONG_TIMEOUT	3600
@@ -47,6 +49,11 @@ TEST_F_TIMEOUT(each, random_calls_while_the_driver_comes_and_goes, LONG_TIMEOUT)
 		tell_driver("bind");
 	}
 	TH_LOG("%lu calls, %u rebinds", random_calls_end(), rounds);
+}
+
+TEST_F_TIMEOUT(each, takeovers_race_with_unbind_and_suspend, LONG_TIMEOUT)
+{
+	EXPECT_GT(race_takeovers(TAKEOVERS), 0);
 }
 
 TEST_HARNESS_MAIN
