@@ -20,7 +20,8 @@ needs=(
 	# build
 	gcc:cc make:make pkgconf:pkg-config 'libc6-dev:<stdio.h>' 'libdrm-dev:<xf86drm.h>'
 	'libexpat1-dev:<expat.h>' 'libjansson-dev:<jansson.h>' 'libcsv-dev:<csv.h>'
-	'libyaml-dev:<yaml.h>' 'libncurses-dev:<curses.h>'
+	'libyaml-dev:<yaml.h>' 'libncurses-dev:<curses.h>' 'zlib1g-dev:<zlib.h>'
+	'libsqlite3-dev:<sqlite3.h>' 'libyajl-dev:<yajl/yajl_parse.h>'
 	# the module for Debian 12's kernels
 	gcc-12: libelf-dev:
 	# rig

@@ -25,7 +25,7 @@ const struct known_option known_options[OPT_COUNT] = {
 	[OPT_SUMMARY] = { "summary", 0, NULL,
 		"totals, instead of a row for each interval" },
 	[OPT_BY] = { "by", 0, "WHAT",
-		"totals for each marker or context, and for the rest" },
+		"totals for each marker, context or kernel" },
 	[OPT_DETAILS] = { "details", 0, NULL,
 		"each interval's context, reason and clocks; all about a metric" },
 	[OPT_TO] = { "to", 0, "FORMAT",
@@ -51,7 +51,7 @@ const struct known_option known_options[OPT_COUNT] = {
 	[OPT_FORCE] = { "force", 0, NULL,
 		"on AMD, take counters that were left running" },
 	[OPT_SYSINFO] = { "sysinfo", 0, "FILE",
-		"the GPU of a CSV file of rocprofiler's counters" },
+		"rocprofiler's sysinfo or agent_info file, if it is not found" },
 	[OPT_INPUT] = { "input", 'i', "FILE",
 		"rocprofiler's input file: each pmc line is a pass" },
 	[OPT_ROTATE] = { "rotate", 0, "TIME",
@@ -64,6 +64,8 @@ const struct known_option known_options[OPT_COUNT] = {
 		"likewise, if it fell by more" },
 	[OPT_HELP] = { "help", 'h', NULL,
 		"show this" },
+	[OPT_KERNEL] = { "kernel", 0, "PATTERN",
+		"of rocprofiler's results, only the kernels whose name has this" },
 };
 
 struct unit {
@@ -127,8 +129,10 @@ static uint64_t parse_grouping(const struct command *command, const char *text)
 {
 	if (!strcasecmp(text, "marker"))
 		return GPUTALLY_CALC_BY_MARKER;
+	if (!strcasecmp(text, "kernel"))
+		return 0;
 	if (strcasecmp(text, "context") != 0)
-		bad_usage(command, "--by takes context or marker, not \"%s\"", text);
+		bad_usage(command, "--by takes context, marker or kernel, not \"%s\"", text);
 	return GPUTALLY_CALC_BY_CONTEXT;
 }
 
@@ -247,10 +251,14 @@ void apply_option(const struct command *command, struct options *options, enum o
 	case OPT_BY:
 		options->calc_flags = (options->calc_flags & ~CALC_GROUPS) |
 				      parse_grouping(command, argument);
+		options->by_kernel = !strcasecmp(argument, "kernel");
 		options->summary = true;
 		break;
 	case OPT_DETAILS:
 		options->calc_flags |= GPUTALLY_CALC_DETAILS;
+		break;
+	case OPT_KERNEL:
+		options->kernel = argument;
 		break;
 	case OPT_SYSINFO:
 		options->sysinfo = argument;
@@ -296,6 +304,9 @@ void check_combination(const struct command *command, const struct options *opti
 		bad_usage(command, "--owner, --polled and --ring-size are for the module alone");
 	if (!options->printer->has_groups && (options->calc_flags & CALC_GROUPS))
 		bad_usage(command, "--by is not for the format %s", options->printer->name);
+	if (options->by_kernel && command->max_operands < 0)
+		bad_usage(command,
+			  "--by kernel is for rocprofiler's results: the GPU's counters do not name a kernel");
 	if (options->input && options->metrics)
 		bad_usage(command, "give -m or --input, not both");
 	if (options->chip && options->device)

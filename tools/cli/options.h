@@ -42,6 +42,7 @@ enum option_id {
 	OPT_FAIL_ABOVE,
 	OPT_FAIL_BELOW,
 	OPT_HELP,
+	OPT_KERNEL,
 	OPT_COUNT
 };
 
@@ -65,6 +66,7 @@ struct options {
 	const char *output;
 	const char *export_to;
 	const char *sysinfo;
+	const char *kernel;
 	uint64_t period_ns;
 	uint64_t duration_ns;
 	uint64_t turn_ns;
@@ -74,7 +76,7 @@ struct options {
 	uint64_t calc_flags;
 	uint64_t stream_flags;
 	uint32_t stages, cu_mask;
-	bool all, summary;
+	bool all, summary, by_kernel;
 	const char **catalogs;
 	size_t catalog_count;
 	struct limit *limits;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "import/dispatches/dispatches.h"
 #include "measure/replay.h"
 #include "output/output.h"
 #include "select/select.h"
@@ -166,6 +167,38 @@ static int verdict(const struct diff *diff)
 	return diff->exceeded ? EXIT_FAILURE : cannot_tell ? EXIT_CANNOT_TELL : EXIT_SUCCESS;
 }
 
+static bool is_profile(char *path, const struct options *options)
+{
+	return is_profile_for(&diff_command, (char *[]){ path, NULL }, options);
+}
+
+static void diff_profiles(struct diff *diff)
+{
+	struct comparison *comparison = &diff->comparison;
+
+	/* No limit can be judged between different chips. */
+	diff->a.is_whole = compare_profiles(diff->options, comparison);
+	diff->b.is_whole = true;
+	for (size_t i = 0; i < comparison->count; i++)
+		judge(diff, comparison->changes[i].marker, comparison->changes[i].metric,
+		      comparison->changes[i].percent);
+}
+
+static void diff_recordings(struct diff *diff)
+{
+	const struct options *options = diff->options;
+
+	if (options->device)
+		bad_usage(&diff_command, "-d is for rocprofiler's results");
+	read_side(&diff->a, options->operands[0], options);
+	read_side(&diff->b, options->operands[1], options);
+	warn_if_unlike(diff);
+	if (diff->comparison.by_marker)
+		compare_markers(diff);
+	else
+		compare_metrics(diff, NULL);
+}
+
 static int run_diff(const struct options *options)
 {
 	bool by_marker = options->calc_flags & GPUTALLY_CALC_BY_MARKER;
@@ -180,13 +213,10 @@ static int run_diff(const struct options *options)
 		.comparison.by_marker = by_marker,
 		.limit_was_met = must(calloc(options->limit_count + 1, sizeof(bool))),
 	};
-	read_side(&diff.a, options->operands[0], options);
-	read_side(&diff.b, options->operands[1], options);
-	warn_if_unlike(&diff);
-	if (by_marker)
-		compare_markers(&diff);
+	if (is_profile(options->operands[0], options) || is_profile(options->operands[1], options))
+		diff_profiles(&diff);
 	else
-		compare_metrics(&diff, NULL);
+		diff_recordings(&diff);
 
 	options->printer->comparison(&diff.comparison);
 	return verdict(&diff);
@@ -194,12 +224,12 @@ static int run_diff(const struct options *options)
 
 const struct command diff_command = {
 	.name = "diff",
-	.synopsis = "A B [-m A,B] [--by marker] [--fail-above METRIC=5%]",
+	.synopsis = "A B [-m A,B] [--by marker|kernel] [--fail-above METRIC=5%]",
 	.purpose =
 		"Compare the totals of two recordings, and fail if a metric has changed too much",
 	.examples = "diff old.rec new.rec --by marker --fail-above GpuCoreClocks=5%",
 	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_BY, OPT_CATALOG, OPT_FORMAT, OPT_PER_INSTANCE,
-			   OPT_FAIL_ABOVE, OPT_FAIL_BELOW),
+			   OPT_FAIL_ABOVE, OPT_FAIL_BELOW, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE),
 	.prints = DOCUMENT_COMPARISON,
 	.operand = "the first recording",
 	.max_operands = 2,

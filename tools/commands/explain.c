@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* A metric's formula, with all that it is made of and, from a recording, their values. */
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
+#include "import/dispatches/dispatches.h"
 #include "measure/replay.h"
 #include "output/output.h"
 #include "select/select.h"
@@ -18,7 +20,8 @@ struct breakdown {
 	const struct gputally_set *set;
 	const struct gputally_target *target;
 	struct gputally_calc *calc;	/* of every part but the constants, if there are samples */
-	struct part {
+	struct kernel_totals totals;	/* the same, from rocprofiler's results */
+	struct formula_part {
 		char name[NAME_SIZE];
 		enum role role;
 	} parts[MAX_PARTS];
@@ -27,7 +30,7 @@ struct breakdown {
 
 static void add_part(struct breakdown *breakdown, const char *name, enum role role)
 {
-	struct part *part = breakdown->parts;
+	struct formula_part *part = breakdown->parts;
 
 	for (; part < breakdown->parts + breakdown->count; part++)
 		if (!strcmp(part->name, name))
@@ -85,7 +88,7 @@ static void add_operands(struct breakdown *breakdown, const char *formula)
 	}
 }
 
-static const char *formula_of(const struct breakdown *breakdown, const struct part *part)
+static const char *formula_of(const struct breakdown *breakdown, const struct formula_part *part)
 {
 	if (part->role != METRIC)
 		return NULL;
@@ -99,16 +102,24 @@ static void take_apart(struct breakdown *breakdown, const struct gputally_metric
 		add_operands(breakdown, formula_of(breakdown, &breakdown->parts[i]) ?: "");
 }
 
-/* Returns the exit status. */
-static int calculate(struct breakdown *breakdown, struct replay *replay, const char *path)
+/* The names of the parts that have to be calculated, in a list to free(). */
+static char *names_to_calculate(const struct breakdown *breakdown)
 {
-	char *names = must(calloc(breakdown->count, NAME_SIZE)), *end = names;
-	struct gputally_error error;
-	int ret;
+	char *names = must(calloc(breakdown->count + 1, NAME_SIZE)), *end = names;
 
 	for (size_t i = 0; i < breakdown->count; i++)
 		if (breakdown->parts[i].role != CONSTANT)
 			end = stpcpy(stpcpy(end, breakdown->parts[i].name), ",");
+	return names;
+}
+
+/* Returns the exit status. */
+static int calculate(struct breakdown *breakdown, struct replay *replay, const char *path)
+{
+	char *names = names_to_calculate(breakdown);
+	struct gputally_error error;
+	int ret;
+
 	breakdown->calc = make_calc(path, breakdown->set, breakdown->target, names, 0);
 	free(names);
 
@@ -118,18 +129,21 @@ static int calculate(struct breakdown *breakdown, struct replay *replay, const c
 	return !ret || ret == -ENODATA ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static const struct gputally_result *result_named(struct gputally_calc *calc, const char *name)
+static const struct gputally_result *result_named(const struct breakdown *breakdown,
+						  const char *name)
 {
+	struct gputally_calc *calc = breakdown->calc;
 	const struct gputally_result *result;
 
 	for (size_t i = 0; calc && (result = gputally_calc_result(calc, i)); i++)
 		if (!strcmp(gputally_metric_get(result->metric, "name"), name))
-			return result;
+			return breakdown->totals.metrics ? &breakdown->totals.metrics[i].result :
+							   result;
 	return NULL;
 }
 
 static struct explained_part explain_part(const struct breakdown *breakdown,
-					  const struct part *part)
+					  const struct formula_part *part)
 {
 	static const char *const roles[ROLES] = { "metric", "constant", "counter" };
 	struct explained_part explained = {
@@ -142,7 +156,7 @@ static struct explained_part explain_part(const struct breakdown *breakdown,
 	if (explained.is_constant)
 		explained.constant = gputally_target_get(breakdown->target, part->name);
 	else
-		explained.result = result_named(breakdown->calc, part->name);
+		explained.result = result_named(breakdown, part->name);
 	return explained;
 }
 
@@ -167,7 +181,38 @@ static void print_explanation(const struct breakdown *breakdown,
 	free(explanation.parts);
 }
 
-static int run_explain(const struct options *options)
+static const struct gputally_metric *metric_to_explain(const struct gputally_set *set,
+						       const char *name)
+{
+	check_metrics(set, name);
+	if (!gputally_set_find(set, name))
+		bad_usage(&explain_command, "give the name of one metric, not \"%s\"", name);
+	return gputally_set_find(set, name);
+}
+
+static int explain_profile(const struct options *options)
+{
+	struct profile *profile = profile_open(options->operands + 1, options);
+	const struct gputally_metric *metric;
+	struct breakdown breakdown = { profile->set, profile->target };
+	char *names;
+
+	metric = metric_to_explain(profile->set, options->operands[0]);
+	take_apart(&breakdown, metric);
+	names = names_to_calculate(&breakdown);
+	profile_choose_metrics(profile, names, 0, 0);
+	breakdown.calc = profile->calc;
+	breakdown.totals = profile_totals(profile);
+	print_explanation(&breakdown, metric, options->printer);
+	warn_of_profile(profile, &breakdown.totals);
+
+	free(breakdown.totals.metrics);
+	free(names);
+	profile_close(profile);
+	return EXIT_SUCCESS;
+}
+
+static int explain_recording_or_gpu(const struct options *options)
 {
 	struct breakdown breakdown = {};
 	const char *name = options->operands[0], *path = options->operands[1];
@@ -187,11 +232,7 @@ static int run_explain(const struct options *options)
 		breakdown.set = set_with(with_known_sets(catalog), subject.target, options->set,
 					 name);
 	}
-	check_metrics(breakdown.set, name);
-	metric = gputally_set_find(breakdown.set, name);
-	if (!metric)
-		bad_usage(&explain_command, "give the name of one metric, not \"%s\"", name);
-
+	metric = metric_to_explain(breakdown.set, name);
 	take_apart(&breakdown, metric);
 	if (path)
 		status = calculate(&breakdown, &replay, path);
@@ -206,14 +247,24 @@ static int run_explain(const struct options *options)
 	return status;
 }
 
+static int run_explain(const struct options *options)
+{
+	char *const *paths = options->operands + 1;
+
+	if (*paths && is_profile_for(&explain_command, paths, options))
+		return explain_profile(options);
+	return explain_recording_or_gpu(options);
+}
+
 const struct command explain_command = {
 	.name = "explain",
-	.synopsis = "METRIC [RECORDING | -d DEV | --chip gfx90a] [-s SET]",
+	.synopsis = "METRIC [FILE... | -d DEV | --chip gfx90a] [-s SET]",
 	.purpose = "Show a metric's formula and constants, and a recording's raw counts for it",
 	.examples = "explain EuActive run.rec",
-	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_CATALOG, OPT_FORMAT, OPT_SOURCE, OPT_CHIP),
+	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_CATALOG, OPT_FORMAT, OPT_SOURCE, OPT_CHIP,
+			   OPT_SYSINFO, OPT_KERNEL),
 	.prints = DOCUMENT_EXPLANATION,
 	.operand = "the metric",
-	.max_operands = 2,
+	.max_operands = INT_MAX,
 	.run = run_explain,
 };

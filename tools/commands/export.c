@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/files.h"
 #include "commands.h"
+#include "import/dispatches/dispatches.h"
 #include "output/export/export.h"
 #include "select/select.h"
 
@@ -30,6 +32,23 @@ static bool write_export(FILE *out, void *context)
 	return !ret || has_intact_part(ret);
 }
 
+static int export_profile(const struct options *options, bool is_perfetto)
+{
+	struct profile *profile;
+	bool written;
+
+	if (!is_perfetto)
+		bad_usage(&export_command, "rocprofiler's results can go only --to perfetto");
+	profile = profile_open(options->operands, options);
+	if (!profile->has_times)
+		errx(1, "%s has no usable times, which a trace needs", options->operands[0]);
+	profile_choose_metrics(profile, options->metrics, options->calc_flags, FEW_COLUMNS);
+	written = write_whole_file(options->output, export_dispatch_trace, profile);
+	warn_of_profile(profile, NULL);
+	profile_close(profile);
+	return written ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 static int run_export(const struct options *options)
 {
 	struct job job = { options->operands[0] };
@@ -48,6 +67,10 @@ static int run_export(const struct options *options)
 	if (!is_perfetto && !strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		errx(EXIT_USAGE, "the export is binary: send it to a file or a pipe");
 
+	if (is_profile_for(&export_command, options->operands, options))
+		return export_profile(options, is_perfetto);
+	if (options->device)
+		bad_usage(&export_command, "-d is for rocprofiler's results");
 	catalog = load_catalogs(options);
 	replay_open(&job.replay, job.path);
 	if (is_perfetto)
@@ -65,9 +88,9 @@ const struct command export_command = {
 	.purpose = "Write a recording as a trace for Perfetto, or for i915-perf-reader and gpuvis",
 	.examples = "export run.rec --to perfetto -o run.json",
 	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_OUTPUT, OPT_TO, OPT_CATALOG,
-			   OPT_PER_INSTANCE),
+			   OPT_PER_INSTANCE, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE),
 	.operand = "the recording",
 	.needs_output = true,
-	.max_operands = 1,
+	.max_operands = INT_MAX,
 	.run = run_export,
 };

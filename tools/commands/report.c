@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "commands.h"
@@ -65,21 +66,25 @@ static int report_recording(const struct options *options)
 
 static int run_report(const struct options *options)
 {
-	if (options->sysinfo && (options->calc_flags & ~GPUTALLY_CALC_PER_INSTANCE))
-		bad_usage(&report_command,
-			  "--by and --details are for recordings, not for --sysinfo");
-	return options->sysinfo ? report_dispatches(options) : report_recording(options);
+	if (is_profile_for(&report_command, options->operands, options)) {
+		report_profile(options);
+		return EXIT_SUCCESS;
+	}
+	if (options->device)
+		bad_usage(&report_command, "-d is for rocprofiler's results");
+	return report_recording(options);
 }
 
 const struct command report_command = {
 	.name = "report",
-	.synopsis = "FILE [-m A,B] [--summary | --by marker|context | --details] [--sysinfo FILE]",
-	.purpose = "Print the metrics of a recording, ours or IGT's, or of rocprofiler's counters",
-	.examples = "report run.rec --summary\nreport run.rec -m GpuBusy --format csv",
+	.synopsis = "FILE... [-m A,B] [--summary | --by marker|context|kernel | --details]",
+	.purpose = "Print the metrics of a recording, ours or IGT's, or of rocprofiler's results",
+	.examples = "report run.rec --summary\nreport run.rec -m GpuBusy --format csv\n"
+		    "report rocprof-out/ --by kernel",
 	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_SUMMARY, OPT_BY, OPT_DETAILS, OPT_CATALOG,
-			   OPT_FORMAT, OPT_PER_INSTANCE, OPT_SYSINFO),
+			   OPT_FORMAT, OPT_PER_INSTANCE, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE),
 	.prints = DOCUMENT_INTERVALS,
 	.operand = "the recording",
-	.max_operands = 1,
+	.max_operands = INT_MAX,
 	.run = run_report,
 };

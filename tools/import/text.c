@@ -37,3 +37,14 @@ bool ends_line(const char *at)
 {
 	return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
 }
+
+bool has_line_starting(const char *text, const char *start)
+{
+	for (; *text; text += strcspn(text, "\r\n")) {
+		text += byte_order_mark_size(text);
+		text += strspn(text, " \t\r\n");
+		if (!strncasecmp(text, start, strlen(start)))
+			return true;
+	}
+	return false;
+}

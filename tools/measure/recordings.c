@@ -4,14 +4,11 @@
 #include <string.h>
 
 #include "cli/files.h"
-#include "import/dispatches/dispatches.h"
 #include "replay.h"
 #include "select/select.h"
 
 #define NO_FORMULAS \
 	"the file has no formulas, so only the metrics that all sets share are known: for the rest of %s, add --catalog oa-%s.xml"
-#define NO_SYSINFO \
-	"this looks like rocprofiler's counters, which do not say what GPU they are of: add --sysinfo sysinfo.csv"
 #define OTHER_VERSION \
 	"the recording has another version of set %s (guid %s) than the catalog: if Intel changed its registers, values may be wrong"
 
@@ -112,7 +109,7 @@ void replay_open(struct replay *replay, const char *path)
 
 	*replay = (struct replay){ .path = path, .file = open_input(path) };
 	if (gputally_recording_open(replay->file, &replay->recording, &error))
-		errx(1, "%s: %s", path, is_counter_file(replay->file) ? NO_SYSINFO : error.message);
+		errx(1, "%s: %s", path, error.message);
 }
 
 void replay_close(struct replay *replay)

@@ -48,6 +48,21 @@ void table_free(struct table *table);
 struct dispatch {
 	const char *id, *kernel, *gpu;
 	uint64_t start_ns, end_ns;
+	bool is_mixed;	/* a metric of its row has counters from different passes */
+};
+
+/* Totals over the dispatches of one kernel, or of all kernels. */
+struct kernel_totals {
+	const char *name;	/* NULL for all */
+	size_t calls;
+	uint64_t time_ns;
+	bool has_time;		/* every call was timed */
+	struct dispatch_total {
+		struct gputally_result result;
+		double coverage_percent;	/* the share of the calls that have its counters */
+		bool is_mixed;			/* those counters are from different passes */
+	} *metrics;
+	size_t metric_count;
 };
 
 /* The metrics of one pass, for stat and report. */
@@ -60,6 +75,10 @@ struct results {
 	const struct dispatch *dispatch;	/* the current row, if the rows are dispatches */
 	bool by_marker;				/* the calc's groups are markers, not contexts */
 	bool has_failed;			/* the measurement or its workload did */
+
+	/* For totals of dispatches, these take the place of the calc's results: */
+	const struct kernel_totals *whole, *kernels;
+	size_t kernel_count;	/* 0 without --by kernel */
 
 	/* If the run has several passes: */
 	bool in_turns;		/* the passes took turns within one run of the workload */
@@ -102,6 +121,7 @@ struct pass_plan {
 /* For diff. */
 struct comparison {
 	bool by_marker;
+	bool by_kernel;	/* the marker of each change is the name of a kernel */
 	struct change {
 		const char *marker, *metric, *unit;
 		const struct gputally_result *a, *b;	/* NULL if that side lacks the row */

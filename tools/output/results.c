@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Handing a run's results to their printer, and warning of what the run lacks. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,9 @@
 
 const struct gputally_result *result_of(const struct results *results, size_t group, size_t index)
 {
+	if (results->whole)
+		return index < results->whole->metric_count ?
+			       &results->whole->metrics[index].result : NULL;
 	return group == WHOLE_RUN ? gputally_calc_result(results->calc, index) :
 				    gputally_calc_context_result(results->calc, group, index);
 }
@@ -45,6 +49,23 @@ double coverage_percent(const struct results *pass)
 	double measured_ns = (double)gputally_calc_totals(pass->calc)->measured_ns;
 
 	return pass->elapsed_ns > 0 ? 100 * measured_ns / pass->elapsed_ns : 0;
+}
+
+/* The share of the time of all dispatches that @kernel took, or NAN if some were not timed. */
+double time_share_percent(const struct results *results, const struct kernel_totals *kernel)
+{
+	return results->whole->has_time ?
+		       100 * (double)kernel->time_ns / (double)results->whole->time_ns : NAN;
+}
+
+/* Whether some metric's total leaves out dispatches that lack its counters. */
+bool has_partial_totals(const struct kernel_totals *totals)
+{
+	for (size_t i = 0; totals && i < totals->metric_count; i++)
+		if (totals->metrics[i].coverage_percent > 0 &&
+		    totals->metrics[i].coverage_percent < 100)
+			return true;
+	return false;
 }
 
 /* IGT's name for a bit of GPUTALLY_REASON_*, or NULL after the last bit. */
@@ -97,17 +118,6 @@ void end_intervals(struct results *results)
 	free(results->columns);
 }
 
-/*
- * Whether to say why the total of @result is n/a. A metric that rocprofiler calculated
- * has a value in each row but no total, which matters only if no rows were printed.
- */
-static bool needs_reason(const struct results *results, const struct gputally_result *result)
-{
-	if (results->dispatch)
-		return !results->has_rows || !result->valid_intervals;
-	return gputally_calc_totals(results->calc)->measured_ns;
-}
-
 /* The warnings go to standard error, so that they are seen whatever the format. */
 void warn_of_gaps(const struct results *results)
 {
@@ -140,7 +150,7 @@ void warn_of_gaps(const struct results *results)
 		      format_duration(time, totals->unmeasured_ns));
 
 	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++)
-		if (result->status == GPUTALLY_STATUS_NA && needs_reason(results, result))
+		if (result->status == GPUTALLY_STATUS_NA && totals->measured_ns)
 			warnx("%s is n/a: %s", gputally_metric_get(result->metric, "name"),
 			      result->reason);
 }

@@ -14,6 +14,9 @@ static const struct {
 	{ 1000, { "ns", "us", "ms", "s" } },
 	{ 1000, { "Hz", "kHz", "MHz", "GHz" } },
 	{ 1024, { "bytes", "KiB", "MiB", "GiB", "TiB" } },
+	{ 1000, { "bytes/s", "kB/s", "MB/s", "GB/s", "TB/s" } },
+	{ 1000, { "FLOP", "kFLOP", "MFLOP", "GFLOP", "TFLOP" } },
+	{ 1000, { "FLOP/s", "kFLOP/s", "MFLOP/s", "GFLOP/s", "TFLOP/s" } },
 };
 
 struct scale readable_scale(const char *unit, double value)

@@ -18,21 +18,30 @@ static bool is_xml(const char *bytes, size_t size)
 	return size && *bytes == '<';
 }
 
-static char *add_file(struct gputally_catalog *catalog, const char *path, size_t *size,
-		      bool lists_problems)
+static struct text_file read_catalog_file(const char *path)
 {
-	char *text = read_file(path, "a catalog", GPUTALLY_CATALOG_MAX_SIZE >> 20, size);
-	char *translation = NULL;
+	struct text_file file = { path };
+
+	file.text = read_file(path, "a catalog", GPUTALLY_CATALOG_MAX_SIZE >> 20, &file.size);
+	return file;
+}
+
+/* Takes over the texts of @files, of which there can be several only if they are rocprofiler's. */
+static char *add_files(struct gputally_catalog *catalog, const struct text_file *files,
+		       size_t count, size_t *size, bool lists_problems)
+{
+	const char *path = files->path;
+	char *text = files->text, *translation = NULL;
 	struct gputally_error error;
 
+	*size = files->size;
 	if (is_from_rocprofiler(text))
-		translation = import_rocprofiler(path, text, size, lists_problems);
+		translation = import_rocprofiler(files, count, size, lists_problems);
 	else if (is_xml(text, *size))
 		translation = import_intel_xml(path, text, size);
-	if (translation) {
-		free(text);
-		text = translation;
-	}
+	for (size_t i = 0; translation && i < count; i++)
+		free(files[i].text);
+	text = translation ?: text;
 	if (gputally_catalog_add(catalog, translation ? "its translation" : path, text, *size,
 				 &error))
 		errx(1, "%s%s%s", translation ? path : "", translation ? ": " : "", error.message);
@@ -42,16 +51,28 @@ static char *add_file(struct gputally_catalog *catalog, const char *path, size_t
 /* Adds a file's sets, and lists what they leave out. Returns it as catalog text, to free(). */
 char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *size)
 {
-	return add_file(catalog, path, size, true);
+	struct text_file file = read_catalog_file(path);
+
+	return add_files(catalog, &file, 1, size, true);
 }
 
+/* Files of rocprofiler's that follow one another are joined, as "rocprofv3 -E" joins them. */
 struct gputally_catalog *load_catalogs(const struct options *options)
 {
+	struct text_file *files = must(calloc(options->catalog_count + 1, sizeof(*files)));
 	struct gputally_catalog *catalog = must(gputally_catalog_new());
-	size_t size;
+	size_t count = options->catalog_count, size;
 
-	for (size_t i = 0; i < options->catalog_count; i++)
-		free(add_file(catalog, options->catalogs[i], &size, false));
+	for (size_t i = 0; i < count; i++)
+		files[i] = read_catalog_file(options->catalogs[i]);
+	for (size_t first = 0, end; first < count; first = end) {
+		for (end = first + 1; end < count; end++)
+			if (!is_from_rocprofiler(files[first].text) ||
+			    !is_from_rocprofiler(files[end].text))
+				break;
+		free(add_files(catalog, &files[first], end - first, &size, false));
+	}
+	free(files);
 	return catalog;
 }
 

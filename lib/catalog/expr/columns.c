@@ -86,7 +86,7 @@ static int add_instances(struct program *program, const struct amd_block *block,
 		highest = number > highest ? number : highest;
 		count++;
 	}
-	return count == highest + 1 && count >= least_instances(program, block);
+	return count && count == highest + 1 && count >= least_instances(program, block);
 }
 
 /*

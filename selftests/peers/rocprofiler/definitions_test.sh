@@ -111,7 +111,7 @@ test_bases_includes_and_families()
 	cat >folder/ids.xml <<-EOF
 	<gfx9><metric name=A block=SQ event=1></metric><metric name=B block=SQ event=2></metric></gfx9>
 	<gfx906 base="gfx9"><metric name=A block=SQ event=3></metric></gfx906>
-	<gfx12><metric name=G block=SQ event=4></metric></gfx12>
+	<gfx13><metric name=G block=SQ event=4></metric></gfx13>
 	EOF
 	cat >folder/all.xml <<-EOF
 	#include "ids.xml"
@@ -128,7 +128,7 @@ test_bases_includes_and_families()
 	same_as sets <<-EOF
 	gfx900, gfx902, gfx904, gfx90c: A=SQ:1 B=SQ:2 C=sum(A) G=7
 	gfx906: A=SQ:3 B=5 G=7
-	gfx12-generic: G=SQ:4
+	gfx13-generic: G=SQ:4
 	EOF
 	contains catalog 'description: # "1" > 0'
 	contains catalog 'block: SQ'
@@ -159,7 +159,7 @@ test_both_yaml_layouts()
 	for file in old.yaml new.yaml; do
 		outline $file
 		same_as sets <<-EOF
-		gfx1031, gfx1032, gfx1034: A=SQ:4
+		gfx1031, gfx1032, gfx1033, gfx1034, gfx1035, gfx1036: A=SQ:4
 		gfx1030: A=SQ:4
 		gfx942: A=2
 		EOF
@@ -180,6 +180,73 @@ test_files_as_people_save_them()
 	{ echo "My counters"; xml "<!-- none -->"; } | gputally import - -o - 2>err | same_as plain
 }
 
+test_one_odd_name_is_left_out()
+{
+	{ yaml W; echo 'T[3]: {architectures: {gfx90a: {expression: T}}}'; } >in
+	refuses 0 "T[3] is left out for gfx90a: a name must be" gputally import in -o catalog
+	contains catalog "metric M"
+}
+
+test_xml_inside_a_root()
+{
+	xml "" | gputally import - -o plain 2>err
+	for root in metrics rocprofiler; do
+		{ echo "<?xml version=\"1.0\"?>"; echo "<$root>"; xml ""; echo "</$root>"; } >in
+		gputally import in -o - 2>err | same_as plain
+	done
+	sed '$d' in >short
+	refuses 1 "the file ends inside <rocprofiler>" gputally import short -o catalog
+}
+
+test_yaml_merge_keys()
+{
+	cat >in <<-EOF
+	rocprofiler-sdk:
+	  counters:
+	  - {name: A, definitions: [&sq {architectures: [gfx90a], block: SQ, event: 4}]}
+	  - {name: B, definitions: [{<<: *sq, event: 26}]}
+	  - {name: C, definitions: [{<<: [{block: TA}, *sq]}]}
+	EOF
+	outline in
+	echo "gfx90a: A=SQ:4 B=SQ:26 C=TA:4" | same_as sets
+	echo "A: &a {<<: *a, description: architectures}" >in
+	refuses 1 "a map merges itself" gputally import in -o catalog
+}
+
+test_extra_definitions_refer_to_the_others()
+{
+	xml "" >base.xml
+	echo 'Mine: {architectures: {gfx90a: {expression: "reduce(L,sum)/reduce(W,sum)"}}}' >extra.yaml
+	printf 'gpu_arch\ngfx90a\n' >sysinfo.csv
+	printf 'Index,W,L\n0,5,100\n' >in.csv
+	exits 0 gputally report in.csv --catalog base.xml --catalog extra.yaml -m Mine --format csv
+	contains out ,,,20,
+}
+
+# plans INPUT <EVENTS: those of each pass, but for the clock and the witness that are added.
+plans()
+{
+	exits 0 gputally plan --chip gfx90a --catalog defs.xml -i "$1" --format json
+	jq -r '.passes[].events | map(select(. != "GRBM:0" and . != "SQ:26")) | join(" ")' out >events
+	same_as events
+}
+
+test_input_files_in_each_form()
+{
+	xml '<metric name=SQ_LEVEL_X block=SQ event=67 />' >defs.xml
+	printf 'pmc: L:device=0 T\npmc: SQ_LEVEL_X SQ_ACCUM_PREV_HIRES\n' >in.txt
+	printf 'jobs:\n  - pmc:\n    - L\n    - T\n  - pmc: SQ_LEVEL_X SQ_ACCUM_PREV_HIRES\n' >in.yaml
+	printf '{\n\t"jobs":[{"pmc_groups":[["L","T"],["SQ_LEVEL_X","SQ_ACCUM_PREV_HIRES"]]}]}' >in.json
+	for input in in.yaml in.json in.txt; do
+		printf 'SQ:5 TA:15\nSQ:67 SQ:185\n' | plans $input
+	done
+	contains err 'in.txt:1: ":device=0" is ignored'
+	echo 'pmc: W SQ_ACCUM_PREV' >in.txt
+	refuses 1 "must come right after the level" gputally plan --chip gfx90a -i in.txt
+	echo 'jobs: [{pmc: [[W]]}]' >in.yaml
+	refuses 1 "in.yaml:1: a counter must be text" gputally plan --chip gfx90a -i in.yaml
+}
+
 test_bad_xml()
 {
 	while IFS='|' read -r message elements; do
@@ -187,7 +254,7 @@ test_bad_xml()
 		refuses 1 "in.xml:7: $message" gputally import in.xml -o catalog
 	done <<-'EOF'
 	M needs either a block and an event, or a formula|<metric name=M block=SQ />
-	the name "a-b" must be|<metric name=a-b expr=1 />
+	a definition needs a name|<metric expr=1 />
 	expr is given twice|<metric name=M expr=1 expr=2 />
 	expected a name, not "+"|<metric name=M expr=1 + 2 />
 	the closing " is missing|<metric name="M expr=1 />

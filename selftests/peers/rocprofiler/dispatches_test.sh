@@ -64,7 +64,8 @@ version_3()
 has_the_usual_result()
 {
 	report 0 -m Ratio,Most,Chain,F
-	same_as out <<-EOF
+	cut -d , -f -7 out >numbers
+	same_as numbers <<-EOF
 	start_ns,end_ns,flags,Ratio,Most,Chain,F
 	12075944713091723,12075944713091823,,0.75,2,5,2.5
 	12075944713091901,12075944713091951,,2500000000.5,5000000000,5,0
@@ -142,7 +143,8 @@ test_the_builtin_set_is_the_default()
 	contains out 10,20,,25
 	report 0 -m GPUBusy -s basic
 	contains out 10,20,,25
-	refuses 1 "add --sysinfo" gputally report in.csv
+	rm sysinfo.csv
+	refuses 1 "add --sysinfo" gputally report in.csv -s Basic
 	report 2 --details
 }
 
@@ -156,6 +158,8 @@ test_ids_and_names_stay_text()
 	report 0 -m Ratio --format table
 	contains out "dispatch     gpu  kernel"
 	contains out "1       0  007"
+	report 0 -m Ratio
+	contains out ',0.75,"f(int, int)",0,0'
 }
 
 test_unusable_times_are_not_shown()
@@ -163,7 +167,8 @@ test_unusable_times_are_not_shown()
 	for times in 1.62068E+14,1.62069E+14 9,8 0,0 None,None -5,5; do
 		printf 'Index,BeginNs,EndNs,W\n0,%s,7\n1,1.5e1,20.0,8\n' "$times" >in.csv
 		report 0 -m W
-		printf 'start_ns,end_ns,flags,W\n,,,7\n15,20,,8\n' | same_as out
+		printf '%s\n' start_ns,end_ns,flags,W,kernel,dispatch,gpu ,,,7,,0, 15,20,,8,,1, |
+			same_as out
 		contains err "in.csv:2: the times are n/a"
 	done
 	report 0 -m W --format json
@@ -175,7 +180,7 @@ test_gaps_repeats_and_several_gpus()
 	printf '%s\n' Index,gpu-id,BeginNs,EndNs,W,W 0,0,1,2,None,9 1,0,1,2,12x,9 2,1,1,2,3,9 \
 		3,1,1,2,1.5E+11,9 >in.csv
 	report 0 -m W
-	printf '%s\n' start_ns,end_ns,flags,W 1,2,, 1,2,, 1,2,,3 1,2,,150000000000 | same_as out
+	equal "W,dispatch ,0 ,1 3,2 150000000000,3" "$(cut -d , -f 4,6 out | xargs)"
 	contains err "column 6 repeats W"
 	contains err 'in.csv:3: "12x" is not a number, so it is n/a (1 in all)'
 	contains err 'in.csv:4: "1" is another GPU'

@@ -23,7 +23,7 @@ test_every_definition_is_imported_or_listed()
 	for file in gfx_metrics.xml $with_formulas; do
 		exits 0 gputally import "$amd/definitions/$file" -o catalog
 		awk '$1 == "title:" { target = $NF } $1 == "metric" { print target, $2 }' \
-			catalog >imported
+			catalog | grep -v '_ACCUM\(_LOW_RES\)\?$' >imported
 		sed -n 's/.*: \(.*\) is left out for \(gfx[0-9a-f]*\): ..*/\2 \1/p' err >listed
 		sort imported listed >both
 		"$reference" names "$amd/definitions/$file" | sort | same_as both
@@ -96,6 +96,96 @@ test_formulas_against_python()
 			[ "$count" -ge 30 ] || fail "only $count values were compared"
 			echo "$count values"
 		done
+	done
+}
+
+# total_is FOLDER METRIC VALUE: to a part in 100,000
+total_is()
+{
+	exits 0 gputally report "$VENDOR_DATA/newer/$1" --summary --format json
+	jq -e --arg name "$2" --argjson value "$3" \
+		'.metrics[] | select(.metric == $name) | .value / $value - 1 | fabs < 1e-5' out >/dev/null ||
+		fail "$1: $2 is not $3: $(grep -A 1 "\"$2\"" out)"
+}
+
+# sum_of COUNTER FILE: the last three cells of a row are a value and two times.
+sum_of()
+{
+	tr -d '"\r' <"$VENDOR_DATA/newer/$2" |
+		awk -F, -v name="$1" '$(NF - 3) == name { sum += $(NF - 2) } END { printf "%.3f", sum }'
+}
+
+test_rocprofv3_folders_give_their_own_columns()
+{
+	need_vendor_data
+	while read -r folder file name; do
+		total_is "$folder" "$name" "$(sum_of "$name" "$folder/${file}_counter_collection.csv")"
+	done <<-EOF
+	unified-viewer decode_fetch FETCH_SIZE
+	unified-viewer decode_stall Wavefronts
+	unified-viewer decode_stall GRBM_EA_BUSY
+	hipkittens-mi355 lds_conflict SQ_INSTS_LDS
+	hipkittens-mi355 lds_conflict SQ_LDS_BANK_CONFLICT
+	EOF
+	equal '["gfx950",71]' "$(jq -c '[.source.chip, .totals.intervals]' out)"
+}
+
+# rows_are FOLDER METRIC FORMAT VALUES: the first rows, each rounded by printf.
+rows_are()
+{
+	exits 0 gputally report "$VENDOR_DATA/newer/rocprof-compute/$1" -m "$2" --format csv
+	equal "$4" "$(sed 1d out | head -n "$(echo "$4" | wc -w)" |
+		awk -F, -v format="$3" '{ printf format "\n", $4 }' | xargs)"
+}
+
+test_rocprof_compute_folders()
+{
+	need_vendor_data
+	rows_are MI300X_A1_rocpd FETCH_SIZE %.1f "8205.8 8202.5 8201.5"
+	equal 4 "$(wc -l <out)"
+	rows_are MI350 GpuTime %d 21762
+	rows_are MI350 WRITE_SIZE %d 8192
+	# It lacks the counters of 128-byte reads, without which the result would be half.
+	rows_are MI350 FETCH_SIZE '<%s>' '<>'
+	rows_are MI200 VmemLatency %.1f 1015.0
+	rows_are MI200 OccupancyPercent %.3f 47.604
+}
+
+test_rocprofv3_input_files()
+{
+	need_vendor_data
+	sdk=$VENDOR_DATA/newer/rocprofiler-sdk
+	for input in input3-input.yml input3-input.json multiplex-input.yml; do
+		exits 0 gputally plan --chip gfx90a -i "$sdk/$input" --format json
+		equal '[["SQ_WAVES","GRBM_COUNT"],["GRBM_GUI_ACTIVE"]]' \
+			"$(jq -c '[.passes[].metrics]' out)"
+	done
+	exits 0 gputally report "$VENDOR_DATA/newer/rocprof-compute/MI200" -m TEST_YAML_LOAD \
+		--catalog "$amd/definitions/counter_defs.2025-08.yaml" \
+		--catalog "$sdk/extra_counters.yaml" --format csv
+	contains out ",$((27964 * 104)),"
+}
+
+# Event numbers do not show in a file's results, so they are compared with AMD's directly.
+test_builtin_events_have_amds_numbers()
+{
+	need_vendor_data
+	exits 0 gputally import "$amd/definitions/counter_defs.2025-08.yaml" -o amd.catalog
+	printf 'Index,SQ_WAVES\n0,1\n' >in.csv
+	# AMD's file has no name for gfx12's largest reads.
+	names=$(sed -En 's/^metric ((GRBM|SQ|TA|TCC|GL2C)_.*)/\1/p' "$top"/lib/catalog/sets/amd/* |
+		grep -v _256B | sort -u)
+	for chip in gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1201; do
+		awk -v chip=$chip '$1 == "title:" { own = $NF == chip } $1 == "metric" { name = $2 }
+				   own && $1 == "value:" { print name, $2 }' amd.catalog | sort >amds
+		printf 'gpu_arch,num_xcd\n%s,1\n' $chip >sysinfo.csv
+		for name in $names; do
+			gputally explain "$name" in.csv --format csv 2>err |
+				awk -F, 'NR == 2 { print $2, $4 }'
+		done | sort >ours
+		[ "$(wc -l <ours)" -ge 14 ] || fail "$chip has only $(wc -l <ours) events"
+		comm -23 ours amds >unlike
+		same_as unlike </dev/null
 	done
 }
 

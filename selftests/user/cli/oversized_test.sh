@@ -79,6 +79,7 @@ test_counters_and_sysinfo()
 	printf 'gpu_arch,host\ngfx90a,a\n' >sysinfo
 	{ echo Dispatch_Id,Counter_Name,Counter_Value; seq 10000 | sed 's/.*/&,H[&],1/'; } >in
 	refuses 1 "almost no counter in common" gputally report in --sysinfo sysinfo
+	sed -i '3,$d' in
 	each 300 "gfx90a,%g$(repeat 4000 x)" >>sysinfo
 	refuses 1 "a sysinfo file has at most 1 MiB" gputally report in --sysinfo sysinfo
 }

@@ -150,7 +150,8 @@ test_bad_input_and_output()
 	refuses 1 "empty: not a gputally recording: it is empty" gputally report empty
 	refuses 1 "not a gputally recording" gputally report "$data/v1.catalog"
 	refuses 1 "missing: No such file" gputally report missing
-	refuses 1 "Is a directory" gputally report .
+	mkdir folder
+	refuses 1 "folder has no counters" gputally report folder
 	refuses 1 "did you mean Threads?" gputally report "$data/v1.rec" -m Thread
 	refuses 1 "writing the output" sh -c "gputally report '$data/v1.rec' >/dev/full"
 }

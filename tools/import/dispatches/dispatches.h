@@ -1,76 +1,79 @@
 /* SPDX-License-Identifier: MIT */
-/* Metrics from the counters that rocprofiler collected for each kernel dispatch. */
+/*
+ * Metrics from the counters that rocprofiler collected for each dispatch, that is, each run of a
+ * kernel. A profile is all that one set of result files holds. Every call exits on a bad file.
+ */
 #ifndef DISPATCHES_H
 #define DISPATCHES_H
 
-#include "cli/options.h"
+#include "store.h"
 
-/* report.c */
-int report_dispatches(const struct options *options);
+/* What a metric can be calculated from, in a dispatch of a given layout. */
+enum reach { REACH_ONE_PASS, REACH_MIXED_PASSES, REACH_NONE };
 
-/* sheet.c: a CSV file with a header, as a program or a spreadsheet saved it. */
-struct sheet {
-	const char *path;
-	FILE *file;
-	char separator;
-	long header_offset;
-	size_t header_line;
-	char **header;
-	size_t width;
-	/* The current row, of @width cells; it ends on @line. */
-	char **cells;
-	size_t line;
+struct profile {
+	struct gputally_catalog *catalog;
+	struct gputally_target *target;
+	const struct gputally_set *set;
+	struct store *store;
+	/* A layout says which pass gave each counter of a dispatch. Most profiles have one. */
+	struct name_table layouts;
+	struct dispatch_facts {
+		uint32_t kernel, layout;
+	} *facts;	/* for each dispatch */
+	bool has_times;
+
+	/* Set by profile_choose_metrics(): */
+	struct gputally_calc *calc;
+	size_t metric_count;
+	bool is_default_choice;
+	uint8_t *reach;		/* an enum reach for each metric, for each layout in turn */
+	bool *needs_time;	/* for each metric */
+	bool *is_mixed;		/* for each layout: some metric has REACH_MIXED_PASSES */
 };
 
-/* The name of a column, and what it is to its reader. A list ends with a NULL name. */
-struct column_role {
-	const char *name;
-	int role;
-};
+/*
+ * read_results.c. Whether @paths, which end with NULL, are a profile rather than one recording.
+ * Refuses the options of @command that are only for the other kind of file.
+ */
+bool is_profile_for(const struct command *command, char *const *paths,
+		    const struct options *options);
 
-typedef void (*row_visitor)(const struct sheet *sheet, void *context);
+/* profile.c. @paths are files and folders, and end with NULL. */
+struct profile *profile_open(char *const *paths, const struct options *options);
+void profile_close(struct profile *profile);
+/* Feeds one dispatch to the calc. During @on_batch, which may be NULL, it is store->dispatch. */
+void profile_feed(struct profile *profile, size_t index, gputally_batch_fn on_batch, void *context);
 
-#define fail_in(sheet, format, ...) \
-	errx(1, "%s:%zu: " format, (sheet)->path, (sheet)->line, ##__VA_ARGS__)
+/* choose_metrics.c */
+#define FEW_COLUMNS	16
+#define MANY_COLUMNS	3000
 
-/* -1 if @roles lacks the name. Letter case, blanks, - and _ do not count. */
-int role_of(const struct column_role *roles, const char *name);
-/* The header is the first line with one of @roles. Exits without one; @kind is for that message. */
-void sheet_open(struct sheet *sheet, const char *path, const struct column_role *roles,
-		const char *kind);
-bool has_header(FILE *file, const struct column_role *roles);
-/* Visits every row from the start, but for empty ones and repeats of the header. */
-void sheet_read(struct sheet *sheet, row_visitor visit, void *context);
-void sheet_close(struct sheet *sheet);
+/*
+ * Without @metrics, takes the set's metrics that the counters allow, and then the columns that
+ * no metric shows. If there are more than @most_columns of those, a warning takes their place.
+ */
+void profile_choose_metrics(struct profile *profile, const char *metrics, uint64_t calc_flags,
+			    size_t most_columns);
+const char *profile_metric_name(const struct profile *profile, size_t metric);
 
-/* number.c */
-struct number {
-	enum { NUMBER_VALID, NUMBER_GAP, NUMBER_TEXT, NUMBER_GROUPED } kind;
-	long double value;	/* NAN unless it is valid */
-	bool is_rounded;	/* its exponent stands for digits that are not there */
-	char mark;		/* the decimal point or comma, or 0 */
-	bool is_ambiguous;	/* the mark could as well set off thousands */
-};
+/* totals.c. Results last until other metrics are chosen. */
 
-struct number parse_number(const char *text);
+/* Leaves the calc fed with every dispatch. Free the result's metrics. */
+struct kernel_totals profile_totals(struct profile *profile);
+/* Each kernel's totals, longest first, in an array for free_kernels(). Returns their number. */
+size_t profile_kernels(struct profile *profile, struct kernel_totals **kernels);
+void free_kernels(struct kernel_totals *kernels, size_t count);
+/* Says which metrics lack a value or mix passes. @totals is NULL if only dispatches were shown. */
+void warn_of_profile(struct profile *profile, const struct kernel_totals *totals);
 
-/* sysinfo.c */
-struct gputally_target *read_sysinfo(const char *path);
+/*
+ * compare_profiles.c: fills @comparison from the two operands, which stay open until the exit.
+ * Returns false, after a warning, if they are of different chips.
+ */
+bool compare_profiles(const struct options *options, struct comparison *comparison);
 
-/* counters.c: the counters of each dispatch, from any version of rocprofiler's files. */
-struct counter_file;
-struct dispatch;
-
-/* @values has a number or NAN for each of the file's counters. */
-typedef void (*dispatch_visitor)(const struct dispatch *dispatch, const double *values,
-				 void *context);
-
-bool is_counter_file(FILE *file);
-/* Reads all of it once, so that it exits on a bad file before anything is printed. */
-struct counter_file *counter_file_open(const char *path);
-/* Ends with NULL. */
-const char *const *counter_file_names(const struct counter_file *file);
-void counter_file_read(struct counter_file *file, dispatch_visitor visit, void *context);
-void counter_file_close(struct counter_file *file);
+/* print_profile.c: "gputally report" */
+void report_profile(const struct options *options);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dispatches.h"
+#include "readers.h"
 
 #define DIGITS		"0123456789"
 #define MAX_LENGTH	63
@@ -29,7 +29,10 @@ struct number parse_number(const char *text)
 	const char *rest = digits + whole;
 	char copy[MAX_LENGTH + 1], *end;
 
-	if (is_gap(text))
+	/* Most cells are plain integers, for which strtold() is slow. */
+	if (whole && whole < 19 && !*rest)
+		return (struct number){ NUMBER_VALID, strtoll(text, NULL, 10) };
+	if (!whole && is_gap(text))
 		return (struct number){ NUMBER_GAP, NAN };
 	if (*rest == '.' || *rest == ',') {
 		number.mark = *rest++;
@@ -51,4 +54,26 @@ struct number parse_number(const char *text)
 	number.is_rounded = *rest && strtol(rest + 1, NULL, 10) > (long)fraction;
 	number.is_ambiguous = !*rest && fraction == 3 && whole && whole <= 3 && *digits != '0';
 	return number;
+}
+
+/* Tools that average the times of several passes write fractions of a nanosecond. */
+static bool parse_time(const char *text, uint64_t *ns)
+{
+	struct number number = parse_number(text);
+
+	if (!(number.value >= 0 && number.value < INT64_MAX) || number.is_rounded ||
+	    number.is_ambiguous)
+		return false;
+	*ns = (uint64_t)number.value;
+	return true;
+}
+
+/* Sets both times of @origin, to 0 unless they are exact and the end is after the start. */
+void parse_times(const char *start, const char *end, struct origin *origin)
+{
+	if (parse_time(start, &origin->start_ns) && parse_time(end, &origin->end_ns) &&
+	    origin->end_ns > origin->start_ns)
+		return;
+	origin->start_ns = 0;
+	origin->end_ns = 0;
 }

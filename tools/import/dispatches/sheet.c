@@ -5,21 +5,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dispatches.h"
 #include "import/import.h"
+#include "readers.h"
 
-#define HEAD_SIZE	(64 << 10)	/* in which a header must show one of its names */
 #define MAX_ROW_MIB	4
 #define MAX_COLUMNS	16384
 #define SEPARATORS	",;\t|"
 #define FILLERS		" _-\"\xef\xbb\xbf"
 
 struct row_reader {
-	struct sheet *sheet;
-	row_visitor visit;
+	struct sheet sheet;
+	const struct sheet_format *format;
 	void *context;
-	size_t count;	/* of the row's cells so far */
-	size_t bytes;
+	struct csv_parser parser;
+	char last_byte;
+
+	/* Of the current row so far: */
+	size_t count, bytes;
+	char *text_end;
+	char *cells[MAX_COLUMNS];
+	char text[(MAX_ROW_MIB << 20) + MAX_COLUMNS + 1];
 };
 
 static bool is_same_name(const char *a, const char *b)
@@ -44,8 +49,9 @@ int role_of(const struct column_role *roles, const char *name)
 	return -1;
 }
 
-/* The separator that makes a header of the line, or 0. */
-static char separator_of(const char *line, size_t length, const struct column_role *roles)
+/* The separator that makes the line a header of at least @least_columns, or 0. */
+static char separator_of(const char *line, size_t length, const struct column_role *roles,
+			 size_t least_columns)
 {
 	for (const char *separator = SEPARATORS; *separator; separator++) {
 		char *copy = must(strndup(line, length)), *rest = copy, *cell;
@@ -56,64 +62,52 @@ static char separator_of(const char *line, size_t length, const struct column_ro
 			known += role_of(roles, cell) >= 0;
 		}
 		free(copy);
-		if (known && filled > 1)
+		if (known && filled >= least_columns)
 			return *separator;
 	}
 	return 0;
 }
 
-static bool find_header(struct sheet *sheet, const char *head, const struct column_role *roles)
+static const char *find_header_of(size_t least_columns, struct sheet *sheet, const char *text,
+				  const struct column_role *roles)
 {
-	const char *line = head + byte_order_mark_size(head);
+	const char *line = text + byte_order_mark_size(text);
 
 	for (sheet->header_line = 1; *line; line++) {
 		size_t length = strcspn(line, "\r\n");
 
-		sheet->header_offset = line - head;
-		sheet->separator = separator_of(line, length, roles);
+		sheet->separator = separator_of(line, length, roles, least_columns);
+		if (sheet->separator)
+			return line;
 		line += length;
-		if (sheet->separator || !*line)
+		if (!*line)
 			break;
 		sheet->header_line += ends_line(line);
 	}
-	return sheet->separator;
+	return NULL;
 }
 
-bool has_header(FILE *file, const struct column_role *roles)
+/* A single word may be a title, so it is the header only if no other line is. */
+static const char *find_header(struct sheet *sheet, const char *text,
+			       const struct column_role *roles)
 {
-	char head[HEAD_SIZE + 1] = "";
-
-	return !fseek(file, 0, SEEK_SET) && fread(head, 1, HEAD_SIZE, file) &&
-	       find_header(&(struct sheet){}, head, roles);
+	return find_header_of(2, sheet, text, roles) ?: find_header_of(1, sheet, text, roles);
 }
 
-/* The rows are read more than once, which a pipe does not allow. */
-static FILE *open_seekable(const char *path)
+bool has_header(const struct input *input, const struct column_role *roles)
 {
-	FILE *file = open_input(path), *copy;
-	char block[BUFSIZ];
-	size_t size;
-
-	if (!ftell(file))
-		return file;
-	copy = tmpfile();
-	while (copy && !ferror(copy) && (size = fread(block, 1, sizeof(block), file)))
-		fwrite(block, 1, size, copy);
-	if (!copy || ferror(file) || ferror(copy) || fseek(copy, 0, SEEK_SET))
-		err(1, "copying %s to a temporary file", path);
-	fclose(file);
-	return copy;
+	return find_header(&(struct sheet){}, input->block, roles);
 }
 
 static void add_cell(void *text, size_t size, void *context)
 {
 	struct row_reader *reader = context;
-	struct sheet *sheet = reader->sheet;
 	const char *cell = text ?: "";
 
 	if (reader->count == MAX_COLUMNS)
-		fail_in(sheet, "a row has at most %d cells", MAX_COLUMNS);
-	sheet->cells[reader->count++] = must(strdup(cell + byte_order_mark_size(cell)));
+		fail_in(&reader->sheet.place, "a row has at most %d cells", MAX_COLUMNS);
+	reader->cells[reader->count++] = reader->text_end;
+	reader->text_end = stpcpy(reader->text_end, cell + byte_order_mark_size(cell)) + 1;
 }
 
 static void take_header(struct sheet *sheet, size_t width)
@@ -135,82 +129,82 @@ static bool repeats_header(const struct sheet *sheet)
 static void end_row(int terminator, void *context)
 {
 	struct row_reader *reader = context;
-	struct sheet *sheet = reader->sheet;
+	struct sheet *sheet = &reader->sheet;
 	size_t filled = reader->count;
 
 	while (filled && !*sheet->cells[filled - 1])
 		filled--;
-	if (!sheet->header)
+	if (!sheet->header) {
 		take_header(sheet, filled);
-	if (filled && (reader->count < sheet->width || filled > sheet->width))
-		fail_in(sheet, "the row has %zu cells, and the header on line %zu has %zu",
-			reader->count, sheet->header_line, sheet->width);
-	if (filled && !repeats_header(sheet) && reader->visit)
-		reader->visit(sheet, reader->context);
-	while (reader->count)
-		free(sheet->cells[--reader->count]);
-	reader->bytes = 0;
-}
-
-/* A line at a time, so that messages can name it. Without a visitor, only the header. */
-void sheet_read(struct sheet *sheet, row_visitor visit, void *context)
-{
-	struct row_reader reader = { sheet, visit, context };
-	struct csv_parser parser;
-	int last = 0, byte = 0;
-
-	if (fseek(sheet->file, sheet->header_offset, SEEK_SET))
-		err(1, "%s", sheet->path);
-	csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
-	csv_set_delim(&parser, sheet->separator);
-	sheet->line = sheet->header_line;
-	while (byte != EOF && (visit || !sheet->header)) {
-		char piece[BUFSIZ];
-		size_t size = 0;
-
-		while (size < sizeof(piece) && (byte = getc_unlocked(sheet->file)) != EOF) {
-			piece[size++] = (char)byte;
-			if (byte == '\n' || byte == '\r')
-				break;
-		}
-		check_text(sheet->path, piece, size);
-		reader.bytes += size;
-		if (reader.bytes > MAX_ROW_MIB << 20)
-			fail_in(sheet, "a row has at most %d MiB: is a closing quote missing?",
-				MAX_ROW_MIB);
-		if (csv_parse(&parser, piece, size, add_cell, end_row, &reader) != size)
-			fail_in(sheet, "a quote is out of place: inside quotes, write it twice");
-		sheet->line += byte == '\r' || (byte == '\n' && (last != '\r' || size > 1));
-		last = byte;
+		reader->format->header(sheet, reader->context);
 	}
-	if (ferror(sheet->file))
-		err(1, "%s", sheet->path);
-	if (csv_fini(&parser, add_cell, end_row, &reader))
-		fail_in(sheet, "the file ends inside quotes");
-	csv_free(&parser);
+	if (filled && (reader->count < sheet->width || filled > sheet->width))
+		fail_in(&sheet->place, "the row has %zu cells, and the header on line %zu has %zu",
+			reader->count, sheet->header_line, sheet->width);
+	if (filled && !repeats_header(sheet))
+		reader->format->row(sheet, reader->context);
+	reader->count = 0;
+	reader->bytes = 0;
+	reader->text_end = reader->text;
 }
 
-void sheet_open(struct sheet *sheet, const char *path, const struct column_role *roles,
-		const char *kind)
+/* libcsv gets a line at a time, so that messages can name the line. */
+static void parse_text(struct row_reader *reader, const char *text)
 {
-	char head[HEAD_SIZE + 1] = "";
+	struct place *place = &reader->sheet.place;
 
-	*sheet = (struct sheet){ path, open_seekable(path) };
-	check_text(path, head, fread(head, 1, HEAD_SIZE, sheet->file));
-	if (ferror(sheet->file))
-		err(1, "%s", path);
-	if (!find_header(sheet, head, roles))
-		errx(1, "%s is not %s: it has no header with a column such as %s or %s", path, kind,
-		     roles[0].name, roles[1].name);
-	sheet->cells = must(calloc(MAX_COLUMNS, sizeof(*sheet->cells)));
-	sheet_read(sheet, NULL, NULL);
+	for (size_t size; *text; text += size) {
+		char last;
+
+		size = strcspn(text, "\r\n");
+		size += !!text[size];
+		last = text[size - 1];
+		reader->bytes += size;
+		if (reader->bytes > MAX_ROW_MIB << 20)
+			fail_in(place, "a row has at most %d MiB: is a closing quote missing?",
+				MAX_ROW_MIB);
+		if (csv_parse(&reader->parser, text, size, add_cell, end_row, reader) != size)
+			fail_in(place, "a quote is out of place: inside quotes, write it twice");
+		place->line += last == '\r' ||
+			       (last == '\n' && (reader->last_byte != '\r' || size > 1));
+		reader->last_byte = last;
+	}
 }
 
-void sheet_close(struct sheet *sheet)
+void read_sheet(struct input *input, const struct sheet_format *format, void *context)
 {
+	struct row_reader *reader = must(calloc(1, sizeof(*reader)));
+	struct sheet *sheet = &reader->sheet;
+	const char *header = find_header(sheet, input->block, format->roles);
+
+	check_text(input->path, input->block, input->size);
+	if (!header)
+		errx(1, "%s is not %s: it has no header with a column such as %s or %s",
+		     input->path, format->kind, format->roles[0].name, format->roles[1].name);
+	sheet->place = (struct place){ input->path, sheet->header_line };
+	sheet->cells = reader->cells;
+	reader->format = format;
+	reader->context = context;
+	reader->text_end = reader->text;
+	csv_init(&reader->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
+	csv_set_delim(&reader->parser, sheet->separator);
+
+	parse_text(reader, header);
+	while (input_next_block(input)) {
+		if (format->max_mib && (size_t)gztell(input->stream) > format->max_mib << 20)
+			fail_in(&sheet->place, "%s has at most %zu MiB", format->kind,
+				format->max_mib);
+		check_text(input->path, input->block, input->size);
+		parse_text(reader, input->block);
+	}
+	/* A closing quote shows that the last cell is whole. */
+	sheet->lacks_line_end = reader->last_byte != '"';
+	if (csv_fini(&reader->parser, add_cell, end_row, reader))
+		fail_in(&sheet->place, "the file ends inside quotes");
+
+	csv_free(&reader->parser);
 	while (sheet->width)
 		free(sheet->header[--sheet->width]);
 	free(sheet->header);
-	free(sheet->cells);
-	fclose(sheet->file);
+	free(reader);
 }

@@ -55,9 +55,8 @@ struct definition *add_definition(struct definitions *all, const struct definiti
 {
 	struct definition *definition = keep(all, malloc(sizeof(*definition)));
 
-	if (!read->name || !is_identifier(read->name))
-		fail_at(read->path, read->line, "the name \"%.60s\" must be letters, digits and _",
-			read->name ?: "");
+	if (!read->name)
+		fail_at(read->path, read->line, "a definition needs a name");
 	if (read->formula ? read->block || read->event : !read->block || !read->event)
 		fail_at(read->path, read->line,
 			"%.60s needs either a block and an event, or a formula", read->name);

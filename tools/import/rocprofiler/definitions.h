@@ -12,6 +12,7 @@ struct definition {
 	const char *path;
 	size_t line;
 	const char *name, *description, *block, *event, *formula;
+	bool is_xml;		/* the two kinds of file read a formula differently */
 	bool is_accounted_for;	/* imported or listed, for some target */
 	struct definition *next;
 };
@@ -37,7 +38,6 @@ struct section {
 
 struct definitions {
 	const char *path;
-	bool is_xml;
 	bool lists_problems;
 	struct definition *first, *last;
 	struct section sections[MAX_SECTIONS];

@@ -133,11 +133,6 @@ static bool read_index(struct translator *t, long *index)
 	return true;
 }
 
-static bool is_accumulator(const char *name)
-{
-	return !strcasecmp(name, ACCUMULATOR) || !strcasecmp(name, ACCUMULATOR "_HIRES");
-}
-
 /* The entry that a formula names, if that has a value. */
 static const struct name_entry *resolve(struct translator *t, const char *name)
 {
@@ -319,7 +314,7 @@ static bool call(struct translator *t, const char *name)
 {
 	const struct word *reduction = find_word(reductions, name);
 
-	if (t->all->is_xml && reduction)
+	if (t->entry->definition->is_xml && reduction)
 		return xml_reduction(t, reduction->ours);
 	if (!strcasecmp(name, "reduce"))
 		return reduce(t);
@@ -338,15 +333,15 @@ static bool reference(struct translator *t, const char *name)
 	bool is_summed;
 
 	/* In XML the constants come first; YAML defines most of them itself. */
-	if (constant && (t->all->is_xml || !find_entry(t->section, name)))
+	if (constant && (t->entry->definition->is_xml || !find_entry(t->section, name)))
 		return fputs(constant->ours, t->out) >= 0;
-	if (t->level && is_accumulator(name))
+	if (t->level && accumulator_suffix(name))
 		return fputs("sum(", t->out) >= 0 && write_accumulate(t, t->level, name) &&
 		       fputs(")", t->out) >= 0;
 	entry = resolve(t, name);
 	if (!entry || (accept(t, '[') && !(read_index(t, &index) && expect(t, "]"))))
 		return false;
-	is_summed = t->all->is_xml && !entry->definition->formula;
+	is_summed = t->entry->definition->is_xml && !entry->definition->formula;
 	fprintf(t->out, "%s%s", is_summed ? "sum(" : "", entry->name);
 	if (index >= 0)
 		fprintf(t->out, "[%ld]", index);
@@ -392,7 +387,7 @@ static bool expression(struct translator *t)
  */
 static bool skip_placeholders(struct translator *t)
 {
-	if (!t->all->is_xml || !strcasestr(t->at, ACCUMULATOR))
+	if (!t->entry->definition->is_xml || !strcasestr(t->at, ACCUMULATOR))
 		return true;
 	for (;;) {
 		char name[NAME_SIZE];
@@ -419,10 +414,12 @@ static void translate_at(const struct definitions *all, const struct section *se
 	entry->is_being_translated = true;
 	t.depth = depth;
 	t.out = must(open_memstream(&entry->value, &size));
-	if (strlen(name) >= NAME_SIZE || !strcmp(name, "start_ns") || !strcmp(name, "end_ns") ||
-	    !strcmp(name, "flags"))
+	if (!is_identifier(name))
+		refuse(&t, "a name must be letters, digits and _");
+	else if (strlen(name) >= NAME_SIZE || !strcmp(name, "start_ns") ||
+		 !strcmp(name, "end_ns") || !strcmp(name, "flags"))
 		refuse(&t, "a metric cannot have that name");
-	else if (is_accumulator(name))
+	else if (accumulator_suffix(name))
 		refuse(&t,
 		       "it adds up whichever counter is in the slot before it, so it serves only in formulas that name that one");
 	else if (!t.at)

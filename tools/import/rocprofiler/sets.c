@@ -14,12 +14,14 @@
  * events differently from the rest of gfx9, so they need a section of their own.
  */
 static const struct {
-	const char *name, *chips[6];
+	const char *name, *chips[8];
 } families[] = {
 	{ "gfx8", { "gfx801", "gfx802", "gfx803", "gfx810" } },
 	{ "gfx9", { "gfx900", "gfx902", "gfx904", "gfx906", "gfx90c" } },
-	{ "gfx10", { "gfx1030", "gfx1031", "gfx1032", "gfx1034" } },
-	{ "gfx11", { "gfx1100", "gfx1101", "gfx1102" } },
+	{ "gfx10", { "gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035",
+		     "gfx1036" } },
+	{ "gfx11", { "gfx1100", "gfx1101", "gfx1102", "gfx1103" } },
+	{ "gfx12", { "gfx1200", "gfx1201" } },
 };
 
 static bool is_target(const struct section *section)
@@ -105,6 +107,38 @@ static bool write_set(FILE *out, struct definitions *all, struct section *target
 	return has_metrics;
 }
 
+const char *accumulator_suffix(const char *name)
+{
+	if (!strcasecmp(name, "SQ_ACCUM_PREV_HIRES"))
+		return "_ACCUM";
+	return strcasecmp(name, "SQ_ACCUM_PREV") ? NULL : "_ACCUM_LOW_RES";
+}
+
+/* Input files and results name an accumulator after its level, so each such name is defined. */
+static void define_accumulations(struct definitions *all, struct section *target,
+				 const char *accumulator, const char *resolution)
+{
+	if (!find_entry(target, accumulator))
+		return;
+	for (const struct name_entry *level = target->first; level; level = level->next) {
+		struct definition sum = { level->definition->path, level->definition->line };
+		char name[2 * NAME_SIZE], formula[2 * NAME_SIZE];
+
+		if (level->definition->formula || strncasecmp(level->name, "SQ_", 3) != 0 ||
+		    !strcasestr(level->name, "LEVEL"))
+			continue;
+		snprintf(name, sizeof(name), "%.*s%s", NAME_SIZE, level->name,
+			 accumulator_suffix(accumulator));
+		snprintf(formula, sizeof(formula), "accumulate(%.*s,%s)", NAME_SIZE, level->name,
+			 resolution);
+		if (find_entry(target, name))
+			continue;
+		sum.name = keep(all, strdup(name));
+		sum.formula = keep(all, strdup(formula));
+		add_entry(all, target, add_definition(all, &sum), false);
+	}
+}
+
 static void write_sets(FILE *out, struct definitions *all)
 {
 	const struct section *global = find_section(all, "global");
@@ -117,6 +151,8 @@ static void write_sets(FILE *out, struct definitions *all)
 			continue;
 		if (global)
 			inherit(all, section, global);
+		define_accumulations(all, section, "SQ_ACCUM_PREV_HIRES", "HIGH_RES");
+		define_accumulations(all, section, "SQ_ACCUM_PREV", "LOW_RES");
 		has_sets |= write_set(out, all, section);
 	}
 	for (struct definition *definition = all->first; definition; definition = definition->next)
@@ -129,42 +165,40 @@ static void write_sets(FILE *out, struct definitions *all)
 		errx(1, "%s has no usable definition for a target such as gfx90a", all->path);
 }
 
-static bool has_line_starting(const char *text, const char *start)
-{
-	for (; *text; text += strcspn(text, "\r\n")) {
-		text += byte_order_mark_size(text);
-		text += strspn(text, " \t\r\n");
-		if (!strncasecmp(text, start, strlen(start)))
-			return true;
-	}
-	return false;
-}
-
 static bool is_xml_dialect(const char *text)
 {
 	return has_line_starting(text, "<gfx") || has_line_starting(text, "<global") ||
-	       has_line_starting(text, "<metric ") || has_line_starting(text, "#include");
+	       has_line_starting(text, "<metric ") || has_line_starting(text, "#include") ||
+	       (has_line_starting(text, "<") && strcasestr(text, "><gfx"));
 }
 
 bool is_from_rocprofiler(const char *text)
 {
-	if (has_line_starting(text, "gputally-catalog") || has_line_starting(text, "<metrics"))
+	if (has_line_starting(text, "gputally-catalog"))
 		return false;
+	/* Intel's root is <metrics>, but so is the one that people add to please an XML tool. */
+	if (has_line_starting(text, "<metrics"))
+		return strcasestr(text, "<gfx");
 	return is_xml_dialect(text) || strcasestr(text, "architectures") ||
 	       has_line_starting(text, "rocprofiler-sdk");
 }
 
-char *import_rocprofiler(const char *path, const char *text, size_t *size, bool lists_problems)
+char *import_rocprofiler(const struct text_file *files, size_t count, size_t *size,
+			 bool lists_problems)
 {
-	struct definitions all = { path, is_xml_dialect(text), lists_problems };
+	struct definitions all = { .lists_problems = lists_problems };
 	char *catalog = NULL;
 	FILE *out;
 
-	check_text(path, text, *size);
-	if (all.is_xml)
-		read_xml_definitions(&all, text);
-	else
-		read_yaml_definitions(&all, text);
+	for (const struct text_file *file = files; file < files + count; file++) {
+		all.path = file->path;
+		check_text(file->path, file->text, file->size);
+		if (is_xml_dialect(file->text))
+			read_xml_definitions(&all, file->text);
+		else
+			read_yaml_definitions(&all, file->text);
+	}
+	all.path = files->path;
 	out = must(open_memstream(&catalog, size));
 	write_sets(out, &all);
 	free_definitions(&all);

@@ -29,6 +29,7 @@ struct reader {
 	size_t line;
 	struct section *section;	/* that is open, or NULL */
 	const struct section *base;
+	const char *root;	/* of an element around all the sections, or NULL */
 	bool in_body;	/* past the title */
 	bool in_metric;
 };
@@ -166,7 +167,8 @@ static void read_metric(struct reader *reader)
 		fail(reader, "<metric> belongs inside a section such as <gfx90a>");
 	reader->in_metric = !read_attributes(reader, keys, values);
 	read = (struct definition){
-		reader->path, line, values[0], values[1], values[2], values[3], values[4]
+		reader->path, line, values[0], values[1], values[2], values[3], values[4],
+		.is_xml = true
 	};
 	add_entry(reader->all, reader->section, add_definition(reader->all, &read), false);
 }
@@ -190,6 +192,12 @@ static void read_opening_tag(struct reader *reader)
 		read_metric(reader);
 		return;
 	}
+	/* An element with a section in it, rather than metrics, turns out to be a root. */
+	if (reader->section && !reader->root && !reader->section->first &&
+	    strncmp(reader->section->name, "gfx", 3) != 0) {
+		reader->root = reader->section->name;
+		reader->section = NULL;
+	}
 	if (reader->section)
 		fail(reader, "</%.60s> is missing before <%.60s>", reader->section->name, name);
 	is_empty = read_attributes(reader, keys, &base);
@@ -208,6 +216,10 @@ static void read_closing_tag(struct reader *reader)
 	skip_blanks(reader);
 	if (!accept(reader, ">"))
 		fail(reader, "expected > after </%.60s", name);
+	if (!reader->section && reader->root && !strcasecmp(name, reader->root)) {
+		reader->root = NULL;
+		return;
+	}
 	if (!reader->section)
 		fail(reader, "</%.60s> closes nothing", name);
 	if (strcasecmp(name, reader->in_metric ? "metric" : reader->section->name) != 0)
@@ -274,8 +286,9 @@ static void read_elements(struct definitions *all, struct files *files, const ch
 		else
 			advance(&reader, strcspn(reader.at, "\r\n"));
 	}
-	if (reader.section)
-		fail(&reader, "the file ends inside <%.60s>", reader.section->name);
+	if (reader.section || reader.root)
+		fail(&reader, "the file ends inside <%.60s>",
+		     reader.section ? reader.section->name : reader.root);
 	files->list[index].is_open = false;
 }
 

@@ -13,6 +13,9 @@ int export_i915_perf(struct gputally_recording *recording, FILE *out, struct gpu
 int export_perfetto(struct replay *replay, struct gputally_calc *calc, FILE *out,
 		    struct gputally_error *error);
 
+/* A file_writer, for a struct profile whose metrics have been chosen. */
+bool export_dispatch_trace(FILE *out, void *profile);
+
 /* timeline.c */
 struct timeline {
 	double hz;	/* of GPU times */

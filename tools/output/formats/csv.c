@@ -41,11 +41,6 @@ static void print_and_free(struct table table)
 	table_free(&table);
 }
 
-static void print_totals(const struct results *results)
-{
-	print_and_free(totals_rows(results, &style));
-}
-
 static void print_pass_totals(const struct results *passes, size_t count)
 {
 	print_and_free(pass_totals_rows(passes, count, &style));
@@ -58,6 +53,54 @@ static void print_plain_cell(const char *text)
 	fputs_unlocked(text, stdout);
 }
 
+static void print_result(const struct gputally_result *result)
+{
+	char text[CELL_SIZE];
+
+	print_plain_cell(format_exact(text, result->type, result->status, result->value));
+}
+
+static void print_kernels(const struct results *results)
+{
+	const struct gputally_result *result;
+
+	fputs("kernel,calls,time_ns,share_percent", stdout);
+	for (size_t i = 0; (result = result_of(results, WHOLE_RUN, i)); i++)
+		print_plain_cell(gputally_metric_get(result->metric, "name"));
+	for (const struct kernel_totals *kernel = results->kernels;
+	     kernel < results->kernels + results->kernel_count; kernel++) {
+		putchar('\n');
+		print_cell(kernel->name, false);
+		printf(",%zu,", kernel->calls);
+		if (kernel->has_time)
+			printf("%" PRIu64, kernel->time_ns);
+		putchar(',');
+		if (results->whole->has_time)
+			printf("%.15g", time_share_percent(results, kernel));
+		for (size_t i = 0; i < kernel->metric_count; i++)
+			print_result(&kernel->metrics[i].result);
+	}
+	putchar('\n');
+}
+
+static void print_totals(const struct results *results)
+{
+	if (results->kernel_count)
+		print_kernels(results);
+	else
+		print_and_free(totals_rows(results, &style));
+}
+
+static void print_dispatch(const struct dispatch *dispatch)
+{
+	const char *const cells[] = { dispatch->kernel, dispatch->id, dispatch->gpu };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cells); i++) {
+		putchar(',');
+		print_cell(cells[i], false);
+	}
+}
+
 static void print_interval_header(const struct results *results)
 {
 	fputs("start_ns,end_ns,flags", stdout);
@@ -65,7 +108,7 @@ static void print_interval_header(const struct results *results)
 		print_plain_cell(detail_names[i]);
 	for (size_t i = 0; i < results->column_count; i++)
 		print_plain_cell(results->columns[i].name);
-	putchar('\n');
+	puts(results->dispatch ? ",kernel,dispatch,gpu" : "");
 }
 
 static void print_interval(const struct results *results, const struct gputally_batch *batch,
@@ -78,7 +121,8 @@ static void print_interval(const struct results *results, const struct gputally_
 	else
 		printf("%" PRIu64 ",%" PRIu64, batch->start_ns[row], batch->end_ns[row]);
 	print_plain_cell(batch->flags[row] & GPUTALLY_INTERVAL_UNMEASURED ? "lost unmeasured" :
-			 batch->flags[row] & GPUTALLY_INTERVAL_LOST ? "lost" : "");
+			 batch->flags[row] & GPUTALLY_INTERVAL_LOST ? "lost" :
+			 results->dispatch && results->dispatch->is_mixed ? "mixed" : "");
 	if (results->details) {
 		detail_cells(batch, row, &style, details);
 		for (size_t i = 0; i < DETAILS; i++)
@@ -87,6 +131,8 @@ static void print_interval(const struct results *results, const struct gputally_
 	for (size_t i = 0; i < results->column_count; i++)
 		print_plain_cell(format_exact(text, results->columns[i].type, batch->status[i][row],
 					      batch->values[i][row]));
+	if (results->dispatch)
+		print_dispatch(results->dispatch);
 	putchar('\n');
 }
 

@@ -13,6 +13,8 @@ enum gputally_status range_status(const struct gputally_result *result);
 const char *completeness_name(const struct gputally_context *group);
 bool is_complete(const struct results *results);
 double coverage_percent(const struct results *pass);
+double time_share_percent(const struct results *results, const struct kernel_totals *kernel);
+bool has_partial_totals(const struct kernel_totals *totals);
 const char *report_reason_name(unsigned int bit);
 
 /* rows.c: documents as tables of text, for the formats that consist of rows and columns. */

@@ -153,8 +153,59 @@ static json_t *contexts_to_json(const struct results *results)
 	return contexts;
 }
 
+static json_t *text_to_json(const char *text)
+{
+	char *copy = printable(text);
+	json_t *json = *copy ? json_string(copy) : json_null();
+
+	free(copy);
+	return json;
+}
+
+static json_t *dispatch_totals_to_json(const struct kernel_totals *totals)
+{
+	json_t *metrics = json_array();
+
+	for (size_t i = 0; i < totals->metric_count; i++) {
+		const struct dispatch_total *total = &totals->metrics[i];
+		json_t *metric = must(result_to_json(&total->result));
+
+		json_object_set_new(metric, "coverage", json_real(total->coverage_percent));
+		json_object_set_new(metric, "mixed", json_boolean(total->is_mixed));
+		json_array_append_new(metrics, metric);
+	}
+	return metrics;
+}
+
+/* Returns NULL without --by kernel. */
+static json_t *kernels_to_json(const struct results *results)
+{
+	json_t *kernels = results->kernel_count ? json_array() : NULL;
+
+	for (size_t i = 0; i < results->kernel_count; i++) {
+		const struct kernel_totals *kernel = &results->kernels[i];
+		json_t *time = kernel->has_time ? json_integer((json_int_t)kernel->time_ns) : NULL;
+		json_t *object = json_pack("{s:o, s:I, s:o?, s:o, s:o}",
+					   "kernel", text_to_json(kernel->name),
+					   "calls", (json_int_t)kernel->calls, "time_ns", time,
+					   "share_percent",
+					   real_to_json(time_share_percent(results, kernel)),
+					   "metrics", dispatch_totals_to_json(kernel));
+
+		json_array_append_new(kernels, must(object));
+	}
+	return kernels;
+}
+
 static void print_totals(const struct results *results)
 {
+	if (results->whole) {
+		print_document(json_pack("{s:o, s:o, s:o*, s:o}", "source", source_to_json(results),
+					 "metrics", dispatch_totals_to_json(results->whole),
+					 "kernels", kernels_to_json(results),
+					 "totals", totals_to_json(results)));
+		return;
+	}
 	print_document(json_pack("{s:o, s:o, s:o*, s:o}", "source", source_to_json(results),
 				 "metrics", metrics_to_json(results, WHOLE_RUN),
 				 results->by_marker ? "markers" : "contexts",
@@ -243,15 +294,6 @@ static json_t *details_to_json(const struct gputally_batch *batch, size_t row)
 			      "unslice_hz", hz_to_json(batch->unslice_hz[row])));
 }
 
-static json_t *text_to_json(const char *text)
-{
-	char *copy = printable(text);
-	json_t *json = *copy ? json_string(copy) : json_null();
-
-	free(copy);
-	return json;
-}
-
 static json_t *dispatch_to_json(const struct dispatch *dispatch)
 {
 	json_t *object = must(json_pack("{s:o, s:o, s:o}", "dispatch", text_to_json(dispatch->id),
@@ -272,6 +314,8 @@ static void print_interval(const struct results *results, const struct gputally_
 		json_array_append_new(flags, json_string("lost"));
 	if (batch->flags[row] & GPUTALLY_INTERVAL_UNMEASURED)
 		json_array_append_new(flags, json_string("unmeasured"));
+	if (results->dispatch && results->dispatch->is_mixed)
+		json_array_append_new(flags, json_string("mixed"));
 	for (size_t i = 0; i < results->column_count; i++)
 		json_object_set_new(values, results->columns[i].name,
 				    value_to_json(results->columns[i].type, batch->status[i][row],
@@ -337,11 +381,14 @@ static void print_comparison(const struct comparison *comparison)
 	for (size_t i = 0; i < comparison->count; i++) {
 		const struct change *change = &comparison->changes[i];
 		json_t *row = json_pack("{s:s*, s:s, s:o, s:o, s:s?, s:o}",
-					"marker", change->marker, "metric", change->metric,
+					"marker", comparison->by_marker ? change->marker : NULL,
+					"metric", change->metric,
 					"a", side_to_json(change->a), "b", side_to_json(change->b),
 					"unit", change->unit,
 					"change_percent", real_to_json(change->percent));
 
+		if (comparison->by_kernel)
+			json_object_set_new(must(row), "kernel", text_to_json(change->marker));
 		json_array_append_new(rows, must(row));
 	}
 	print_document(json_pack("{s:o}", "metrics", rows));

@@ -138,16 +138,18 @@ struct table pass_totals_rows(const struct results *passes, size_t count,
 {
 	static const char *const columns[] = { TOTAL_COLUMNS, NULL };
 	static const char *const columns_in_turns[] = { TOTAL_COLUMNS, "coverage", NULL };
-	struct table table = { passes->in_turns ? columns_in_turns : columns,
-			       TOTAL_NUMBERS | 1 << 5 };
+	bool has_coverage = passes->in_turns || has_partial_totals(passes->whole);
+	struct table table = { has_coverage ? columns_in_turns : columns, TOTAL_NUMBERS | 1 << 5 };
 	const struct gputally_result *result;
 	char coverage[CELL_SIZE];
 
 	for (const struct results *pass = passes; pass < passes + count; pass++) {
-		format_real(coverage, style, coverage_percent(pass));
 		for (size_t i = 0; (result = result_of(pass, WHOLE_RUN, i)); i++) {
 			struct total_cells cells = cells_of(result, style);
 
+			format_real(coverage, style,
+				    pass->whole ? pass->whole->metrics[i].coverage_percent :
+						  coverage_percent(pass));
 			table_add(&table, cells.name, cells.value, cells.unit, cells.min, cells.max,
 				  coverage);
 		}
@@ -181,8 +183,13 @@ struct table comparison_rows(const struct comparison *comparison, const struct c
 	static const char *const columns[] = {
 		"marker", "metric", "a", "b", "unit", "change_percent", NULL
 	};
+	/* A kernel's name can have any length, so it comes last. */
+	static const char *const kernel_columns[] = {
+		"metric", "a", "b", "unit", "change_percent", "kernel", NULL
+	};
 	unsigned int skipped = !comparison->by_marker;
-	struct table table = { columns + skipped, (1 << 2 | 1 << 3 | 1 << 5) >> skipped };
+	struct table table = { comparison->by_kernel ? kernel_columns : columns + skipped,
+			       (1 << 2 | 1 << 3 | 1 << 5) >> skipped };
 	char a[CELL_SIZE], b[CELL_SIZE], percent[CELL_SIZE];
 
 	for (size_t i = 0; i < comparison->count; i++) {
@@ -195,7 +202,8 @@ struct table comparison_rows(const struct comparison *comparison, const struct c
 			table_add(&table, change->marker, change->metric, a, b, change->unit,
 				  percent);
 		else
-			table_add(&table, change->metric, a, b, change->unit, percent);
+			table_add(&table, change->metric, a, b, change->unit, percent,
+				  change->marker);
 	}
 	return table;
 }

@@ -99,11 +99,84 @@ static void print_heading(const struct results *results)
 		printf(", %" PRIu64 " losses\n", totals->losses);
 }
 
+/* A column of the table of kernels has one unit, which suits its largest value. */
+static struct scale scale_of_column(const struct results *results, size_t metric)
+{
+	double largest = 0;
+
+	for (size_t i = 0; i < results->kernel_count; i++) {
+		const struct gputally_result *own = &results->kernels[i].metrics[metric].result;
+		double value = value_to_double(own->type, own->status, own->value);
+
+		largest = value > largest ? value : largest;
+	}
+	return readable_scale(gputally_metric_get(result_of(results, WHOLE_RUN, metric)->metric,
+						  "unit"), largest);
+}
+
+static int kernel_column_width(const struct gputally_result *result)
+{
+	int length = (int)strlen(gputally_metric_get(result->metric, "name"));
+
+	return length < VALUE_WIDTH ? VALUE_WIDTH : length;
+}
+
+static void print_kernel(const struct results *results, const struct kernel_totals *kernel,
+			 struct scale time_scale, const struct scale *scales)
+{
+	char text[CELL_SIZE];
+
+	printf("%7zu %10s", kernel->calls,
+	       format_scaled(text, time_scale, GPUTALLY_TYPE_INT,
+			     kernel->has_time ? GPUTALLY_STATUS_VALID : GPUTALLY_STATUS_NA,
+			     (union gputally_value){ .as_int = (int64_t)kernel->time_ns }));
+	if (results->whole->has_time)
+		printf(" %7.2f", time_share_percent(results, kernel));
+	else
+		printf(" %7s", "n/a");
+	for (size_t i = 0; i < kernel->metric_count; i++) {
+		const struct gputally_result *own = &kernel->metrics[i].result;
+
+		printf(" %*s", kernel_column_width(own),
+		       format_scaled(text, scales[i], own->type, own->status, own->value));
+	}
+	print_line(stdout, "%s%s", *kernel->name ? "  " : "", kernel->name);
+}
+
+/* The header has a line of names and a line of units. A kernel's name can have any length. */
+static void print_kernels(const struct results *results)
+{
+	const struct kernel_totals *whole = results->whole;
+	struct scale time_scale = readable_scale("ns", (double)results->kernels->time_ns);
+	struct scale *scales = must(calloc(whole->metric_count, sizeof(*scales)));
+
+	printf("%7s %10s %7s", "calls", "time", "share");
+	for (size_t i = 0; i < whole->metric_count; i++)
+		printf(" %*s", kernel_column_width(&whole->metrics[i].result),
+		       gputally_metric_get(whole->metrics[i].result.metric, "name"));
+	printf("  kernel\n%7s %10s %7s", "", time_scale.unit, "percent");
+	for (size_t i = 0; i < whole->metric_count; i++) {
+		char *unit;
+
+		scales[i] = scale_of_column(results, i);
+		unit = printable(scales[i].unit ?: "-");
+		printf(" %*s", kernel_column_width(&whole->metrics[i].result), unit);
+		free(unit);
+	}
+	putchar('\n');
+	for (size_t i = 0; i < results->kernel_count; i++)
+		print_kernel(results, &results->kernels[i], time_scale, scales);
+	free(scales);
+}
+
 static void print_totals(const struct results *results)
 {
 	print_heading(results);
 	putchar('\n');
-	print_and_free(totals_rows(results, &style));
+	if (results->kernel_count)
+		print_kernels(results);
+	else
+		print_and_free(totals_rows(results, &style));
 }
 
 static void print_pass_totals(const struct results *passes, size_t count)
@@ -142,21 +215,23 @@ static void print_dispatch(const struct dispatch *dispatch)
 	free(kernel);
 }
 
-static void end_row(const struct results *results)
+static void end_row(const struct dispatch *dispatch)
 {
-	if (results->dispatch)
-		print_dispatch(results->dispatch);
+	if (dispatch)
+		print_dispatch(dispatch);
 	putchar('\n');
 }
 
 static void print_interval_header(const struct results *results)
 {
+	static const struct dispatch heading = { "dispatch", "kernel", "gpu" };
+
 	printf("%*s %*s %*s", TIME_WIDTH, "start_ns", TIME_WIDTH, "end_ns", FLAGS_WIDTH, "flags");
 	for (size_t i = 0; results->details && i < DETAILS; i++)
 		print_cell(detail_widths[i], detail_names[i]);
 	for (size_t i = 0; i < results->column_count; i++)
 		print_cell(metric_width(&results->columns[i]), results->columns[i].name);
-	end_row(results);
+	end_row(results->dispatch ? &heading : NULL);
 }
 
 static void print_interval(const struct results *results, const struct gputally_batch *batch,
@@ -170,7 +245,8 @@ static void print_interval(const struct results *results, const struct gputally_
 		printf("%*" PRIu64 " %*" PRIu64, TIME_WIDTH, batch->start_ns[row], TIME_WIDTH,
 		       batch->end_ns[row]);
 	/* An unmeasured interval needs no flag of its own, as each of its cells says "lost". */
-	print_cell(FLAGS_WIDTH, batch->flags[row] & GPUTALLY_INTERVAL_LOST ? "lost" : "");
+	print_cell(FLAGS_WIDTH, batch->flags[row] & GPUTALLY_INTERVAL_LOST ? "lost" :
+		   results->dispatch && results->dispatch->is_mixed ? "mixed" : "");
 	if (results->details) {
 		detail_cells(batch, row, &style, details);
 		for (size_t i = 0; i < DETAILS; i++)
@@ -180,7 +256,7 @@ static void print_interval(const struct results *results, const struct gputally_
 		print_cell(metric_width(&results->columns[i]),
 			   format_readable(text, results->columns[i].type, batch->status[i][row],
 					   batch->values[i][row]));
-	end_row(results);
+	end_row(results->dispatch);
 }
 
 static void print_listing(const struct listing *listing)
