@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * The command on files: Intel's XML, rocprofiler's XML, YAML, pmc input, counters and sysinfo,
- * and all that it prints of catalogs and recordings.
+ * The command on files: Intel's XML, rocprofiler's XML, YAML, input files and results,
+ * and all that it prints of those, of catalogs and of recordings.
  *
- * A digit for the command line. Then, as parts, the files "a", "b" and "c".
+ * A byte for the command line, from "0" on in ASCII. Then, as parts, the files "a", "b" and "c".
  */
 #include <getopt.h>
 #include <stdlib.h>
@@ -29,6 +29,14 @@ static const struct line {
 	{ &report_command, { "report", "a", "--by=marker", "--per-instance" } },
 	{ &export_command, { "export", "a", "--to=i915-perf", "-o", "-" } },
 	{ &explain_command, { "explain", "Busy", "a", "--format=json" } },
+	{ &export_command, { "export", "a", "--to=perfetto", "-o", "-" } },
+	{ &diff_command, { "diff", "a", "b", "--by=marker", "--fail-above=Busy=5%" } },
+	{ &diff_command, { "diff", "a", "b", "--format=json" } },
+	{ &diff_command, { "diff", "a", "b", "--by=kernel", "--fail-above=GpuTime=5%" } },
+	{ &report_command, { "report", "a", "b", "c" } },
+	{ &report_command, { "report", "a", "--by=kernel" } },
+	{ &report_command, { "report", "a", "b", "--by=kernel", "--format=json" } },
+	{ &explain_command, { "explain", "VALUInsts", "a" } },
 };
 
 static const char *const files[] = { "a", "b", "c" };

@@ -63,13 +63,48 @@ seed_recording()
 	seed_recordings '\034'
 }
 
+# parts FILE...: as the command's files "a", "b" and "c".
+parts()
+{
+	local file
+
+	for file; do
+		cat "$file"
+		printf '\n%%%%\n'
+	done
+}
+
+seed_results()
+{
+	local line file one=$work/1_ two=$work/2_
+
+	selftests/peers/rocprofiler/write_results.py "$one" 1 csv,json,rocpd SQ_WAVES=1,2
+	selftests/peers/rocprofiler/write_results.py "$two" 2 csv SQ_INSTS_VALU=3,4
+	gzip -k "$one"results.json "$one"counter_collection.csv
+	for file in "$one"{results,counter}*; do
+		for line in 8 = '?'; do
+			seed "$line" <"$file"
+		done
+		for line in : ';' '>' '<'; do
+			parts "$file" "$two"{counter_collection,agent_info}.csv | seed "$line"
+		done
+	done
+	rm "$one"* "$two"*
+}
+
 seed_commands()
 {
 	local line file
 
-	for line in 4 5 6 7; do
+	for line in 4 5 6 7 8; do
 		seed_recordings $line
 	done
+	for file in selftests/user/cli/data/*.rec; do
+		for line in 9 :; do
+			parts "$file" "$file" | seed $line
+		done
+	done
+	seed_results
 	[[ ${VENDOR_DATA:-} ]] || return 0
 	for file in "$VENDOR_DATA"/intel/*/oa-{hsw,tglgt2,lnl}.xml; do
 		[[ ! -e $file ]] ||
