@@ -64,7 +64,12 @@ struct amd_fuses {
  * @flush_caches: the body of the ACQUIRE_MEM that writes back and invalidates all caches
  * @flush_dwords: the length of that body
  * @copy_counter: the source and cache bits of a COPY_DATA that reads a counter
- * @has_release_mem: the end of the pipe is signaled with RELEASE_MEM, not EVENT_WRITE_EOP
+ * @announcing_firmware: for a graphics and for a compute queue, the first version of the firmware
+ *	that must be told before GRBM_GFX_INDEX leaves broadcast; 0 if no version can be told
+ * @has_release_mem: the end of the pipe is signaled with RELEASE_MEM. Otherwise it takes
+ *	EVENT_WRITE_EOP, twice, because the first can signal before all engines are idle
+ * @needs_occlusion_dump: a graphics queue can hang at an end-of-pipe event, unless a
+ *	ZPASS_DONE event comes directly before it
  * @filters_writes: a graphics queue drops a write if it last sent that register the same
  *	value, even to another instance, unless the packet asks it not to
  * @sends_stop_event: closing the counting window takes a PERFCOUNTER_STOP event
@@ -73,7 +78,9 @@ struct amd_packets {
 	__u32 flush_caches[7];
 	__u32 flush_dwords;
 	__u32 copy_counter;
+	__u16 announcing_firmware[2];
 	bool has_release_mem;
+	bool needs_occlusion_dump;
 	bool filters_writes;
 	bool sends_stop_event;
 };

@@ -152,7 +152,7 @@ static const struct amd_generation amd_gfx9 = {
 		.l2_slices = { 0xf003, 0xf004, 0xffff0000 },
 	},
 	.packets = { FLUSH_GFX9, 6, COPY_AS_AQLPROFILE, .has_release_mem = true,
-		     .sends_stop_event = true },
+		     .needs_occlusion_dump = true, .sends_stop_event = true },
 };
 
 static const struct amd_generation amd_gfx10_3 = {
@@ -210,8 +210,8 @@ static const struct amd_generation amd_gfx11 = {
 		.rbs_are_global = true,
 	},
 	/* Mesa never sends PERFCOUNTER_STOP to this generation. */
-	.packets = { FLUSH_GFX10, 7, COPY_AS_MESA, .has_release_mem = true,
-		     .filters_writes = true },
+	.packets = { FLUSH_GFX10, 7, COPY_AS_MESA, .announcing_firmware = { 2240, 2290 },
+		     .has_release_mem = true, .filters_writes = true },
 };
 
 /* The module finds a generation through a chip's row. Only user space looks one up by name. */

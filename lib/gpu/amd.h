@@ -60,6 +60,8 @@ int tally_amd_event_array(const struct gputally_set *set, const struct gputally_
 /* stream/amdgpu.c */
 int tally_amdgpu_clock(const struct gputally_device *device, uint64_t *hz,
 		       struct gputally_error *error);
+int tally_amdgpu_firmware(const struct gputally_device *device, uint32_t versions[2],
+			  struct gputally_error *error);
 int tally_amdgpu_topology(const struct gputally_device *device,
 			  struct gputally_amd_topology *topology, struct gputally_error *error);
 

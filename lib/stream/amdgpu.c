@@ -28,21 +28,45 @@ static void convert(const struct drm_amdgpu_info_device *info,
 					       [array + engine / BITMAP_ROWS * arrays];
 }
 
-static int ask(const struct gputally_device *device, struct drm_amdgpu_info_device *info,
-	       struct gputally_error *error)
+static int ask(const struct gputally_device *device, struct drm_amdgpu_info request,
+	       const char *what, struct gputally_error *error)
 {
-	struct drm_amdgpu_info request = {
-		.return_pointer = (uintptr_t)info,
-		.return_size = sizeof(*info),
-		.query = AMDGPU_INFO_DEV_INFO,
-	};
 	int fd = tally_open_render_node(device, error), ret;
 
 	if (fd < 0)
 		return fd;
 	ret = tally_drm_ioctl(fd, DRM_IOCTL_AMDGPU_INFO, &request) ?
-	      tally_fail_errno(error, "asking amdgpu for the GPU's topology") : 0;
+	      tally_fail_errno(error, "asking amdgpu for the GPU's %s", what) : 0;
 	close(fd);
+	return ret;
+}
+
+static int ask_about_device(const struct gputally_device *device,
+			    struct drm_amdgpu_info_device *info, struct gputally_error *error)
+{
+	struct drm_amdgpu_info request = { (uintptr_t)info, sizeof(*info), AMDGPU_INFO_DEV_INFO };
+
+	return ask(device, request, "topology", error);
+}
+
+/* The version of the firmware that runs each enum gputally_queue. */
+int tally_amdgpu_firmware(const struct gputally_device *device, uint32_t versions[2],
+			  struct gputally_error *error)
+{
+	static const uint32_t types[] = {
+		[GPUTALLY_QUEUE_GRAPHICS] = AMDGPU_INFO_FW_GFX_PFP,
+		[GPUTALLY_QUEUE_COMPUTE] = AMDGPU_INFO_FW_GFX_MEC,
+	};
+	int ret = 0;
+
+	for (size_t queue = 0; queue < ARRAY_SIZE(types) && !ret; queue++) {
+		struct drm_amdgpu_info request = {
+			(uintptr_t)&versions[queue], sizeof(*versions), AMDGPU_INFO_FW_VERSION,
+			.query_fw.fw_type = types[queue],
+		};
+
+		ret = ask(device, request, "firmware", error);
+	}
 	return ret;
 }
 
@@ -51,7 +75,7 @@ int tally_amdgpu_clock(const struct gputally_device *device, uint64_t *hz,
 		       struct gputally_error *error)
 {
 	struct drm_amdgpu_info_device info = {};
-	int ret = ask(device, &info, error);
+	int ret = ask_about_device(device, &info, error);
 
 	*hz = info.gpu_counter_freq * 1000ULL;
 	return ret || *hz ? ret : tally_fail(error, EIO, "amdgpu reports no clock");
@@ -61,7 +85,7 @@ int tally_amdgpu_topology(const struct gputally_device *device,
 			  struct gputally_amd_topology *topology, struct gputally_error *error)
 {
 	struct drm_amdgpu_info_device info = {};
-	int ret = ask(device, &info, error);
+	int ret = ask_about_device(device, &info, error);
 
 	if (ret)
 		return ret;

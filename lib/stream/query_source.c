@@ -45,7 +45,8 @@ int tally_source_init(const struct gputally_device *device, const struct gputall
 
 	(*stream)->query_set = set;
 	if (tally_is_amd(device->target))
-		ret = tally_amdgpu_clock(device, &(*stream)->query_clock_hz, error);
+		ret = tally_amdgpu_clock(device, &(*stream)->query_clock_hz, error) ?:
+		      tally_amdgpu_firmware(device, (*stream)->query_firmware, error);
 	if (ret) {
 		gputally_stream_close(*stream);
 		*stream = NULL;

@@ -18,6 +18,7 @@ struct gputally_stream {
 	/* For pools. The set is NULL unless the stream was opened for them. */
 	const struct gputally_set *query_set;
 	uint64_t query_clock_hz;	/* of the timestamps that AMD's packets read */
+	uint32_t query_firmware[2];	/* AMD's version for each enum gputally_queue */
 	struct history *history;	/* Intel's recent reports; one allocation */
 };
 

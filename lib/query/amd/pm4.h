@@ -8,6 +8,7 @@
 
 #define PACKET3_WRITE_DATA		0x37
 #define PACKET3_WAIT_REG_MEM		0x3c
+#define PACKET3_PERF_COUNTER_WINDOW	0x3d
 #define PACKET3_COPY_DATA		0x40
 #define PACKET3_EVENT_WRITE		0x46
 #define PACKET3_EVENT_WRITE_EOP		0x47
@@ -20,6 +21,7 @@
 
 /* Events, each with the EVENT_INDEX that its packet must have in bits 11:8. */
 #define EVENT_CS_PARTIAL_FLUSH		0x407
+#define EVENT_ZPASS_DONE		0x115
 #define EVENT_PERFCOUNTER_START		0x017
 #define EVENT_PERFCOUNTER_STOP		0x018
 #define EVENT_PERFCOUNTER_SAMPLE	0x01b

@@ -18,12 +18,18 @@
 #define WAIT_UNTIL_MEMORY_IS	0x13
 #define POLL_INTERVAL		4
 
+/* The body of PERF_COUNTER_WINDOW, which despite its name is not about the counting window. */
+#define INDEXING_BEGINS		7
+#define INDEXING_ENDS		0
+
+#define OCCLUSION_DUMP_SIZE	256	/* ZPASS_DONE writes 16 bytes for each render backend */
+
 #define LONGEST_QUERY_NS	(3600 * NSEC_PER_SEC)	/* a 48-bit counter cannot wrap in this */
 
 struct amd_slot {
 	struct slot header;
 	uint32_t idle, pad;
-	uint64_t values[];	/* as in struct gputally_amd_report */
+	uint64_t values[];	/* as in struct gputally_amd_report; then any occlusion dump */
 };
 
 struct emitter {
@@ -31,6 +37,7 @@ struct emitter {
 	const struct amd_gpu *gpu;
 	enum gputally_queue queue;
 	const struct query *query;
+	bool announces_index;	/* the firmware is told while the index is not at broadcast */
 	uint32_t index;		/* what was last written to GRBM_GFX_INDEX */
 	bool index_is_known;
 };
@@ -44,9 +51,16 @@ static void emit_store(const struct gputally_pool *pool, struct commands *comman
 
 static void set_index(struct emitter *out, uint32_t index)
 {
-	if (!out->index_is_known || out->index != index)
-		tally_pm4(out->commands, PACKET3_SET_UCONFIG_REG,
-			  GRBM_GFX_INDEX - PACKET3_SET_UCONFIG_REG_START, index);
+	bool was_narrow = out->index_is_known && out->index != INDEX_BROADCAST;
+
+	if (out->index_is_known && out->index == index)
+		return;
+	if (out->announces_index && !was_narrow && index != INDEX_BROADCAST)
+		tally_pm4(out->commands, PACKET3_PERF_COUNTER_WINDOW, INDEXING_BEGINS);
+	tally_pm4(out->commands, PACKET3_SET_UCONFIG_REG,
+		  GRBM_GFX_INDEX - PACKET3_SET_UCONFIG_REG_START, index);
+	if (out->announces_index && was_narrow && index == INDEX_BROADCAST)
+		tally_pm4(out->commands, PACKET3_PERF_COUNTER_WINDOW, INDEXING_ENDS);
 	out->index = index;
 	out->index_is_known = true;
 }
@@ -71,18 +85,30 @@ static void flush_caches(struct emitter *out)
 	tally_emit_array(out->commands, packets->flush_caches, packets->flush_dwords);
 }
 
+/* Of a slot, up to the end of its values. */
+static size_t size_with_values(const struct amd_gpu *gpu)
+{
+	return sizeof(struct amd_slot) + tally_amd_report_size(gpu) -
+	       sizeof(struct gputally_amd_report);
+}
+
 /* A partial flush waits only for shaders. This waits for the render backends too. */
 static void await_end_of_pipe(struct emitter *out)
 {
+	const struct amd_packets *packets = &out->gpu->generation->packets;
 	uint64_t idle = SLOT_AT(out->query, struct amd_slot, idle);
+	uint64_t dump = out->query->address + size_with_values(out->gpu);
 
 	emit_store(NULL, out->commands, idle, 0);
-	if (!out->gpu->generation->packets.has_release_mem)
-		tally_pm4(out->commands, PACKET3_EVENT_WRITE_EOP, EVENT_BOTTOM_OF_PIPE_TS,
-			  idle, (uint16_t)(idle >> 32) | SEND_32_BITS, 1, 0);
-	else
+	if (packets->needs_occlusion_dump)
+		tally_pm4(out->commands, PACKET3_EVENT_WRITE, EVENT_ZPASS_DONE, dump, dump >> 32);
+	if (packets->has_release_mem)
 		tally_pm4(out->commands, PACKET3_RELEASE_MEM, EVENT_BOTTOM_OF_PIPE_TS, SEND_32_BITS,
 			  idle, idle >> 32, 1, 0, 0);
+	else
+		for (uint32_t is_last = 0; is_last <= 1; is_last++)
+			tally_pm4(out->commands, PACKET3_EVENT_WRITE_EOP, EVENT_BOTTOM_OF_PIPE_TS,
+				  idle, (uint16_t)(idle >> 32) | SEND_32_BITS, is_last, 0);
 	tally_pm4(out->commands, PACKET3_WAIT_REG_MEM, WAIT_UNTIL_MEMORY_IS, idle, idle >> 32, 1,
 		  UINT32_MAX, POLL_INTERVAL);
 }
@@ -186,8 +212,11 @@ static void emit_end(struct emitter *out)
 {
 	bool stops = !out->gpu->generation->hangs_when_stopped;
 
-	if (out->queue == GPUTALLY_QUEUE_GRAPHICS)
+	/* This event travels down the pipeline, and each 3D block latches as it passes. */
+	if (out->queue == GPUTALLY_QUEUE_GRAPHICS) {
 		tally_pm4(out->commands, PACKET3_EVENT_WRITE, EVENT_PERFCOUNTER_SAMPLE);
+		await_end_of_pipe(out);
+	}
 	tally_pm4_window(out->commands, out->gpu->generation, out->queue, false);
 	set_register(out, CP_PERFMON_CNTL,
 		     PERFMON_SAMPLE_ENABLE | (stops ? PERFMON_STATE_STOP : PERFMON_STATE_COUNT));
@@ -204,7 +233,11 @@ static void emit_end(struct emitter *out)
 static void emit_edge(const struct gputally_pool *pool, struct commands *commands,
 		      const struct query *query, enum edge edge)
 {
-	struct emitter out = { commands, &pool->amd, pool->queue, query };
+	uint32_t announcing = pool->amd.generation->packets.announcing_firmware[pool->queue];
+	struct emitter out = {
+		commands, &pool->amd, pool->queue, query,
+		announcing && pool->stream->query_firmware[pool->queue] >= announcing,
+	};
 
 	finish_work(&out);
 	if (edge == BEGIN)
@@ -278,8 +311,9 @@ static int init(struct gputally_pool *pool, const struct gputally_target *target
 	gpu->events.list[0].cu_mask = cu_mask;
 
 	pool->report_size = tally_amd_report_size(gpu);
-	pool->slot_size = sizeof(struct amd_slot) + pool->report_size -
-			  sizeof(struct gputally_amd_report);
+	pool->slot_size = size_with_values(gpu);
+	if (pool->queue == GPUTALLY_QUEUE_GRAPHICS && gpu->generation->packets.needs_occlusion_dump)
+		pool->slot_size += OCCLUSION_DUMP_SIZE;
 	return 0;
 }
 

@@ -46,6 +46,8 @@ peek 0xd406
 poke 0xc200 0xe0000000
 peek 0xde5
 peek 0x2004 16
+model pm4 graphics c0044700 528 4000 20000000 1 0 c0053c00 13 4000 0 1 1 4
+model pm4 graphics c0004600 1b c0044000 504 d040 0 1000 0
 model vf 1
 peek 0xd040
 
@@ -71,6 +73,8 @@ for packet in "graphics c0004600 18" "compute c0004600 17" "compute c0017904 184
 done
 model pm4 compute c0012d00 3 2
 model pm4 compute c0031500 1 1 1 1
+model pm4 compute c0017900 200 0
+model pm4 compute c0003d00 7
 
 take mi100
 model pm4 graphics c0004600 407
@@ -80,4 +84,5 @@ peek 0x2004
 
 # The module is held to the same rules: its samples stray once the counters are no longer its own.
 take vega10
+model pm4 graphics c0064900 528 20000000 3000 0 1 0 0
 gputally stat -d "$address" -m GRBM:2 -- modelctl "@$gpu" vf 1 || true

@@ -26,7 +26,7 @@ test_graphics_queue_counts_and_writes_memory()
 	@7 run 0 GDS:9=1
 	@7 pm4 graphics c0004600 17
 	@7 run 0 GDS:9=0x200000003
-	@7 pm4 graphics c0004600 1b c0004600 18 c0017900 1808 402 c0044000 10504 d280 0 1000 1
+	@7 pm4 graphics c0004600 18 c0017900 1808 402 c0044000 10504 d280 0 1000 1
 	@7 get window
 	@7 peek 0x100001000
 	@7 peek 0x100001004

@@ -20,6 +20,7 @@ test_misuse_is_caught()
 	refuses 1 "the model saw" guest "$PWD"
 	contains console.log "rig-status: 0"
 	contains err "GPU 5: VIOLATION: access to 0xd808 in a virtual function"
+	contains err "GPU 5: VIOLATION: RELEASE_MEM 0xc0064900 at dword 0 does not follow ZPASS_DONE"
 	sed -n 's/^# model: GPU \([0-4]\): VIOLATION:/\1/p' err >violations
 	same_as violations <<-EOF
 	0 write to 0xec48, which is not a profiler's
@@ -34,6 +35,8 @@ test_misuse_is_caught()
 	0 index 0x20000004 names no instance of CB
 	0 read of 0xde5, which no profiler needs
 	0 access of 2 bytes at byte 0x8010
+	0 WAIT_REG_MEM 0xc0053c00 at dword 6 waits for one end-of-pipe event, but gfx8 is idle only after two
+	0 COPY_DATA 0xc0044000 at dword 2 reads a result before PERFCOUNTER_SAMPLE has left the pipe
 	0 access to 0xd040 in a virtual function
 	1 stopped with an SQ counter selected, which hangs gfx10.3
 	1 SET_UCONFIG_REG 0xc0017900 at dword 0 writes a select without resetting the filter
@@ -53,6 +56,8 @@ test_misuse_is_caught()
 	2 WAIT_REG_MEM 0xc0053c00 at dword 0 would wait for ever
 	2 DRAW_INDEX_AUTO 0xc0012d00 at dword 0 draws on a compute queue
 	2 DISPATCH_DIRECT 0xc0031500 at dword 0 has a shader that does not say what it costs
+	2 SET_UCONFIG_REG 0xc0017900 at dword 0 narrows the index without telling the firmware
+	2 a buffer ends inside a pair of PERF_COUNTER_WINDOW packets
 	3 EVENT_WRITE 0xc0004600 at dword 0 is on a graphics queue, which this chip lacks
 	4 access to an unknown chip
 	EOF

@@ -64,6 +64,8 @@ contents()
 	*_rlc) header 2 1000 1 ;;
 	sdma_*) header 2 1000 ;;
 	*_sdma*) header 1 100 20 ;;	# so old that amdgpu sets up no paging queues
+	gc_11_0_0_pfp) header 1 2240 60 ;;	# the first that know PERF_COUNTER_WINDOW
+	gc_11_0_0_mec) header 1 2290 60 ;;
 	*_pfp* | *_me* | *_ce*) header 1 1000 60 ;;
 	*) header 1 1000 ;;
 	esac

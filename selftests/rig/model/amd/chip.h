@@ -22,6 +22,7 @@ enum feature {
 	HAS_SRIOV = BIT(1),
 	COMPUTE_ONLY = BIT(2),
 	IS_APU = BIT(3),
+	WATCHES_INDEX = BIT(4),		/* its firmware knows PERF_COUNTER_WINDOW */
 };
 
 struct chip {

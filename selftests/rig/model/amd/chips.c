@@ -48,7 +48,7 @@ static const struct chip chips[] = {
 		.backends_off = BIT(3) | BIT(12), .slices_off = BIT(5) | BIT(10),
 		.arrays_off = BIT(5),
 	}, {	/* Navi31 */
-		0x744c, &navi31, GFX11, HAS_GFXOFF | HAS_SRIOV,
+		0x744c, &navi31, GFX11, HAS_GFXOFF | HAS_SRIOV | WATCHES_INDEX,
 		.engines = 6, .arrays = 2, .cores = 4, .backends = 2, .slices = 24, .arbiters = 4,
 		.cores_off = { BIT(1), 0, 0, BIT(2), BIT(0), 0, 0, BIT(3), 0, BIT(1), BIT(2), 0 },
 		.backends_off = BIT(5) | BIT(18), .slices_off = BIT(6) | BIT(7) | BIT(18) | BIT(19),

@@ -18,7 +18,7 @@ enum event {
 	PERFCOUNTER_START = 0x017, PERFCOUNTER_STOP = 0x018, PERFCOUNTER_SAMPLE = 0x01b,
 	CS_PARTIAL_FLUSH = 0x407, VS_PARTIAL_FLUSH = 0x40f, PS_PARTIAL_FLUSH = 0x410,
 	CACHE_FLUSH_TS = 0x504, CACHE_FLUSH_AND_INV_TS = 0x514, BOTTOM_OF_PIPE_TS = 0x528,
-	CS_DONE = 0x62f,
+	CS_DONE = 0x62f, ZPASS_DONE = 0x115,
 };
 
 /* Sources and destinations of COPY_DATA and WRITE_DATA. 5 is immediate data as a source. */
@@ -30,8 +30,20 @@ enum { REGISTER, SOURCE_MEMORY, L2, COUNTER = 4, MEMORY, IMMEDIATE = 5, GPU_CLOC
 #define WAIT_ON_MEMORY		BIT(4)
 #define WAIT_OPERATION		0xe0
 
+#define OCCLUSION_DUMP_STRIDE	16		/* bytes for each render backend */
+#define INDEXING_BEGINS		7		/* in PERF_COUNTER_WINDOW; 0 ends it */
+
+/* What the earlier packets of a buffer have set going. amdgpu's fence after it drains the pipe. */
+struct pipe {
+	const uint32_t *after_zpass;	/* the end of the last ZPASS_DONE packet */
+	unsigned int ends_signaled;	/* end-of-pipe events since the last wait */
+	bool holds_sample;		/* PERFCOUNTER_SAMPLE may not have reached the 3D blocks */
+	bool index_announced;
+};
+
 struct packet {
 	struct gpu *gpu;
+	struct pipe *pipe;
 	bool graphics;
 	uint32_t header;
 	const uint32_t *body;
@@ -69,6 +81,9 @@ static const char *set_uconfig_reg(const struct packet *packet)
 		if (packet->graphics && is_gfx(gpu, GFX10_3) && slots_have_select(gpu, offset) &&
 		    !(packet->header & RESET_FILTER_CAM))
 			return "writes a select without resetting the filter";
+		if (offset == GRBM_GFX_INDEX && packet->body[i] != BROADCAST &&
+		    gpu->chip->features & WATCHES_INDEX && !packet->pipe->index_announced)
+			return "narrows the index without telling the firmware";
 		registers_write(gpu, PACKET, offset, packet->body[i]);
 	}
 	return NULL;
@@ -110,11 +125,40 @@ static const char *draw_index_auto(const struct packet *packet)
 	return NULL;
 }
 
+static const char *perf_counter_window(const struct packet *packet)
+{
+	if (!(packet->gpu->chip->features & WATCHES_INDEX))
+		return "is unknown to this firmware";
+	if (packet->body[0] != (packet->pipe->index_announced ? 0 : INDEXING_BEGINS))
+		return "neither begins nor ends the use of the index";
+	if (REG(packet->gpu, INDEX) != BROADCAST)
+		return "comes while the index is not at broadcast";
+	packet->pipe->index_announced = packet->body[0];
+	return NULL;
+}
+
+/* Each render backend writes its count of pixels, in which the top bit says that it is valid. */
+static const char *dump_occlusion(const struct packet *packet)
+{
+	const struct chip *chip = packet->gpu->chip;
+	const char *fault = packet->graphics ? NULL : "has a graphics event on a compute queue";
+
+	for (size_t i = 0; !fault && i < (size_t)chip->engines * chip->arrays * chip->backends; i++)
+		fault = store(packet->gpu, MEMORY,
+			      pair(packet->body + 1) + i * OCCLUSION_DUMP_STRIDE, 1ULL << 63, 2);
+	packet->pipe->after_zpass = packet->body + packet->length;
+	return fault;
+}
+
 static const char *event_write(const struct packet *packet)
 {
 	uint32_t event = packet->body[0];
 
+	if (packet->length != (event == ZPASS_DONE ? 3 : 1))
+		return "has the wrong length";
 	switch (event) {
+	case ZPASS_DONE:
+		return dump_occlusion(packet);
 	case CS_PARTIAL_FLUSH:
 		return NULL;
 	case VS_PARTIAL_FLUSH:
@@ -132,6 +176,7 @@ static const char *event_write(const struct packet *packet)
 		return "has PERFCOUNTER_STOP, which hangs gfx11";
 	if (event == PERFCOUNTER_START || event == PERFCOUNTER_STOP)
 		packet->gpu->window = event == PERFCOUNTER_START;
+	packet->pipe->holds_sample |= event == PERFCOUNTER_SAMPLE;
 	return NULL;
 }
 
@@ -143,6 +188,8 @@ static const char *copy_data(const struct packet *packet)
 
 	if (control & ~COPY_KNOWN_BITS)
 		return "has unknown control bits";
+	if ((source == REGISTER || source == COUNTER) && packet->pipe->holds_sample)
+		return "reads a result before PERFCOUNTER_SAMPLE has left the pipe";
 	for (uint64_t i = 0; i < dwords; i++)
 		if (source == REGISTER || source == COUNTER)
 			value[i] = registers_read(gpu, PACKET, packet->body[1] + i);
@@ -184,6 +231,10 @@ static const char *end_of_pipe(const struct packet *packet, unsigned int data_se
 		return "has an unknown event";
 	if (data_select > TIMESTAMP)
 		return "has an unknown source";
+	if (packet->graphics && is_gfx(packet->gpu, GFX9) &&
+	    packet->pipe->after_zpass != packet->body - 1)
+		return "does not follow ZPASS_DONE, and so can hang gfx9";
+	packet->pipe->ends_signaled++;
 	if (data_select == NO_DATA)
 		return NULL;
 	if (data_select == TIMESTAMP)
@@ -219,6 +270,10 @@ static const char *wait_reg_mem(const struct packet *packet)
 
 	if (body[0] & WAIT_OPERATION)
 		return "has unknown control bits";
+	if (packet->pipe->ends_signaled == 1 && packet->graphics && is_gfx(packet->gpu, GFX8))
+		return "waits for one end-of-pipe event, but gfx8 is idle only after two";
+	packet->pipe->holds_sample &= !packet->pipe->ends_signaled;
+	packet->pipe->ends_signaled = 0;
 	return holds[body[0] & 7] ? NULL : "would wait for ever";
 }
 
@@ -233,8 +288,9 @@ static const struct opcode {
 	{ "DRAW_INDEX_AUTO", 0x2d, ALL, 2, 2, draw_index_auto },
 	{ "WRITE_DATA", 0x37, ALL, 4, SIZE_MAX, write_data },
 	{ "WAIT_REG_MEM", 0x3c, ALL, 6, 6, wait_reg_mem },
+	{ "PERF_COUNTER_WINDOW", 0x3d, GFX11, 1, 1, perf_counter_window },
 	{ "COPY_DATA", 0x40, ALL, 5, 5, copy_data },
-	{ "EVENT_WRITE", 0x46, ALL, 1, 1, event_write },
+	{ "EVENT_WRITE", 0x46, ALL, 1, 3, event_write },
 	{ "EVENT_WRITE_EOP", 0x47, GFX8, 5, 5, event_write_eop },
 	{ "RELEASE_MEM", 0x49, GFX8, 6, 6, release_mem },
 	{ "RELEASE_MEM", 0x49, GFX9 | RDNA, 7, 7, release_mem },
@@ -275,9 +331,11 @@ static const char *execute(const struct opcode *opcode, const struct packet *pac
 /* A bad packet ends the buffer, as it would hang the queue. */
 void packets_execute(struct gpu *gpu, bool graphics, const uint32_t *dwords, size_t count)
 {
+	struct pipe pipe = {};
+
 	for (size_t at = 0; at < count; at++) {
 		uint32_t header = dwords[at];
-		struct packet packet = { gpu, graphics, header, dwords + at + 1,
+		struct packet packet = { gpu, &pipe, graphics, header, dwords + at + 1,
 					 (header >> 16 & 0x3fff) + 1 };
 		const struct opcode *opcode = find_opcode(gpu, header);
 		const char *fault;
@@ -292,4 +350,6 @@ void packets_execute(struct gpu *gpu, bool graphics, const uint32_t *dwords, siz
 		}
 		at += packet.length;
 	}
+	if (pipe.index_announced)
+		violation(gpu, "a buffer ends inside a pair of PERF_COUNTER_WINDOW packets");
 }
