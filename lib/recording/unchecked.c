@@ -109,10 +109,11 @@ int tally_unchecked_read(struct gputally_recording *recording, struct gputally_e
 
 	if (header.type == GPUTALLY_RECORD_SAMPLES)
 		whole = tally_reports_within(samples, size);
-	if (whole && size < header.size && whole >= samples->count)
+	/* The size must not promise more reports than the count does. */
+	if (whole && (size < header.size ? whole >= samples->count : whole > samples->count))
 		return tally_recording_fail_size(start, header.size, error);
 	recording->record = recording->buffer;
-	/* The calc refuses a record whose count does not fit its size. */
+	/* The calc refuses a record that has fewer reports than its count says. */
 	if (!whole || samples->report_size < REPORT_START ||
 	    (size == header.size && whole != samples->count))
 		return check_other(recording, start, size, sequel, error);

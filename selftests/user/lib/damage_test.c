@@ -225,8 +225,9 @@ TEST_F_TIMEOUT(of, each_flipped_bit_gives_the_intact_part_and_the_place, 300)
 		ASSERT_EQ(intervals_before(file, at), outcome.intervals);
 		if (at < 16)
 			continue;
-		ASSERT_EQ(1, sscanf(outcome.error.message, "the recording is damaged at byte %zu",
-				    &place));
+		if (sscanf(outcome.error.message, "the recording is damaged at byte %zu",
+			   &place) != 1)
+			place = SIZE_MAX;
 		ASSERT_LE(place, at);
 		ASSERT_EQ(intervals_before(file, at), intervals_before(file, place));
 	}
@@ -291,6 +292,19 @@ TEST_F(of, a_record_that_is_taken_out_is_missed)
 		EXPECT_EQ(intervals_before(file, start), outcome.intervals);
 	}
 	free(copy);
+}
+
+/* No sequence number follows the last record of samples, so only its size can show this. */
+TEST_F(of, a_count_that_has_shrunk_is_noticed_in_version_1)
+{
+	const struct file *file = &self->bare;
+	size_t start = file->starts[file->records - 2];
+	struct outcome outcome;
+
+	file->bytes[start + offsetof(struct gputally_record_samples, count)]--;
+	outcome = replay(file->bytes, file->size);
+	EXPECT_EQ(-EBADMSG, outcome.ret);
+	EXPECT_EQ(intervals_before(file, start), outcome.intervals);
 }
 
 TEST_F(of, the_portable_checksum_is_the_same)
