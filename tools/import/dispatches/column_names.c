@@ -49,7 +49,10 @@ bool is_hardware_name(const char *name)
 	return !*lower || (lower > name && !strcmp(lower - 1, "_sum"));
 }
 
-/* Whether the column is a count, so that the sum of its rows has a meaning. */
+/*
+ * Whether the column is a count, so that the sum of its rows has a meaning. A spreadsheet may have
+ * changed the case of a whole word, but a capital inside a word marks a derived metric.
+ */
 bool column_adds_up(const char *name)
 {
 	static const char counts[] =
@@ -60,6 +63,7 @@ bool column_adds_up(const char *name)
 	};
 
 	return role_of(derived_counts, name) >= 0 ||
-	       (is_hardware_name(name) && !fnmatch(counts, name, FNM_EXTMATCH) &&
-		fnmatch(ratios, name, FNM_EXTMATCH));
+	       (!fnmatch(counts, name, FNM_EXTMATCH | FNM_CASEFOLD) &&
+		fnmatch(ratios, name, FNM_EXTMATCH | FNM_CASEFOLD) &&
+		fnmatch("*[[:lower:]][[:upper:]]*", name, 0));
 }

@@ -178,7 +178,8 @@ static void take_count(struct store *store, const struct part *part, const struc
 		*value += count->value;
 		column->dies |= die;
 	} else {
-		if (*value != count->value) {
+		/* Equal values may be one ratio for all dies, but just as well equal counts. */
+		if (*value != count->value || (*value != 0 && !is_launch_property(name))) {
 			note(&store->not_summable, &place, name);
 			*value = NAN;
 		}

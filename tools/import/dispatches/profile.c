@@ -50,7 +50,8 @@ static void survey_dispatches(struct profile *profile)
 		profile->has_times |= store->dispatch.end_ns;
 	}
 	tell(&store->repeated, "was also counted in an earlier pass, whose value is used");
-	tell(&store->not_summable, "differs between the dies and does not add up, so it is n/a");
+	tell(&store->not_summable,
+	     "is given for each die but is not known to add up, so it is n/a");
 }
 
 /* A tool that has already added up the dies leaves one row, with XCC_Index 0. */
