@@ -52,6 +52,7 @@ test_only_rocprofiler_names_kernels()
 	refuses 2 "--by kernel is for rocprofiler's results" gputally stat --by kernel
 	"$write_results" run/ 1 csv SQ_WAVES=1
 	refuses 2 "try --by kernel" gputally report run --by marker
+	refuses 1 "v1.rec is a recording" gputally diff "$top/selftests/user/cli/data/v1.rec" run
 }
 
 test_diff_and_its_gate()
@@ -92,7 +93,7 @@ test_export()
 {
 	printf '%s\n' Index,KernelName,BeginNs,EndNs,SQ_WAVES '0,"a""",1000,2500,4' 1,b,4000,4001, \
 		2,c,0,0,1 >in.csv
-	refuses 0 "1 dispatches have no times" gputally export in.csv --to perfetto -m SQ_WAVES -o trace
+	refuses 0 "have no times (1 in all)" gputally export in.csv --to perfetto -m SQ_WAVES -o trace
 	jq -e '[.traceEvents[] | select(.ph == "X") | [.name, .ts, .dur, .args.SQ_WAVES]] ==
 	       [["a\"", 1, 1.5, 4], ["b", 4, 0.001, "n/a"]]' trace
 	jq -e '[.traceEvents[] | select(.ph == "C") | [.ts, .args.value]] == [[1, 4], [2.5, 0]]' trace

@@ -141,6 +141,10 @@ test_a_row_for_each_die()
 	report in.csv --summary -m GpuTime,Wavefronts,VALUBusy
 	equal "GpuTime 50 Wavefronts 512 VALUBusy 50" "$(values <out | xargs)"
 	same_as err </dev/null
+	sed '1s/SQ_WAVES/Sq Waves/; 1s/SQ_ACTIVE_INST_VALU/SQ_WavesPerCU/' in.csv >renamed.csv
+	report renamed.csv -m Wavefronts,SQ_WavesPerCU
+	contains out 10,60,,512,,
+	contains err '"SQ_WavesPerCU" is given for each die but is not known to add up'
 	sed '$d' in.csv >short.csv
 	report short.csv
 	contains err "the GPU has 4 dies, but a dispatch has rows for 3"
@@ -266,6 +270,15 @@ test_zeros_that_cannot_be()
 	echo 1,1,5 >>in.csv
 	report in.csv
 	same_as err </dev/null
+}
+
+test_the_counts_wait_in_tmpdir()
+{
+	"$write_results" run/ 1 csv SQ_WAVES=1,2
+	refuses 1 "a temporary file in spool" env TMPDIR=spool gputally report run
+	mkdir spool
+	exits 0 env TMPDIR=spool gputally report run
+	equal "" "$(ls -A spool)"
 }
 
 test_damaged_containers()

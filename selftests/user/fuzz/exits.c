@@ -70,9 +70,9 @@ int __wrap_fclose(FILE *file)
 	return __real_fclose(file);
 }
 
-FILE *__wrap_tmpfile64(void)
+FILE *__wrap_fdopen(int fd, const char *mode)
 {
-	return hold(&files, __real_tmpfile64());
+	return hold(&files, __real_fdopen(fd, mode));
 }
 
 gzFile __wrap_gzdopen(int fd, const char *mode)

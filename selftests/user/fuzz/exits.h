@@ -15,7 +15,7 @@ void run_as_process(void (*run)(void *context), void *context);
 typeof(fopen64) __real_fopen64, __wrap_fopen64;
 typeof(open_memstream) __real_open_memstream, __wrap_open_memstream;
 typeof(fclose) __real_fclose, __wrap_fclose;
-typeof(tmpfile64) __real_tmpfile64, __wrap_tmpfile64;
+typeof(fdopen) __real_fdopen, __wrap_fdopen;
 typeof(gzdopen) __real_gzdopen, __wrap_gzdopen;
 typeof(gzclose) __real_gzclose, __wrap_gzclose;
 typeof(sqlite3_open_v2) __real_sqlite3_open_v2, __wrap_sqlite3_open_v2;

@@ -11,6 +11,8 @@
 #define MAX_SPARSENESS	1024
 #define FREE_CELLS	(1 << 26)
 
+#define RECORDING_MAGIC	"GPUTALLY"
+
 #define ONLY_FOR_PROFILES \
 	"%s is not from rocprofiler, and only its results name kernels"
 
@@ -62,6 +64,10 @@ static bool read_one_file(struct store *store, struct agents *agents, const char
 	enum container container = container_of(input);
 	bool lacks_gpu = false;
 
+	if (!strncmp(input->block, RECORDING_MAGIC, strlen(RECORDING_MAGIC)) &&
+	    strlen(input->block) < input->size)
+		errx(1, "%s is a recording, which cannot go together with rocprofiler's results",
+		     path);
 	if (container == CONTAINER_SQLITE) {
 		read_rocpd(store, agents, input);
 	} else if (container == CONTAINER_JSON) {

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "store.h"
 
@@ -50,8 +51,28 @@ void tell(const struct finding *finding, const char *what)
 static void spool(struct store *store, const void *bytes, size_t size)
 {
 	if (size && !fwrite_unlocked(bytes, size, 1, store->spool))
-		err(1, "writing the counts to a temporary file");
+		err(1, "writing the counts to a temporary file, whose folder TMPDIR can change");
 	store->spool_size += size;
+}
+
+/* As tmpfile(), but that ignores TMPDIR, and a cluster's /tmp is often small or in memory. */
+static FILE *create_spool(void)
+{
+	const char *folder = getenv("TMPDIR");
+	FILE *file = NULL;
+	char *path;
+	int fd;
+
+	folder = folder && *folder ? folder : P_tmpdir;
+	if (asprintf(&path, "%s/gputally.XXXXXX", folder) < 0)
+		must(NULL);
+	fd = mkstemp(path);
+	if (fd >= 0 && !unlink(path))
+		file = fdopen(fd, "r+");
+	if (!file)
+		err(1, "making a temporary file in %s, which TMPDIR can change", folder);
+	free(path);
+	return file;
 }
 
 struct store *store_new(const struct options *options)
@@ -60,9 +81,7 @@ struct store *store_new(const struct options *options)
 
 	store->kernel_filter = options->kernel;
 	store->gpu_filter = options->device;
-	store->spool = tmpfile();
-	if (!store->spool)
-		err(1, "making a temporary file for the counts");
+	store->spool = create_spool();
 	/* With this, no part has the offset 0, which ends a chain of links. */
 	spool(store, &(uint64_t){ 0 }, sizeof(uint64_t));
 	return store;

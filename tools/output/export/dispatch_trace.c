@@ -117,6 +117,7 @@ bool export_dispatch_trace(FILE *out, void *profile)
 		profile_feed(profile, i, put_dispatch, &trace);
 	fputs("\n]}\n", out);
 	if (trace.untimed)
-		warnx("%zu dispatches have no times, so the trace lacks them", trace.untimed);
+		warnx("the trace lacks the dispatches that have no times (%zu in all)",
+		      trace.untimed);
 	return true;
 }
