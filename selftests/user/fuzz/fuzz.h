@@ -33,8 +33,28 @@ struct gpu {
 const struct gpu *gpu_of(unsigned int number);
 void stamp_report(const struct gpu *gpu, uint8_t *report, uint64_t time);
 
+/* script.c */
+struct script {
+	struct input input;
+	const struct gpu *gpu;
+	struct gputally_target *target;	/* for the caller to free */
+	const struct gputally_set *set;
+	uint32_t report_size, generation;
+	uint64_t sequence, time;
+	uint8_t report[1024];
+};
+
+/* The first byte of @data chooses the GPU. */
+void script_begin(struct script *script, const uint8_t *data, size_t size);
+uint64_t take_amount(struct script *script);
+/* Each returns a record to free(). */
+void *new_record(uint16_t type, size_t size);
+void *build_samples(struct script *script);
+void *build_lost(struct script *script);
+
 /* results.c */
 bool succeeded(int ret, struct gputally_error *error);
+void check_value(enum gputally_type type, uint8_t status, union gputally_value value);
 /* A gputally_batch_fn, whose context is the calc. */
 int check_batch(const struct gputally_batch *batch, void *calc);
 void check_results(struct gputally_calc *calc);

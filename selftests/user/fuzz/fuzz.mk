@@ -17,7 +17,7 @@ build/obj/fuzz/%.o: %.c Makefile
 
 build/obj/fuzz/lib/catalog/builtin.o: $(wildcard lib/catalog/sets/*/*)
 
-FUZZ_SUPPORT := $(patsubst %,build/obj/fuzz/selftests/user/fuzz/%.o,input gpus results)
+FUZZ_SUPPORT := $(patsubst %,build/obj/fuzz/selftests/user/fuzz/%.o,input gpus results script)
 COMMAND_OBJECTS := $(filter-out %/main.o,$(TOOL_OBJECTS))
 FUZZ_PROGRAMS := $(FUZZERS:%=build/fuzz/%)
 # For "make test", which cannot afford that build. They have the ordinary objects, so of

@@ -7,79 +7,10 @@
  * type, one for its flags, and the fields that its builder takes.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "fuzz.h"
 
 #define DAMAGED	0x80	/* in the byte for the type */
-
-static const char sets[] =
-	"gputally-catalog 1\n"
-	"set Intel\nchips gen7.5 gen8 gen9 gen12 gen12.5 xe2\n"
-	"metric Time\nvalue GPU_TIME[0] * 1000000000 // $GpuTimestampFrequency\n"
-	"metric Busy\nvalue 100 * A[0] / GPU_CLOCK[0]\nmax 100\n"
-	"metric Wide\nvalue PEC[0] - 4 * PEC[1]\n"
-	"set Amd\nchips gfx9 gfx11\n"
-	"metric Waves\nvalue SQ:4\nmetric Most\nvalue max(TA:15) / GRBM:2\nmax 1\n";
-
-struct script {
-	struct input input;
-	const struct gpu *gpu;
-	uint32_t report_size, generation;
-	uint64_t sequence, time;
-	uint8_t report[1024];
-};
-
-/* Small numbers are as likely as large ones. */
-static uint64_t take_amount(struct script *script)
-{
-	uint64_t digits = take_number(&script->input, 1);
-
-	return digits << take_number(&script->input, 1) % 64;
-}
-
-/* Of just that size, so that reading beyond it is caught. */
-static void *new_record(uint16_t type, size_t size)
-{
-	struct gputally_record *record = calloc(1, size);
-
-	*record = (struct gputally_record){ type, .size = size };
-	return record;
-}
-
-static void *build_samples(struct script *script)
-{
-	uint32_t choice = take_number(&script->input, 1), size = script->report_size;
-	uint32_t count = choice == UINT8_MAX ? 300 : choice % 4 + 1;
-	struct gputally_record_samples *samples =
-		new_record(GPUTALLY_RECORD_SAMPLES, sizeof(*samples) + count * size);
-	uint64_t ticks = take_amount(script);
-
-	*samples = (struct gputally_record_samples){
-		samples->header, script->sequence, script->time + ticks, script->generation, count,
-		size, sizeof(*samples)
-	};
-	for (size_t i = 0; i < count; i++) {
-		/* The id, the context and the first counters. */
-		size_t offset = take_number(&script->input, 1) % 48;
-
-		script->report[offset] += take_number(&script->input, 1);
-		script->time += ticks;
-		stamp_report(script->gpu, script->report, script->time);
-		memcpy((uint8_t *)(samples + 1) + i * size, script->report, size);
-	}
-	script->sequence += count;
-	return samples;
-}
-
-static void *build_lost(struct script *script)
-{
-	struct gputally_record_lost *lost = new_record(GPUTALLY_RECORD_LOST, sizeof(*lost));
-
-	lost->count = take_amount(script);
-	script->sequence += lost->count;
-	return lost;
-}
 
 static void *build_edge(struct script *script)
 {
@@ -89,6 +20,9 @@ static void *build_edge(struct script *script)
 	edge->begun = take_number(&script->input, 1) % 4;
 	edge->ended = take_number(&script->input, 1) % 4;
 	take_bytes(&script->input, edge->name, 2);
+	/* The script's byte of flags does not reach this one. */
+	if (!*edge->name && edge->ended)
+		edge->header.flags = GPUTALLY_EDGE_MISSED;
 	return edge;
 }
 
@@ -121,7 +55,7 @@ static struct gputally_record *next_record(struct script *script)
 	struct gputally_record *record = builders[type % ARRAY_SIZE(builders)](script);
 	size_t offset;
 
-	record->flags = flags;
+	record->flags |= flags;
 	if ((type & DAMAGED) && record->size > sizeof(*record)) {
 		offset = take_number(&script->input, 1) % (record->size - sizeof(*record));
 		((uint8_t *)(record + 1))[offset] = take_number(&script->input, 1);
@@ -145,30 +79,17 @@ static void play(struct script *script, struct gputally_calc *calc)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct script script = { { data, size }, .report = { 1 } };
 	struct gputally_calc_options options = { sizeof(options) };
-	struct gputally_set_info info = { sizeof(info) };
-	static struct gputally_catalog *catalog;
-	const struct gputally_set *set;
-	struct gputally_target *target;
 	struct gputally_calc *calc;
+	struct script script;
 
-	if (!catalog) {
-		catalog = gputally_catalog_new();
-		assert(!gputally_catalog_add(catalog, "fuzz", sets, strlen(sets), NULL));
-	}
-	script.gpu = gpu_of(take_number(&script.input, 1));
-	assert(!gputally_target_new(script.gpu->text, &target, NULL));
-	set = gputally_catalog_find(catalog, target, "Intel") ?: gputally_catalog_set(catalog, 1);
-	assert(!gputally_set_describe(set, target, &info, NULL));
-	script.report_size = info.report_size;
-
+	script_begin(&script, data, size);
 	options.flags = take_number(&script.input, 1) & ALL_CALC_FLAGS;
-	if (gputally_calc_new(set, target, &options, &calc, NULL))
+	if (gputally_calc_new(script.set, script.target, &options, &calc, NULL))
 		assert(options.flags & GPUTALLY_CALC_BY_CONTEXT);
 	else
 		play(&script, calc);
 	gputally_calc_free(calc);
-	gputally_target_free(target);
+	gputally_target_free(script.target);
 	return 0;
 }

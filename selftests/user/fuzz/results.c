@@ -13,7 +13,7 @@ bool succeeded(int ret, struct gputally_error *error)
 	return ret >= 0;
 }
 
-static void check_value(enum gputally_type type, uint8_t status, union gputally_value value)
+void check_value(enum gputally_type type, uint8_t status, union gputally_value value)
 {
 	assert(status <= GPUTALLY_STATUS_LOST);
 	if (status == GPUTALLY_STATUS_VALID)
