@@ -131,13 +131,16 @@ qemu_command()
 # Prints the kernel's messages in LOG, but for complaints that the rig itself brings about:
 # - No real machine has two integrated GPUs, so a newer i915 gives the PMU of each the same name.
 # - The amdgpu of Linux 6.1 calls it an error that it was told to leave a block alone.
-# - That amdgpu also warns as it suspends or resumes any GPU that has no display.
+# - That amdgpu also warns as it suspends or resumes any GPU that has no display, and as it lets
+#   go of an MI200 that has no RAS. Warnings of several CPUs can be interleaved.
 # - The model of MI200 has no EEPROM with the board's serial number.
 kernel_messages()
 {
 	sed -e '/ERROR\* disabled ip block/d' -e '/amdgpu_fru_get_product_info/d' \
-	    -e '/mode_config.poll_enabled/,/end trace/d' \
-	    -e '/^rig-/d' -e "\|duplicate filename '/devices/i915'|,\|</TASK>|d" "$1"
+	    -e '/^rig-/d' -e "\|duplicate filename '/devices/i915'|,\|</TASK>|d" "$1" |
+		awk '/WARNING:.* (drm_kms_helper_poll_(en|dis)able|amdgpu_irq_put)\+/ { excused++; next }
+		     /Call Trace:/ && excused { excused--; next }
+		     { print }'
 }
 
 # check_console LOG: fails on what a healthy kernel never prints.

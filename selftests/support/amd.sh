@@ -126,8 +126,11 @@ bind()
 	echo "$address" >/sys/bus/pci/drivers/amdgpu/bind
 }
 
+# This test mode skips the step in which Linux decides to leave a sleeping device asleep. amdgpu
+# would then resume a GPU that it had not suspended, so every GPU is woken first.
 suspend_devices()
 {
+	echo on | tee /sys/bus/pci/drivers/amdgpu/*/power/control >/dev/null
 	echo devices >/sys/power/pm_test
 	echo freeze >/sys/power/state
 }

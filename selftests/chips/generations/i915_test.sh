@@ -85,7 +85,7 @@ test_lease_survives_context_switches()
 		mkfifo "end-$name"
 		gputally stat $on_gpu --format csv -o out -- cat "end-$name" 3>&- &
 		measuring=$!
-		eventually unit_is_on
+		eventually is_capturing module
 		reloads=$(model get reloads)
 		modelctl -f phase0
 		for step in "1 1" "2 2" "1 3"; do
@@ -211,17 +211,6 @@ test_drm_source_names_what_stops_it()
 	refuses 1 "there is no /dev/dri/renderD178" gputally stat --source drm -d 50
 }
 
-test_drm_source_works_under_lockdown()
-{
-	use sklgt2
-	echo integrity >/sys/kernel/security/lockdown
-	refuses 1 "lockdown" gputally stat $on_gpu -t 1ms
-	let_time_run
-	record_workload drm.rec --source drm
-	gputally report drm.rec --summary -m VsThreads,CsThreads --format csv | values >actual
-	equal "VsThreads 120000 CsThreads 65536" "$(xargs <actual)"
-}
-
 has_written_since()
 {
 	[ "$(model get perf_writes)" -gt "$1" ]
@@ -242,6 +231,18 @@ test_a_client_may_exit_during_a_capture()
 	model run 65536
 	kill -INT $capture
 	wait $capture
+}
+
+# This comes last, because nothing lifts a lockdown.
+test_drm_source_works_under_lockdown()
+{
+	use sklgt2
+	echo integrity >/sys/kernel/security/lockdown
+	refuses 1 "lockdown" gputally stat $on_gpu -t 1ms
+	let_time_run
+	record_workload drm.rec --source drm
+	gputally report drm.rec --summary -m VsThreads,CsThreads --format csv | values >actual
+	equal "VsThreads 120000 CsThreads 65536" "$(xargs <actual)"
 }
 
 run_tests

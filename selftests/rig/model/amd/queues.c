@@ -53,8 +53,15 @@ void queues_ring_doorbell(struct gpu *gpu, uint32_t doorbell, uint32_t write_poi
 		return;
 	end = write_pointer / engines[queue->kind].pointer_scale;
 	count = (end - queue->read_pointer) % queue->dwords;
+	/*
+	 * Linux 6.1 resumes a compute ring where it left off, which the model has forgotten. The
+	 * rest of that ring is NOPs, so it does no harm to start at 0, even a whole lap before.
+	 */
+	if (!count && queue->kind == COMPUTE_QUEUE && !queue->has_run)
+		count = queue->dwords;
 	if (!count)
 		return;
+	queue->has_run = true;
 
 	if (queue->page_table)
 		gmc_set_page_table(gpu, queue->vmid, queue->page_table);

@@ -74,7 +74,8 @@ static void obey(struct gpu *gpu, enum smu_message message, uint32_t argument)
 	switch (message) {
 	case SMU_ENABLE_FEATURES:
 		gpu->soc->smu_features_run = true;
-		STORED(gpu, SIGN_OF_LIFE) = 1;
+		/* In a guest, amdgpu would try to reset a live gfx9 chip before it binds again. */
+		STORED(gpu, SIGN_OF_LIFE) = !is_gfx(gpu, GFX9);
 		break;
 	case SMU_DISABLE_FEATURES:
 		gpu->soc->smu_features_run = false;

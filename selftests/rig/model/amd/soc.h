@@ -28,6 +28,7 @@ struct queue {
 	uint32_t id;			/* as interrupts name it; for SDMA, the engine */
 	uint64_t base, report;		/* the addresses of the ring and of its read pointer */
 	uint32_t dwords, read_pointer;
+	bool has_run;			/* since it was mapped */
 	unsigned int vmid;		/* of those addresses */
 	uint64_t page_table;		/* of that VMID, if MES has mapped the queue */
 };
