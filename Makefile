@@ -49,7 +49,7 @@ build/libgputally.so: $(LIB_OBJECTS) lib/libgputally.map
 	ln -sf $(@F).$(SOVERSION) $@
 
 build/gputally: $(TOOL_OBJECTS) build/libgputally.a
-	$(CC) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs $(TOOL_PACKAGES)) -lcsv
+	$(CC) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs $(TOOL_PACKAGES)) -lcsv -lm
 
 build/examples/%: build/obj/Documentation/examples/%.o build/libgputally.a
 	@mkdir -p $(@D)

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* What each option is called, and what it does to struct options. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "files.h"
 #include "options.h"
+#include "measure/sequence.h"
 #include "select/select.h"
 
 const struct known_option known_options[OPT_COUNT] = {
@@ -21,7 +23,7 @@ const struct known_option known_options[OPT_COUNT] = {
 	[OPT_OUTPUT] = { "output", 'o', "FILE",
 		"where to write; - is standard output" },
 	[OPT_ALL] = { "all", 0, NULL,
-		"list: also what the GPU lacks; stat: the whole set, in passes" },
+		"list: also what the GPU lacks; diff: every row; else: in passes" },
 	[OPT_SUMMARY] = { "summary", 0, NULL,
 		"totals, instead of a row for each interval" },
 	[OPT_BY] = { "by", 0, "WHAT",
@@ -59,13 +61,19 @@ const struct known_option known_options[OPT_COUNT] = {
 	[OPT_CHIP] = { "chip", 0, "CHIP",
 		"such as gfx90a or tglgt2, in place of a GPU" },
 	[OPT_FAIL_ABOVE] = { "fail-above", 0, "M=5%",
-		"exit with 1 if that metric rose by more; repeatable" },
+		"exit with 1 if M rose by over 5% of its old value; repeatable" },
 	[OPT_FAIL_BELOW] = { "fail-below", 0, "M=5%",
-		"likewise, if it fell by more" },
+		"likewise if M fell. With a unit, as in M=2ms, both limit M itself" },
 	[OPT_HELP] = { "help", 'h', NULL,
 		"show this" },
 	[OPT_KERNEL] = { "kernel", 0, "PATTERN",
 		"of rocprofiler's results, only the kernels whose name has this" },
+	[OPT_REPEAT] = { "repeat", 'r', "N",
+		"run COMMAND N times, for the mean and the spread" },
+	[OPT_RUN] = { "run", 0, "N",
+		"of a file that holds several runs, only this one" },
+	[OPT_WORK] = { "work", 0, "METRIC",
+		"what counts units of work (default: shader threads or waves)" },
 };
 
 struct unit {
@@ -167,17 +175,32 @@ static uint32_t parse_cu_mask(const struct command *command, const char *text)
 	return mask;
 }
 
+static size_t parse_count(const struct command *command, const char *text, long max)
+{
+	char *end;
+	long count = strtol(text, &end, 10);
+
+	if (*end || count < 1 || count > max)
+		bad_usage(command, "\"%s\" is not a number from 1 to %ld", text, max);
+	return count;
+}
+
+/* A bare number is refused: with its "%" forgotten, a limit would let every change pass. */
 static void add_limit(const struct command *command, struct options *options, char *text,
 		      bool is_drop)
 {
 	char *number = strrchr(text, '='), *end = number;
-	double percent = number ? strtod(number + 1, &end) : 0;
+	double amount = number ? strtod(number + 1, &end) : 0;
+	const char *unit = number ? end + strspn(end, " ") : "";
 
-	if (!number || number == text || end == number + 1 || !(percent >= 0) ||
-	    strcmp(end + strspn(end, " "), "%") != 0)
-		bad_usage(command, "\"%s\" is not a limit such as GpuTime=5%%", text);
+	if (number == text || !*unit || end == number + 1 || !(amount >= 0) ||
+	    (strcmp(unit, "%") != 0 && !isalpha((unsigned char)*unit)))
+		bad_usage(command,
+			  "\"%s\" is not a limit such as GpuTime=5%% for a change, or GpuTime=100ms or PsThreads=5000%s for a value",
+			  text, OWN_UNIT);
 	*number = '\0';
-	options->limits[options->limit_count++] = (struct limit){ text, percent, is_drop };
+	options->limits[options->limit_count++] =
+		(struct limit){ text, amount, *unit == '%' ? NULL : unit, is_drop };
 }
 
 static void set_mode(const struct command *command, struct options *options,
@@ -292,6 +315,15 @@ void apply_option(const struct command *command, struct options *options, enum o
 	case OPT_FORCE:
 		options->stream_flags |= GPUTALLY_STREAM_FORCE;
 		break;
+	case OPT_REPEAT:
+		options->repeats = parse_count(command, argument, MAX_REPEATS);
+		break;
+	case OPT_RUN:
+		options->run = parse_count(command, argument, INT32_MAX);
+		break;
+	case OPT_WORK:
+		options->work = argument;
+		break;
 	case OPT_HELP:
 	case OPT_COUNT:
 		break;
@@ -307,6 +339,12 @@ void check_combination(const struct command *command, const struct options *opti
 	if (options->by_kernel && command->max_operands < 0)
 		bad_usage(command,
 			  "--by kernel is for rocprofiler's results: the GPU's counters do not name a kernel");
+	if (options->repeats && (!options->operands[0] || options->turn_ns))
+		bad_usage(command, "-r needs a COMMAND to repeat, and does not go with --rotate");
+	if (options->repeats > 1 && (options->calc_flags & GPUTALLY_CALC_BY_CONTEXT))
+		bad_usage(command, "contexts have other ids in each run: use --by marker with -r");
+	if (options->repeats > 1 && !options->printer->averaged_runs)
+		bad_usage(command, "-r is not for the format %s", options->printer->name);
 	if (options->input && options->metrics)
 		bad_usage(command, "give -m or --input, not both");
 	if (options->chip && options->device)

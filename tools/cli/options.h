@@ -43,16 +43,23 @@ enum option_id {
 	OPT_FAIL_BELOW,
 	OPT_HELP,
 	OPT_KERNEL,
+	OPT_REPEAT,
+	OPT_RUN,
+	OPT_WORK,
 	OPT_COUNT
 };
 
 /* The options of a command. Every command takes --help. */
 #define OPTIONS(...)	((const enum option_id[]){ __VA_ARGS__, OPT_HELP, OPT_COUNT })
 
+/* In a limit, this stands for whichever unit the metric has. */
+#define OWN_UNIT	"abs"
+
 /* --fail-above, or --fail-below */
 struct limit {
 	const char *metric;
-	double percent;
+	double amount;
+	const char *unit;	/* of a limit on the value; NULL for a change in percent */
 	bool is_drop;
 };
 
@@ -67,6 +74,9 @@ struct options {
 	const char *export_to;
 	const char *sysinfo;
 	const char *kernel;
+	const char *work;
+	size_t repeats;	/* 0 without -r */
+	size_t run;	/* counts from 1; 0 without --run */
 	uint64_t period_ns;
 	uint64_t duration_ns;
 	uint64_t turn_ns;

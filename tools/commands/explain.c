@@ -224,6 +224,7 @@ static int explain_recording_or_gpu(const struct options *options)
 
 	if (path) {
 		replay_open(&replay, path);
+		replay_choose_run(&replay, options);
 		breakdown.target = gputally_recording_target(replay.recording);
 		breakdown.set = set_of_recording(catalog, replay.recording, options);
 	} else {
@@ -262,7 +263,7 @@ const struct command explain_command = {
 	.purpose = "Show a metric's formula and constants, and a recording's raw counts for it",
 	.examples = "explain EuActive run.rec",
 	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_CATALOG, OPT_FORMAT, OPT_SOURCE, OPT_CHIP,
-			   OPT_SYSINFO, OPT_KERNEL),
+			   OPT_SYSINFO, OPT_KERNEL, OPT_RUN),
 	.prints = DOCUMENT_EXPLANATION,
 	.operand = "the metric",
 	.max_operands = INT_MAX,

@@ -23,7 +23,7 @@ static bool write_export(FILE *out, void *context)
 	struct job *job = context;
 	struct gputally_error error;
 	int ret = job->calc ? export_perfetto(&job->replay, job->calc, out, &error) :
-			      export_i915_perf(job->replay.recording, out, &error);
+			      export_i915_perf(&job->replay, out, &error);
 
 	job->is_damaged = ret == -EBADMSG;
 	if (ret)
@@ -73,6 +73,7 @@ static int run_export(const struct options *options)
 		bad_usage(&export_command, "-d is for rocprofiler's results");
 	catalog = load_catalogs(options);
 	replay_open(&job.replay, job.path);
+	replay_choose_run(&job.replay, options);
 	if (is_perfetto)
 		job.calc = calc_of_recording(catalog, &job.replay, options, NULL);
 	written = write_whole_file(options->output, write_export, &job);
@@ -88,7 +89,7 @@ const struct command export_command = {
 	.purpose = "Write a recording as a trace for Perfetto, or for i915-perf-reader and gpuvis",
 	.examples = "export run.rec --to perfetto -o run.json",
 	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_OUTPUT, OPT_TO, OPT_CATALOG,
-			   OPT_PER_INSTANCE, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE),
+			   OPT_PER_INSTANCE, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE, OPT_RUN),
 	.operand = "the recording",
 	.needs_output = true,
 	.max_operands = INT_MAX,

@@ -2,9 +2,10 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "measure/markers.h"
 #include "select/select.h"
 
-static int run_mark(const struct options *options)
+static void mark_through_device(const struct options *options)
 {
 	/* It is never started, so the least ring will do. */
 	struct gputally_stream_options stream_options = { sizeof(stream_options), .ring_size = 1 };
@@ -17,6 +18,12 @@ static int run_mark(const struct options *options)
 		errx(1, "%s", error.message);
 	gputally_stream_close(stream);
 	gputally_device_close(device);
+}
+
+static int run_mark(const struct options *options)
+{
+	if (options->device || !request_marker(options->operands[0]))
+		mark_through_device(options);
 	return EXIT_SUCCESS;
 }
 

@@ -29,7 +29,8 @@ static int append(const struct gputally_record *record, void *context, struct gp
 static void tell_outcome(struct measurement *measurement, const char *path)
 {
 	const struct gputally_producer *counts = gputally_stream_counts(measurement->stream);
-	const struct gputally_totals *totals = gputally_calc_totals(*measurement->calcs);
+	const struct gputally_totals *totals =
+		gputally_calc_totals(measurement->calcs[measurement->pass]);
 	char unmeasured[CELL_SIZE], all[CELL_SIZE];
 
 	warnx("wrote %" PRIu64 " samples to %s, and lost %" PRIu64, (uint64_t)counts->delivered,
@@ -43,11 +44,13 @@ static void tell_outcome(struct measurement *measurement, const char *path)
 /* Returns false, after a message, if @file could not be written. */
 static bool write_recording(struct measurement *measurement, FILE *file, const char *path)
 {
-	struct recorder recorder = { file, *measurement->calcs, &measurement->facts };
+	const struct gputally_pass *pass = &measurement->passes[measurement->pass];
+	struct recorder recorder = { file, measurement->calcs[measurement->pass],
+				     &measurement->facts };
 	struct gputally_error error;
 
-	if (gputally_recording_begin(file, measurement->target, measurement->passes->set,
-				     measurement->passes->metrics, &error) ||
+	if (gputally_recording_begin(file, measurement->target, pass->set, pass->metrics, &error) ||
+	    sequence_write(&measurement->sequence, file, &error) ||
 	    run_facts_write_start(&measurement->facts, file, &error)) {
 		warnx("%s", error.message);
 		return false;
@@ -76,6 +79,16 @@ static bool write_output(struct measurement *measurement, const struct output_fi
 	return written;
 }
 
+static bool write_runs(struct measurement *measurement, const struct output_file *output)
+{
+	do {
+		if (!write_output(measurement, output))
+			return false;
+	} while (measurement_start_next(measurement));
+	measurement->failed |= !measurement_ran_to_end(measurement);
+	return true;
+}
+
 static int run_record(const struct options *options)
 {
 	struct measurement measurement;
@@ -83,9 +96,9 @@ static int run_record(const struct options *options)
 
 	if (!strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		errx(EXIT_USAGE, "a recording is binary: send it to a file or a pipe");
-	measurement_open(&measurement, options, true);
+	measurement_open(&measurement, options, false);
 	if (measurement_start(&measurement, &output)) {
-		if (write_output(&measurement, &output)) {
+		if (write_runs(&measurement, &output)) {
 			measurement.failed |= !output_close(&output);
 		} else {
 			measurement.failed = true;
@@ -97,12 +110,12 @@ static int run_record(const struct options *options)
 
 const struct command record_command = {
 	.name = "record",
-	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] -o FILE [-- COMMAND]",
+	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-r N] -o FILE [-- COMMAND]",
 	.purpose = "Save raw samples, with all that is needed to decode them anywhere",
-	.examples = "record -o run.rec -- glxgears",
+	.examples = "record -o run.rec -- glxgears\nrecord -r 5 --all -o runs.rec -- ./frame",
 	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_METRICS, OPT_PERIOD, OPT_TIME, OPT_OUTPUT,
 			   OPT_CATALOG, OPT_RING_SIZE, OPT_OWNER, OPT_POLLED, OPT_SOURCE,
-			   OPT_STAGES, OPT_CU_MASK, OPT_FORCE, OPT_INPUT),
+			   OPT_STAGES, OPT_CU_MASK, OPT_FORCE, OPT_INPUT, OPT_ALL, OPT_REPEAT),
 	.needs_output = true,
 	.max_operands = -1,
 	.run = run_record,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "compare/compare.h"
 #include "import/dispatches/dispatches.h"
 #include "measure/replay.h"
 #include "output/output.h"
@@ -43,7 +44,22 @@ static int report(const char *path, struct replay *replay, struct results *resul
 	return ret && ret != -ENODATA ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int report_recording(const struct options *options)
+/* The totals of all passes in one result, and their means over the repeats. */
+static int report_all_runs(struct replay *replay, const struct options *options)
+{
+	static struct side side;
+
+	side = (struct side){ .runs.is_complete = true, .runs.by_marker = options->calc_flags &
+								      GPUTALLY_CALC_BY_MARKER };
+	side_read_recording(&side, replay, options);
+	print_averages(&side.shown, &side.runs, options->printer);
+	fflush(stdout);
+	for (size_t i = 0; i < side.problem_count; i++)
+		warnx("%s", side.problems[i]);
+	return side.is_damaged ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int report_one_run(struct replay *replay, const struct options *options)
 {
 	struct gputally_catalog *catalog = load_catalogs(options);
 	struct results results = {
@@ -51,16 +67,30 @@ static int report_recording(const struct options *options)
 		.details = options->calc_flags & GPUTALLY_CALC_DETAILS,
 		.by_marker = options->calc_flags & GPUTALLY_CALC_BY_MARKER,
 	};
+	int status;
+
+	replay_choose_run(replay, options);
+	results.target = gputally_recording_target(replay->recording);
+	results.calc = calc_of_recording(catalog, replay, options, &results.set);
+	status = report(replay->path, replay, &results, options->summary);
+	gputally_calc_free(results.calc);
+	gputally_catalog_free(catalog);
+	return status;
+}
+
+static int report_recording(const struct options *options)
+{
 	struct replay replay;
 	int status;
 
 	replay_open(&replay, options->operands[0]);
-	results.target = gputally_recording_target(replay.recording);
-	results.calc = calc_of_recording(catalog, &replay, options, &results.set);
-	status = report(options->operands[0], &replay, &results, options->summary);
-	gputally_calc_free(results.calc);
+	/* Contexts have other ids in each run. */
+	if (replay.sequence.runs > 1 && options->summary && !options->run &&
+	    !(options->calc_flags & GPUTALLY_CALC_BY_CONTEXT))
+		status = report_all_runs(&replay, options);
+	else
+		status = report_one_run(&replay, options);
 	replay_close(&replay);
-	gputally_catalog_free(catalog);
 	return status;
 }
 
@@ -82,7 +112,8 @@ const struct command report_command = {
 	.examples = "report run.rec --summary\nreport run.rec -m GpuBusy --format csv\n"
 		    "report rocprof-out/ --by kernel",
 	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_SUMMARY, OPT_BY, OPT_DETAILS, OPT_CATALOG,
-			   OPT_FORMAT, OPT_PER_INSTANCE, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE),
+			   OPT_FORMAT, OPT_PER_INSTANCE, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE,
+			   OPT_RUN),
 	.prints = DOCUMENT_INTERVALS,
 	.operand = "the recording",
 	.max_operands = INT_MAX,

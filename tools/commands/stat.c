@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "compare/compare.h"
 #include "measure/measure.h"
 #include "output/output.h"
 #include "select/select.h"
@@ -10,6 +11,7 @@
 struct stat_run {
 	struct measurement measurement;
 	uint64_t last_time, elapsed_ticks;	/* by the GPU's clock */
+	struct side side;			/* the runs so far, if they are averaged */
 };
 
 /* The time between two turns counts too, even if they are of different streams. */
@@ -49,18 +51,6 @@ static int feed(const struct gputally_record *record, void *context, struct gput
 				  error);
 }
 
-/* Another run's counts are of use only if the command did all its work again. */
-static bool start_next_pass(struct measurement *measurement)
-{
-	if (measurement->turn_ns || measurement->pass + 1 == measurement->pass_count ||
-	    measurement->failed || measurement->child.interrupted)
-		return false;
-	child_await(&measurement->child, false);
-	return !measurement->child.interrupted && !child_exit_status(&measurement->child) &&
-	       measurement_reopen(measurement, measurement->pass + 1) &&
-	       measurement_start(measurement, NULL);
-}
-
 static bool print_results(FILE *out, void *context)
 {
 	const struct stat_run *run = context;
@@ -88,9 +78,9 @@ static bool print_results(FILE *out, void *context)
 	/* Only now, so that the command keeps the real standard output. */
 	dup2(fileno(out), STDOUT_FILENO);
 	if (measurement->pass_count == 1)
-		all->printer->totals(all);
+		measurement->options->printer->totals(all);
 	else
-		all->printer->pass_totals(all, count);
+		measurement->options->printer->pass_totals(all, count);
 
 	for (size_t i = 0; i < count; i++)
 		warn_of_gaps(&all[i]);
@@ -98,6 +88,50 @@ static bool print_results(FILE *out, void *context)
 		warnx("it ended before the pass for %s", measurement->passes[i].metrics);
 	free(all);
 	return !fflush(stdout);
+}
+
+/* Markers are matched between passes in the same way as between repeats. */
+static bool is_averaged(const struct measurement *measurement)
+{
+	return measurement->options->repeats > 1 ||
+	       (measurement->pass_count > 1 && (measurement->options->calc_flags & CALC_GROUPS));
+}
+
+/* A run that was cut short would spoil the mean, so it counts only if it is its pass's first. */
+static void add_run(struct stat_run *run)
+{
+	const struct measurement *measurement = &run->measurement;
+	struct gputally_calc *calc = measurement->calcs[measurement->pass];
+	bool is_whole = !measurement->failed && !measurement->child.interrupted &&
+			!child_exit_status(&measurement->child);
+	bool is_first = measurement->sequence.run < measurement->pass_count;
+	bool by_marker = measurement->options->calc_flags & GPUTALLY_CALC_BY_MARKER;
+
+	run->side.runs.by_marker = by_marker;
+	run->side.runs.is_complete = is_whole;
+	if (!is_whole && !is_first) {
+		warnx("run %zu did not end well, and is left out", measurement->sequence.run + 1);
+		return;
+	}
+	side_add_gpu(&run->side, measurement->target);
+	side_add_totals(&run->side, gputally_calc_totals(calc));
+	averages_add_calc(&run->side.shown, calc, measurement->pass);
+	run->side.runs.repeats += !measurement->pass;
+	if (is_first || gputally_calc_totals(calc)->losses)
+		warn_of_gaps(&(struct results){ .calc = calc, .by_marker = by_marker });
+}
+
+static void print_means(FILE *out, struct stat_run *run)
+{
+	struct measurement *measurement = &run->measurement;
+	struct averaged_runs *runs = &run->side.runs;
+
+	measurement->failed |= !measurement_ran_to_end(measurement);
+	runs->is_complete &= !measurement->failed;
+	runs->passes = measurement->pass_count;
+	dup2(fileno(out), STDOUT_FILENO);
+	print_averages(&run->side.shown, runs, measurement->options->printer);
+	fflush(stdout);
 }
 
 /* A run whose file, which a collector watches, still tells of the run before; or NULL. */
@@ -135,23 +169,25 @@ static int run_stat(const struct options *options)
 		unreported = measurement;
 		atexit(report_failure);
 	}
-	measurement_open(measurement, options, false);
-	if (measurement->pass_count > 1 && !measurement->turn_ns)
-		warnx("these metrics take %zu passes, so %s runs that often",
-		      measurement->pass_count, options->operands[0]);
+	measurement_open(measurement, options, true);
 	if (!measurement_start(measurement, replaces ? NULL : &output)) {
 		report_failure();
 		return measurement_close(measurement);
 	}
 	do {
 		measurement_run(measurement, feed, &run);
-	} while (start_next_pass(measurement));
+		if (is_averaged(measurement))
+			add_run(&run);
+	} while (measurement_start_next(measurement));
 
 	if (replaces) {
 		unreported = NULL;
 		measurement->failed |= !write_whole_file(options->output, print_results, &run);
 	} else {
-		print_results(output.file, &run);
+		if (is_averaged(measurement))
+			print_means(output.file, &run);
+		else
+			print_results(output.file, &run);
 		fclose(output.file);
 	}
 	measurement->failed |= !measurement->calcs[measurement->pass_count - 1];
@@ -160,13 +196,14 @@ static int run_stat(const struct options *options)
 
 const struct command stat_command = {
 	.name = "stat",
-	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-o FILE] [-- COMMAND]",
+	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-r N] [-o FILE] [-- COMMAND]",
 	.purpose = "Measure the whole GPU, and print each metric's total and range",
-	.examples = "stat -- glxgears\nstat -m GpuBusy,EuActive -t 2s --format csv",
+	.examples = "stat -- glxgears\nstat -m GpuBusy,EuActive -t 2s --format csv\n"
+		    "stat -r 5 -- ./frame",
 	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_METRICS, OPT_PERIOD, OPT_TIME, OPT_OUTPUT,
 			   OPT_ALL, OPT_BY, OPT_CATALOG, OPT_FORMAT, OPT_RING_SIZE, OPT_OWNER,
 			   OPT_POLLED, OPT_SOURCE, OPT_PER_INSTANCE, OPT_STAGES, OPT_CU_MASK,
-			   OPT_FORCE, OPT_INPUT, OPT_ROTATE),
+			   OPT_FORCE, OPT_INPUT, OPT_ROTATE, OPT_REPEAT),
 	.prints = DOCUMENT_TOTALS,
 	.max_operands = -1,
 	.run = run_stat,

@@ -34,8 +34,10 @@ static bool start_counters_and_command(struct measurement *measurement)
 	/* If no sample ever comes, that is reported at the end. */
 	gputally_stream_sync(measurement->stream, NULL);
 
-	if (measurement->options->operands[0])
+	if (measurement->options->operands[0]) {
+		marker_socket_open(&measurement->markers);
 		return child_spawn(&measurement->child);
+	}
 	if (!measurement->options->duration_ns && isatty(STDERR_FILENO))
 		warnx("measuring until Ctrl-C");
 	return true;
@@ -49,7 +51,7 @@ bool measurement_start(struct measurement *measurement, struct output_file *outp
 {
 	if (output)
 		output_reserve(output, measurement->options->output ?: "-");
-	if ((measurement->pass || child_watch_signals(&measurement->child)) &&
+	if ((measurement->sequence.run || child_watch_signals(&measurement->child)) &&
 	    start_counters_and_command(measurement) && (!output || output_truncate(output)))
 		return true;
 	if (output)
@@ -138,13 +140,14 @@ static void set_timer(int fd, uint64_t ns)
 static enum outcome follow(const struct run *run)
 {
 	struct measurement *measurement = run->measurement;
-	enum { STREAM, PIPE, SIGNALS, TIME, TURN };
+	enum { STREAM, PIPE, SIGNALS, TIME, TURN, MARKERS };
 	struct pollfd fds[] = {
 		[STREAM] = { -1, POLLIN },
 		[PIPE] = { -1, POLLOUT },
 		[SIGNALS] = { measurement->child.signals, POLLIN },
 		[TIME] = { timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), POLLIN },
 		[TURN] = { timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), POLLIN },
+		[MARKERS] = { measurement->markers.fd, POLLIN },
 	};
 	enum outcome outcome = GOING;
 
@@ -167,6 +170,8 @@ static enum outcome follow(const struct run *run)
 		} else if (fds[TURN].revents) {
 			outcome = next_turn(run);
 			set_timer(fds[TURN].fd, measurement->turn_ns);
+		} else if (fds[MARKERS].revents) {
+			marker_socket_serve(&measurement->markers, measurement->stream);
 		}
 	}
 	close(fds[TIME].fd);
@@ -201,6 +206,7 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 	/* A capture that ends by itself can deliver its END record while it is followed. */
 	measurement->facts.ending = ENDING_FAILURE;
 	outcome = follow(&run);
+	marker_socket_close(&measurement->markers);
 	note_ending(measurement, outcome);
 	/* The end of a DRM driver's stream does this itself. */
 	if (outcome == DONE && measurement->options->source != &drm_source)
@@ -209,4 +215,35 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 		warnx("the GPU took fewer than two samples, so nothing was measured");
 		measurement->failed = true;
 	}
+}
+
+/* Another run's counts are of use only if the command did all its work again. */
+bool measurement_start_next(struct measurement *measurement)
+{
+	struct sequence *sequence = &measurement->sequence;
+	size_t pass = (sequence->run + 1) % sequence->passes;
+
+	if (sequence->run + 1 == sequence->runs || measurement->failed ||
+	    measurement->child.interrupted)
+		return false;
+	child_await(&measurement->child, false);
+	if (measurement->child.interrupted || child_exit_status(&measurement->child))
+		return false;
+	gputally_calc_free(measurement->calcs[pass]);
+	measurement->calcs[pass] = NULL;
+	if (!measurement_reopen(measurement, pass))
+		return false;
+	sequence->run++;
+	run_facts_free(&measurement->facts);
+	run_facts_gather(&measurement->facts, measurement->options->operands);
+	return measurement_start(measurement, NULL);
+}
+
+bool measurement_ran_to_end(const struct measurement *measurement)
+{
+	const struct sequence *sequence = &measurement->sequence;
+
+	if (sequence->run + 1 < sequence->runs)
+		warnx("it ended after run %zu of %zu", sequence->run + 1, sequence->runs);
+	return sequence->run + 1 == sequence->runs;
 }

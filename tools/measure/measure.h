@@ -8,6 +8,7 @@
 
 #include "backlog.h"
 #include "cli/files.h"
+#include "markers.h"
 #include "replay.h"
 #include "select/select.h"
 
@@ -37,11 +38,13 @@ struct measurement {
 	/* For each pass that has been reached. record uses its calc only to find the losses. */
 	struct gputally_calc **calcs;
 	uint64_t turn_ns;	/* if the passes are rotated */
+	struct sequence sequence;	/* of the command's runs */
 
 	struct gputally_stream *stream;
 	const struct gputally_target *target;
 	struct backlog *backlog;	/* if the records are written to a pipe */
 	struct child child;
+	struct marker_socket markers;
 	struct run_facts facts;	/* with the ending, from just before the END record */
 	uint64_t samples;
 	bool failed;
@@ -49,7 +52,7 @@ struct measurement {
 
 /* streams.c */
 void measurement_open(struct measurement *measurement, const struct options *options,
-		      bool one_pass);
+		      bool may_rotate);
 bool measurement_reopen(struct measurement *measurement, size_t pass);
 int measurement_configure(struct measurement *measurement, size_t pass);
 int measurement_close(struct measurement *measurement);
@@ -57,5 +60,9 @@ int measurement_close(struct measurement *measurement);
 /* measure.c */
 bool measurement_start(struct measurement *measurement, struct output_file *output);
 void measurement_run(struct measurement *measurement, record_fn on_record, void *context);
+/* Starts the next pass or repeat, with a new calc. False if there is none, or it is of no use. */
+bool measurement_start_next(struct measurement *measurement);
+/* Returns whether the command has run for every pass and repeat, and warns if it has not. */
+bool measurement_ran_to_end(const struct measurement *measurement);
 
 #endif

@@ -84,6 +84,13 @@ const struct gputally_set *set_of_recording(struct gputally_catalog *catalog,
 	return set_to_report(catalog, recording, options);
 }
 
+const char *metrics_to_report(const struct gputally_recording *recording,
+			      const struct options *options)
+{
+	return options->metrics || options->set ? options->metrics :
+						  gputally_recording_metrics(recording);
+}
+
 /* Also gives its @set, unless that is NULL. */
 struct gputally_calc *calc_of_recording(struct gputally_catalog *catalog,
 					const struct replay *replay,
@@ -92,15 +99,23 @@ struct gputally_calc *calc_of_recording(struct gputally_catalog *catalog,
 {
 	const struct gputally_recording *recording = replay->recording;
 	const struct gputally_set *chosen = set_of_recording(catalog, recording, options);
-	const char *metrics = options->metrics;
+	const char *metrics = metrics_to_report(recording, options);
 
-	if (!metrics && !options->set)
-		metrics = gputally_recording_metrics(recording);
 	check_metrics(chosen, metrics);
 	if (set)
 		*set = chosen;
 	return make_calc(replay->path, chosen, gputally_recording_target(recording), metrics,
 			 options->calc_flags);
+}
+
+/* If the first record cannot be read, the library says so again to whoever asks next. */
+static void read_ahead(struct replay *replay)
+{
+	replay->has_ended = false;
+	if (is_from_igt(gputally_recording_target(replay->recording)) ||
+	    gputally_recording_next(replay->recording, &replay->ahead, NULL) <= 0)
+		replay->ahead = NULL;
+	replay->sequence = sequence_read(replay->ahead);
 }
 
 void replay_open(struct replay *replay, const char *path)
@@ -110,6 +125,65 @@ void replay_open(struct replay *replay, const char *path)
 	*replay = (struct replay){ .path = path, .file = open_input(path) };
 	if (gputally_recording_open(replay->file, &replay->recording, &error))
 		errx(1, "%s: %s", path, error.message);
+	read_ahead(replay);
+}
+
+bool replay_has_next_run(const struct replay *replay)
+{
+	return replay->sequence.run + 1 < replay->sequence.runs;
+}
+
+int replay_next_run(struct replay *replay, struct gputally_error *error)
+{
+	struct sequence last = replay->sequence;
+	struct gputally_recording *next;
+	int ret;
+
+	if (ungetc(getc(replay->file), replay->file) == EOF) {
+		snprintf(error->message, sizeof(error->message),
+			 "the recording is truncated after run %zu of %zu", last.run + 1,
+			 last.runs);
+		return -ENODATA;
+	}
+	ret = gputally_recording_open(replay->file, &next, error);
+	if (ret)
+		return ret;
+	run_facts_free(&replay->facts);
+	replay->facts = (struct run_facts){};
+	gputally_recording_close(replay->recording);
+	replay->recording = next;
+	read_ahead(replay);
+	if (replay->sequence.run == last.run + 1 && replay->sequence.runs == last.runs &&
+	    replay->sequence.passes == last.passes)
+		return 0;
+	ret = replay->ahead ? 0 : gputally_recording_next(next, &replay->ahead, error);
+	if (ret < 0)
+		return ret;
+	snprintf(error->message, sizeof(error->message),
+		 "the recording is damaged: run %zu of %zu is missing", last.run + 2, last.runs);
+	return -EBADMSG;
+}
+
+static int skip_record(const struct gputally_record *record, void *context,
+		       struct gputally_error *error)
+{
+	return 0;
+}
+
+void replay_choose_run(struct replay *replay, const struct options *options)
+{
+	size_t runs = replay->sequence.runs;
+	struct gputally_error error;
+
+	if (options->run > runs)
+		errx(1, "%s has no run %zu: its last is %zu", replay->path, options->run, runs);
+	if (!options->run && runs > 1)
+		warnx("%s has %zu runs, and this is the first: choose another with --run",
+		      replay->path, runs);
+	while (replay->sequence.run + 1 < options->run)
+		if (replay_all(replay, skip_record, NULL, &error) ||
+		    replay_next_run(replay, &error))
+			errx(1, "%s: %s", replay->path, error.message);
 }
 
 void replay_close(struct replay *replay)

@@ -49,6 +49,24 @@ static void take_note(struct replay *replay, const struct gputally_record *recor
 		run_facts_read(&replay->facts, key, value);
 }
 
+int replay_next(struct replay *replay, const struct gputally_record **record,
+		struct gputally_error *error)
+{
+	int ret = 1;
+
+	if (replay->has_ended && replay_has_next_run(replay))
+		return 0;
+	*record = replay->ahead;
+	replay->ahead = NULL;
+	if (!*record)
+		ret = gputally_recording_next(replay->recording, record, error);
+	if (ret > 0) {
+		replay->has_ended = (*record)->type == GPUTALLY_RECORD_END;
+		take_note(replay, *record);
+	}
+	return ret;
+}
+
 /* Returns 0 or a negative errno; -ENODATA if the file is cut short, and -EINTR after Ctrl-C. */
 int replay_all(struct replay *replay, record_fn on_record, void *context,
 	       struct gputally_error *error)
@@ -68,8 +86,7 @@ int replay_all(struct replay *replay, record_fn on_record, void *context,
 		sigaction(SIGINT, &action, NULL);
 
 	while (!ret && !interrupted && !ferror(stdout) &&
-	       (ret = gputally_recording_next(replay->recording, &record, error)) > 0) {
-		take_note(replay, record);
+	       (ret = replay_next(replay, &record, error)) > 0) {
 		ret = on_record(record, context, error);
 		show_progress(&progress, replay);
 	}

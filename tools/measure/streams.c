@@ -108,23 +108,41 @@ static uint64_t choose_turn(const struct options *options)
 	return least > DEFAULT_TURN_NS ? least : DEFAULT_TURN_NS;
 }
 
-void measurement_open(struct measurement *measurement, const struct options *options, bool one_pass)
+/* Divides the passes and the repeats into runs of the command. */
+static void plan_runs(struct measurement *measurement, bool may_rotate)
+{
+	const struct options *options = measurement->options;
+	size_t passes = measurement->pass_count;
+	uint64_t groups = options->calc_flags & CALC_GROUPS;
+
+	measurement->turn_ns = passes > 1 ? choose_turn(options) : 0;
+	if (measurement->turn_ns ? !may_rotate || groups :
+				   passes > 1 && (groups & GPUTALLY_CALC_BY_CONTEXT))
+		refuse_passes(measurement->passes, passes,
+			      gputally_device_target(measurement->device));
+	if (measurement->turn_ns)
+		passes = 1;
+	measurement->sequence = (struct sequence){ 0, passes * (options->repeats ?: 1), passes };
+	if (passes > 1)
+		warnx("these metrics take %zu passes, so %s runs that often%s", passes,
+		      options->operands[0], options->repeats > 1 ? " for each repeat" : "");
+}
+
+void measurement_open(struct measurement *measurement, const struct options *options,
+		      bool may_rotate)
 {
 	/* Without a slash, the workload's name is looked up in PATH, and is not that file. */
 	if (options->operands[0] && strchr(options->operands[0], '/'))
 		note_input(options->operands[0]);
-	*measurement = (struct measurement){ .options = options, .child.options = options };
+	*measurement = (struct measurement){ .options = options, .child.options = options,
+					     .markers.fd = -1 };
 	run_facts_gather(&measurement->facts, options->operands);
 	measurement->catalog = with_known_sets(load_catalogs(options));
 	measurement->device = open_device(options);
 	measurement->pass_count = choose_passes(measurement->catalog,
 						gputally_device_target(measurement->device),
 						options, &measurement->passes);
-	if (measurement->pass_count > 1 && (one_pass || (options->calc_flags & CALC_GROUPS)))
-		refuse_passes(measurement->passes, measurement->pass_count,
-			      gputally_device_target(measurement->device));
-	if (measurement->pass_count > 1)
-		measurement->turn_ns = choose_turn(options);
+	plan_runs(measurement, may_rotate);
 
 	measurement->calcs = must(calloc(measurement->pass_count, sizeof(struct gputally_calc *)));
 	if (!measurement_reopen(measurement, 0))

@@ -25,7 +25,13 @@ struct scale {
 	double factor;
 };
 
+#define AMOUNT_SIZE	(2 * CELL_SIZE)
+
 struct scale readable_scale(const char *unit, double value);
+/* How many of the unit @to, which may be NULL, make one @from. NAN if they are not alike. */
+double unit_factor(const char *from, const char *to);
+/* For sentences: a number with its unit, as in "1.200 GHz" or "2.5 million threads". */
+const char *format_amount(char text[AMOUNT_SIZE], double value, const char *unit);
 const char *format_scaled(char text[CELL_SIZE], struct scale scale, enum gputally_type type,
 			  enum gputally_status status, union gputally_value value);
 
@@ -115,18 +121,6 @@ struct pass_plan {
 		const char *set, *metrics;
 		char *events;	/* such as "GRBM:0,SQ:4"; empty on Intel */
 	} *passes;
-	size_t count;
-};
-
-/* For diff. */
-struct comparison {
-	bool by_marker;
-	bool by_kernel;	/* the marker of each change is the name of a kernel */
-	struct change {
-		const char *marker, *metric, *unit;
-		const struct gputally_result *a, *b;	/* NULL if that side lacks the row */
-		double percent;				/* of @a; not finite if there is none */
-	} *changes;
 	size_t count;
 };
 

@@ -9,6 +9,7 @@
 
 #include "cli/cli.h"
 
+struct averaged_runs;
 struct comparison;
 struct explanation;
 struct listing;
@@ -23,6 +24,8 @@ struct printer {
 	/* The totals of a run of one pass, and of the first @count passes of a run of several. */
 	void (*totals)(const struct results *results);
 	void (*pass_totals)(const struct results *passes, size_t count);
+	/* The means of a command's runs. */
+	void (*averaged_runs)(const struct averaged_runs *runs);
 
 	/*
 	 * Only for a format whose file a collector may read at any moment. stat replaces

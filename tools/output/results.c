@@ -25,7 +25,7 @@ enum gputally_status range_status(const struct gputally_result *result)
 }
 
 /* The status of a marker or a context as a whole. */
-const char *completeness_name(const struct gputally_context *group)
+const char *completeness_name(enum gputally_completeness completeness)
 {
 	static const char *const names[] = {
 		[GPUTALLY_COMPLETE] = "valid",
@@ -34,7 +34,7 @@ const char *completeness_name(const struct gputally_context *group)
 		[GPUTALLY_LOST] = "lost",
 	};
 
-	return names[group->completeness];
+	return names[completeness];
 }
 
 bool is_complete(const struct results *results)

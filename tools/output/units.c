@@ -44,3 +44,31 @@ const char *format_scaled(char text[CELL_SIZE], struct scale scale, enum gputall
 	}
 	return format_readable(text, type, status, value);
 }
+
+double unit_factor(const char *from, const char *to)
+{
+	struct scale of_from = readable_scale(from, INFINITY), of_to = readable_scale(to, INFINITY);
+
+	/* Units that are alike have the same largest unit. */
+	return to && !strcasecmp(of_from.unit, of_to.unit) ? of_to.factor / of_from.factor : NAN;
+}
+
+const char *format_amount(char text[AMOUNT_SIZE], double value, const char *unit)
+{
+	struct scale scale = readable_scale(unit, value);
+	const char *blank = unit ? " " : "";
+	double size = fabs(value);
+
+	if (isnan(value))
+		snprintf(text, AMOUNT_SIZE, "n/a");
+	else if (scale.unit != unit)
+		snprintf(text, AMOUNT_SIZE, size < 1 ? "%.3g %s" : "%.3f %s", value / scale.factor,
+			 scale.unit);
+	else if (size >= 1e6)
+		snprintf(text, AMOUNT_SIZE, "%.5g %s%s%s", value / (size < 1e9 ? 1e6 : 1e9),
+			 size < 1e9 ? "million" : "billion", blank, unit ?: "");
+	else
+		snprintf(text, AMOUNT_SIZE, size < 1000 ? "%.4g%s%s" : "%.0f%s%s", value, blank,
+			 unit ?: "");
+	return text;
+}

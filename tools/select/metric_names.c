@@ -138,12 +138,12 @@ void check_metrics_anywhere(const struct gputally_catalog *catalog,
 		set_with(catalog, target, NULL, name);
 }
 
-static bool is_calculated(struct gputally_calc *calc, const struct gputally_metric *metric)
+bool calc_has_metric(struct gputally_calc *calc, const char *name)
 {
 	const struct gputally_result *result;
 
-	for (size_t i = 0; (result = gputally_calc_result(calc, i)); i++)
-		if (result->metric == metric)
+	for (size_t i = 0; calc && (result = gputally_calc_result(calc, i)); i++)
+		if (!strcasecmp(gputally_metric_get(result->metric, "name"), name))
 			return true;
 	return false;
 }
@@ -160,8 +160,8 @@ void tell_left_out(const struct gputally_set *set, const struct gputally_target 
 	size_t count = 0;
 
 	for (size_t i = 0; (metric = gputally_set_metric(set, i)); i++)
-		if (!is_calculated(calc, metric) && !gputally_metric_absent(metric, target) &&
-		    count++ < MAX_NAMES_TOLD)
+		if (!calc_has_metric(calc, gputally_metric_get(metric, "name")) &&
+		    !gputally_metric_absent(metric, target) && count++ < MAX_NAMES_TOLD)
 			end += sprintf(end, "%s%s", *names ? ", " : "",
 				       gputally_metric_get(metric, "name"));
 	if (count > MAX_NAMES_TOLD)
@@ -186,6 +186,16 @@ bool is_from_igt(const struct gputally_target *target)
 	const char *source = gputally_target_get(target, "source");
 
 	return source && (!strcmp(source, "i915-perf") || !strcmp(source, "xe-perf"));
+}
+
+struct gputally_calc *try_calc(const struct gputally_set *set, const struct gputally_target *target,
+			       const char *metrics, uint64_t flags)
+{
+	struct gputally_calc_options options = { sizeof(options), metrics, flags };
+	struct gputally_calc *calc;
+
+	gputally_calc_new(set, target, &options, &calc, NULL);
+	return calc;
 }
 
 /* @origin names the file or the set in a message. */

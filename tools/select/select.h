@@ -65,6 +65,11 @@ void tell_left_out(const struct gputally_set *set, const struct gputally_target 
 double timestamp_hz(const struct gputally_target *target);
 bool is_amd(const struct gputally_target *target);
 bool is_from_igt(const struct gputally_target *target);
+/* @calc may be NULL, and @name is in any letter case. */
+bool calc_has_metric(struct gputally_calc *calc, const char *name);
+/* The first returns NULL where the second exits. */
+struct gputally_calc *try_calc(const struct gputally_set *set, const struct gputally_target *target,
+			       const char *metrics, uint64_t flags);
 struct gputally_calc *make_calc(const char *origin, const struct gputally_set *set,
 				const struct gputally_target *target, const char *metrics,
 				uint64_t flags);

@@ -44,6 +44,22 @@ test_the_command_runs_once_for_each_pass()
 }
 
 # shellcheck disable=SC2086
+test_a_recording_holds_every_pass()
+{
+	prepare
+	exits 0 gputally record -d "$address" -p 20ms -m L2CacheHit,FETCH_SIZE,WRITE_SIZE -o rec -- sh work
+	exits 0 gputally report rec --summary --format csv
+	equal "L2CacheHit 75 FETCH_SIZE 32 WRITE_SIZE 32 ran ran" "$(values <out | cat - runs | xargs)"
+	exits 0 gputally diff rec rec -m WRITE_SIZE --fail-below L2CacheHit=75percent --format csv
+	equal "WRITE_SIZE 32" "$(values <out)"
+
+	# The time can be split with the built-in set.
+	exits 0 gputally record -d "$address" -p 20ms -o all -- sh work
+	exits 0 gputally diff all all
+	contains out "idle time stayed at"
+}
+
+# shellcheck disable=SC2086
 test_passes_take_turns_and_say_what_they_cover()
 {
 	prepare

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# diff, and the trace for Perfetto, on made-up recordings.
+# The trace for Perfetto, and the reading of files, on made-up recordings.
 # shellcheck source=selftests/support/tap.sh
 . selftests/support/tap.sh
 
@@ -9,52 +9,6 @@ recording()
 	file=$1
 	shift
 	"$top/selftests/user/cli/make-recording.py" "$@" >"$file"
-}
-
-test_diff_gives_the_change_and_an_exit_status()
-{
-	recording a 60 40
-	recording b 60 46
-	exits 0 gputally diff a b -m Work --format csv
-	same_as out <<-'EOF'
-	metric,a,b,unit,change_percent
-	Work,100,106,"'=a,""b\",6
-	EOF
-	exits 0 gputally diff a b --fail-above work=6% --fail-below Work=0%
-	refuses 1 "Work rose by 6%, and the limit is 5%" gputally diff a b --fail-above Work=5%
-	refuses 1 "Work fell by 5.66%" gputally diff b - --fail-below Work=5.5% <a
-	refuses 2 "is not a limit" gputally diff a b --fail-above Work=5
-
-	recording nothing 0
-	refuses 1 "Work rose by inf%" gputally diff nothing a --fail-above Work=5%
-	exits 0 gputally diff nothing a --format json
-	equal "0 100 null" "$(jq '.metrics[0] | .a, .b, .change_percent' out | xargs)"
-}
-
-test_diff_tells_git_bisect_when_it_cannot_tell()
-{
-	recording a 100
-	recording cut 10 cut
-	recording nothing 0
-	refuses 125 truncated gputally diff a cut --fail-above Work=5%
-	refuses 125 "Inverse cannot be compared" gputally diff a nothing --fail-above Inverse=5%
-	refuses 125 "there is no Wrok to compare" gputally diff a a --fail-above Wrok=5%
-}
-
-test_diff_by_marker()
-{
-	recording a 1 @load 100 '@=d,"w' 10 @old 7
-	recording b 999 @load 50 '@=d,"w' 11 @load 50 @new 3
-	refuses 1 'Work of =d,"w rose by 10%' \
-		gputally diff a b --by marker -m Work --fail-above Work=5% --format csv
-	sed 's/,"'\''=a,""b\\"//' out >rows
-	same_as rows <<-'EOF'
-	marker,metric,a,b,unit,change_percent
-	load,Work,100,100,0
-	"'=d,""w",Work,10,11,10
-	old,Work,7,,
-	new,Work,,3,
-	EOF
 }
 
 # events FILTER: "TIME PHASE NAME VALUE" of those in "trace", in ns after 5 s.

@@ -30,7 +30,7 @@ $(REPLAYERS): build/replay/%: build/obj/fuzz/selftests/user/fuzz/%_fuzzer.o $(LI
 build/fuzz/commands: $(call fuzz_objects,$(COMMAND_OBJECTS))
 build/replay/commands: $(COMMAND_OBJECTS)
 build/fuzz/commands build/replay/commands: build/obj/fuzz/selftests/user/fuzz/exits.o
-build/%/commands: FUZZ_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES)) -lcsv \
+build/%/commands: FUZZ_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES)) -lcsv -lm \
 	$(patsubst %,-Xlinker --wrap=%,exit fopen64 open_memstream fclose fdopen gzdopen gzclose \
 		sqlite3_open_v2 sqlite3_close mmap64 munmap)
 

@@ -67,12 +67,6 @@ void free_kernels(struct kernel_totals *kernels, size_t count);
 /* Says which metrics lack a value or mix passes. @totals is NULL if only dispatches were shown. */
 void warn_of_profile(struct profile *profile, const struct kernel_totals *totals);
 
-/*
- * compare_profiles.c: fills @comparison from the two operands, which stay open until the exit.
- * Returns false, after a warning, if they are of different chips.
- */
-bool compare_profiles(const struct options *options, struct comparison *comparison);
-
 /* print_profile.c: "gputally report" */
 void report_profile(const struct options *options);
 

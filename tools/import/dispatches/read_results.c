@@ -50,6 +50,8 @@ bool is_profile_for(const struct command *command, char *const *paths,
 		if (!stat(paths[0], &status) && S_ISREG(status.st_mode))
 			bad_usage(command, ONLY_FOR_PROFILES, paths[0]);
 	}
+	if (options->run)
+		bad_usage(command, "--run is for recordings");
 	if (options->calc_flags & ~GPUTALLY_CALC_PER_INSTANCE)
 		bad_usage(command,
 			  "rocprofiler's results have no marker, context or --details: try --by kernel");

@@ -243,14 +243,14 @@ static int begin(struct exporter *exporter, const struct gputally_set *set,
 	return 0;
 }
 
-int export_i915_perf(struct gputally_recording *recording, FILE *out, struct gputally_error *error)
+int export_i915_perf(struct replay *replay, FILE *out, struct gputally_error *error)
 {
+	const struct gputally_recording *recording = replay->recording;
 	struct exporter exporter = { .out = out, .target = gputally_recording_target(recording) };
 	int ret = begin(&exporter, gputally_recording_set(recording), error);
 	const struct gputally_record *record;
 
-	while (!ret && !ferror(out) &&
-	       (ret = gputally_recording_next(recording, &record, error)) > 0)
+	while (!ret && !ferror(out) && (ret = replay_next(replay, &record, error)) > 0)
 		ret = translate(&exporter, record, error);
 	if (ret && !has_intact_part(ret))
 		return ret;

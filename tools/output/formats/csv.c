@@ -46,6 +46,11 @@ static void print_pass_totals(const struct results *passes, size_t count)
 	print_and_free(pass_totals_rows(passes, count, &style));
 }
 
+static void print_averaged_runs(const struct averaged_runs *runs)
+{
+	print_and_free(averaged_rows(runs, &style));
+}
+
 /* For numbers and identifiers, which need no quotes. */
 static void print_plain_cell(const char *text)
 {
@@ -162,6 +167,7 @@ const struct printer csv_printer = {
 	.has_groups = true,
 	.totals = print_totals,
 	.pass_totals = print_pass_totals,
+	.averaged_runs = print_averaged_runs,
 	.begin_intervals = print_interval_header,
 	.interval = print_interval,
 	.listing = print_listing,

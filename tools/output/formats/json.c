@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* --format json. Programs read it, so a key stays once it has been released. */
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "formats.h"
+#include "json.h"
 #include "output/digits.h"
 #include "select/select.h"
 
-static json_t *value_to_json(enum gputally_type type, enum gputally_status status,
-			     union gputally_value value)
+json_t *value_to_json(enum gputally_type type, enum gputally_status status,
+		      union gputally_value value)
 {
 	if (status != GPUTALLY_STATUS_VALID)
 		return json_null();
@@ -37,13 +36,12 @@ static void print_json(json_t *json, size_t flags)
 	json_decref(json);
 }
 
-static json_t *real_to_json(double real)
+json_t *real_to_json(double real)
 {
 	return isfinite(real) ? json_real(real) : json_null();
 }
 
-/* Prints the one object that is a command's whole output, and frees it. */
-static void print_document(json_t *json)
+void print_document(json_t *json)
 {
 	print_json(json, JSON_INDENT(2));
 	putchar('\n');
@@ -94,7 +92,8 @@ static json_t *totals_to_json(const struct results *results)
 				json_integer((json_int_t)totals->missed_markers) : NULL);
 }
 
-static json_t *result_to_json(const struct gputally_result *result)
+json_t *named_result_to_json(const char *name, const char *unit,
+			     const struct gputally_result *result)
 {
 	static const char *const statuses[] = {
 		[GPUTALLY_STATUS_VALID] = "valid",
@@ -103,13 +102,19 @@ static json_t *result_to_json(const struct gputally_result *result)
 	};
 
 	return json_pack("{s:s, s:o, s:s?, s:o, s:o, s:s, s:s*}",
-			 "metric", gputally_metric_get(result->metric, "name"),
+			 "metric", name,
 			 "value", value_to_json(result->type, result->status, result->value),
-			 "unit", gputally_metric_get(result->metric, "unit"),
+			 "unit", unit,
 			 "min", value_to_json(result->type, range_status(result), result->min),
 			 "max", value_to_json(result->type, range_status(result), result->max),
 			 "status", statuses[result->status],
 			 "reason", result->reason);
+}
+
+static json_t *result_to_json(const struct gputally_result *result)
+{
+	return named_result_to_json(gputally_metric_get(result->metric, "name"),
+				    gputally_metric_get(result->metric, "unit"), result);
 }
 
 static json_t *metrics_to_json(const struct results *results, size_t group)
@@ -125,7 +130,7 @@ static json_t *metrics_to_json(const struct results *results, size_t group)
 		if (context && context->completeness == GPUTALLY_PARTIAL &&
 		    result->status == GPUTALLY_STATUS_VALID)
 			json_object_set_new(metric, "status",
-					    json_string(completeness_name(context)));
+					    json_string(completeness_name(context->completeness)));
 		json_array_append_new(metrics, metric);
 	}
 	return metrics;
@@ -145,7 +150,7 @@ static json_t *contexts_to_json(const struct results *results)
 					   "intervals", (json_int_t)context->intervals,
 					   "measured_ns", (json_int_t)context->measured_ns,
 					   "unmeasured_ns", (json_int_t)context->unmeasured_ns,
-					   "status", completeness_name(context),
+					   "status", completeness_name(context->completeness),
 					   "metrics", metrics_to_json(results, i));
 
 		json_array_append_new(contexts, must(object));
@@ -153,7 +158,7 @@ static json_t *contexts_to_json(const struct results *results)
 	return contexts;
 }
 
-static json_t *text_to_json(const char *text)
+json_t *text_to_json(const char *text)
 {
 	char *copy = printable(text);
 	json_t *json = *copy ? json_string(copy) : json_null();
@@ -369,31 +374,6 @@ static void print_plan(const struct pass_plan *plan)
 	print_document(json_pack("{s:s, s:o}", "chip", plan->chip, "passes", passes));
 }
 
-static json_t *side_to_json(const struct gputally_result *result)
-{
-	return result ? value_to_json(result->type, result->status, result->value) : json_null();
-}
-
-static void print_comparison(const struct comparison *comparison)
-{
-	json_t *rows = json_array();
-
-	for (size_t i = 0; i < comparison->count; i++) {
-		const struct change *change = &comparison->changes[i];
-		json_t *row = json_pack("{s:s*, s:s, s:o, s:o, s:s?, s:o}",
-					"marker", comparison->by_marker ? change->marker : NULL,
-					"metric", change->metric,
-					"a", side_to_json(change->a), "b", side_to_json(change->b),
-					"unit", change->unit,
-					"change_percent", real_to_json(change->percent));
-
-		if (comparison->by_kernel)
-			json_object_set_new(must(row), "kernel", text_to_json(change->marker));
-		json_array_append_new(rows, must(row));
-	}
-	print_document(json_pack("{s:o}", "metrics", rows));
-}
-
 static void print_explanation(const struct explanation *explanation)
 {
 	static const struct cell_style style = { .value = format_exact };
@@ -411,11 +391,12 @@ const struct printer json_printer = {
 	.has_groups = true,
 	.totals = print_totals,
 	.pass_totals = print_pass_totals,
+	.averaged_runs = print_averaged_runs_as_json,
 	.begin_intervals = open_intervals,
 	.interval = print_interval,
 	.end_intervals = close_intervals,
 	.listing = print_listing,
 	.plan = print_plan,
-	.comparison = print_comparison,
+	.comparison = print_comparison_as_json,
 	.explanation = print_explanation,
 };

@@ -7,13 +7,13 @@
 
 const char *const detail_names[DETAILS] = { "context", "reasons", "slice_hz", "unslice_hz" };
 
-static void format_count(char *cell, const struct cell_style *style, uint64_t count, bool is_known)
+void format_count(char *cell, const struct cell_style *style, uint64_t count, bool is_known)
 {
 	style->value(cell, GPUTALLY_TYPE_INT, is_known ? GPUTALLY_STATUS_VALID : GPUTALLY_STATUS_NA,
 		     (union gputally_value){ .as_int = (int64_t)count });
 }
 
-static const char *format_real(char *cell, const struct cell_style *style, double real)
+const char *format_real(char *cell, const struct cell_style *style, double real)
 {
 	return style->value(cell, GPUTALLY_TYPE_FLOAT,
 			    isfinite(real) ? GPUTALLY_STATUS_VALID : GPUTALLY_STATUS_NA,
@@ -37,16 +37,10 @@ void detail_cells(const struct gputally_batch *batch, size_t row, const struct c
 		     batch->unslice_hz[row]);
 }
 
-struct total_cells {
-	const char *name, *unit;
-	char value[CELL_SIZE], min[CELL_SIZE], max[CELL_SIZE];
-};
-
-static struct total_cells cells_of(const struct gputally_result *result,
-				   const struct cell_style *style)
+struct total_cells total_cells_of(const struct gputally_result *result, const char *unit,
+				  const struct cell_style *style)
 {
-	struct total_cells cells = { gputally_metric_get(result->metric, "name"),
-				     gputally_metric_get(result->metric, "unit") };
+	struct total_cells cells = { .unit = unit, .factor = 1 };
 	enum gputally_status range = range_status(result);
 	enum gputally_type type = result->type;
 
@@ -55,6 +49,7 @@ static struct total_cells cells_of(const struct gputally_result *result,
 		struct scale scale = readable_scale(cells.unit, value);
 
 		cells.unit = scale.unit;
+		cells.factor = scale.factor;
 		format_scaled(cells.value, scale, type, result->status, result->value);
 		format_scaled(cells.min, scale, type, range, result->min);
 		format_scaled(cells.max, scale, type, range, result->max);
@@ -66,28 +61,38 @@ static struct total_cells cells_of(const struct gputally_result *result,
 	return cells;
 }
 
+static struct total_cells cells_of(const struct gputally_result *result,
+				   const struct cell_style *style)
+{
+	struct total_cells cells =
+		total_cells_of(result, gputally_metric_get(result->metric, "unit"), style);
+
+	cells.name = gputally_metric_get(result->metric, "name");
+	return cells;
+}
+
 #define TOTAL_COLUMNS		"metric", "value", "unit", "min", "max"
 #define TOTAL_NUMBERS		(1 << 1 | 1 << 3 | 1 << 4)
 
 #define GROUP_COLUMNS		TOTAL_COLUMNS, "unmeasured_ns", "status"
 
-static bool has_marker_named(const struct results *results, const char *name)
+static bool has_marker_named(const void *calc, const char *name)
 {
 	const struct gputally_context *group;
 
-	for (size_t i = 0; (group = gputally_calc_context(results->calc, i))->name; i++)
+	for (size_t i = 0; (group = gputally_calc_context(calc, i)) && group->name; i++)
 		if (!strcmp(group->name, name))
 			return true;
 	return false;
 }
 
-/* The name of the time outside any marker or context. It gets brackets if a marker has that too. */
-static const char *name_rest(const struct results *results, char name[NAME_SIZE])
+const char *name_rest(char name[NAME_SIZE], const char *plain,
+		      bool (*is_taken)(const void *groups, const char *name), const void *groups)
 {
 	char inner[NAME_SIZE];
 
-	snprintf(name, NAME_SIZE, "%s", results->by_marker ? "unmarked" : "unattributed");
-	while (has_marker_named(results, name)) {
+	snprintf(name, NAME_SIZE, "%s", plain);
+	while (is_taken(groups, name)) {
 		snprintf(inner, sizeof(inner), "%s", name);
 		snprintf(name, NAME_SIZE, "(%.*s)", GPUTALLY_LABEL_SIZE, inner);
 	}
@@ -105,9 +110,10 @@ static struct table group_rows(const struct results *results, const struct cell_
 	const struct gputally_context *group;
 	const struct gputally_result *result;
 
+	name_rest(rest, results->by_marker ? "unmarked" : "unattributed", has_marker_named,
+		  results->calc);
 	for (size_t at = 0; (group = gputally_calc_context(results->calc, at)); at++) {
-		const char *label = group->id == GPUTALLY_NO_CONTEXT ? name_rest(results, rest) :
-								       group->name ?: id;
+		const char *label = group->id == GPUTALLY_NO_CONTEXT ? rest : group->name ?: id;
 		bool shows_loss = group->completeness != GPUTALLY_COMPLETE || !style->is_terse;
 
 		if (results->by_marker && !group->name && !group->intervals &&
@@ -120,7 +126,7 @@ static struct table group_rows(const struct results *results, const struct cell_
 
 			table_add(&table, label, cells.name, cells.value, cells.unit, cells.min,
 				  cells.max, shows_loss ? unmeasured : NULL,
-				  shows_loss ? completeness_name(group) : NULL);
+				  shows_loss ? completeness_name(group->completeness) : NULL);
 		}
 	}
 	return table;
@@ -176,36 +182,6 @@ static const char *format_result(char *cell, const struct cell_style *style,
 {
 	return result ? style->value(cell, result->type, result->status, result->value) :
 			format_real(cell, style, NAN);
-}
-
-struct table comparison_rows(const struct comparison *comparison, const struct cell_style *style)
-{
-	static const char *const columns[] = {
-		"marker", "metric", "a", "b", "unit", "change_percent", NULL
-	};
-	/* A kernel's name can have any length, so it comes last. */
-	static const char *const kernel_columns[] = {
-		"metric", "a", "b", "unit", "change_percent", "kernel", NULL
-	};
-	unsigned int skipped = !comparison->by_marker;
-	struct table table = { comparison->by_kernel ? kernel_columns : columns + skipped,
-			       (1 << 2 | 1 << 3 | 1 << 5) >> skipped };
-	char a[CELL_SIZE], b[CELL_SIZE], percent[CELL_SIZE];
-
-	for (size_t i = 0; i < comparison->count; i++) {
-		const struct change *change = &comparison->changes[i];
-
-		format_result(a, style, change->a);
-		format_result(b, style, change->b);
-		format_real(percent, style, change->percent);
-		if (comparison->by_marker)
-			table_add(&table, change->marker, change->metric, a, b, change->unit,
-				  percent);
-		else
-			table_add(&table, change->metric, a, b, change->unit, percent,
-				  change->marker);
-	}
-	return table;
 }
 
 struct table explanation_rows(const struct explanation *explanation, const struct cell_style *style)

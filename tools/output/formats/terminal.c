@@ -187,6 +187,20 @@ static void print_pass_totals(const struct results *passes, size_t count)
 	print_and_free(pass_totals_rows(passes, count, &style));
 }
 
+static void print_averaged_runs(const struct averaged_runs *runs)
+{
+	char time[CELL_SIZE];
+
+	print_text(runs->chip);
+	if (runs->repeats > 1)
+		printf(", the mean of %zu repeats", runs->repeats);
+	if (runs->passes > 1)
+		printf(", in %zu passes", runs->passes);
+	printf(": %s in all, %" PRIu64 " samples lost\n\n",
+	       format_duration(time, runs->measured_ns), runs->lost_samples);
+	print_and_free(averaged_rows(runs, &style));
+}
+
 /* Does what printf(" %*s") does, in a fraction of the time. */
 static void print_cell(int width, const char *text)
 {
@@ -273,9 +287,37 @@ static void print_plan(const struct pass_plan *plan)
 	print_and_free(plan_rows(plan));
 }
 
+static void print_folded(const struct folded_rows *folded, bool follows_rows)
+{
+	size_t count = folded->small + folded->within_noise + folded->without_value;
+
+	if (!count)
+		return;
+	printf("%sNot shown without --all: %zu that changed by less than %d%%",
+	       follows_rows ? "\n" : "", folded->small, NOTABLE_PERCENT);
+	if (folded->within_noise)
+		printf(", %zu that changed within the noise", folded->within_noise);
+	if (folded->without_value)
+		printf(", %zu with no value", folded->without_value);
+	puts(".");
+}
+
 static void print_comparison(const struct comparison *comparison)
 {
-	print_and_free(comparison_rows(comparison, &style));
+	struct folded_rows folded;
+	struct table table = largest_changes(comparison, &folded);
+
+	if (has_repeats(comparison))
+		printf("Means of %zu and %zu runs.\n", comparison->repeats[0],
+		       comparison->repeats[1]);
+	print_causes(comparison);
+	print_table(&table);
+	print_folded(&folded, table.rows);
+	table_free(&table);
+	if (comparison->verdict_count)
+		puts(comparison->outcome == OUTCOME_PASS ? "\nPassed: every limit is kept." :
+		     comparison->outcome == OUTCOME_FAIL ? "\nFailed: a limit is exceeded." :
+		     "\nNot passed: these runs cannot show that every limit is kept.");
 }
 
 static void print_explanation(const struct explanation *explanation)
@@ -294,6 +336,7 @@ const struct printer table_printer = {
 	.has_groups = true,
 	.totals = print_totals,
 	.pass_totals = print_pass_totals,
+	.averaged_runs = print_averaged_runs,
 	.begin_intervals = print_interval_header,
 	.interval = print_interval,
 	.listing = print_listing,

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Markers from a workload that has no privilege. stat and record listen on a socket, and set
+ * each marker on their own stream. The workload finds that socket in its environment.
+ */
+#ifndef MARKERS_H
+#define MARKERS_H
+
+#include "cli/cli.h"
+
+#define MARKER_VARIABLE		"GPUTALLY_MARKER_SOCKET"
+#define MARKER_KEY_LENGTH	32
+
+struct marker_socket {
+	int fd;	/* -1 if it is not open */
+	/* Every user can see the socket's name, so a request also needs this key. */
+	char key[MARKER_KEY_LENGTH + 1];
+};
+
+/* Also sets the environment. Without sockets in the kernel, it does nothing. */
+void marker_socket_open(struct marker_socket *markers);
+/* Answers one waiting request. */
+void marker_socket_serve(const struct marker_socket *markers, struct gputally_stream *stream);
+void marker_socket_close(struct marker_socket *markers);
+
+/*
+ * Has the measurement that runs this process set the marker @name, and waits until it has. Returns
+ * false if there is no such measurement, and exits if that fails to set the marker.
+ */
+bool request_marker(const char *name);
+
+#endif
