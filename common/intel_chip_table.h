@@ -43,7 +43,6 @@ static const struct intel_generation intel_gen8 = {
 	.counts_pixels_as_quads = true,
 	.rpstat_is_in_50mhz = true,
 	.registers_in_context = true,
-	.has_metric_queries = true,
 };
 
 static const struct intel_generation intel_gen9 = {
@@ -54,7 +53,6 @@ static const struct intel_generation intel_gen9 = {
 	.mdapi_statistics = MDAPI_PIPELINE,
 	.subslice_stride = 3,
 	.registers_in_context = true,
-	.has_metric_queries = true,
 };
 
 static const struct intel_generation intel_gen10 = {
@@ -65,7 +63,6 @@ static const struct intel_generation intel_gen10 = {
 	.mdapi_statistics = MDAPI_PIPELINE_GEN10,
 	.subslice_stride = 3,
 	.registers_in_context = true,
-	.has_metric_queries = true,
 };
 
 static const struct intel_generation intel_gen11 = {
@@ -77,7 +74,6 @@ static const struct intel_generation intel_gen11 = {
 	.subslice_stride = 8,
 	.registers_in_context = true,
 	.i915_halves_subslices = true,
-	.has_metric_queries = true,
 };
 
 static const struct intel_generation intel_gen12 = {
@@ -88,16 +84,16 @@ static const struct intel_generation intel_gen12 = {
 	.mdapi_statistics = MDAPI_PIPELINE_GEN10,
 	.subslice_stride = 8,
 	.has_oag = true,
-	.has_metric_queries = true,
 };
 
 static const struct intel_generation intel_gen12_5 = {
 	.family = "gen12.5",
 	.format = GPUTALLY_FORMAT_A24U40_A14U32_B8_C8,
 	.id = XEHP_ID,
-	.mdapi_counters = MDAPI_GEN9,
+	.mdapi_counters = MDAPI_GEN12_5,
 	.mdapi_statistics = MDAPI_PIPELINE_GEN10,
 	.has_oag = true,
+	.has_compute_engines = true,
 	.has_media_unit = true,
 	.reports_one_slice = true,
 };
@@ -106,9 +102,10 @@ static const struct intel_generation intel_gen12_6 = {
 	.family = "gen12.6",
 	.format = GPUTALLY_FORMAT_A24U40_A14U32_B8_C8,
 	.id = XEHP_ID,
-	.mdapi_counters = MDAPI_GEN9,
+	.mdapi_counters = MDAPI_GEN12_5,
 	.mdapi_statistics = MDAPI_PIPELINE_GEN10,
 	.has_oag = true,
+	.has_compute_engines = true,
 	.has_media_unit = true,
 	.reports_one_slice = true,
 };
@@ -120,6 +117,7 @@ static const struct intel_generation intel_xe2 = {
 	.mdapi_counters = MDAPI_XE2,
 	.mdapi_statistics = MDAPI_PIPELINE_GEN10,
 	.has_oag = true,
+	.has_compute_engines = true,
 	.has_media_unit = true,
 	.reports_one_slice = true,
 	.l3_nodes_are_known = true,
@@ -132,6 +130,7 @@ static const struct intel_generation intel_xe3 = {
 	.mdapi_counters = MDAPI_XE2,
 	.mdapi_statistics = MDAPI_PIPELINE_GEN10,
 	.has_oag = true,
+	.has_compute_engines = true,
 	.has_media_unit = true,
 	.reports_one_slice = true,
 };

@@ -39,6 +39,7 @@ enum mdapi_layout {
 	MDAPI_XE2		= 0x08,
 	MDAPI_PIPELINE		= 0x10,
 	MDAPI_PIPELINE_GEN10	= 0x20,
+	MDAPI_GEN12_5		= 0x40,
 };
 
 /**
@@ -58,7 +59,7 @@ enum mdapi_layout {
  * @i915_halves_subslices: while a stream is open, i915 runs every context on half of the
  *	subslices, unless the stream asks for all
  * @has_oag: the OA unit is split into a global one (OAG) and one for each context (OAR)
- * @has_metric_queries: the library can write queries of metrics
+ * @has_compute_engines: there are engines for kernels, which run beside the render engine
  * @has_media_unit: there are OA units for the video engines
  * @reports_one_slice: the drivers report all subslices as one slice
  * @l3_nodes_are_known: the L3 banks are known to come four to a node
@@ -76,7 +77,7 @@ struct intel_generation {
 	bool registers_in_context;
 	bool i915_halves_subslices;
 	bool has_oag;
-	bool has_metric_queries;
+	bool has_compute_engines;
 	bool has_media_unit;
 	bool reports_one_slice;
 	bool l3_nodes_are_known;

@@ -31,7 +31,7 @@ static const struct tally_command node_commands[] = {
 	TALLY_COMMAND(STREAM_OPEN, struct gputally_stream_open, out_mode, .open = tally_stream_open,
 		      .flags = GPUTALLY_OPEN_LEASE | GPUTALLY_OPEN_ATTACH | GPUTALLY_OPEN_FORCE |
 			       GPUTALLY_OPEN_RESERVE | GPUTALLY_OPEN_BACKGROUND |
-			       GPUTALLY_OPEN_NO_WAKE),
+			       GPUTALLY_OPEN_NO_WAKE | GPUTALLY_OPEN_TRIGGERS),
 	TALLY_COMMAND(HOLD, struct gputally_call, out_detail, .open = tally_hold_open,
 		      .flags = GPUTALLY_HOLD_BACKGROUND | GPUTALLY_HOLD_NO_WAKE),
 	{}

@@ -29,6 +29,8 @@ static int check_request(struct gputally_stream_open *request)
 	if ((request->flags & GPUTALLY_OPEN_LEASE) &&
 	    ((request->flags & GPUTALLY_OPEN_ATTACH) || request->mode == GPUTALLY_MODE_OWNER))
 		return tally_refuse_field(request, flags);
+	if ((request->flags & GPUTALLY_OPEN_TRIGGERS) && !(request->flags & GPUTALLY_OPEN_LEASE))
+		return tally_refuse_field(request, flags);
 	if ((request->flags & GPUTALLY_OPEN_RESERVE) &&
 	    ((request->flags & GPUTALLY_OPEN_ATTACH) || request->mode != GPUTALLY_MODE_AUTO))
 		return tally_refuse_field(request, flags);

@@ -13,7 +13,7 @@ docdir = $(datadir)/doc/gputally
 dkmsdir = $(DESTDIR)/usr/src/gputally-$(VERSION)
 
 INSTALL_DATA := install -D -m 644
-MANUAL := $(wildcard Documentation/*/*.rst Documentation/examples/*.c)
+MANUAL := $(wildcard Documentation/*/*.rst Documentation/examples/*.[ch])
 MAN_PAGE := $(if $(shell command -v rst2man),build/gputally.1)
 
 # The loader finds a library in /usr/local/lib only through its cache.

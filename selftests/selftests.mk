@@ -9,7 +9,8 @@ TEST_SOURCES := $(wildcard selftests/*/*_test.c selftests/*/*/*_test.c)
 TEST_PROGRAMS := $(TEST_SOURCES:%.c=build/%)
 SUPPORT_OBJECTS := $(call objects,selftests/support/*.c selftests/rig/channel.c)
 RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
-	build/selftests/rig/submit build/selftests/rig/amdwork build/gputally
+	build/selftests/rig/submit build/selftests/rig/amdwork build/gputally \
+	build/selftests/rig/frame-profiler
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
 SHIMS := $(KERNELS:%=build/module-%/kmod/amdgpu_shim.ko)
 
@@ -65,6 +66,13 @@ build/selftests/rig/gpu-model: | build/selftests/rig/without-kvm.so
 build/selftests/rig/without-kvm.so: selftests/rig/without-kvm.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -fPIC -o $@ $<
+
+# The example again, with xe's header even where the system's kernel headers are too old for it.
+build/selftests/rig/frame-profiler: $(wildcard Documentation/examples/frame-profiler*) \
+		build/libgputally.a | $(KERNEL_SOURCE)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -idirafter $(XE_UAPI)/.. $(ALL_CFLAGS) $(LDFLAGS) \
+		-o $@ $(filter-out %.h,$^)
 
 TEST_CPPFLAGS := -isystem $(KSELFTEST) -Iselftests
 TEST_OBJECTS := $(call objects,$(TEST_SOURCES) selftests/support/*.c)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * What each draw of a frame costs, in each of two contexts, on an Intel GPU under i915.
+ * What each draw of a frame costs, in each of two contexts, on an Intel GPU under i915 or xe.
  *
  *	cc frame-profiler.c $(pkg-config --cflags --libs gputally libdrm)
  *	./a.out /dev/dri/renderD128 0 [METRIC,...]
@@ -9,36 +9,27 @@
  * it takes the whole built-in set, and the pipeline statistics. A driver would have real
  * draws; these are numbered no-ops, which any GPU runs and the test rig gives a cost.
  */
-#include <err.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <gputally.h>
-#include <i915_drm.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
+
+#include "frame-profiler-drm.h"
 
 #define CONTEXTS	2
 #define DRAWS		4
 #define FRAME		DRAWS	/* the query around them all */
-#define BUFFER_SIZE	65536
 
 #define MI_BATCH_BUFFER_END	0x05000000
 #define MI_NOOP_WITH_ID		0x00400000
 
-struct buffer {
-	struct drm_i915_gem_exec_object2 object;
-	void *map;
-};
+enum { METRICS, STATISTICS, BATCH };
 
-enum { METRICS, STATISTICS, BATCH, BUFFERS };
-
-static struct buffer buffers[BUFFERS];
+static const struct driver *driver;
+static void *buffers[BUFFERS];
 static struct gputally_pool *pools[BATCH];	/* each in the buffer of its index */
 static struct gputally_error error;
 static uint32_t *next_dword;
-static int drm;
 
 static int check(int ret)
 {
@@ -47,45 +38,12 @@ static int check(int ret)
 	return ret;
 }
 
-static void call(unsigned long request, void *argument, const char *what)
-{
-	while (ioctl(drm, request, argument))
-		if (errno != EINTR && errno != EAGAIN)
-			err(1, "%s", what);
-}
-
-static struct buffer create_buffer(uint64_t address, uint64_t flags)
-{
-	struct drm_i915_gem_mmap_offset where = { .flags = I915_MMAP_OFFSET_WC };
-	struct drm_i915_gem_create create = { .size = BUFFER_SIZE };
-	struct buffer buffer = { { .offset = address, .flags = flags | EXEC_OBJECT_PINNED } };
-
-	call(DRM_IOCTL_I915_GEM_CREATE, &create, "creating a buffer");
-	where.handle = create.handle;
-	call(DRM_IOCTL_I915_GEM_MMAP_OFFSET, &where, "mapping a buffer");
-	buffer.object.handle = create.handle;
-	buffer.map = mmap(NULL, BUFFER_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, drm,
-			  (off_t)where.offset);
-	if (buffer.map == MAP_FAILED)
-		err(1, "mapping a buffer");
-	return buffer;
-}
-
 /* Runs what has been written, and waits, so that the one batch buffer can be used again. */
 static void submit(uint32_t context)
 {
-	struct drm_i915_gem_exec_object2 objects[BUFFERS];
-	struct drm_i915_gem_execbuffer2 execute = {
-		(uintptr_t)objects, BUFFERS, .flags = I915_EXEC_RENDER, .rsvd1 = context,
-	};
-	struct drm_i915_gem_wait wait = { buffers[BATCH].object.handle, .timeout_ns = -1 };
-
-	for (int i = 0; i < BUFFERS; i++)
-		objects[i] = buffers[i].object;
 	*next_dword = MI_BATCH_BUFFER_END;
-	call(DRM_IOCTL_I915_GEM_EXECBUFFER2, &execute, "submitting");
-	call(DRM_IOCTL_I915_GEM_WAIT, &wait, "waiting");
-	next_dword = buffers[BATCH].map;
+	driver->submit(context);
+	next_dword = buffers[BATCH];
 }
 
 static void draw(int context, int number)
@@ -96,7 +54,7 @@ static void draw(int context, int number)
 /* Leaves a dword each for a draw and for the end of the batch. */
 static size_t room(void)
 {
-	return (uint32_t *)buffers[BATCH].map + BUFFER_SIZE / 4 - 2 - next_dword;
+	return (uint32_t *)buffers[BATCH] + BUFFER_SIZE / 4 - 2 - next_dword;
 }
 
 static void begin(uint32_t query)
@@ -186,8 +144,7 @@ static void profile(const struct gputally_device *device, const struct gputally_
 	for (int i = 0; i < BATCH && pools[i]; i++) {
 		if (gputally_pool_size(pools[i]) > BUFFER_SIZE)
 			errx(1, "the pool does not fit its buffer");
-		check(gputally_pool_bind(pools[i], buffers[i].map, buffers[i].object.offset,
-					 &error));
+		check(gputally_pool_bind(pools[i], buffers[i], BUFFER_ADDRESS(i), &error));
 	}
 
 	run_frame(contexts, context);
@@ -199,6 +156,25 @@ static void profile(const struct gputally_device *device, const struct gputally_
 	gputally_pool_free(pools[METRICS]);
 	gputally_pool_free(pools[STATISTICS]);
 	gputally_stream_close(stream);
+}
+
+/* Queries need the reports of context switches. Where the module gets none, the driver does. */
+static struct gputally_device *open_device(const char *render_node, int index)
+{
+	struct gputally_info info = { .size = sizeof(info) };
+	const char *name = strstr(render_node, "renderD");
+	struct gputally_device *device;
+
+	if (!gputally_device_open(index, &device, &error) &&
+	    !gputally_device_info(device, &info, &error) &&
+	    (info.out_modes & 1 << GPUTALLY_MODE_LEASE))
+		return device;
+	gputally_device_close(device);
+	if (!name)
+		errx(1, "%s is not a render node", render_node);
+	index = (int)strtol(name + strlen("renderD"), NULL, 10) - 128;
+	check(gputally_device_open_drm(index, &device, &error));
+	return device;
 }
 
 int main(int argc, char **argv)
@@ -214,21 +190,17 @@ int main(int argc, char **argv)
 	if (drm < 0)
 		err(1, "%s", argv[1]);
 	check(gputally_catalog_add_builtin(catalog, &error));
-	check(gputally_device_open((int)strtol(argv[2], NULL, 10), &device, &error));
+	device = open_device(argv[1], (int)strtol(argv[2], NULL, 10));
 	set = gputally_catalog_find(catalog, gputally_device_target(device), "Basic");
 	if (!set)
 		errx(1, "there is no built-in set for this GPU");
 
+	driver = find_driver(gputally_target_get(gputally_device_target(device), "driver") ?: "");
 	for (int i = 0; i < BUFFERS; i++)
-		buffers[i] = create_buffer((i + 1) * BUFFER_SIZE,
-					   i == BATCH ? 0 : EXEC_OBJECT_WRITE);
-	next_dword = buffers[BATCH].map;
-	for (int i = 0; i < CONTEXTS; i++) {
-		struct drm_i915_gem_context_create create = {};
-
-		call(DRM_IOCTL_I915_GEM_CONTEXT_CREATE, &create, "creating a context");
-		contexts[i] = create.ctx_id;
-	}
+		buffers[i] = create_buffer(driver, i);
+	next_dword = buffers[BATCH];
+	for (int i = 0; i < CONTEXTS; i++)
+		contexts[i] = driver->create_context();
 	for (int i = 0; i < CONTEXTS; i++)
 		profile(device, set, argv[3], contexts, i);
 

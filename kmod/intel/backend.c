@@ -73,8 +73,12 @@ static int intel_claim(struct tally_claim *claim, struct file *lease,
 							     &intel_lease_provider;
 	gpu->report_size = intel_unit(claim->chip)->report_size;
 	gpu->stage = kvmalloc_array(OA_STAGE_REPORTS, gpu->report_size, GFP_KERNEL);
+	gpu->takes_triggers = request->flags & GPUTALLY_OPEN_TRIGGERS;
 
-	ret = gpu->stage ? gpu->provider->claim(gpu, lease, tally_call(request)) : -ENOMEM;
+	if (gpu->takes_triggers && (claim->sampled_by_cpu || !gpu->oa->no_triggers))
+		ret = tally_refuse(tally_call(request), GPUTALLY_REFUSED_MODE, 0);
+	else
+		ret = gpu->stage ? gpu->provider->claim(gpu, lease, tally_call(request)) : -ENOMEM;
 	/* A failed claim holds no lease, so this need not run in a kernel thread. */
 	if (ret)
 		intel_release(claim);

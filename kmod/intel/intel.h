@@ -111,6 +111,7 @@ struct intel_drain {
  * @sampler: how reports are obtained
  * @provider: where power and the buffer come from
  * @provider_state: the lease's file, or owner.c's struct owner
+ * @takes_triggers: the caller gave GPUTALLY_OPEN_TRIGGERS
  * @prepared: the lease has been verified, and its buffer found
  * @regs: our mapping of the registers
  * @report_size: bytes in a report
@@ -141,6 +142,7 @@ struct intel_gpu {
 	const struct intel_sampler *sampler;
 	const struct intel_provider *provider;
 	void *provider_state;
+	bool takes_triggers;
 	bool prepared;
 	void __iomem *regs;
 	u32 report_size;

@@ -124,15 +124,12 @@ const struct intel_oa gen12_oa = {
 	.timestamp_at = 4,
 };
 
-/*
- * From Gen12.5, any process's GPU commands can trigger reports at any rate, by writing a
- * register. OAG_OA_DEBUG_DISABLE_MMIO_TRG turns that off.
- */
 const struct intel_oa xehp_oa = {
 	.regs = &oag_regs,
 	.control = RUN_256_BYTES,
-	.debug_on = RATIOS_IN_REPORTS | OAG_OA_DEBUG_DISABLE_MMIO_TRG,
+	.debug_on = RATIOS_IN_REPORTS,
 	.debug_off = OAG_DEBUG_OFF,
+	.no_triggers = OAG_OA_DEBUG_DISABLE_MMIO_TRG,
 	.tlb_invalidate = GEN12_OA_TLB_INV_CR,
 	.noa_switch = RPM_CONFIG1,
 	.noa_on = GEN10_GT_NOA_ENABLE,
@@ -147,11 +144,11 @@ const struct intel_oa xe2_oa = {
 	.control = OAG_OACONTROL_OA_PES_DISAG_EN | OA_OACONTROL_COUNTER_SIZE_MASK |
 		   1 << OA_COUNTER_FORMAT_SHIFT | OA_COUNTER_ENABLE,
 	/* Without the three bits for start triggers, Xe2's counters (called PEC) stand still. */
-	.debug_on = RATIOS_IN_REPORTS | OAG_OA_DEBUG_DISABLE_MMIO_TRG |
-		    OAG_OA_DEBUG_START_TRIGGER_SCOPE_CONTROL |
+	.debug_on = RATIOS_IN_REPORTS | OAG_OA_DEBUG_START_TRIGGER_SCOPE_CONTROL |
 		    OAG_OA_DEBUG_DISABLE_START_TRG_1_COUNT_QUAL |
 		    OAG_OA_DEBUG_DISABLE_START_TRG_2_COUNT_QUAL,
 	.debug_off = OAG_DEBUG_OFF,
+	.no_triggers = OAG_OA_DEBUG_DISABLE_MMIO_TRG,
 	.periodic = OAREPORT_REASON_TIMER,
 	.timestamp_at = 8,
 	.unwritten = 32,

@@ -81,8 +81,10 @@ static void apply(struct intel_gpu *gpu, const struct intel_setting *setting)
 static void choose_reports(struct intel_gpu *gpu)
 {
 	const struct intel_oa *oa = gpu->oa;
-	u32 on = oa->debug_on | (gpu->claim->sampled_by_cpu ? NO_REPORTS : 0);
-	const struct intel_setting debug = { oa->regs->debug, on | oa->debug_off, on, true };
+	u32 on = oa->debug_on | (gpu->claim->sampled_by_cpu ? NO_REPORTS : 0) |
+		 (gpu->takes_triggers ? 0 : oa->no_triggers);
+	u32 off = oa->debug_off | oa->no_triggers;
+	const struct intel_setting debug = { oa->regs->debug, on | off, on, true };
 
 	if (debug.mask)
 		apply(gpu, &debug);
@@ -229,11 +231,12 @@ int intel_oa_disable(struct intel_gpu *gpu)
 void intel_oa_silence(struct intel_gpu *gpu)
 {
 	const struct intel_oa *oa = gpu->oa;
+	u32 silent = NO_REPORTS | oa->no_triggers;
 
 	if (oa->regs->timer)
 		intel_write(gpu, oa->regs->timer, 0);
 	if (oa->debug_on | oa->debug_off)
-		intel_write(gpu, oa->regs->debug, MASKED(NO_REPORTS, NO_REPORTS));
+		intel_write(gpu, oa->regs->debug, MASKED(silent, silent));
 	intel_oa_disable(gpu);
 }
 

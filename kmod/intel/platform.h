@@ -96,6 +96,8 @@ struct intel_counter_run {
  * @control: the value of the control register that runs the unit, without any timer fields
  * @debug_on: bits to set in the debug register
  * @debug_off: bits to clear in the debug register
+ * @no_triggers: the bit of the debug register that keeps GPU commands from triggering reports,
+ *	or 0 if they cannot. Any process could do so at any rate, so the bit is set by default
  * @tlb_invalidate: the register that makes the unit forget the buffer's GGTT entries, or 0
  * @noa_switch: the register that turns NOA on, or 0
  * @noa_on: the bit of @noa_switch that does so
@@ -114,6 +116,7 @@ struct intel_oa {
 	u32 control;
 	u32 debug_on;
 	u32 debug_off;
+	u32 no_triggers;
 	u32 tlb_invalidate;
 	u32 noa_switch;
 	u32 noa_on;

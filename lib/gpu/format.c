@@ -10,6 +10,14 @@
 /* In this time, a 32-bit counter has room for 2.6 events a clock at 1.65 GHz. */
 #define SAFE_GAP_NS	NSEC_PER_SEC
 
+/* A query's format has the name of the GPU's own, so that the same sets fit. */
+#define QUERY_RUN(bank, count, member) \
+	{ bank, 0, count, 64, offsetof(struct query_report, member) }
+#define QUERY_OF(format, format_name, ...)						\
+	.id = QUERY_FORMAT(GPUTALLY_FORMAT_##format), .name = format_name,		\
+	.report_size = sizeof(struct query_report),					\
+	.runs = { QUERY_RUN("GPU_TIME", 1, ticks), QUERY_RUN("GPU_CLOCK", 1, clocks), __VA_ARGS__ }
+
 static const struct report_format formats[] = {
 	{
 		.id = GPUTALLY_FORMAT_A45_B8_C8,
@@ -108,17 +116,15 @@ static const struct report_format formats[] = {
 			{ "", 0, AMD_RUN_LENGTH, SATURATING, sizeof(struct gputally_amd_report) },
 		},
 	}, {
-		.id = QUERY_FORMAT,
-		.name = "A32u40_A4u32_B8_C8",	/* so that the sets of that format fit */
-		.report_size = sizeof(struct query_report),
-		.runs = {
-			{ "GPU_TIME", 0, 1, 64, offsetof(struct query_report, ticks) },
-			{ "GPU_CLOCK", 0, 1, 64, offsetof(struct query_report, clocks) },
-			{ "A", 0, 36, 64, offsetof(struct query_report, a) },
-			{ "B", 0, 8, 64, offsetof(struct query_report, noa) },
-			{ "C", 0, 8, 64, offsetof(struct query_report, noa[8]) },
-			{ "PERFCNT", 0, 2, 64, offsetof(struct query_report, perfcnt) },
-		},
+		QUERY_OF(A32U40_A4U32_B8_C8, "A32u40_A4u32_B8_C8", QUERY_RUN("A", 36, a),
+			 QUERY_RUN("B", 8, noa), QUERY_RUN("C", 8, noa[8]),
+			 QUERY_RUN("PERFCNT", 2, perfcnt)),
+	}, {
+		QUERY_OF(A24U40_A14U32_B8_C8, "A24u40_A14u32_B8_C8", QUERY_RUN("A", 38, a),
+			 QUERY_RUN("B", 8, noa), QUERY_RUN("C", 8, noa[8])),
+	}, {
+		QUERY_OF(PEC64U64, "PEC64u64", QUERY_RUN("PEC", 64, a)),
+		.name_in_xml = "576B_PEC64LL",
 	},
 };
 

@@ -8,8 +8,11 @@
 
 #include <stdint.h>
 
-/* The id of this format. No GPU writes it, so it lies outside enum gputally_format. */
-#define QUERY_FORMAT	0x100
+/*
+ * The id of this format, with the counters of a GPU that writes @format. No GPU writes it, so it
+ * lies outside enum gputally_format.
+ */
+#define QUERY_FORMAT(format)	(0x100 + (format))
 
 /* A calc takes this value for a counter that has fallen, and makes its metrics n/a. */
 #define NOT_KNOWN	UINT64_MAX

@@ -318,7 +318,10 @@ struct gputally_stream_options {
 	uint32_t cu_mask;
 	uint64_t flags;	/* GPUTALLY_STREAM_* */
 
-	/* With GPUTALLY_STREAM_QUERIES on Intel: the GEM context that will run them, and its fd. */
+	/*
+	 * With GPUTALLY_STREAM_QUERIES on Intel: i915's context or xe's exec queue that will run
+	 * the queries, and the fd that it was made on.
+	 */
 	int32_t drm_fd;
 	uint32_t drm_context;
 };
@@ -701,6 +704,8 @@ const struct gputally_result *gputally_calc_context_result(struct gputally_calc 
 
 /* A query whose context was switched out. The values leave out that time, and what ran then. */
 #define GPUTALLY_SPAN_SPLIT		(1U << 8)
+/* A query during which another engine worked. Values that could include its work are n/a. */
+#define GPUTALLY_SPAN_OVERLAPPED	(1U << 9)
 
 /* What one piece of work cost: the result of a span or of a query. */
 struct gputally_span {
@@ -859,7 +864,8 @@ int gputally_mdapi_fields(const struct gputally_target *target, bool statistics,
 /*
  * Writes the result of query number @query of @pool in MDAPI's layout to @bytes, which has room
  * for @capacity bytes, and returns the size. With @bytes NULL, it only returns the size. Fails
- * with -ENOSPC if the result does not fit, and with -ENODATA if the query's values are lost.
+ * with -ENOSPC if the result does not fit, and with -ENODATA if the query's values are lost or
+ * if one of its counters is n/a.
  */
 int gputally_mdapi_from_query(struct gputally_pool *pool, uint32_t query, void *bytes,
 			      size_t capacity, struct gputally_error *error);

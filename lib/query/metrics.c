@@ -15,14 +15,15 @@
  * before the GPU's own text override it, and the line after is a default. That default is for
  * pipeline statistics, which have no time, though a calc insists on a timestamp frequency.
  */
-static int query_target(const struct gputally_target *gpu, struct gputally_target **target,
-			struct gputally_error *error)
+static int query_target(const struct gputally_pool *pool, const struct gputally_target *gpu,
+			struct gputally_target **target, struct gputally_error *error)
 {
 	char *text;
 	int ret;
 
 	if (asprintf(&text, "format %d\n$QueryMode 1\n%s\n$GpuTimestampFrequency 1\n",
-		     tally_is_amd(gpu) ? GPUTALLY_FORMAT_AMD_PMU : QUERY_FORMAT, gpu->text) < 0)
+		     tally_is_amd(gpu) ? GPUTALLY_FORMAT_AMD_PMU : QUERY_FORMAT(pool->intel.format),
+		     gpu->text) < 0)
 		return tally_no_memory(error);
 	ret = gputally_target_new(text, target, error);
 	free(text);
@@ -36,7 +37,7 @@ int tally_pool_metrics_init(struct gputally_pool *pool, const struct gputally_se
 	const struct gputally_calc_options options = { sizeof(options), metrics };
 	size_t size = sizeof(*pool->record) + 2 * pool->report_size;
 	struct gputally_target *own = NULL;
-	int ret = query_target(target, &own, error) ?:
+	int ret = query_target(pool, target, &own, error) ?:
 		  gputally_calc_new(set, own, &options, &pool->calc, error);
 
 	gputally_target_free(own);

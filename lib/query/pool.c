@@ -66,6 +66,8 @@ int gputally_pool_new(struct gputally_stream *stream, const struct gputally_pool
 	if (!stream->query_set)
 		return tally_fail(error, EINVAL,
 				  "the stream was not opened with GPUTALLY_STREAM_QUERIES");
+	if (!stream->ops->hand_over)	/* a DRM driver's stream, which keeps its set */
+		return create(stream, stream->target, options, pool, error);
 	if (ioctl(stream->fd, GPUTALLY_IOCTL_GET_CONFIG, &config))
 		return tally_fail_errno(error, "asking what the stream counts");
 	if (config.out_generation != FIRST_GENERATION)

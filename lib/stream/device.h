@@ -37,6 +37,7 @@ int tally_open_stream(const struct gputally_device *device, const struct gputall
 		      struct gputally_stream **stream, struct gputally_error *error);
 
 /* lease.c */
+bool tally_has_trigger_register(const struct gputally_device *device);
 int tally_lease_open(const struct gputally_device *device, const struct gputally_config *config,
 		     const struct gputally_stream_options *options, struct gputally_error *error);
 

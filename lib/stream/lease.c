@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* Opening the disabled OA stream of the DRM driver that the module uses as its lease. */
-#include <string.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "stream/drm/drm_oa.h"
 
-#define DRM_MAJOR	226
+bool tally_has_trigger_register(const struct gputally_device *device)
+{
+	const struct intel_chip *chip =
+		tally_intel_chip_named(gputally_target_get(device->target, "chip"));
 
-/* For chips that load the timer and flex registers from each context, which only i915 can edit. */
+	return chip && (chip->generation->id.reasons & GPUTALLY_REASON_MMIO_TRIGGER);
+}
+
+/* Only the driver can put the timer and the flex registers into a context's saved state. */
 static int open_with_context_registers(const struct drm_gpu *gpu,
 				       const struct gputally_config *config,
 				       struct gputally_error *error)
@@ -30,36 +33,6 @@ static int open_with_context_registers(const struct drm_gpu *gpu,
 						    config->period_ns), error);
 }
 
-static bool is_node_of(const struct gputally_device *device, int fd)
-{
-	char path[PATH_MAX], address[GPUTALLY_NAME_SIZE];
-	struct stat node;
-
-	if (fstat(fd, &node) || !S_ISCHR(node.st_mode) || major(node.st_rdev) != DRM_MAJOR)
-		return false;
-	snprintf(path, sizeof(path), "/sys/dev/char/%d:%u/device", DRM_MAJOR, minor(node.st_rdev));
-	tally_read_word(path, address);
-	return !strcmp(address, gputally_target_get(device->target, "pci_address"));
-}
-
-/*
- * i915 gives the context of a stream an id that no other gets, and from Gen12 enables
- * its own counters (OAR) and loads the flex registers in it.
- */
-static int open_on_context(struct drm_gpu *gpu, const struct gputally_config *config,
-			   const struct gputally_stream_options *options,
-			   struct gputally_error *error)
-{
-	if (gpu->driver != &tally_i915_driver)
-		return tally_fail(error, ENOTSUP, "queries of metrics need i915, not %s: use spans",
-				  gpu->driver->name);
-	if (!is_node_of(gpu->device, options->drm_fd))
-		return tally_fail(error, EBADF, "drm_fd %d is not a DRM node of this GPU",
-				  options->drm_fd);
-	gpu->queries = options;
-	return open_with_context_registers(gpu, config, error);
-}
-
 /* Returns the lease's fd. It has as little of @config as it can, so that the module's counts. */
 int tally_lease_open(const struct gputally_device *device, const struct gputally_config *config,
 		     const struct gputally_stream_options *options, struct gputally_error *error)
@@ -70,7 +43,8 @@ int tally_lease_open(const struct gputally_device *device, const struct gputally
 	if (ret)
 		return ret;
 	if (options->flags & GPUTALLY_STREAM_QUERIES)
-		ret = open_on_context(&gpu, config, options, error);
+		ret = tally_drm_choose_context(&gpu, options, error) ?:
+		      open_with_context_registers(&gpu, config, error);
 	else if (gpu.chip->generation->registers_in_context)
 		ret = open_with_context_registers(&gpu, config, error);
 	else

@@ -110,6 +110,8 @@ static int request_for_queries(const struct gputally_device *device,
 {
 	bool rival;
 
+	if (tally_has_trigger_register(device))
+		request->flags |= GPUTALLY_OPEN_TRIGGERS;
 	if (request->config.type == GPUTALLY_CONFIG_INTEL_OA)
 		return request_under_hold(device, options, request, &rival, error);
 	request->flags |= GPUTALLY_OPEN_RESERVE;

@@ -83,13 +83,29 @@ static int read_options(struct gputally_stream_options *known,
 	return ret;
 }
 
+static int open_in_module(const struct gputally_device *device, const struct gputally_set *set,
+			  const struct gputally_stream_options *options,
+			  struct gputally_stream **stream, struct gputally_error *error)
+{
+	struct gputally_config config = {};
+	struct gputally_stream *probe;
+	int ret = make_config(device->fd, device->target, set, options, &config, error);
+
+	if (ret == -ENODATA) {
+		ret = open_probe(device, options, &probe, error) ?:
+		      make_config(probe->fd, probe->target, set, options, &config, error);
+		gputally_stream_close(probe);
+	}
+	ret = ret ?: tally_open_stream(device, &config, options, stream, error);
+	free((void *)(uintptr_t)config.entries);
+	return ret;
+}
+
 int gputally_stream_open(const struct gputally_device *device, const struct gputally_set *set,
 			 const struct gputally_stream_options *options,
 			 struct gputally_stream **stream, struct gputally_error *error)
 {
 	struct gputally_stream_options known;
-	struct gputally_config config = {};
-	struct gputally_stream *probe;
 	int ret;
 
 	*stream = NULL;
@@ -98,17 +114,10 @@ int gputally_stream_open(const struct gputally_device *device, const struct gput
 	ret = read_options(&known, options, device->target, error) ?:
 	      tally_source_check(device, &known, error);
 	if (!ret && device->is_drm)
-		return tally_set_check_fit(set, device->target, error) ?:
-		       tally_drm_stream_open(device, set, &known, stream, error);
-
-	ret = ret ?: make_config(device->fd, device->target, set, &known, &config, error);
-	if (ret == -ENODATA) {
-		ret = open_probe(device, &known, &probe, error) ?:
-		      make_config(probe->fd, probe->target, set, &known, &config, error);
-		gputally_stream_close(probe);
-	}
-	ret = ret ?: tally_open_stream(device, &config, &known, stream, error);
-	free((void *)(uintptr_t)config.entries);
+		ret = tally_set_check_fit(set, device->target, error) ?:
+		      tally_drm_stream_open(device, set, &known, stream, error);
+	else if (!ret)
+		ret = open_in_module(device, set, &known, stream, error);
 	if (!ret && (known.flags & GPUTALLY_STREAM_QUERIES))
 		ret = tally_source_init(device, set, stream, error);
 	return ret;

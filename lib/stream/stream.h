@@ -17,7 +17,8 @@ struct gputally_stream {
 
 	/* For pools. The set is NULL unless the stream was opened for them. */
 	const struct gputally_set *query_set;
-	uint64_t query_clock_hz;	/* of the timestamps that AMD's packets read */
+	uint64_t query_clock_hz;	/* of the timestamps that the GPU's commands read */
+	bool has_triggers;		/* Intel: a batch can make the unit write a report */
 	uint32_t query_firmware[2];	/* AMD's version for each enum gputally_queue */
 	struct history *history;	/* Intel's recent reports; one allocation */
 };

@@ -13,7 +13,7 @@
 /* The model's command for a draw, or on a compute engine for a kernel */
 #define GEM_DRAW(number)	(1 << 22 | (number))
 
-enum gem_engine { GEM_RENDER, GEM_COMPUTE };
+enum gem_engine { GEM_RENDER, GEM_COMPUTE, GEM_COPY };
 
 struct gem {
 	int fd;

@@ -24,7 +24,8 @@ static uint64_t create_object(const struct gem *gem, struct gem_object *object)
 static uint32_t create_context(const struct gem *gem, enum gem_engine engine)
 {
 	I915_DEFINE_CONTEXT_PARAM_ENGINES(list, 1) = {
-		.engines = { { I915_ENGINE_CLASS_COMPUTE } },
+		.engines = { { engine == GEM_COPY ? I915_ENGINE_CLASS_COPY :
+						    I915_ENGINE_CLASS_COMPUTE } },
 	};
 	struct drm_i915_gem_context_create_ext_setparam use_list = {
 		.base.name = I915_CONTEXT_CREATE_EXT_SETPARAM,
@@ -33,7 +34,7 @@ static uint32_t create_context(const struct gem *gem, enum gem_engine engine)
 	};
 	struct drm_i915_gem_context_create_ext context = {
 		.flags = I915_CONTEXT_CREATE_FLAGS_USE_EXTENSIONS,
-		.extensions = engine == GEM_COMPUTE ? (uintptr_t)&use_list : 0,
+		.extensions = engine == GEM_RENDER ? 0 : (uintptr_t)&use_list,
 	};
 
 	gem_ask(gem, DRM_IOCTL_I915_GEM_CONTEXT_CREATE_EXT, &context);

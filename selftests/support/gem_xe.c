@@ -61,9 +61,12 @@ static uint64_t create_object(const struct gem *gem, struct gem_object *object)
 
 static uint32_t create_queue(const struct gem *gem, enum gem_engine engine)
 {
-	struct drm_xe_engine_class_instance first = {
-		engine == GEM_COMPUTE ? DRM_XE_ENGINE_CLASS_COMPUTE : DRM_XE_ENGINE_CLASS_RENDER,
+	static const uint16_t classes[] = {
+		[GEM_RENDER] = DRM_XE_ENGINE_CLASS_RENDER,
+		[GEM_COMPUTE] = DRM_XE_ENGINE_CLASS_COMPUTE,
+		[GEM_COPY] = DRM_XE_ENGINE_CLASS_COPY,
 	};
+	struct drm_xe_engine_class_instance first = { classes[engine] };
 	struct drm_xe_exec_queue_create queue = {
 		.width = 1, .num_placements = 1, .vm_id = gem->vm, .instances = (uintptr_t)&first,
 	};

@@ -90,6 +90,14 @@ values()
 	awk -F, 'NR > 1 { print $1, $2 }'
 }
 
+# columns NAME... <CSV
+columns()
+{
+	awk -F , -v names="$*" '
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(names, name, " "); next }
+		{ for (i = 1; i <= count; i++) printf "%s%s", $at[name[i]], i < count ? "," : "\n" }'
+}
+
 # A test file may replace this. It runs after each test, passed or not, and can fail it.
 after_test()
 {

@@ -631,6 +631,12 @@ struct gputally_config {
  * the stream keeps the GPU awake as any other does.
  */
 #define GPUTALLY_OPEN_NO_WAKE	(1U << 5)
+/*
+ * Intel, from Gen12.5: let GPU commands make the OA unit write a report, by writing its trigger
+ * register. xe allows that to every process while a lease is open. Needs GPUTALLY_OPEN_LEASE,
+ * and a GPU whose report buffer the module can use.
+ */
+#define GPUTALLY_OPEN_TRIGGERS	(1U << 6)
 
 /**
  * struct gputally_stream_open - STREAM_OPEN, which returns the fd of a stream

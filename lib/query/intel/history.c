@@ -1,32 +1,21 @@
 // SPDX-License-Identifier: MIT
-/*
- * A stream's recent reports, which cut a query into parts. The reports of context switches
- * tell in which parts the query's context ran. The timer's reports keep every part so short
- * that no counter can wrap a whole turn in it.
- */
+/* Keeping a stream's recent reports, and knowing up to what time none of them is missing. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "gpu/target.h"
-#include "query.h"
+#include "history.h"
 #include "stream/stream.h"
 
-#define HISTORY_LENGTH	32768
+#define WAIT_STEP_US	1000
 
-struct history {
-	const struct report_format *format;
-	const struct id_layout *layout;
-	uint64_t safe_gap_ticks;
+/* A DRM driver holds its newest report back until the timer has written another. */
+#define DRIVER_LAG_PERIODS	2
 
-	uint64_t count;		/* reports so far; the last HISTORY_LENGTH are kept */
-	uint64_t lost;
-	bool gap;		/* reports may be missing after the newest one */
-	uint64_t complete_until;	/* every report up to this GPU time has arrived */
-	struct moment moments[HISTORY_LENGTH];
-};
-
-static const struct moment *moment_at(const struct history *history, uint64_t number)
+static void forget_contexts(struct history *history)
 {
-	return &history->moments[number % HISTORY_LENGTH];
+	for (size_t i = 0; i < ENGINES; i++)
+		history->running[i] = UNKNOWN_CONTEXT;
 }
 
 int tally_history_init(struct gputally_stream *stream, struct gputally_error *error)
@@ -42,9 +31,23 @@ int tally_history_init(struct gputally_stream *stream, struct gputally_error *er
 	tally_target_number(stream->target, "$GpuTimestampFrequency", &hz);
 	history->format = tally_format_of(stream->target);
 	history->layout = tally_id_layout(stream->target);
-	history->safe_gap_ticks = history->format->safe_gap_ns * hz / NSEC_PER_SEC;
+	history->safe_gap_ticks = history->format->safe_gap_ns * hz / NSEC_PER_SEC ?: UINT64_MAX;
+	history->ticks_per_count = hz / stream->query_clock_hz;
+	if (!stream->ops->hand_over)
+		history->lag_ticks = DRIVER_LAG_PERIODS * gputally_stream_period_ns(stream) * hz /
+				     NSEC_PER_SEC;
+	forget_contexts(history);
 	stream->history = history;
 	return 0;
+}
+
+static void follow_contexts(struct history *history, const struct moment *moment)
+{
+	size_t engine = tally_moment_engine(history, moment);
+
+	if (engine < ENGINES)
+		history->running[engine] =
+			tally_moment_context(history, moment, history->running[engine]);
 }
 
 static void take_samples(struct history *history, const struct gputally_record_samples *samples)
@@ -56,17 +59,36 @@ static void take_samples(struct history *history, const struct gputally_record_s
 			samples->generation != FIRST_GENERATION;
 	if (samples->generation != FIRST_GENERATION)
 		return;
+	if (history->gap)
+		forget_contexts(history);
 	for (uint32_t i = 0; i < samples->count; i++, report += samples->report_size) {
 		struct moment *moment = &history->moments[history->count++ % HISTORY_LENGTH];
 
 		time += (uint32_t)(tally_oa_timestamp(history->format, report) - time);
 		moment->time = time;
 		moment->after_gap = history->gap;
-		memcpy(moment->report, report, sizeof(moment->report));
+		memcpy(moment->report, report, history->format->report_size);
+		follow_contexts(history, moment);
+		memcpy(moment->running, history->running, sizeof(moment->running));
 		history->gap = false;
 	}
-	if (history->complete_until < time)
-		history->complete_until = time;
+	history->now = time;
+}
+
+/*
+ * When the hardware drops a report that is not the timer's, it only raises a flag. That report
+ * could have been anywhere since the last flush, and so nothing since then can be trusted.
+ */
+static void take_loss(struct history *history, const struct gputally_record_lost *lost)
+{
+	history->lost += lost->count;
+	history->gap = true;
+	history->is_in_doubt |= lost->header.flags & GPUTALLY_LOST_HARDWARE;
+}
+
+static void take_clock(struct history *history, const struct gputally_record_clock *record)
+{
+	history->now = record->clock.gpu_time;
 }
 
 static int take_records(struct gputally_stream *stream, struct gputally_error *error)
@@ -78,135 +100,94 @@ static int take_records(struct gputally_stream *stream, struct gputally_error *e
 	while ((ret = gputally_stream_next(stream, &record, error)) > 0) {
 		if (record->type == GPUTALLY_RECORD_SAMPLES)
 			take_samples(history, (const void *)record);
-		if (record->type == GPUTALLY_RECORD_LOST) {
-			history->lost += ((const struct gputally_record_lost *)record)->count;
-			history->gap = true;
-		}
+		else if (record->type == GPUTALLY_RECORD_LOST)
+			take_loss(history, (const void *)record);
+		else if (record->type == GPUTALLY_RECORD_CLOCK)
+			take_clock(history, (const void *)record);
 	}
 	return ret;
 }
 
-/* Takes in all reports so far. An ended stream is no error: its earlier reports are valid. */
-int tally_history_update(struct gputally_stream *stream, struct gputally_error *error)
+static void settle_doubt(struct history *history)
 {
-	struct gputally_mark flush = { .size = sizeof(flush), .flags = GPUTALLY_MARK_FLUSH_ONLY };
+	uint64_t oldest = tally_history_oldest(history);
+	uint64_t at = history->flushed > oldest ? history->flushed : oldest;
+
+	for (; history->is_in_doubt && at < history->count; at++)
+		history->moments[at % HISTORY_LENGTH].after_gap = true;
+	history->gap |= history->is_in_doubt;
+	history->is_in_doubt = false;
+	history->flushed = history->count;
+}
+
+/* Whether the ring has been full, and a LOST record is still waiting for room in it. */
+static bool is_owed_a_loss(struct gputally_stream *stream)
+{
+	return stream->history->lost != gputally_stream_counts(stream)->lost;
+}
+
+/*
+ * Takes in all reports so far, and stores the GPU's time in @now. That is 0 for a stream that is
+ * stopped or has ended, which is no error: its earlier reports are valid.
+ */
+static int flush(struct gputally_stream *stream, uint64_t *now, struct gputally_error *error)
+{
+	struct gputally_mark mark = { .size = sizeof(mark), .flags = GPUTALLY_MARK_FLUSH_ONLY };
 	struct history *history = stream->history;
-	int ret = take_records(stream, error) ?: stream->ops->mark(stream, &flush, error);
+	int ret = take_records(stream, error) ?: stream->ops->mark(stream, &mark, error);
+	uint64_t until = 0;
 
 	if (ret && ret != -EPIPE)
 		return ret;
+	*now = ret ? 0 : mark.out_gpu_time;
 	ret = take_records(stream, error);
-	/*
-	 * The history is complete up to the flush, unless the flush took no sample, as on a
-	 * stopped stream, or a LOST record is still waiting for room in the ring.
-	 */
-	if (flush.out_sample_time && !history->gap &&
-	    history->complete_until < flush.out_gpu_time &&
-	    history->lost == gputally_stream_counts(stream)->lost)
-		history->complete_until = flush.out_gpu_time;
+	settle_doubt(history);
+
+	if (history->count)
+		until = tally_history_at(history, history->count - 1)->time;
+	if (mark.out_sample_time && !history->gap && !is_owed_a_loss(stream) &&
+	    *now > until + history->lag_ticks)
+		until = *now - history->lag_ticks;
+	if (history->complete_until < until)
+		history->complete_until = until;
+	history->now = *now ?: history->now;
 	return ret;
 }
 
-/* Extends a 36-bit @timestamp to the full GPU time that is nearest to the present. */
-uint64_t tally_history_extend(const struct history *history, uint64_t timestamp)
+/*
+ * Takes in the reports up to the GPU time @time, and waits for them if that time is still to come
+ * or the driver is holding them back. The wait ends if the GPU's clock stands still.
+ */
+int tally_history_reach(struct gputally_stream *stream, uint64_t time, struct gputally_error *error)
 {
-	uint64_t earliest = history->complete_until - INTEL_TIMESTAMP_MASK / 2;
+	const struct history *history = stream->history;
+	uint64_t before, now = 0;
+	int ret;
 
-	return earliest + ((timestamp - earliest) & INTEL_TIMESTAMP_MASK);
-}
-
-static uint64_t oldest(const struct history *history)
-{
-	return history->count > HISTORY_LENGTH ? history->count - HISTORY_LENGTH : 0;
-}
-
-static uint64_t first_after(const struct history *history, uint64_t time)
-{
-	uint64_t low = oldest(history), high = history->count;
-
-	while (low < high) {
-		uint64_t middle = (low + high) / 2;
-
-		if (moment_at(history, middle)->time <= time)
-			low = middle + 1;
-		else
-			high = middle;
+	while (history->complete_until <= time) {
+		before = now;
+		ret = flush(stream, &now, error);
+		if (ret || now == before || now >= time + history->lag_ticks)
+			return ret;
+		usleep(WAIT_STEP_US);
 	}
-	return low;
+	return 0;
 }
 
-/* Whether no report is missing from number @first to number @last, nor from there to @end. */
-static bool is_complete(const struct history *history, uint64_t first, uint64_t last, uint64_t end)
+/* Turns two readings of an engine's 36-bit timestamp into the nearest GPU times to the present. */
+int tally_history_extend(struct gputally_stream *stream, const uint64_t timestamps[2],
+			 uint64_t times[2], struct gputally_error *error)
 {
-	for (uint64_t at = first + 1; at <= last; at++)
-		if (moment_at(history, at)->after_gap)
-			return false;
-	if (moment_at(history, last)->time == end)
-		return true;
-	return last + 1 < history->count ? !moment_at(history, last + 1)->after_gap :
-					   history->complete_until >= end;
-}
+	const struct history *history = stream->history;
+	int ret = take_records(stream, error);
+	uint64_t earliest, now;
 
-static bool is_switch(const struct history *history, const struct moment *moment)
-{
-	return tally_report_reasons(history->layout, moment->report) &
-	       GPUTALLY_REASON_CONTEXT_SWITCH;
-}
-
-/* The context that runs from @moment on. Only a switch report can make that "none". */
-static uint32_t context_from(const struct history *history, const struct moment *moment,
-			     uint32_t before)
-{
-	uint32_t context = tally_report_context(history->layout, history->format, moment->report,
-						before);
-
-	return context != GPUTALLY_NO_CONTEXT || is_switch(history, moment) ? context : before;
-}
-
-static bool add_part(const struct history *history, const struct moment *from,
-		     const struct moment *to, bool own, struct oa_result *result)
-{
-	if (own) {
-		tally_oa_add_interval(&result->counts, history->format, from->report, to->report);
-		result->reports++;
-	}
-	result->split |= !own && from->time != to->time;
-	return !own || to->time - from->time <= history->safe_gap_ticks;
-}
-
-/* Adds up the parts in which @result's context ran. Returns false if a report is missing. */
-bool tally_history_measure(const struct history *history, const struct moment *begin,
-			   const struct moment *end, struct oa_result *result)
-{
-	uint64_t first = first_after(history, begin->time), last = first_after(history, end->time);
-	uint32_t running = result->context;
-	const struct moment *from = begin;
-	bool known = true;
-
-	if (first-- == oldest(history) || end->time < begin->time ||
-	    !is_complete(history, first, --last, end->time))
-		return false;
-	tally_oa_mean_clocks(result, history->layout, moment_at(history, first)->report,
-			     moment_at(history, last)->report);
-
-	for (uint64_t at = first; at <= last; at++) {
-		const struct moment *moment = moment_at(history, at);
-
-		/* A timer report with an edge's timestamp may be from before or after the edge. */
-		if (moment->time < begin->time ||
-		    ((moment->time == begin->time || moment->time == end->time) &&
-		     !is_switch(history, moment)))
-			continue;
-		known &= add_part(history, from, moment, running == result->context, result);
-		running = context_from(history, moment, running);
-		from = moment;
-	}
-
-	/*
-	 * The end of the query ran in its own context, so the last part should be that context's.
-	 * It may look idle instead, because resubmitting a running context can report a switch.
-	 */
-	if (running != result->context && running != GPUTALLY_NO_CONTEXT && from->time != end->time)
-		return false;
-	return add_part(history, from, end, true, result) && known;
+	/* The newest record of a ring that has been full can be of any age. */
+	if (!ret && is_owed_a_loss(stream))
+		ret = flush(stream, &now, error);
+	earliest = history->now / history->ticks_per_count - INTEL_TIMESTAMP_MASK / 2;
+	for (size_t i = 0; i < 2; i++)
+		times[i] = (earliest + ((timestamps[i] - earliest) & INTEL_TIMESTAMP_MASK)) *
+			   history->ticks_per_count;
+	return ret;
 }

@@ -6,7 +6,8 @@
 #include "query/pool.h"
 
 /* Each enum mdapi_layout is a bit, so that one row can serve several layouts. */
-#define FROM_GEN8	(MDAPI_GEN8 | MDAPI_GEN9 | MDAPI_XE2)
+#define GEN9_LIKE	(MDAPI_GEN9 | MDAPI_GEN12_5)	/* they differ only in OaCntr */
+#define FROM_GEN8	(MDAPI_GEN8 | GEN9_LIKE | MDAPI_XE2)
 #define COUNTERS	(MDAPI_GEN7 | FROM_GEN8)
 #define PIPELINES	(MDAPI_PIPELINE | MDAPI_PIPELINE_GEN10)
 
@@ -26,29 +27,30 @@ static const struct row {
 	ROW(GPUTicks, FROM_GEN8, UINT64, 1, counts.clocks),
 	ROW(ACounters, MDAPI_GEN7, UINT64, 45, counts.a),
 	ROW(OaCntr, MDAPI_GEN8 | MDAPI_GEN9, UINT64, 36, counts.a),
+	ROW(OaCntr, MDAPI_GEN12_5, UINT64, 38, counts.a),
 	ROW(OaCntr, MDAPI_XE2, UINT64, 64, counts.a),
 	ROW(NOACounters, MDAPI_GEN7, UINT64, 16, counts.noa),
 	ROW(NoaCntr, FROM_GEN8, UINT64, 16, counts.noa),
 	ROW(BeginTimestamp, FROM_GEN8, UINT64, 1, begin_ns),
 	ROW(Reserved1, FROM_GEN8, UINT64, 1, ZERO),
 	ROW(Reserved2, FROM_GEN8, UINT64, 1, ZERO),
-	ROW(Reserved3, MDAPI_GEN8 | MDAPI_GEN9, UINT32, 1, ZERO),
+	ROW(Reserved3, MDAPI_GEN8 | GEN9_LIKE, UINT32, 1, ZERO),
 	ROW(MidQueryEvents, MDAPI_XE2, UINT32, 1, ZERO),
 	ROW(OverrunOccured, FROM_GEN8, BOOL32, 1, ZERO),
 	ROW(MarkerUser, FROM_GEN8, UINT64, 1, ZERO),
 	ROW(MarkerDriver, FROM_GEN8, UINT64, 1, ZERO),
 	ROW(SliceFrequency, FROM_GEN8, UINT64, 1, slice_hz),
 	ROW(UnsliceFrequency, FROM_GEN8, UINT64, 1, unslice_hz),
-	ROW(PerfCounter1, MDAPI_GEN7 | MDAPI_GEN8 | MDAPI_GEN9, UINT64, 1, counts.perfcnt[0]),
-	ROW(PerfCounter2, MDAPI_GEN7 | MDAPI_GEN8 | MDAPI_GEN9, UINT64, 1, counts.perfcnt[1]),
+	ROW(PerfCounter1, MDAPI_GEN7 | MDAPI_GEN8 | GEN9_LIKE, UINT64, 1, counts.perfcnt[0]),
+	ROW(PerfCounter2, MDAPI_GEN7 | MDAPI_GEN8 | GEN9_LIKE, UINT64, 1, counts.perfcnt[1]),
 	ROW(SplitOccured, COUNTERS, BOOL32, 1, split),
 	ROW(CoreFrequencyChanged, COUNTERS, BOOL32, 1, frequency_changed),
 	ROW(CoreFrequency, COUNTERS, UINT64, 1, core_hz),
 	ROW(ReportId, COUNTERS, UINT32, 1, context),
 	ROW(ReportsCount, COUNTERS, UINT32, 1, reports),
-	ROW(UserCntr, MDAPI_GEN9 | MDAPI_XE2, UINT64, 16, registers),
-	ROW(UserCntrCfgId, MDAPI_GEN9 | MDAPI_XE2, UINT32, 1, ZERO),
-	ROW(Reserved4, MDAPI_GEN9, UINT32, 1, ZERO),
+	ROW(UserCntr, GEN9_LIKE | MDAPI_XE2, UINT64, 16, registers),
+	ROW(UserCntrCfgId, GEN9_LIKE | MDAPI_XE2, UINT32, 1, ZERO),
+	ROW(Reserved4, GEN9_LIKE, UINT32, 1, ZERO),
 	ROW(Flags, MDAPI_XE2, UINT32, 1, ZERO),
 
 	ROW(IAVertices, PIPELINES, UINT64, 1, counts.a[0]),
@@ -153,6 +155,10 @@ int gputally_mdapi_from_query(struct gputally_pool *pool, uint32_t query, void *
 		return ret;
 	if (span->flags & GPUTALLY_SPAN_LOST)
 		return tally_fail(error, ENODATA, "the values of query %u are lost", query);
+	if (pool->intel.result.has_unknown_counters)
+		return tally_fail(error, ENODATA,
+				  "some counters of query %u are n/a, which MDAPI's layout cannot say",
+				  query);
 	write_result(layout, &pool->intel.result, bytes);
 	return size;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The commands of Intel's render engine that queries need. Names are i915's. */
+/* The commands of Intel's render and compute engines that queries need. Names are i915's. */
 #ifndef TALLY_MI_H
 #define TALLY_MI_H
 
@@ -7,7 +7,9 @@
 #include "query/commands.h"
 
 #define MI_STORE_DATA_IMM			(0x20 << 23)
+#define MI_LOAD_REGISTER_IMM			(0x22 << 23)
 #define MI_STORE_REGISTER_MEM			(0x24 << 23)
+#define   MI_LRI_LRM_CS_MMIO			(1 << 19)	/* add the engine's base */
 #define MI_REPORT_PERF_COUNT			(0x28 << 23)
 #define PIPE_CONTROL				0x7a000000
 #define   PIPE_CONTROL_STALL_AT_SCOREBOARD	(1 << 1)
@@ -52,11 +54,25 @@ static inline void tally_mi_pipe_control(struct commands *commands, const struct
 		tally_mi(commands, PIPE_CONTROL, flags, LOW(address), HIGH(address), 0, 0);
 }
 
-/* The command streamer runs ahead of the work, unless it is made to wait. */
-static inline void tally_mi_stall(struct commands *commands, const struct intel_chip *chip)
+/* Stores the 64-bit register at @offset from the base of whichever engine runs the command. */
+static inline void tally_mi_store_engine_register(struct commands *commands, uint64_t address,
+						  uint32_t offset)
 {
-	tally_mi_pipe_control(commands, chip,
-			      PIPE_CONTROL_CS_STALL | PIPE_CONTROL_STALL_AT_SCOREBOARD, 0);
+	for (uint32_t half = 0; half <= sizeof(uint32_t); half += sizeof(uint32_t))
+		tally_mi(commands, MI_STORE_REGISTER_MEM | MI_LRI_LRM_CS_MMIO, offset + half,
+			 LOW(address + half), HIGH(address + half));
+}
+
+/*
+ * The command streamer runs ahead of the work, unless it is made to wait. The render engine
+ * needs a second flag for that, which belongs to the 3D pipeline and is illegal without one.
+ */
+static inline void tally_mi_stall(struct commands *commands, const struct intel_chip *chip,
+				  enum gputally_queue queue)
+{
+	uint32_t pixels = queue == GPUTALLY_QUEUE_GRAPHICS ? PIPE_CONTROL_STALL_AT_SCOREBOARD : 0;
+
+	tally_mi_pipe_control(commands, chip, PIPE_CONTROL_CS_STALL | pixels, 0);
 }
 
 #endif

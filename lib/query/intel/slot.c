@@ -13,9 +13,11 @@ int tally_intel_slot_init(struct gputally_pool *pool, const struct gputally_targ
 	if (!pool->intel.chip)
 		return tally_fail(error, ENOTSUP, "a %s is not one of Intel's GPUs that is known",
 				  chip);
-	if (pool->queue != GPUTALLY_QUEUE_GRAPHICS)
+	if (pool->queue == GPUTALLY_QUEUE_COMPUTE &&
+	    !pool->intel.chip->generation->has_compute_engines)
 		return tally_fail(error, ENOTSUP,
-				  "Intel's queries run on the render engine, which is GPUTALLY_QUEUE_GRAPHICS also for compute work");
+				  "a %s has no compute engine: its kernels run on the render engine, which is GPUTALLY_QUEUE_GRAPHICS",
+				  chip);
 	for (size_t i = 0; i < pool->register_count; i++)
 		if (pool->registers[i] & ~REGISTER_OFFSET_BITS)
 			return tally_fail(error, EINVAL, "%#x is not the offset of a register",

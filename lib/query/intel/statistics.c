@@ -6,6 +6,8 @@
 #include "slot.h"
 
 #define PS_INVOCATIONS	7
+#define CS_INVOCATIONS	10
+#define RENDER_BASE	0x2000
 
 /* The counters, in the order of MDAPI's fields, which also give the metrics their names. */
 static const uint32_t registers[STATISTICS] = {
@@ -45,19 +47,26 @@ static int init(struct gputally_pool *pool, const struct gputally_target *target
 	if (ret < 0)
 		return ret;
 	pool->slot_size = sizeof(struct statistics_slot);
+	pool->intel.format = GPUTALLY_FORMAT_A32U40_A4U32_B8_C8;	/* for its bank A */
 	ret = add_set(pool, fields, error);
 	free(fields);
 	return ret;
 }
 
+/* A compute engine has no 3D stages, whose counts so stay at the 0 that binding the pool left. */
 static void emit_edge(const struct gputally_pool *pool, struct commands *commands,
 		      const struct query *query, enum edge edge)
 {
-	tally_mi_stall(commands, pool->intel.chip);
-	for (size_t i = 0; i < STATISTICS; i++)
-		tally_mi_store_registers(commands, pool->intel.chip,
-					 SLOT_AT(query, struct statistics_slot, counts[edge][i]),
-					 registers[i], 2);
+	uint64_t counts = SLOT_AT(query, struct statistics_slot, counts[edge]);
+
+	tally_mi_stall(commands, pool->intel.chip, pool->queue);
+	if (pool->queue == GPUTALLY_QUEUE_COMPUTE)
+		tally_mi_store_engine_register(commands, counts + CS_INVOCATIONS * sizeof(uint64_t),
+					       registers[CS_INVOCATIONS] - RENDER_BASE);
+	else
+		for (size_t i = 0; i < STATISTICS; i++)
+			tally_mi_store_registers(commands, pool->intel.chip,
+						 counts + i * sizeof(uint64_t), registers[i], 2);
 	tally_intel_emit_registers(pool, commands, query, edge);
 }
 

@@ -37,6 +37,9 @@ struct drm_driver {
 	const char *name;
 	const char *stream_name;	/* in /proc/PID/fd */
 	const char *paranoid_sysctl;
+	const char *context_name;	/* what the driver calls a context */
+	bool allows_triggers;		/* while a stream is open, batches may trigger reports */
+	bool filters_by_context;	/* a stream on a context lacks many periodic reports */
 
 	/* Fills in the topology, and the rate of the register that read_clock() reads. */
 	int (*describe)(const struct drm_gpu *gpu, struct gputally_info *info, uint64_t *clock_hz);
@@ -59,6 +62,8 @@ int tally_drm_open(struct drm_gpu *gpu, const struct gputally_device *device,
 		   struct gputally_error *error);
 int tally_drm_describe(const struct drm_gpu *gpu, struct gputally_info *info, uint64_t *clock_hz,
 		       struct gputally_error *error);
+int tally_drm_choose_context(struct drm_gpu *gpu, const struct gputally_stream_options *options,
+			     struct gputally_error *error);
 int tally_drm_exponent(const struct drm_gpu *gpu, uint64_t timestamp_hz, uint64_t period_ns);
 int tally_drm_open_oa(const struct drm_gpu *gpu, const struct gputally_oa_write *writes,
 		      size_t count, int exponent, struct gputally_error *error);

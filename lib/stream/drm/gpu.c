@@ -2,6 +2,8 @@
 /* Opening an OA stream, as far as that is the same under i915 and xe. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -11,6 +13,8 @@
 /* The module's, so that a lease and the capture under it agree on the period. */
 #define DEFAULT_PERIOD_NS	1000000
 #define MIN_PERIOD_NS		5000
+
+#define DRM_MAJOR		226
 
 #define GEN7_OAREPORTTRIG1	0x2740
 #define GEN12_OAG_OAREPORTTRIG1	0xd920
@@ -62,6 +66,32 @@ int tally_drm_describe(const struct drm_gpu *gpu, struct gputally_info *info, ui
 	    info->out_topology.timestamp_hz > UINT32_MAX)
 		return tally_fail(error, EIO, "%s reports no EU, or no usable clock",
 				  gpu->driver->name);
+	return 0;
+}
+
+static bool is_node_of(const struct gputally_device *device, int fd)
+{
+	char path[PATH_MAX], address[GPUTALLY_NAME_SIZE];
+	struct stat node;
+
+	if (fstat(fd, &node) || !S_ISCHR(node.st_mode) || major(node.st_rdev) != DRM_MAJOR)
+		return false;
+	snprintf(path, sizeof(path), "/sys/dev/char/%d:%u/device", DRM_MAJOR, minor(node.st_rdev));
+	tally_read_word(path, address);
+	return !strcmp(address, gputally_target_get(device->target, "pci_address"));
+}
+
+/*
+ * Makes the next stream one for the context of @options. The driver then keeps that context's id
+ * fixed, and from Gen12 enables its own counters (OAR) and loads the flex registers in it.
+ */
+int tally_drm_choose_context(struct drm_gpu *gpu, const struct gputally_stream_options *options,
+			     struct gputally_error *error)
+{
+	if (!is_node_of(gpu->device, options->drm_fd))
+		return tally_fail(error, EBADF, "drm_fd %d is not a DRM node of this GPU",
+				  options->drm_fd);
+	gpu->queries = options;
 	return 0;
 }
 
@@ -131,6 +161,25 @@ static int explain(const struct drm_driver *driver, const char *what, struct gpu
 	return tally_fail_errno(error, "%s refused %s", driver->name, what);
 }
 
+static int explain_context(const struct drm_gpu *gpu, struct gputally_error *error)
+{
+	const char *name = gpu->driver->context_name;
+	uint32_t id = gpu->queries->drm_context;
+
+	if (errno == ENOENT)
+		return tally_fail(error, ENOENT, "drm_fd %d has no %s %u", gpu->queries->drm_fd,
+				  name, id);
+	if (errno == EOPNOTSUPP)
+		return tally_fail(error, ENOTSUP, "%s %u runs on several engines at once", name,
+				  id);
+	if (errno != ENODEV && errno != EINVAL)
+		return explain(gpu->driver, "an OA stream", error);
+	return tally_fail(error, ENOTSUP,
+			  "%s counts only for the render engine%s, and %s %u is for another",
+			  gpu->driver->name,
+			  gpu->driver->allows_triggers ? " and the compute engines" : "", name, id);
+}
+
 /* Returns the fd of a disabled stream. @exponent may be NO_TIMER. */
 int tally_drm_open_oa(const struct drm_gpu *gpu, const struct gputally_oa_write *writes,
 		      size_t count, int exponent, struct gputally_error *error)
@@ -149,9 +198,8 @@ int tally_drm_open_oa(const struct drm_gpu *gpu, const struct gputally_oa_write 
 	if (stream < 0 && errno == EACCES && gpu->driver == &tally_i915_driver)
 		stream = tally_fail(error, EACCES,
 				    "i915 needs CAP_PERFMON for so short a period: run as root, or raise the sysctl dev.i915.oa_max_sample_rate");
-	else if (stream < 0 && errno == ENOENT && gpu->queries)
-		stream = tally_fail(error, ENOENT, "drm_fd %d has no context %u",
-				    gpu->queries->drm_fd, gpu->queries->drm_context);
+	else if (stream < 0 && gpu->queries)
+		stream = explain_context(gpu, error);
 	else if (stream < 0)
 		stream = explain(gpu->driver, "an OA stream", error);
 	/* The stream has its own reference. */

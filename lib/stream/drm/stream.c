@@ -33,6 +33,7 @@ struct drm_stream {
 	uint64_t ticks_per_count;	/* of the timestamp register */
 	uint64_t wrap_ns;		/* in which that goes round */
 	bool started;
+	bool is_filtered;		/* the driver leaves reports out, so a gap is no loss */
 
 	uint64_t timestamp;	/* that register, extended to 64 bits */
 	uint64_t timestamp_ns;	/* when it was read, or 0 */
@@ -107,7 +108,9 @@ static void send_loss(struct drm_stream *drm, uint64_t count)
 /* How many periodic reports were due after the last one that is accounted for, up to @time. */
 static uint64_t due_by(const struct drm_stream *drm, uint64_t time)
 {
-	return time > drm->timer_time ? (time - drm->timer_time) / drm->period_ticks : 0;
+	if (drm->is_filtered || time <= drm->timer_time)
+		return 0;
+	return (time - drm->timer_time) / drm->period_ticks;
 }
 
 /* How many are missing before the periodic report at @time. */
@@ -147,6 +150,9 @@ static void take_loss(struct oa_sink *sink, uint16_t cause)
 
 	if (cause != GPUTALLY_LOST_OVERFLOW) {
 		drm->flagged_at = now;
+		/* A query's result may be wanted before the next periodic report tells more. */
+		if (drm->stream.query_set)
+			send_loss(drm, 0);
 		return;
 	}
 	/* The next periodic report gives the count. */
@@ -429,8 +435,12 @@ int tally_drm_stream_open(const struct gputally_device *device, const struct gpu
 	drm->stream.fd = -1;
 
 	hold = tally_displace_background(device);
-	ret = tally_drm_open(&drm->gpu, device, error) ?:
-	      open_with_set(drm, set, known.period_ns, error);
+	ret = tally_drm_open(&drm->gpu, device, error);
+	if (!ret && (known.flags & GPUTALLY_STREAM_QUERIES)) {
+		drm->is_filtered = drm->gpu.driver->filters_by_context;
+		ret = tally_drm_choose_context(&drm->gpu, &known, error);
+	}
+	ret = ret ?: open_with_set(drm, set, known.period_ns, error);
 	if (hold >= 0)
 		close(hold);
 	if (ret) {

@@ -91,14 +91,14 @@ static int xe_read_clock(const struct drm_gpu *gpu, uint64_t *ticks)
 	return ret;
 }
 
-static int observe(const struct drm_gpu *gpu, uint64_t operation, const void *parameter)
+static int observe(int fd, uint64_t operation, const void *parameter)
 {
 	struct xe_observation request = {
 		.operation = operation,
 		.parameter = (uintptr_t)parameter,
 	};
 
-	return tally_drm_ioctl(gpu->fd, XE_IOCTL_OBSERVATION, &request);
+	return tally_drm_ioctl(fd, XE_IOCTL_OBSERVATION, &request);
 }
 
 static int xe_add_config(const struct drm_gpu *gpu, const char *uuid, const uint32_t *pairs,
@@ -110,29 +110,42 @@ static int xe_add_config(const struct drm_gpu *gpu, const char *uuid, const uint
 	};
 
 	memcpy(config.uuid, uuid, sizeof(config.uuid));
-	return observe(gpu, XE_OA_ADD_CONFIG, &config);
+	return observe(gpu->fd, XE_OA_ADD_CONFIG, &config);
 }
 
 static void xe_remove_config(const struct drm_gpu *gpu, uint64_t id)
 {
-	observe(gpu, XE_OA_REMOVE_CONFIG, &id);
+	observe(gpu->fd, XE_OA_REMOVE_CONFIG, &id);
 }
 
 static int xe_open_stream(const struct drm_gpu *gpu, uint64_t config, int exponent)
 {
 	bool wide = gpu->chip->generation->format == GPUTALLY_FORMAT_PEC64U64;
-	struct xe_property chain[] = {
-		{ .key = XE_OA_EXPONENT, .value = exponent },
+	struct xe_property chain[6] = {
 		{ .key = XE_OA_SAMPLE, .value = 1 },
 		{ .key = XE_OA_METRIC_SET, .value = config },
 		{ .key = XE_OA_FORMAT, .value = wide ? XE_FORMAT_PEC64U64 : XE_FORMAT_OAG_256 },
 		{ .key = XE_OA_DISABLED, .value = 1 },
 	};
+	size_t count = 4;
 	int stream;
 
-	for (size_t i = 1; i < ARRAY_SIZE(chain); i++)
+	if (exponent != NO_TIMER)
+		chain[count++] = (struct xe_property){ .key = XE_OA_EXPONENT, .value = exponent };
+	if (gpu->queries) {
+		int32_t queue = (int32_t)gpu->queries->drm_context;
+
+		/* xe would take these numbers, which no queue has, for a stream without a queue. */
+		if (queue <= 0) {
+			errno = ENOENT;
+			return -1;
+		}
+		chain[count++] = (struct xe_property){ .key = XE_OA_EXEC_QUEUE, .value = queue };
+	}
+	for (size_t i = 1; i < count; i++)
 		chain[i - 1].next = (uintptr_t)&chain[i];
-	stream = observe(gpu, XE_OA_STREAM_OPEN, &chain[exponent == NO_TIMER]);
+	/* A queue's number means something only on the fd that made it. */
+	stream = observe(gpu->queries ? gpu->queries->drm_fd : gpu->fd, XE_OA_STREAM_OPEN, chain);
 	/* xe has no flag for either. */
 	if (stream >= 0) {
 		fcntl(stream, F_SETFD, FD_CLOEXEC);
@@ -178,6 +191,8 @@ const struct drm_driver tally_xe_driver = {
 	.name = "xe",
 	.stream_name = "[xe_oa]",
 	.paranoid_sysctl = "dev.xe.observation_paranoid",
+	.context_name = "exec queue",
+	.allows_triggers = true,
 	.describe = xe_describe,
 	.read_clock = xe_read_clock,
 	.add_config = xe_add_config,

@@ -78,6 +78,7 @@ enum {
 	XE_OA_FORMAT,
 	XE_OA_EXPONENT,
 	XE_OA_DISABLED,
+	XE_OA_EXEC_QUEUE,
 };
 
 /* A byte each: the kind of unit, the hardware's selector, and whether counters have 64 bits. */

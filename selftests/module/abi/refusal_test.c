@@ -98,6 +98,16 @@ TEST_F(gpu, bad_fields)
 	EXPECT_OPEN_REFUSED(EINVAL, FIELD, request);
 }
 
+TEST_F(gpu, triggers_without_a_lease_or_a_trigger_register)
+{
+	struct gputally_stream_open request = with_lease(open_i915_perf(0, false));
+
+	request.flags = GPUTALLY_OPEN_TRIGGERS;
+	EXPECT_OPEN_REFUSED(EINVAL, FIELD, request);
+	request.flags |= GPUTALLY_OPEN_LEASE;
+	EXPECT_OPEN_REFUSED(EOPNOTSUPP, MODE, request);
+}
+
 TEST_F(gpu, file_that_is_no_lease)
 {
 	const int files[] = {

@@ -236,6 +236,7 @@ test_our_declarations_of_the_drivers_abis()
 	SAME(XE_STATUS_BUFFER_OVERFLOW, DRM_XE_OASTATUS_BUFFER_OVERFLOW);
 	SAME(XE_MASK_SIMD16_EUS, DRM_XE_TOPO_SIMD16_EU_PER_DSS);
 	SAME(XE_OA_DISABLED, DRM_XE_OA_PROPERTY_OA_DISABLED);
+	SAME(XE_OA_EXEC_QUEUE, DRM_XE_OA_PROPERTY_EXEC_QUEUE_ID);
 	SIZE(xe_property, ext_set_property);
 	SIZE(xe_oa_config, oa_config);
 	SIZE(xe_oa_status, oa_stream_status);

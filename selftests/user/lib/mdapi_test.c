@@ -11,39 +11,40 @@
 struct expected {
 	const char *name;
 	int type, count;
-	int offsets[4];		/* gfx7, gfx8, gfx9, gfx20; for statistics, before and from Gen10 */
+	int offsets[5];	/* gfx7, gfx8, gfx9, gfx20, gfx12.5; statistics: before and from Gen10 */
 };
 
 /* As in the structures that Mesa and Intel's Metrics Library give to MDAPI. */
 static const struct expected counters[] = {
-	{ "TotalTime", U64, 1, { 0, 0, 0, 0 } },
-	{ "GPUTicks", U64, 1, { NONE, 8, 8, 8 } },
-	{ "ACounters", U64, 45, { 8, NONE, NONE, NONE } },
-	{ "OaCntr", U64, 36, { NONE, 16, 16, NONE } },
-	{ "OaCntr", U64, 64, { NONE, NONE, NONE, 16 } },
-	{ "NOACounters", U64, 16, { 368, NONE, NONE, NONE } },
-	{ "NoaCntr", U64, 16, { NONE, 304, 304, 528 } },
-	{ "BeginTimestamp", U64, 1, { NONE, 432, 432, 656 } },
-	{ "Reserved1", U64, 1, { NONE, 440, 440, 664 } },
-	{ "Reserved2", U64, 1, { NONE, 448, 448, 672 } },
-	{ "Reserved3", U32, 1, { NONE, 456, 456, NONE } },
-	{ "MidQueryEvents", U32, 1, { NONE, NONE, NONE, 680 } },
-	{ "OverrunOccured", BOOL32, 1, { NONE, 460, 460, 684 } },
-	{ "MarkerUser", U64, 1, { NONE, 464, 464, 688 } },
-	{ "MarkerDriver", U64, 1, { NONE, 472, 472, 696 } },
-	{ "SliceFrequency", U64, 1, { NONE, 480, 480, 704 } },
-	{ "UnsliceFrequency", U64, 1, { NONE, 488, 488, 712 } },
-	{ "PerfCounter1", U64, 1, { 496, 496, 496, NONE } },
-	{ "PerfCounter2", U64, 1, { 504, 504, 504, NONE } },
-	{ "SplitOccured", BOOL32, 1, { 512, 512, 512, 720 } },
-	{ "CoreFrequencyChanged", BOOL32, 1, { 516, 516, 516, 724 } },
-	{ "CoreFrequency", U64, 1, { 520, 520, 520, 728 } },
-	{ "ReportId", U32, 1, { 528, 528, 528, 736 } },
-	{ "ReportsCount", U32, 1, { 532, 532, 532, 740 } },
-	{ "UserCntr", U64, 16, { NONE, NONE, 536, 744 } },
-	{ "UserCntrCfgId", U32, 1, { NONE, NONE, 664, 872 } },
-	{ "Reserved4", U32, 1, { NONE, NONE, 668, NONE } },
-	{ "Flags", U32, 1, { NONE, NONE, NONE, 876 } },
+	{ "TotalTime", U64, 1, { 0, 0, 0, 0, 0 } },
+	{ "GPUTicks", U64, 1, { NONE, 8, 8, 8, 8 } },
+	{ "ACounters", U64, 45, { 8, NONE, NONE, NONE, NONE } },
+	{ "OaCntr", U64, 36, { NONE, 16, 16, NONE, NONE } },
+	{ "OaCntr", U64, 38, { NONE, NONE, NONE, NONE, 16 } },
+	{ "OaCntr", U64, 64, { NONE, NONE, NONE, 16, NONE } },
+	{ "NOACounters", U64, 16, { 368, NONE, NONE, NONE, NONE } },
+	{ "NoaCntr", U64, 16, { NONE, 304, 304, 528, 320 } },
+	{ "BeginTimestamp", U64, 1, { NONE, 432, 432, 656, 448 } },
+	{ "Reserved1", U64, 1, { NONE, 440, 440, 664, 456 } },
+	{ "Reserved2", U64, 1, { NONE, 448, 448, 672, 464 } },
+	{ "Reserved3", U32, 1, { NONE, 456, 456, NONE, 472 } },
+	{ "MidQueryEvents", U32, 1, { NONE, NONE, NONE, 680, NONE } },
+	{ "OverrunOccured", BOOL32, 1, { NONE, 460, 460, 684, 476 } },
+	{ "MarkerUser", U64, 1, { NONE, 464, 464, 688, 480 } },
+	{ "MarkerDriver", U64, 1, { NONE, 472, 472, 696, 488 } },
+	{ "SliceFrequency", U64, 1, { NONE, 480, 480, 704, 496 } },
+	{ "UnsliceFrequency", U64, 1, { NONE, 488, 488, 712, 504 } },
+	{ "PerfCounter1", U64, 1, { 496, 496, 496, NONE, 512 } },
+	{ "PerfCounter2", U64, 1, { 504, 504, 504, NONE, 520 } },
+	{ "SplitOccured", BOOL32, 1, { 512, 512, 512, 720, 528 } },
+	{ "CoreFrequencyChanged", BOOL32, 1, { 516, 516, 516, 724, 532 } },
+	{ "CoreFrequency", U64, 1, { 520, 520, 520, 728, 536 } },
+	{ "ReportId", U32, 1, { 528, 528, 528, 736, 544 } },
+	{ "ReportsCount", U32, 1, { 532, 532, 532, 740, 548 } },
+	{ "UserCntr", U64, 16, { NONE, NONE, 536, 744, 552 } },
+	{ "UserCntrCfgId", U32, 1, { NONE, NONE, 664, 872, 680 } },
+	{ "Reserved4", U32, 1, { NONE, NONE, 668, NONE, 684 } },
+	{ "Flags", U32, 1, { NONE, NONE, NONE, 876, NONE } },
 	{}
 };
 
@@ -97,6 +98,9 @@ TEST(every_field_has_its_name_offset_and_size)
 	check_fields(_metadata, "sklgt2", counters, 2, 672);
 	check_fields(_metadata, "tglgt2", counters, 2, 672);
 	check_fields(_metadata, "lnl", counters, 3, 880);
+	check_fields(_metadata, "ptl", counters, 3, 880);
+	check_fields(_metadata, "acmgt3", counters, 4, 688);
+	check_fields(_metadata, "mtlgt2", counters, 4, 688);
 	check_fields(_metadata, "sklgt2", statistics, 0, 88);
 	check_fields(_metadata, "icl", statistics, 1, 96);
 	EXPECT_EQ(-ENOTSUP, gputally_mdapi_fields(target_of("gfx90a", ""), false, &fields, NULL));
@@ -123,10 +127,21 @@ TEST(haswells_reports_are_added_up_across_wraps)
 	EXPECT_EQ(77, result[536 / 8]);
 }
 
+/* Metrics Discovery's equations read A36 at 304, A37 at 312, and B0 at 320. */
+TEST(gen12_5_has_two_more_a_counters)
+{
+	struct gputally_target *target = target_of("mtlgt2", "family gen12.5\nformat 3");
+	uint32_t reports[2][64] = { { 1 }, { 1, [39] = 35, [40] = 36, [46] = 37, [48] = 7 } };
+	uint64_t result[688 / 8];
+
+	ASSERT_EQ(688, gputally_mdapi_from_reports(target, reports, 2, result, 688, NULL));
+	EXPECT_EQ(0, memcmp(result + 296 / 8, (uint64_t[]){ 35, 36, 37, 7 }, 32));
+}
+
 TEST(xe2s_reports_fill_its_layout)
 {
 	uint64_t reports[2][72] = {
-		{ 1 << 16 | 60, 1ULL << 33, 9 }, { 66, (1ULL << 33) + 25, 9, 700 },
+		{ 1 << 22 | 1 << 16 | 60, 1ULL << 33, 9 << 7 }, { 66, (1ULL << 33) + 25, 0, 700 },
 	};
 	uint64_t result[880 / 8];
 
@@ -140,7 +155,7 @@ TEST(xe2s_reports_fill_its_layout)
 	EXPECT_EQ(1050000000, result[712 / 8]);
 	EXPECT_EQ(1ULL << 32, result[720 / 8]);
 	EXPECT_EQ(1100000000, result[728 / 8]);
-	EXPECT_EQ(1ULL << 32 | 9, result[736 / 8]);
+	EXPECT_EQ(1ULL << 32 | 9 << 7, result[736 / 8]);
 }
 
 /* Haswell's forms of the commands, at address 0. Each register holds @times its own offset. */
@@ -187,13 +202,15 @@ TEST(bad_pools_are_refused)
 	static const uint32_t registers[17], misaligned = 0x2359;
 	static const struct { struct gputally_pool_options options; int error; } cases[] = {
 		{ { .count = UINT32_MAX }, EINVAL }, { { .queue = 2 }, EINVAL },
-		{ { .queue = GPUTALLY_QUEUE_COMPUTE }, ENOTSUP },
+		{ { .queue = GPUTALLY_QUEUE_COMPUTE }, 0 },
 		{ { .metrics = "GpuBusy" }, ENOENT },
 		{ { .registers = registers, 17 }, EINVAL },
 		{ { .registers = &misaligned, 1 }, EINVAL },
 		{ { .registers = registers, 16 }, 0 },
 	};
 	struct gputally_target *intel = target_of("bmg", ""), *amd = target_of("gfx90a", "");
+	struct gputally_pool_options compute = { sizeof(compute), .queue = GPUTALLY_QUEUE_COMPUTE };
+	struct gputally_error error;
 	struct gputally_pool *pool;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -204,6 +221,9 @@ TEST(bad_pools_are_refused)
 			  gputally_pool_new_statistics(intel, &options, &pool, NULL));
 	}
 	EXPECT_EQ(-ENOTSUP, gputally_pool_new_statistics(amd, NULL, &pool, NULL));
+	EXPECT_EQ(-ENOTSUP,
+		  gputally_pool_new_statistics(target_of("tglgt2", ""), &compute, &pool, &error));
+	EXPECT_NE(NULL, strstr(error.message, "has no compute engine"));
 }
 
 TEST_HARNESS_MAIN

@@ -50,14 +50,6 @@ profile()
 		"/dev/dri/$(basename /sys/class/misc/gputally"$gpu"/device/drm/renderD*)" "$gpu" "$@"
 }
 
-# columns NAME... <CSV
-columns()
-{
-	awk -F , -v names="$*" '
-		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(names, name, " "); next }
-		{ for (i = 1; i <= count; i++) printf "%s%s", $at[name[i]], i < count ? "," : "\n" }'
-}
-
 each_draw_costs_what_was_scripted()
 {
 	profile "$@"

@@ -10,12 +10,16 @@
 #define   IDENTIFIES		BIT(22)
 #define MI_BATCH_BUFFER_END	0x05000000
 #define MI_STORE_DATA_IMM	0x10000002
+#define MI_LOAD_REGISTER_IMM	0x11000001
 #define MI_STORE_REGISTER_MEM	0x12000002
+#define   FROM_ENGINE_BASE	BIT(19)
 #define MI_REPORT_PERF_COUNT	0x14000002
 #define PIPE_CONTROL		0x7a000004
 #define   STALL_AT_SCOREBOARD	BIT(1)
 #define   WRITE_TIMESTAMP	(3U << 14)
 #define   CS_STALL		BIT(20)
+
+#define OAG_TRIGGER		0xdb1c
 
 /* Here and below, the result is what is wrong with the command, or NULL. */
 static const char *store(const struct context *context, const uint32_t *halves, uint32_t alignment,
@@ -55,8 +59,8 @@ static const char *report_perf_count(const struct context *context, const uint32
 	uint32_t report[MAX_REPORT_SIZE / 4];
 	uint64_t counter[COUNTERS];
 
-	if (generation(context->gpu) > GEN12)
-		return "reads counters that are not modelled";
+	if (context->engine != RENDER)
+		return "reads a compute engine's own counters, which are not modelled";
 	if (!context_read_counters(context, counter))
 		return NULL;
 	report_query(context->gpu, word[3], context->id, counter, report);
@@ -74,19 +78,33 @@ static const char *draw(struct context *context, uint32_t number)
 	return NULL;
 }
 
-static const char *execute(struct context *context, const uint32_t *word)
+static const char *store_register(const struct context *context, uint32_t offset,
+				  const uint32_t *address)
 {
 	uint32_t value;
 
+	if (offset % 4 || !context_read_register(context, offset, &value))
+		return "reads a register that is not for users";
+	return store(context, address, sizeof(value), &value, 1);
+}
+
+static const char *execute(struct context *context, const uint32_t *word)
+{
 	switch (word[0]) {
 	case MI_NOOP:
 		return NULL;
 	case MI_STORE_DATA_IMM:
-		return store(context, word + 1, sizeof(value), word + 3, 1);
+		return store(context, word + 1, sizeof(*word), word + 3, 1);
+	case MI_LOAD_REGISTER_IMM:
+		if (word[1] != OAG_TRIGGER || !context_may_write(context, word[1]))
+			return "writes a register that is not for users";
+		report_trigger(context->gpu, word[2]);
+		return NULL;
 	case MI_STORE_REGISTER_MEM:
-		if (word[1] % 4 || !context_read_register(context, word[1], &value))
-			return "reads a register that is not for users";
-		return store(context, word + 2, sizeof(value), &value, 1);
+		return store_register(context, word[1], word + 2);
+	case MI_STORE_REGISTER_MEM | FROM_ENGINE_BASE:
+		return store_register(context, engine_base(context->gpu, context->engine) + word[1],
+				      word + 2);
 	case MI_REPORT_PERF_COUNT:
 		return report_perf_count(context, word);
 	case PIPE_CONTROL:

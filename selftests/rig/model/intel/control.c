@@ -50,6 +50,20 @@ static void script_draw(struct gpu *gpu, struct words *words, bool rival)
 		*(rival ? &gpu->draws[number].rival : &gpu->draws[number].own) = cost;
 }
 
+static void place_rival(struct gpu *gpu, struct words *words)
+{
+	static const char *const names[] = { "same", "other", "copy" };
+	uint64_t number = next_number(words);
+	const char *name = next_word(words) ?: "";
+	size_t place = 0;
+
+	while (place < ARRAY_SIZE(names) && strcmp(names[place], name) != 0)
+		place++;
+	words->bad |= number >= MAX_DRAWS || place == ARRAY_SIZE(names);
+	if (!words->bad)
+		gpu->draws[number].rival_place = place;
+}
+
 static void set_ratios(struct gpu *gpu, struct words *words)
 {
 	uint64_t slice = next_number(words), unslice = next_number(words);
@@ -170,6 +184,8 @@ void intel_command(struct device *device, const char *command, struct words *wor
 		switch_context(gpu, words);
 	} else if (!strcmp(command, "draw") || !strcmp(command, "rival")) {
 		script_draw(gpu, words, !strcmp(command, "rival"));
+	} else if (!strcmp(command, "rival-engine")) {
+		place_rival(gpu, words);
 	} else if (!strcmp(command, "report-switches")) {
 		gpu->reports_switches = next_number(words);
 	} else if (!strcmp(command, "hold-jobs")) {

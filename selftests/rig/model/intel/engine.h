@@ -83,6 +83,7 @@ void batch_run(struct context *context, uint64_t address);
 void context_announce(struct gpu *gpu, enum engine_id engine, uint32_t id);
 void context_load_register(struct context *context, uint32_t offset, uint32_t value);
 bool context_read_register(const struct context *context, uint32_t offset, uint32_t *value);
+bool context_may_write(const struct context *context, uint32_t offset);
 bool context_read_counters(const struct context *context, uint64_t *counter);
 void context_finish_draw(struct context *context);
 

@@ -136,7 +136,8 @@ struct cost {
 /* What MI_NOOP stands for in a user's batch, by its identification number */
 struct draw {
 	struct cost own;
-	struct cost rival;	/* of another context, which preempts it halfway */
+	struct cost rival;	/* of another context, which comes halfway */
+	enum rival_place { ON_SAME, ON_OTHER, ON_COPY } rival_place;	/* its engine */
 };
 
 struct gpu {
@@ -269,6 +270,7 @@ void buffer_land(struct gpu *gpu);
 /* report.c */
 void report_timer(struct gpu *gpu);
 void report_switch(struct gpu *gpu, uint32_t context, enum report_source source);
+void report_trigger(struct gpu *gpu, uint32_t marker);
 void report_query(const struct gpu *gpu, uint32_t id, uint32_t context, const uint64_t *counter,
 		  uint32_t *dwords);
 
@@ -287,6 +289,8 @@ extern const uint32_t flex_registers[7];
 uint64_t selectors_count(const struct gpu *gpu, int n);
 uint64_t selectors_count_a(const struct gpu *gpu, const uint64_t *signal, const uint32_t *flex,
 			   int n);
+uint64_t selectors_count_own(const struct gpu *gpu, const uint64_t *signal, const uint32_t *flex,
+			     int n);
 void selectors_check(struct gpu *gpu);
 
 /* noa.c */

@@ -6,6 +6,7 @@
 
 #define REASON_TIMER	BIT(19)
 #define REASON_SWITCH	BIT(22)
+#define REASON_TRIGGER	BIT(25)
 #define SOURCE_SHIFT	26
 
 /* Why a report is written, and what it then says of the context */
@@ -97,13 +98,19 @@ static void emit(struct gpu *gpu, struct cause cause)
 	buffer_store(gpu, &report);
 }
 
-/* MI_REPORT_PERF_COUNT's, from Gen8 to Gen12. */
+/* MI_REPORT_PERF_COUNT's. On Gen12.5 it still has Gen12's format, with all 32 high bytes. */
 void report_query(const struct gpu *gpu, uint32_t id, uint32_t context, const uint64_t *counter,
 		  uint32_t *dwords)
 {
 	union report report = {};
 
-	fill_a40_bits(gpu, &report, counter, (struct cause){ .context = context });
+	if (generation(gpu) >= XE2) {
+		fill_pec64(gpu, &report, counter, (struct cause){ .context = context });
+	} else {
+		fill_a40_bits(gpu, &report, counter, (struct cause){ .context = context });
+		for (int n = 0; n < 32; n++)
+			report.u8[160 + n] = counter[n] >> 32;
+	}
 	report.u32[0] = id;
 	memcpy(dwords, &report, gpu->layout->report_size);
 }
@@ -112,6 +119,8 @@ void report_query(const struct gpu *gpu, uint32_t id, uint32_t context, const ui
 static uint32_t with_noise(const struct gpu *gpu, uint32_t context)
 {
 	if (!context || generation(gpu) < GEN12 || gpu->oa.reports % 2)
+		return context;
+	if (generation(gpu) == GEN12 && guc_is_running(gpu))	/* i915 then compares bit 22 too */
 		return context;
 	return context | (generation(gpu) == GEN12 ? BIT(22) : 7 << 23 | BIT(6));
 }
@@ -122,6 +131,13 @@ void report_timer(struct gpu *gpu)
 	uint32_t context = generation(gpu) < GEN12_5 ? gpu->oa.context : 0;
 
 	emit(gpu, (struct cause){ REASON_TIMER, with_noise(gpu, context) });
+}
+
+void report_trigger(struct gpu *gpu, uint32_t marker)
+{
+	if (oa_enabled(gpu) && generation(gpu) >= GEN12_5 &&
+	    !(OA_REG(gpu, debug) & DEBUG_NO_MMIO_TRIGGER))
+		emit(gpu, (struct cause){ REASON_TRIGGER, marker });
 }
 
 void report_switch(struct gpu *gpu, uint32_t context, enum report_source source)

@@ -50,7 +50,7 @@ static uint64_t pec_selector(const struct gpu *gpu, int n, int copy)
 	return REG(gpu, at) | (uint64_t)REG(gpu, at + 4) << 32;
 }
 
-static uint64_t pec_counter(const struct gpu *gpu, int n)
+static enum signal pec_signal(const struct gpu *gpu, int n)
 {
 	static const struct {
 		uint8_t bank;
@@ -67,8 +67,8 @@ static uint64_t pec_counter(const struct gpu *gpu, int n)
 
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
 		if (events[i].bank == n / 32 && events[i].selector == pec_selector(gpu, n, 0))
-			return gpu->oa.signal[events[i].signal];
-	return 0;
+			return events[i].signal;
+	return SIGNAL_NONE;
 }
 
 /* From Gen8 to Gen12.5, for a unit that has seen @signal and has those @flex values. */
@@ -89,10 +89,19 @@ uint64_t selectors_count(const struct gpu *gpu, int n)
 	if (generation(gpu) == GEN7_5)
 		return haswell_counter(gpu, n);
 	if (generation(gpu) == XE2)
-		return pec_counter(gpu, n);
+		return gpu->oa.signal[pec_signal(gpu, n)];
 	for (size_t i = 0; i < ARRAY_SIZE(flex); i++)
 		flex[i] = REG(gpu, flex_registers[i]);
 	return selectors_count_a(gpu, gpu->oa.signal, flex, n);
+}
+
+/* For OAR, which has seen @signal. From Xe2, it counts no event that is the whole GT's. */
+uint64_t selectors_count_own(const struct gpu *gpu, const uint64_t *signal, const uint32_t *flex,
+			     int n)
+{
+	if (generation(gpu) < XE2)
+		return selectors_count_a(gpu, signal, flex, n);
+	return pec_signal(gpu, n) == SIGNAL_BUSY ? 0 : signal[pec_signal(gpu, n)];
 }
 
 void selectors_check(struct gpu *gpu)

@@ -1,0 +1,1 @@
+../xe/profiler_test.sh

@@ -1,0 +1,1 @@
+../xe/queries_test.c
