@@ -2,7 +2,7 @@
 /*
  * Intel's generations, chips and PCI ids, for the module and the library alike.
  *
- * Include this file once for the generations. Then define either CHIP() or ID(),
+ * Include this file once for the generations. Then define CHIP(), VARIANT() or ID(),
  * and include it again inside an initializer.
  */
 #ifndef GPUTALLY_INTEL_GENERATIONS
@@ -120,7 +120,7 @@ static const struct intel_generation intel_xe2 = {
 	.has_compute_engines = true,
 	.has_media_unit = true,
 	.reports_one_slice = true,
-	.l3_nodes_are_known = true,
+	.geometry_pipes_per_slice = 1,
 };
 
 static const struct intel_generation intel_xe3 = {
@@ -133,6 +133,20 @@ static const struct intel_generation intel_xe3 = {
 	.has_compute_engines = true,
 	.has_media_unit = true,
 	.reports_one_slice = true,
+	.geometry_pipes_per_slice = 1,
+};
+
+static const struct intel_generation intel_xe3p = {
+	.family = "xe3p",
+	.format = GPUTALLY_FORMAT_PEC64U64,
+	.id = XEHP_ID,
+	.mdapi_counters = MDAPI_XE2,
+	.mdapi_statistics = MDAPI_PIPELINE_GEN10,
+	.has_oag = true,
+	.has_compute_engines = true,
+	.has_media_unit = true,
+	.reports_one_slice = true,
+	.geometry_pipes_per_slice = 2,
 };
 
 #endif
@@ -143,7 +157,8 @@ static const struct intel_generation intel_xe3 = {
  *  - the name, which is that of Intel's metric file for the chip where there is one
  *  - the generation
  *  - threads in each EU, which no fuse tells; 0 if not known
- *  - subslices in each slice, where the drivers report only one slice; otherwise 0
+ *  - subslices in each slice, where the drivers report only one slice; otherwise 0,
+ *    also if that is not known
  *  - the unit and the platform in kmod/intel/chips.c; NULL if the module cannot drive the chip
  */
 CHIP(hsw, intel_gen7_5, 7, 0, &gen7_unit, &haswell),
@@ -173,12 +188,31 @@ CHIP(adl, intel_gen12, 7, 0, &gen12_unit, &tiger_lake),
 CHIP(acmgt1, intel_gen12_5, 8, 4, &dg2_unit, &dg2),
 CHIP(acmgt2, intel_gen12_5, 8, 4, &dg2_unit, &dg2),
 CHIP(acmgt3, intel_gen12_5, 8, 4, &dg2_unit, &dg2),
-CHIP(mtlgt2, intel_gen12_5, 8, 4, &mtl_unit, &meteor_lake),
-CHIP(mtlgt3, intel_gen12_5, 8, 4, &mtl_unit, &meteor_lake),
+CHIP(mtlgt2, intel_gen12_5, 8, 4, &dg2_unit, &meteor_lake),
+CHIP(mtlgt3, intel_gen12_5, 8, 4, &dg2_unit, &meteor_lake),
 CHIP(pvc, intel_gen12_6, 8, 0, NULL, NULL),
 CHIP(lnl, intel_xe2, 8, 4, &xe2_unit, &lunar_lake),
 CHIP(bmg, intel_xe2, 8, 4, &xe2_unit, &battlemage),
-CHIP(ptl, intel_xe3, 0, 0, NULL, NULL),
+CHIP(ptl, intel_xe3, 10, 6, &xe2_unit, &panther_lake),
+CHIP(nvl, intel_xe3, 10, 0, &xe2_unit, &nova_lake),
+CHIP(nvlp, intel_xe3p, 10, 6, &xe2_unit, &nova_lake_p),
+#endif
+
+#ifdef VARIANT
+/*
+ * Chips that are programmed as another, their base, and take its metric sets besides their own.
+ * Only the library tells them apart, by PCI id. The module reports the base, which older
+ * libraries know. The columns are the name, the base, and the next three of CHIP(). Any further
+ * fields are those of the library's struct intel_chip.
+ */
+VARIANT(adls, adl, intel_gen12, 7, 0, .has_own_mux = true),
+VARIANT(adln, adl, intel_gen12, 7, 0, .has_own_mux = true),
+VARIANT(arlgt1, mtlgt2, intel_gen12_5, 8, 4),
+VARIANT(arlgt2, mtlgt3, intel_gen12_5, 8, 4),
+VARIANT(ptlu, ptl, intel_xe3, 10, 6, .sqidis = 2),
+VARIANT(wcl, ptl, intel_xe3, 10, 6, .sqidis = 2),
+VARIANT(nvls, nvl, intel_xe3, 10, 2, .sqidis = 2),
+VARIANT(nvlu, nvl, intel_xe3, 10, 4, .sqidis = 2),
 #endif
 
 #ifdef ID
@@ -257,16 +291,17 @@ ID(0x4c9a, rkl),
 ID(0x4905, dg1), ID(0x4906, dg1), ID(0x4907, dg1), ID(0x4908, dg1), ID(0x4909, dg1),
 
 /* Alder and Raptor Lake */
-ID(0x4626, adl), ID(0x4628, adl), ID(0x462a, adl), ID(0x4680, adl), ID(0x4682, adl),
-ID(0x4688, adl), ID(0x468a, adl), ID(0x468b, adl), ID(0x4690, adl), ID(0x4692, adl),
-ID(0x4693, adl), ID(0x46a0, adl), ID(0x46a1, adl), ID(0x46a2, adl), ID(0x46a3, adl),
-ID(0x46a6, adl), ID(0x46a8, adl), ID(0x46aa, adl), ID(0x46b0, adl), ID(0x46b1, adl),
-ID(0x46b2, adl), ID(0x46b3, adl), ID(0x46c0, adl), ID(0x46c1, adl), ID(0x46c2, adl),
-ID(0x46c3, adl), ID(0x46d0, adl), ID(0x46d1, adl), ID(0x46d2, adl), ID(0x46d3, adl),
-ID(0x46d4, adl), ID(0xa720, adl), ID(0xa721, adl), ID(0xa780, adl), ID(0xa781, adl),
-ID(0xa782, adl), ID(0xa783, adl), ID(0xa788, adl), ID(0xa789, adl), ID(0xa78a, adl),
-ID(0xa78b, adl), ID(0xa7a0, adl), ID(0xa7a1, adl), ID(0xa7a8, adl), ID(0xa7a9, adl),
-ID(0xa7aa, adl), ID(0xa7ab, adl), ID(0xa7ac, adl), ID(0xa7ad, adl),
+ID(0x4626, adl), ID(0x4628, adl), ID(0x462a, adl), ID(0x46a0, adl), ID(0x46a1, adl),
+ID(0x46a2, adl), ID(0x46a3, adl), ID(0x46a6, adl), ID(0x46a8, adl), ID(0x46aa, adl),
+ID(0x46b0, adl), ID(0x46b1, adl), ID(0x46b2, adl), ID(0x46b3, adl), ID(0x46c0, adl),
+ID(0x46c1, adl), ID(0x46c2, adl), ID(0x46c3, adl), ID(0xa720, adl), ID(0xa721, adl),
+ID(0xa7a0, adl), ID(0xa7a1, adl), ID(0xa7a8, adl), ID(0xa7a9, adl), ID(0xa7aa, adl),
+ID(0xa7ab, adl), ID(0xa7ac, adl), ID(0xa7ad, adl),
+ID(0x4680, adls), ID(0x4682, adls), ID(0x4688, adls), ID(0x468a, adls), ID(0x468b, adls),
+ID(0x4690, adls), ID(0x4692, adls), ID(0x4693, adls), ID(0xa780, adls), ID(0xa781, adls),
+ID(0xa782, adls), ID(0xa783, adls), ID(0xa788, adls), ID(0xa789, adls), ID(0xa78a, adls),
+ID(0xa78b, adls),
+ID(0x46d0, adln), ID(0x46d1, adln), ID(0x46d2, adln), ID(0x46d3, adln), ID(0x46d4, adln),
 
 /* DG2 G11, G12 and G10, with the Flex cards */
 ID(0x5693, acmgt1), ID(0x5694, acmgt1), ID(0x5695, acmgt1), ID(0x56a5, acmgt1),
@@ -279,15 +314,29 @@ ID(0x56a1, acmgt3), ID(0x56a2, acmgt3), ID(0x56be, acmgt3), ID(0x56bf, acmgt3),
 ID(0x56c0, acmgt3), ID(0x56c2, acmgt3),
 
 /* Meteor and Arrow Lake */
-ID(0x7d40, mtlgt2), ID(0x7d41, mtlgt2), ID(0x7d45, mtlgt2), ID(0x7d60, mtlgt2),
-ID(0x7d67, mtlgt2), ID(0xb640, mtlgt2),
-ID(0x7d51, mtlgt3), ID(0x7d55, mtlgt3), ID(0x7dd1, mtlgt3), ID(0x7dd5, mtlgt3),
+ID(0x7d40, mtlgt2), ID(0x7d45, mtlgt2), ID(0x7d60, mtlgt2),
+ID(0x7d55, mtlgt3), ID(0x7dd5, mtlgt3),
+ID(0x7d41, arlgt1), ID(0x7d67, arlgt1), ID(0xb640, arlgt1),
+ID(0x7d51, arlgt2), ID(0x7dd1, arlgt2),
 
 /* Lunar Lake and Battlemage */
 ID(0x6420, lnl), ID(0x64a0, lnl), ID(0x64b0, lnl),
 ID(0xe202, bmg), ID(0xe209, bmg), ID(0xe20b, bmg), ID(0xe20c, bmg), ID(0xe20d, bmg),
 ID(0xe210, bmg), ID(0xe211, bmg), ID(0xe212, bmg), ID(0xe215, bmg), ID(0xe216, bmg),
 ID(0xe220, bmg), ID(0xe221, bmg), ID(0xe222, bmg), ID(0xe223, bmg),
+
+/* Panther and Wildcat Lake */
+ID(0xb080, ptl), ID(0xb081, ptl), ID(0xb082, ptl), ID(0xb083, ptl), ID(0xb084, ptl),
+ID(0xb085, ptl), ID(0xb086, ptl), ID(0xb087, ptl), ID(0xb08f, ptl), ID(0xb0b0, ptl),
+ID(0xb090, ptlu), ID(0xb0a0, ptlu),
+ID(0xfd80, wcl), ID(0xfd81, wcl),
+
+/* Nova Lake. Intel's own library does not give the size of a slice for two of the ids. */
+ID(0xd74a, nvl), ID(0xd74b, nvl),
+ID(0xd740, nvls), ID(0xd743, nvls),
+ID(0xd741, nvlu), ID(0xd742, nvlu), ID(0xd745, nvlu),
+ID(0xd750, nvlp), ID(0xd751, nvlp), ID(0xd752, nvlp), ID(0xd753, nvlp), ID(0xd754, nvlp),
+ID(0xd755, nvlp), ID(0xd756, nvlp), ID(0xd757, nvlp), ID(0xd75f, nvlp),
 
 /* The module gives these no node, but the library reads their streams and recordings. */
 #ifndef __KERNEL__
@@ -297,8 +346,5 @@ ID(0x5a54, cnl), ID(0x5a59, cnl), ID(0x5a5a, cnl), ID(0x5a5c, cnl),
 ID(0x0b69, pvc), ID(0x0b6e, pvc), ID(0x0bd4, pvc), ID(0x0bd5, pvc), ID(0x0bd6, pvc),
 ID(0x0bd7, pvc), ID(0x0bd8, pvc), ID(0x0bd9, pvc), ID(0x0bda, pvc), ID(0x0bdb, pvc),
 ID(0x0be0, pvc), ID(0x0be1, pvc), ID(0x0be5, pvc),
-ID(0xb080, ptl), ID(0xb081, ptl), ID(0xb082, ptl), ID(0xb083, ptl), ID(0xb084, ptl),
-ID(0xb085, ptl), ID(0xb086, ptl), ID(0xb087, ptl), ID(0xb08f, ptl), ID(0xb090, ptl),
-ID(0xb0a0, ptl), ID(0xb0b0, ptl), ID(0xfd80, ptl), ID(0xfd81, ptl),
 #endif
 #endif

@@ -62,7 +62,8 @@ enum mdapi_layout {
  * @has_compute_engines: there are engines for kernels, which run beside the render engine
  * @has_media_unit: there are OA units for the video engines
  * @reports_one_slice: the drivers report all subslices as one slice
- * @l3_nodes_are_known: the L3 banks are known to come four to a node
+ * @geometry_pipes_per_slice: from Xe2 on, whose metrics also count the pipelines, engines and
+ *	L3 nodes; otherwise 0
  */
 struct intel_generation {
 	char family[8];
@@ -80,7 +81,7 @@ struct intel_generation {
 	bool has_compute_engines;
 	bool has_media_unit;
 	bool reports_one_slice;
-	bool l3_nodes_are_known;
+	__u8 geometry_pipes_per_slice;
 };
 
 #endif

@@ -44,6 +44,7 @@ struct tally_config {
  * struct tally_facts - what the module learns about a GPU only by claiming it
  * @topology: clock rates and enabled parts
  * @l3_bank_mask: the enabled banks of the L3 cache, or 0 if the backend does not know them
+ * @compute_engine_mask: the compute engines that run work, or 0 likewise
  * @amd_topology: an AMD GPU's units
  *
  * GET_INFO reports these; see struct gputally_info.
@@ -51,6 +52,7 @@ struct tally_config {
 struct tally_facts {
 	struct gputally_topology topology;
 	u64 l3_bank_mask;
+	u64 compute_engine_mask;
 	struct gputally_amd_topology amd_topology;
 };
 

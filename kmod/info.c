@@ -52,6 +52,7 @@ int tally_get_info(struct tally_ioctl *ioctl)
 	info->out_modes = gpu->removed ? 0 : gpu->backend->modes(gpu->chip, gpu->driver, &ignored);
 	info->out_topology = gpu->facts.topology;
 	info->out_l3_bank_mask = gpu->facts.l3_bank_mask;
+	info->out_compute_engine_mask = gpu->facts.compute_engine_mask;
 	info->out_amd_topology = gpu->facts.amd_topology;
 	capture = tally_capture_current(gpu);
 	if (capture)

@@ -11,7 +11,7 @@
 
 #define MUX(...)	{ BIT(GPUTALLY_OA_MUX), __VA_ARGS__ }
 #define BOOLEAN(...)	{ BIT(GPUTALLY_OA_BOOLEAN), __VA_ARGS__ }
-#define FLEX(...)	{ BIT(GPUTALLY_OA_FLEX), __VA_ARGS__ }
+#define FLEX(...)	{ BIT(GPUTALLY_OA_FLEX), __VA_ARGS__, .flags = ALLOWED_IN_CORES }
 #define EITHER(...)	{ BIT(GPUTALLY_OA_MUX) | BIT(GPUTALLY_OA_BOOLEAN), __VA_ARGS__ }
 
 const struct intel_allowed gen7_allowed[] = {
@@ -72,7 +72,8 @@ const struct intel_allowed xehp_allowed[] = {
 
 /* xe lists these as mux registers, and Intel's metric files as boolean ones, so both pass. */
 const struct intel_allowed xe2_allowed[] = {
-	EITHER(0x13000, 0x137fc),			/* PES, the event selectors */
+	EITHER(0x13000, 0x131fc, .flags = ALLOWED_IN_CORES),	/* PES, the event selectors */
+	EITHER(0x13200, 0x137fc),
 	{}
 };
 

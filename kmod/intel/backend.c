@@ -18,10 +18,8 @@ static bool intel_get_unit(const struct tally_chip *chip, unsigned int index,
 
 static u32 intel_chip_modes(const struct tally_chip *chip)
 {
-	const struct intel_platform *platform = intel_platform(chip);
-
-	return BIT(GPUTALLY_MODE_OWNER) | (platform->ggtt ? BIT(GPUTALLY_MODE_LEASE) : 0) |
-	       (platform->oa->counters ? BIT(GPUTALLY_MODE_POLLED) : 0);
+	return BIT(GPUTALLY_MODE_OWNER) | BIT(GPUTALLY_MODE_LEASE) |
+	       (intel_platform(chip)->oa->counters ? BIT(GPUTALLY_MODE_POLLED) : 0);
 }
 
 static u32 intel_modes(const struct tally_chip *chip, const char *driver,
@@ -39,6 +37,10 @@ static u32 intel_modes(const struct tally_chip *chip, const char *driver,
 	if (platform->hangs_when_shared && !READ_ONCE(unsafe_haswell)) {
 		*why_no_other = GPUTALLY_REFUSED_UNSAFE;
 		return 0;
+	}
+	if (platform->ggtt_only_beside_xe && bound != INTEL_DRIVER_XE) {
+		*why_no_other = GPUTALLY_REFUSED_MODE;
+		return BIT(GPUTALLY_MODE_POLLED);
 	}
 	return intel_chip_modes(chip) & ~BIT(GPUTALLY_MODE_OWNER);
 }
@@ -67,7 +69,9 @@ static int intel_claim(struct tally_claim *claim, struct file *lease,
 	gpu->claim = claim;
 	gpu->platform = intel_platform(claim->chip);
 	gpu->oa = gpu->platform->oa;
-	claim->sampled_by_cpu = claim->mode == GPUTALLY_MODE_POLLED || !gpu->platform->ggtt;
+	claim->sampled_by_cpu = claim->mode == GPUTALLY_MODE_POLLED ||
+				(claim->mode == GPUTALLY_MODE_OWNER &&
+				 gpu->platform->ggtt_only_beside_xe);
 	gpu->sampler = claim->sampled_by_cpu ? &intel_polled_sampler : &intel_buffer_sampler;
 	gpu->provider = claim->mode == GPUTALLY_MODE_OWNER ? &intel_owner_provider :
 							     &intel_lease_provider;
@@ -117,6 +121,15 @@ static int intel_check_claim(const struct tally_claim *claim, struct tally_confi
 				    call);
 }
 
+static void stop_unit(struct intel_gpu *gpu)
+{
+	gpu->would_not_stop = intel_oa_disable(gpu);
+	if (gpu->would_not_stop) {
+		intel_oa_silence(gpu);
+		pci_warn(gpu->claim->pdev, "gputally: the OA unit did not confirm that it stopped\n");
+	}
+}
+
 static int intel_start(struct tally_claim *claim, const struct tally_config *config,
 		       struct gputally_call *call)
 {
@@ -132,7 +145,7 @@ static int intel_start(struct tally_claim *claim, const struct tally_config *con
 	ret = ret ?: intel_contexts_check(gpu, config, gpu->exponent, call);
 	if (ret)
 		return ret;
-	gpu->fifo_stuck = false;
+	gpu->stuck_at = 0;
 	ret = intel_forcewake_get(gpu, call);
 	if (ret)
 		return ret;
@@ -142,18 +155,21 @@ static int intel_start(struct tally_claim *claim, const struct tally_config *con
 		ret = tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, gpu->oa->regs->control);
 		goto err_forcewake;
 	}
+	gpu->would_not_stop = false;
 	ret = intel_oa_program(gpu, config);
 	if (ret)
 		goto err_forcewake;
-	if (gpu->fifo_stuck) {
-		ret = tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, GTFIFOCTL);
+	if (gpu->stuck_at) {
+		ret = tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, gpu->stuck_at);
 		goto err_restore;
 	}
-	gpu->sampler->start(gpu);
-	return 0;
+	if (gpu->sampler->start(gpu))
+		return 0;
 
+	ret = tally_refuse(call, GPUTALLY_REFUSED_NOT_COUNTING, 0);
+	stop_unit(gpu);
 err_restore:
-	intel_oa_restore(gpu, true);
+	intel_oa_restore(gpu, !gpu->would_not_stop);
 err_forcewake:
 	intel_forcewake_put(gpu);
 	return ret;
@@ -190,13 +206,9 @@ static void intel_stop(struct tally_claim *claim, bool healthy)
 	else
 		intel_forcewake_get(gpu, &ignored);
 
-	gpu->would_not_stop = intel_oa_disable(gpu);
-	if (gpu->would_not_stop) {
-		intel_oa_silence(gpu);
-		pci_warn(claim->pdev, "gputally: the OA unit did not confirm that it stopped\n");
-	} else if (healthy && gpu->sampler->finish) {
+	stop_unit(gpu);
+	if (!gpu->would_not_stop && healthy && gpu->sampler->finish)
 		gpu->sampler->finish(gpu, time);
-	}
 	intel_oa_restore(gpu, !gpu->would_not_stop);
 	intel_forcewake_put(gpu);
 }

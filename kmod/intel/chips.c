@@ -31,6 +31,9 @@ static const struct intel_power mtl_power = {
 		     { FORCEWAKE_RENDER_GEN9, FORCEWAKE_ACK_RENDER_GEN9 } },
 };
 
+static const struct intel_steering dg2_steering = { GEN8_MCR_SELECTOR };
+static const struct intel_steering mtl_steering = { MTL_MCR_SELECTOR, MTL_STEER_SEMAPHORE };
+
 static const struct intel_ggtt hsw_ggtt = {
 	SZ_2M, sizeof(u32), HSW_PTE_WB_LLC, 39, SNB_GMCH_GGMS, .needs_flush = true,
 };
@@ -167,45 +170,47 @@ static const struct intel_platform dg2 = {
 	.allowed = { gen12_allowed, xehp_allowed, flex_allowed },
 	.ggtt = &dg2_ggtt,
 	.power = &gen9_power,
+	.steering = &dg2_steering,
 	.clocks = &dg2_clocks,
 	.fuses = { xehp_read_fuses, 1, 32 },
 	.preparation = dg2_preparation,
 	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
 };
 
-/* Wa_22018444074: reaching its GGTT through BAR0 can hang the machine, so it has none. */
+/*
+ * Wa_22018444074: reaching the GGTT through BAR0 can hang the machine, so i915 goes other
+ * ways. But xe uses BAR0 for every buffer, so beside xe the module's reads are no new risk.
+ */
 static const struct intel_platform meteor_lake = {
 	.oa = &xehp_oa,
 	.allowed = { gen12_allowed, xehp_allowed, media_allowed, flex_allowed },
+	.ggtt = &dg2_ggtt,
 	.power = &mtl_power,
+	.steering = &mtl_steering,
 	.clocks = &mtl_clocks,
 	.fuses = { xehp_read_fuses, 1, 32 },
 	.preparation = mtl_preparation,
 	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
+	.ggtt_only_beside_xe = true,
 };
 
-static const struct intel_platform lunar_lake = {
-	.oa = &xe2_oa,
-	.allowed = { xe2_allowed, media_allowed, flex_allowed },
-	.ggtt = &xe2_ggtt,
-	.power = &mtl_power,
-	.clocks = &xe2_clocks,
-	.fuses = { xe2_read_fuses, 1, 32 },
-	.preparation = mtl_preparation,
-	.drivers = INTEL_DRIVER_XE,
-	.pads_reads = true,
-};
+#define FROM_XE2(read_fuses)						\
+	.oa = &xe2_oa,							\
+	.allowed = { xe2_allowed, media_allowed, flex_allowed },	\
+	.ggtt = &xe2_ggtt,						\
+	.power = &mtl_power,						\
+	.steering = &mtl_steering,					\
+	.clocks = &xe2_clocks,						\
+	.fuses = { read_fuses, 1, 32 },					\
+	.preparation = mtl_preparation,					\
+	.drivers = INTEL_DRIVER_XE
 
-static const struct intel_platform battlemage = {
-	.oa = &xe2_oa,
-	.allowed = { xe2_allowed, media_allowed, flex_allowed },
-	.ggtt = &xe2_ggtt,
-	.power = &mtl_power,
-	.clocks = &xe2_clocks,
-	.fuses = { xe2_read_fuses, 1, 32 },
-	.preparation = mtl_preparation,
-	.drivers = INTEL_DRIVER_XE,
-};
+static const struct intel_platform lunar_lake = { FROM_XE2(xe2_read_fuses), .pads_reads = true };
+static const struct intel_platform battlemage = { FROM_XE2(xe2_read_fuses) };
+/* Only its first steppings need the padding, which does the later ones no harm. */
+static const struct intel_platform panther_lake = { FROM_XE2(xe3_read_fuses), .pads_reads = true };
+static const struct intel_platform nova_lake = { FROM_XE2(xe3_read_fuses) };
+static const struct intel_platform nova_lake_p = { FROM_XE2(xe3p_read_fuses) };
 
 #define UNIT(unit_name, report_format, size, counter_count, shortest, longest)	\
 	{									\
@@ -230,13 +235,15 @@ static const struct gputally_unit
 	gen8_unit = UNIT("OA", A32U40_A4U32_B8_C8, 256, 36 + 16, MIN_NS, MAX_NS),
 	gen12_unit = UNIT("OAG", A32U40_A4U32_B8_C8, 256, 36 + 16, MIN_NS, MAX_NS),
 	dg2_unit = UNIT("OAG", A24U40_A14U32_B8_C8, 256, 38 + 16, MIN_NS, NARROW_MAX_NS),
-	mtl_unit = UNIT("OAG", A24U40_A14U32_B8_C8, 256, 38 + 16, POLLED_MIN_NS, POLLED_MAX_NS),
 	xe2_unit = UNIT("OAG", PEC64U64, 576, 64, MIN_NS, MAX_NS);
 
 enum {
 #define CHIP(name, ...)	CHIP_##name
 #include "intel_chip_table.h"
 #undef CHIP
+#define VARIANT(name, base, ...)	CHIP_##name = (CHIP_##base)
+#include "intel_chip_table.h"
+#undef VARIANT
 };
 
 static const struct intel_chip chips[] = {

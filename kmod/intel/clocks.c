@@ -15,17 +15,22 @@ static u64 gen7_timestamp_hz(const struct intel_gpu *gpu)
 	return 12500 * HZ_PER_KHZ;
 }
 
+/* Divides @crystal_hz as the shift field of the register value @value says. */
+static u64 scale_crystal(u32 crystal_hz, u32 value)
+{
+	return crystal_hz >> (3 - FIELD_GET(CTC_SHIFT_PARAMETER, value));
+}
+
 /*
- * The timestamp's rate from Gen9 on. Normally that is @crystal_hz, divided as the shift
- * field of the register value @value says. But CTC_MODE can select another source, whose
- * rate is in GEN9_TIMESTAMP_OVERRIDE.
+ * From Gen9 to Gen12.5 the timestamp's rate is @usual_hz, unless CTC_MODE selects another
+ * source, whose rate is in GEN9_TIMESTAMP_OVERRIDE.
  */
-static u64 scale_crystal(const struct intel_gpu *gpu, u32 crystal_hz, u32 value)
+static u64 unless_overridden(const struct intel_gpu *gpu, u64 usual_hz)
 {
 	u32 divider;
 
 	if (!(intel_read(gpu, CTC_MODE) & CTC_SOURCE_DIVIDE_LOGIC))
-		return crystal_hz >> (3 - FIELD_GET(CTC_SHIFT_PARAMETER, value));
+		return usual_hz;
 	divider = intel_read(gpu, GEN9_TIMESTAMP_OVERRIDE);
 	return (FIELD_GET(US_COUNTER_DIVIDER, divider) + 1) * HZ_PER_MHZ +
 	       HZ_PER_MHZ / (FIELD_GET(US_COUNTER_DENOMINATOR, divider) + 1);
@@ -33,20 +38,25 @@ static u64 scale_crystal(const struct intel_gpu *gpu, u32 crystal_hz, u32 value)
 
 static u64 skl_timestamp_hz(const struct intel_gpu *gpu)
 {
-	return scale_crystal(gpu, 24000000, intel_read(gpu, CTC_MODE));
+	return unless_overridden(gpu, scale_crystal(24000000, intel_read(gpu, CTC_MODE)));
 }
 
 static u64 bxt_timestamp_hz(const struct intel_gpu *gpu)
 {
-	return scale_crystal(gpu, 19200000, intel_read(gpu, CTC_MODE));
+	return unless_overridden(gpu, scale_crystal(19200000, intel_read(gpu, CTC_MODE)));
 }
 
-static u64 gen11_timestamp_hz(const struct intel_gpu *gpu)
+static u64 crystal_timestamp_hz(const struct intel_gpu *gpu)
 {
 	static const u32 crystal_hz[8] = { 24000000, 19200000, 38400000, 25000000 };
 	u32 config = intel_read(gpu, RPM_CONFIG0);
 
-	return scale_crystal(gpu, crystal_hz[FIELD_GET(CRYSTAL_CLOCK_FREQ, config)], config);
+	return scale_crystal(crystal_hz[FIELD_GET(CRYSTAL_CLOCK_FREQ, config)], config);
+}
+
+static u64 gen11_timestamp_hz(const struct intel_gpu *gpu)
+{
+	return unless_overridden(gpu, crystal_timestamp_hz(gpu));
 }
 
 #define GEN6_LIMITS	.min = { GEN6_RP_STATE_CAP, RPN_CAP }, \
@@ -80,7 +90,7 @@ const struct intel_clocks mtl_clocks = {
 	.actual = { MTL_MIRROR_TARGET_WP1, MTL_CAGF_MASK },
 };
 
-const struct intel_clocks xe2_clocks = { gen11_timestamp_hz, MTL_LIMITS };
+const struct intel_clocks xe2_clocks = { crystal_timestamp_hz, MTL_LIMITS };
 
 u32 intel_read_field(const struct intel_gpu *gpu, const struct intel_field *field)
 {

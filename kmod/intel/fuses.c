@@ -11,7 +11,11 @@
 #define GEN7_SUBSLICE_STRIDE	3
 #define GEN11_SUBSLICE_STRIDE	8
 
-#define BANKS_PER_NODE		4
+/* Bits for each node in the mask of L3 banks, as xe lays it out. */
+#define XE2_NODE_STRIDE		4
+#define XE3_NODE_STRIDE		32
+
+#define COMPUTE_SLICES		4
 
 static u32 all_subslices(const struct intel_gpu *gpu)
 {
@@ -138,16 +142,52 @@ u32 xehp_read_fuses(struct intel_gpu *gpu)
 	return read_xe_cores(gpu, 2);
 }
 
+/* Each compute slice that is there works for one engine, and xe can give all to the same. */
+static u64 read_compute_engines(const struct intel_gpu *gpu)
+{
+	unsigned long slices = FIELD_GET(CCS_EN_MASK, intel_read(gpu, XEHP_FUSE4));
+	unsigned int slice, width = hweight32(XEHP_CCS_MODE_CSLICE_MASK);
+	u64 engines = 0;
+	u32 mode;
+
+	if (hweight32(slices) <= 1)
+		return slices;
+	mode = intel_read(gpu, XEHP_CCS_MODE);
+	for_each_set_bit(slice, &slices, COMPUTE_SLICES)
+		engines |= BIT(mode >> slice * width & XEHP_CCS_MODE_CSLICE_MASK);
+	return engines & GENMASK(COMPUTE_SLICES - 1, 0);
+}
+
+/* From Xe2 on. Each L3 node in the mask @nodes has the banks in the mask @banks. */
+static u32 read_with_l3(struct intel_gpu *gpu, unsigned long nodes, u64 banks, unsigned int stride)
+{
+	struct tally_facts *facts = &gpu->claim->facts;
+	unsigned int node;
+
+	for_each_set_bit(node, &nodes, BITS_PER_TYPE(banks) / stride)
+		facts->l3_bank_mask |= banks << node * stride;
+	facts->compute_engine_mask = read_compute_engines(gpu);
+	return read_xe_cores(gpu, 1);
+}
+
 u32 xe2_read_fuses(struct intel_gpu *gpu)
 {
 	u32 fuse = intel_read(gpu, MIRROR_FUSE3);
-	unsigned long nodes = FIELD_GET(XE2_NODE_ENABLE_MASK, fuse);
-	u64 banks = FIELD_GET(XE2_GT_L3_MODE_MASK, fuse);
-	unsigned int node;
 
-	for_each_set_bit(node, &nodes, BITS_PER_TYPE(banks) / BANKS_PER_NODE)
-		gpu->claim->facts.l3_bank_mask |= banks << node * BANKS_PER_NODE;
-	return read_xe_cores(gpu, 1);
+	return read_with_l3(gpu, FIELD_GET(XE2_NODE_ENABLE_MASK, fuse),
+			    FIELD_GET(XE2_GT_L3_MODE_MASK, fuse), XE2_NODE_STRIDE);
+}
+
+u32 xe3_read_fuses(struct intel_gpu *gpu)
+{
+	return read_with_l3(gpu, FIELD_GET(XE2_NODE_ENABLE_MASK, intel_read(gpu, MIRROR_FUSE3)),
+			    intel_read(gpu, MIRROR_L3BANK_ENABLE), XE3_NODE_STRIDE);
+}
+
+/* One register has the banks of all nodes. */
+u32 xe3p_read_fuses(struct intel_gpu *gpu)
+{
+	return read_with_l3(gpu, BIT(0), intel_read(gpu, MIRROR_L3BANK_ENABLE), XE3_NODE_STRIDE);
 }
 
 /* Fills in the claim's topology and clock rates. The GPU must be under forcewake. */

@@ -56,13 +56,13 @@ struct intel_provider {
 /**
  * struct intel_sampler - how reports are obtained: from the OA buffer, or by reading
  * registers
- * @start: enables the OA unit, which has been programmed
+ * @start: enables the OA unit, which has been programmed. Returns false if it does not count
  * @poll: as &tally_backend.poll
  * @finish: optional; delivers the last reports after the unit was stopped. @time is the
  *	GPU's time just before the stop
  */
 struct intel_sampler {
-	void (*start)(struct intel_gpu *gpu);
+	bool (*start)(struct intel_gpu *gpu);
 	int (*poll)(struct intel_gpu *gpu, bool flush);
 	void (*finish)(struct intel_gpu *gpu, u64 time);
 };
@@ -129,9 +129,11 @@ struct intel_drain {
  * @saved_count: the length of @saved
  * @saved_for_reports: this many entries at the start of @saved are for the registers that
  *	decide when and where the unit writes reports
- * @flex_witness: a flex register and the value that it read back as, by which a reset of
- *	the render engine is noticed. Unused if the value is 0
- * @fifo_stuck: Haswell's write FIFO was full for too long, so a write may have been dropped
+ * @witness: a register in the shader cores and the value that it read back as, by which a
+ *	reset of the render engine is noticed. Unused if the value is 0
+ * @witness_selector: if @witness is replicated, the steering under which it was read
+ * @stuck_at: 0, or the register that held a write up for too long: Haswell's write FIFO, or
+ *	the semaphore for steering. That write may not have had its effect
  * @would_not_stop: the unit did not confirm the last stop, and may still be running
  * @drain: the state of reading the OA buffer
  */
@@ -160,8 +162,9 @@ struct intel_gpu {
 	struct intel_saved_reg *saved;
 	u32 saved_count;
 	u32 saved_for_reports;
-	struct intel_saved_reg flex_witness;
-	bool fifo_stuck;
+	struct intel_saved_reg witness;
+	u32 witness_selector;
+	u32 stuck_at;
 	bool would_not_stop;
 	struct intel_drain drain;
 };
@@ -186,6 +189,12 @@ int intel_wait(const struct intel_gpu *gpu, u32 offset, u32 mask, u32 value);
 int intel_forcewake_get(struct intel_gpu *gpu, struct gputally_call *call);
 void intel_forcewake_put(struct intel_gpu *gpu);
 bool intel_driver_holds_forcewake(const struct intel_gpu *gpu);
+
+/* steering.c */
+bool intel_is_replicated(const struct intel_gpu *gpu, u32 offset);
+void intel_write_replicated(struct intel_gpu *gpu, u32 offset, u32 value);
+bool intel_read_selected(const struct intel_gpu *gpu, u32 offset, u32 *selector, u32 *value);
+bool intel_read_copy(struct intel_gpu *gpu, u32 offset, u32 selector, u32 *value);
 
 /* dma.c */
 phys_addr_t intel_dma_to_phys(const struct intel_gpu *gpu, u64 address);

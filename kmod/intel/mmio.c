@@ -16,8 +16,7 @@
 
 int intel_map_registers(struct intel_gpu *gpu)
 {
-	const struct intel_ggtt *ggtt = gpu->platform->ggtt;
-	u32 size = ggtt ? min_t(u32, ggtt->offset, REGISTERS_SIZE) : REGISTERS_SIZE;
+	u32 size = min_t(u32, gpu->platform->ggtt->offset, REGISTERS_SIZE);
 	struct pci_dev *pdev = gpu->claim->pdev;
 
 	if (pci_resource_len(pdev, 0) < size)
@@ -47,11 +46,14 @@ void intel_write_unlogged(struct intel_gpu *gpu, u32 offset, u32 value)
 	u32 fifo;
 
 	if (gpu->platform->power->has_write_fifo &&
-	    readl_poll_timeout(gpu->regs + GTFIFOCTL, fifo, gpu->fifo_stuck ||
+	    readl_poll_timeout(gpu->regs + GTFIFOCTL, fifo, gpu->stuck_at ||
 			       (fifo & GT_FIFO_FREE_ENTRIES_MASK) > GT_FIFO_NUM_RESERVED_ENTRIES,
 			       WAIT_STEP_US, FIFO_LIMIT_US))
-		gpu->fifo_stuck = true;
-	writel(value, gpu->regs + offset);
+		gpu->stuck_at = GTFIFOCTL;
+	if (intel_is_replicated(gpu, offset))
+		intel_write_replicated(gpu, offset, value);
+	else
+		writel(value, gpu->regs + offset);
 }
 
 /* The message comes first, so that the last line of the log names a write that hangs the GPU. */

@@ -64,7 +64,7 @@ static void enable_with_empty_buffer(struct intel_gpu *gpu)
 	intel_oa_enable(gpu);
 }
 
-static void drain_start(struct intel_gpu *gpu)
+static bool drain_start(struct intel_gpu *gpu)
 {
 	struct intel_drain *drain = &gpu->drain;
 
@@ -78,6 +78,7 @@ static void drain_start(struct intel_gpu *gpu)
 	drain->timer_time = drain->report_time;
 	drain->in_phase = false;
 	drain->restart_cause = 0;
+	return true;
 }
 
 /* Copies up to @limit landed reports from the head to gpu->stage, and returns their number. */

@@ -5,6 +5,7 @@
  * The counters keep running during a sweep, so the report gets the time of the sweep's
  * middle.
  */
+#include <linux/delay.h>
 #include <linux/string.h>
 
 #include "intel.h"
@@ -15,6 +16,9 @@
  */
 #define SWEEP_LIMIT_US	500
 #define SWEEP_TRIES	3
+
+/* Many ticks of the timestamp, and of the slowest GPU clock. */
+#define CLOCK_CHECK_US	100
 
 #define NO_CONTEXT	U32_MAX
 
@@ -75,10 +79,24 @@ static u64 sample(struct intel_gpu *gpu, u32 reason)
 	return before + span / 2;
 }
 
-static void polled_start(struct intel_gpu *gpu)
+/*
+ * No driver reads the counters' registers, so nothing but this check says that they work. Under
+ * forcewake the GPU's clock runs even if there is no work, so if time passes, clocks must too.
+ */
+static bool clock_advances(struct intel_gpu *gpu)
+{
+	u32 clocks = intel_read(gpu, OAG_GPU_TICKS);
+	u64 time = intel_read_time(gpu);
+
+	usleep_range(CLOCK_CHECK_US, 2 * CLOCK_CHECK_US);
+	return intel_read_time(gpu) == time || intel_read(gpu, OAG_GPU_TICKS) != clocks;
+}
+
+static bool polled_start(struct intel_gpu *gpu)
 {
 	memset(gpu->stage, 0, gpu->report_size);
 	intel_oa_enable(gpu);
+	return clock_advances(gpu);
 }
 
 static int polled_poll(struct intel_gpu *gpu, bool flush)

@@ -53,6 +53,9 @@ static const struct intel_oa_regs oag_regs = {
 	.buffer = GEN12_OAG_OABUFFER,
 	.head = GEN12_OAG_OAHEADPTR,
 	.tail = GEN12_OAG_OATAILPTR,
+	.control_kept = ~(u32)(OAG_OACONTROL_OA_PES_DISAG_EN | OA_OACONTROL_REPORT_BC_MASK |
+			       OA_OACONTROL_COUNTER_SIZE_MASK | OAG_OACONTROL_OA_COUNTER_SEL_MASK |
+			       OA_COUNTER_ENABLE),
 	.buffer_bits = WHOLE_GGTT_BUFFER,
 };
 
@@ -135,7 +138,6 @@ const struct intel_oa xehp_oa = {
 	.noa_on = GEN10_GT_NOA_ENABLE,
 	.periodic = OAREPORT_REASON_TIMER,
 	.timestamp_at = 4,
-	.flex_is_steered = true,
 	.counters = xehp_counters,
 };
 
@@ -152,5 +154,4 @@ const struct intel_oa xe2_oa = {
 	.periodic = OAREPORT_REASON_TIMER,
 	.timestamp_at = 8,
 	.unwritten = 32,
-	.flex_is_steered = true,
 };

@@ -27,9 +27,10 @@ u32 intel_timer_value(u32 exponent)
 	return FIELD_PREP(OA_TIMER_PERIOD, exponent) | OA_TIMER_ENABLE | OA_COUNTER_RESUME;
 }
 
+/* Without the resume bit the counters stand still, also if there is no timer. */
 static u32 timer_value(const struct intel_gpu *gpu)
 {
-	return gpu->claim->sampled_by_cpu ? 0 : intel_timer_value(gpu->exponent);
+	return gpu->claim->sampled_by_cpu ? OA_COUNTER_RESUME : intel_timer_value(gpu->exponent);
 }
 
 static u32 control_value(const struct intel_gpu *gpu)
@@ -113,22 +114,32 @@ static void write_lists(struct intel_gpu *gpu, const struct tally_config *config
 	}
 }
 
-/*
- * A reset of the render engine alone can clear the flex registers while the OA unit runs
- * on. To notice that, pick a flex register that does not read as 0, for intel_oa_verify()
- * to watch.
- */
-static void choose_flex_witness(struct intel_gpu *gpu, const struct tally_config *config)
+/* Returns what the register @offset reads as, or 0 if the driver steered meanwhile. */
+static u32 read_witness(struct intel_gpu *gpu, u32 offset)
 {
-	const struct gputally_oa_write *writes = config->entries;
-	struct intel_saved_reg witness = {};
-	u32 i;
+	u32 value;
 
-	for (i = 0; i < config->count && !witness.value && !gpu->oa->flex_is_steered; i++)
-		if (writes[i].list == GPUTALLY_OA_FLEX)
-			witness = (struct intel_saved_reg){ writes[i].offset,
-							    intel_read(gpu, writes[i].offset) };
-	gpu->flex_witness = witness;
+	if (!intel_is_replicated(gpu, offset))
+		return intel_read(gpu, offset);
+	return intel_read_selected(gpu, offset, &gpu->witness_selector, &value) ? value : 0;
+}
+
+/*
+ * A reset of the render engine alone can clear the registers in the shader cores while the
+ * OA unit runs on, and xe does not restore them. To notice that, pick one that does not read
+ * as 0, for intel_oa_verify() to watch.
+ */
+static void choose_witness(struct intel_gpu *gpu, const struct tally_config *config)
+{
+	const struct gputally_oa_write *write = config->entries, *end = write + config->count;
+
+	gpu->witness.value = 0;
+	for (; write < end && !gpu->witness.value; write++) {
+		if (intel_find_allowed(gpu->platform, write)->flags & ALLOWED_IN_CORES) {
+			gpu->witness.offset = write->offset;
+			gpu->witness.value = read_witness(gpu, write->offset);
+		}
+	}
 }
 
 /* Writes @config, and leaves the unit ready for intel_oa_enable(). A failure writes nothing. */
@@ -158,7 +169,7 @@ int intel_oa_program(struct intel_gpu *gpu, const struct tally_config *config)
 
 	write_lists(gpu, config);
 	usleep_range(NOA_SETTLE_US, NOA_SETTLE_US + USEC_PER_MSEC);
-	choose_flex_witness(gpu, config);
+	choose_witness(gpu, config);
 	return 0;
 }
 
@@ -191,6 +202,15 @@ void intel_oa_set_head(struct intel_gpu *gpu, u32 offset)
 	intel_write_unlogged(gpu, regs->head, (gpu->buffer_address + offset) | regs->head_bits);
 }
 
+static void write_control(struct intel_gpu *gpu, u32 value)
+{
+	const struct intel_oa_regs *regs = gpu->oa->regs;
+
+	if (regs->control_kept)
+		value |= intel_read(gpu, regs->control) & regs->control_kept;
+	intel_write(gpu, regs->control, value);
+}
+
 void intel_oa_enable(struct intel_gpu *gpu)
 {
 	const struct intel_oa_regs *regs = gpu->oa->regs;
@@ -203,7 +223,7 @@ void intel_oa_enable(struct intel_gpu *gpu)
 		intel_write(gpu, regs->buffer_upper, 0);
 	intel_write(gpu, regs->buffer, buffer_value(gpu));
 	intel_write(gpu, regs->tail, gpu->buffer_address | regs->tail_bits);
-	intel_write(gpu, regs->control, control_value(gpu));
+	write_control(gpu, control_value(gpu));
 }
 
 /*
@@ -215,7 +235,7 @@ int intel_oa_disable(struct intel_gpu *gpu)
 	const struct intel_oa *oa = gpu->oa;
 	int ret;
 
-	intel_write(gpu, oa->regs->control, 0);
+	write_control(gpu, 0);
 	ret = intel_wait(gpu, oa->regs->control, OA_COUNTER_ENABLE, 0);
 	if (!oa->tlb_invalidate)
 		return ret;
@@ -240,17 +260,35 @@ void intel_oa_silence(struct intel_gpu *gpu)
 	intel_oa_disable(gpu);
 }
 
-/* Checks that the register @offset reads as @expected, apart from the bits @ignored. */
-static enum gputally_end_reason verify_register(struct intel_gpu *gpu, u32 offset, u32 expected,
-						u32 ignored)
+/* Checks that @value, from the register @offset, is @expected apart from the bits @ignored. */
+static enum gputally_end_reason compare(const struct intel_gpu *gpu, u32 offset, u32 value,
+					u32 expected, u32 ignored)
 {
-	u32 value = intel_read(gpu, offset);
-
 	if (!((value ^ expected) & ~ignored))
 		return GPUTALLY_END_NONE;
 	tally_dbg(gpu->claim->pdev, "register %#x reads %#x, but was left at %#x\n", offset, value,
 		  expected);
 	return value == U32_MAX ? GPUTALLY_END_FAULT : GPUTALLY_END_RESET;
+}
+
+static enum gputally_end_reason verify_register(struct intel_gpu *gpu, u32 offset, u32 expected,
+						u32 ignored)
+{
+	return compare(gpu, offset, intel_read(gpu, offset), expected, ignored);
+}
+
+/* A replicated witness also reads as 0 if the driver has since selected a unit that is absent. */
+static enum gputally_end_reason verify_witness(struct intel_gpu *gpu)
+{
+	const struct intel_saved_reg *witness = &gpu->witness;
+	u32 value;
+
+	if (!intel_is_replicated(gpu, witness->offset))
+		return verify_register(gpu, witness->offset, witness->value, 0);
+	if (intel_read(gpu, witness->offset) == witness->value ||
+	    !intel_read_copy(gpu, witness->offset, gpu->witness_selector, &value))
+		return GPUTALLY_END_NONE;
+	return compare(gpu, witness->offset, value, witness->value, 0);
 }
 
 /*
@@ -260,16 +298,15 @@ static enum gputally_end_reason verify_register(struct intel_gpu *gpu, u32 offse
  */
 enum gputally_end_reason intel_oa_verify(struct intel_gpu *gpu)
 {
-	const struct intel_saved_reg *witness = &gpu->flex_witness;
 	const struct intel_oa_regs *regs = gpu->oa->regs;
 	enum gputally_end_reason reason;
 
-	reason = verify_register(gpu, regs->control, control_value(gpu), 0) ?:
+	reason = verify_register(gpu, regs->control, control_value(gpu), regs->control_kept) ?:
 		 verify_register(gpu, regs->buffer, buffer_value(gpu), 0);
 	/* The timer's resume bit is a command, so it need not read back as written. */
 	if (!reason && regs->timer)
 		reason = verify_register(gpu, regs->timer, timer_value(gpu), OA_COUNTER_RESUME);
-	if (!reason && witness->value)
-		reason = verify_register(gpu, witness->offset, witness->value, 0);
+	if (!reason && gpu->witness.value)
+		reason = verify_witness(gpu);
 	return reason;
 }

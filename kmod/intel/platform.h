@@ -10,6 +10,7 @@ struct intel_gpu;
 
 #define ALLOWED_WRITE_ONLY	BIT(0)	/* cannot be read, so it is not saved or restored */
 #define ALLOWED_MEDIA		BIT(1)	/* belongs to the media OA unit, which is refused */
+#define ALLOWED_IN_CORES	BIT(2)	/* is in the shader cores, so an engine's reset clears it */
 
 /**
  * struct intel_allowed - a range of registers that a configuration may write
@@ -53,7 +54,9 @@ struct intel_setting {
  * @buffer_upper: the upper 32 bits of that address
  * @head: the address up to which the CPU has read reports
  * @tail: the address up to which the unit has written reports
- * @buffer_bits: not an offset, but flags that accompany the address in @buffer
+ * @control_kept: not an offset, but the bits of @control that are not the module's. It neither
+ *	changes nor checks them
+ * @buffer_bits: flags that accompany the address in @buffer
  * @head_bits: flags that accompany the address in @head
  * @tail_bits: flags that accompany the address in @tail
  * @status_ones: bits of @status that must be written as 1 when others are cleared
@@ -67,6 +70,7 @@ struct intel_oa_regs {
 	u32 buffer_upper;
 	u32 head;
 	u32 tail;
+	u32 control_kept;
 	u32 buffer_bits;
 	u32 head_bits;
 	u32 tail_bits;
@@ -106,9 +110,6 @@ struct intel_counter_run {
  * @timestamp_at: the byte offset of the timestamp in a report
  * @unwritten: the number of bytes at the end of a report that the hardware does not write
  * @per_context: the timer and the flex registers are reloaded at each context switch
- * @flex_is_steered: each subslice has a copy of the flex registers, and a read returns the
- *	copy that the DRM driver last selected. That subslice may be fused off, so the value
- *	means nothing
  * @counters: the counters' registers, if the CPU can read them; otherwise NULL
  */
 struct intel_oa {
@@ -124,7 +125,6 @@ struct intel_oa {
 	u32 timestamp_at;
 	u32 unwritten;
 	bool per_context;
-	bool flex_is_steered;
 	const struct intel_counter_run *counters;
 };
 
@@ -168,6 +168,16 @@ struct intel_power {
 	} domains[2];
 	bool has_thread_status;
 	bool has_write_fifo;
+};
+
+/**
+ * struct intel_steering - how a copy of a replicated register is chosen; see steering.c
+ * @selector: the register that chooses
+ * @semaphore: the register that gives the right to change @selector, or 0 if there is none
+ */
+struct intel_steering {
+	u32 selector;
+	u32 semaphore;
 };
 
 /**
@@ -222,9 +232,9 @@ struct intel_fuses {
  * @oa: the OA unit
  * @allowed: the allow-lists, ending with NULL. The first range that contains a register
  *	decides
- * @ggtt: the layout of the GGTT; NULL if it must not be touched. The OA buffer cannot be
- *	used then, and the CPU reads the counters' registers instead
+ * @ggtt: the layout of the GGTT
  * @power: how forcewake works
+ * @steering: how replicated registers are reached; NULL if they read like any other
  * @clocks: how to learn the clock rates
  * @fuses: how to learn the topology
  * @preparation: settings that the counters need, or NULL. The DRM driver makes them when it
@@ -232,6 +242,8 @@ struct intel_fuses {
  * @drivers: INTEL_DRIVER_* of the drivers that can provide a lease
  * @hangs_when_shared: the machine can lock up if two CPUs access registers in the same
  *	cache line at once
+ * @ggtt_only_beside_xe: the module touches the GGTT only if xe is bound. Otherwise it cannot
+ *	use the OA buffer, and the CPU reads the counters' registers instead
  * @pads_reads: Wa_15015404425: each register read must be preceded by dummy writes
  */
 struct intel_platform {
@@ -239,11 +251,13 @@ struct intel_platform {
 	const struct intel_allowed *allowed[5];
 	const struct intel_ggtt *ggtt;
 	const struct intel_power *power;
+	const struct intel_steering *steering;
 	const struct intel_clocks *clocks;
 	struct intel_fuses fuses;
 	const struct intel_setting *preparation;
 	unsigned int drivers;
 	bool hangs_when_shared;
+	bool ggtt_only_beside_xe;
 	bool pads_reads;
 };
 
@@ -294,6 +308,8 @@ u32 gen11_read_fuses(struct intel_gpu *gpu);
 u32 gen12_read_fuses(struct intel_gpu *gpu);
 u32 xehp_read_fuses(struct intel_gpu *gpu);
 u32 xe2_read_fuses(struct intel_gpu *gpu);
+u32 xe3_read_fuses(struct intel_gpu *gpu);
+u32 xe3p_read_fuses(struct intel_gpu *gpu);
 
 /* chips.c */
 extern const struct pci_device_id intel_pci_ids[];

@@ -71,6 +71,12 @@
 #define   GEN12_SQCNT1_OABPC			BIT(29)
 #define   GEN12_SQCNT1_PMON_ENABLE		BIT(30)
 
+/* Steering among the copies of a replicated register */
+#define MTL_STEER_SEMAPHORE			0x0fd0
+#define   STEER_SEMAPHORE_FREE			BIT(0)	/* reading it as set takes it */
+#define MTL_MCR_SELECTOR			0x0fd4
+#define GEN8_MCR_SELECTOR			0x0fdc
+
 /* Fuses */
 #define HSW_PAVP_FUSE1				0x911c
 #define   HSW_F1_EU_DIS_MASK			GENMASK(17, 16)
@@ -95,6 +101,11 @@
 #define MIRROR_FUSE3				0x9118
 #define   XE2_GT_L3_MODE_MASK			GENMASK(7, 4)
 #define   XE2_NODE_ENABLE_MASK			GENMASK(31, 16)
+#define MIRROR_L3BANK_ENABLE			0x9130
+#define XEHP_FUSE4				0x9114
+#define   CCS_EN_MASK				GENMASK(19, 16)
+#define XEHP_CCS_MODE				0x14804	/* the engine of each compute slice */
+#define   XEHP_CCS_MODE_CSLICE_MASK		GENMASK(2, 0)
 
 /* NOA, and the EUs' flexible counters */
 #define RPM_CONFIG1				0x0d04
@@ -141,7 +152,9 @@
 #define GEN12_OAG_OACONTROL			0xdaf4
 #define   OA_COUNTER_ENABLE			BIT(0)
 #define   OA_COUNTER_FORMAT_SHIFT		2
+#define   OAG_OACONTROL_OA_COUNTER_SEL_MASK	GENMASK(4, 2)
 #define   OA_OACONTROL_COUNTER_SIZE_MASK	BIT(8)
+#define   OA_OACONTROL_REPORT_BC_MASK		BIT(9)
 #define   OAG_OACONTROL_OA_PES_DISAG_EN		GENMASK(27, 22)
 #define GEN12_OAG_OA_DEBUG			0xdaf8	/* masked */
 #define   OA_DISABLE_CTX_SWITCH_REPORTS		BIT(1)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "catalog.h"
+#include "gpu/intel.h"
 
 const char *const tally_set_keys[SET_KEYS] = {
 	"name", "title", "description", "chips", "format", "guid",
@@ -56,11 +57,22 @@ const struct gputally_set *gputally_catalog_find(const struct gputally_catalog *
 						 const struct gputally_target *target,
 						 const char *name)
 {
-	for (size_t i = 0; i < catalog->set_count; i++)
-		if (!strcasecmp(catalog->sets[i]->attributes[SET_NAME].text, name) &&
-		    gputally_set_fits(catalog->sets[i], target))
-			return catalog->sets[i];
-	return NULL;
+	const struct intel_chip *chip = tally_intel_chip_named(gputally_target_get(target, "chip"));
+	const struct gputally_set *of_base = NULL;
+
+	for (size_t i = 0; i < catalog->set_count; i++) {
+		const struct gputally_set *set = catalog->sets[i];
+
+		if (strcasecmp(set->attributes[SET_NAME].text, name) != 0 ||
+		    !gputally_set_fits(set, target))
+			continue;
+		/* A variant of a chip takes its base's set only if it has none of its own. */
+		if (!chip || tally_set_names_chip(set, chip->name) ||
+		    !tally_set_names_chip(set, chip->base))
+			return set;
+		of_base = of_base ?: set;
+	}
+	return of_base;
 }
 
 /* The index of @key in @keys, in any letter case, or -1. */

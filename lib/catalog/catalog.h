@@ -84,6 +84,7 @@ const struct gputally_metric *tally_set_lookup(const struct gputally_set *set, c
 int tally_set_complete(struct gputally_set *set, unsigned int *line, struct gputally_error *error);
 
 /* fit.c */
+bool tally_set_names_chip(const struct gputally_set *set, const char *chip);
 int tally_set_check_fit(const struct gputally_set *set, const struct gputally_target *target,
 			struct gputally_error *error);
 

@@ -6,6 +6,7 @@
 #include "catalog.h"
 #include "catalog/expr/program.h"
 #include "gpu/format.h"
+#include "gpu/intel.h"
 
 static bool list_has(const char *list, const char *word)
 {
@@ -20,9 +21,8 @@ static bool list_has(const char *list, const char *word)
 }
 
 /*
- * Names that other projects' metric files have for our chips. Arrow Lake is programmed
- * as Meteor Lake, and so has that chip's names here, but Intel's sets for the two differ
- * slightly. Those names therefore also need one of @pci_ids, if the target has an id.
+ * Further names that a set may have for a target's chip. Older recordings call Arrow Lake by
+ * Meteor Lake's names, so there Arrow Lake's also need one of @pci_ids, if the target has an id.
  */
 static const struct {
 	char name[8], chips[16], pci_ids[32];
@@ -35,6 +35,7 @@ static const struct {
 static bool names_chip(const char *list, const struct gputally_target *target)
 {
 	const char *chip = gputally_target_get(target, "chip");
+	const struct intel_chip *intel = tally_intel_chip_named(chip);
 	/* A target that was made from a chip's name stands for every model of that chip. */
 	bool is_any_model = list_has("name", gputally_target_get(target, "source"));
 	const char *pci_id = is_any_model ? NULL : gputally_target_get(target, "pci_id");
@@ -43,7 +44,8 @@ static bool names_chip(const char *list, const struct gputally_target *target)
 		if (list_has(list, aliases[i].name) && list_has(aliases[i].chips, chip) &&
 		    (!pci_id || !*aliases[i].pci_ids || list_has(aliases[i].pci_ids, pci_id)))
 			return true;
-	return list_has(list, chip) || list_has(list, gputally_target_get(target, "family"));
+	return list_has(list, chip) || (intel && list_has(list, intel->base)) ||
+	       list_has(list, gputally_target_get(target, "family"));
 }
 
 static int check_chip_and_format(const struct gputally_set *set,
@@ -77,6 +79,29 @@ int tally_set_check_fit(const struct gputally_set *set, const struct gputally_ta
 bool gputally_set_fits(const struct gputally_set *set, const struct gputally_target *target)
 {
 	return !tally_set_check_fit(set, target, NULL);
+}
+
+/* Whether @set has the very name @chip among its chips. */
+bool tally_set_names_chip(const struct gputally_set *set, const char *chip)
+{
+	return list_has(set->attributes[SET_CHIPS].text, chip);
+}
+
+static const char foreign_mux[] =
+	"the set was made for a related chip, and Intel's own library programs this one differently: metrics of the B and C counters, such as those of caches, samplers and memory, may be wrong";
+
+const char *gputally_set_caveat(const struct gputally_set *set,
+				const struct gputally_target *target)
+{
+	const struct intel_chip *chip = tally_intel_chip_named(gputally_target_get(target, "chip"));
+
+	if (!set || !chip || !chip->has_own_mux || tally_set_names_chip(set, chip->name) ||
+	    !tally_set_names_chip(set, chip->base))
+		return NULL;
+	for (size_t i = 0; i < set->block_count; i++)
+		if (set->blocks[i].list == GPUTALLY_OA_MUX)
+			return foreign_mux;
+	return NULL;
 }
 
 bool gputally_metric_absent(const struct gputally_metric *metric,

@@ -6,16 +6,20 @@
 #include "intel_chip_table.h"
 
 enum {
-#define CHIP(name, ...)	CHIP_##name
+#define CHIP(name, ...)		CHIP_##name
+#define VARIANT(name, ...)	CHIP_##name
 #include "intel_chip_table.h"
 #undef CHIP
+#undef VARIANT
 };
 
 static const struct intel_chip chips[] = {
 #define CHIP(name, generation, threads_per_core, subslices_per_slice, ...) \
-	{ #name, &(generation), threads_per_core, subslices_per_slice }
+	{ #name, #name, &(generation), threads_per_core, subslices_per_slice }
+#define VARIANT(name, base, generation, ...)	{ #name, #base, &(generation), __VA_ARGS__ }
 #include "intel_chip_table.h"
 #undef CHIP
+#undef VARIANT
 };
 
 static const struct {
@@ -50,6 +54,16 @@ const struct intel_generation *tally_intel_generation(const char *family)
 	return NULL;
 }
 
+/* The chip that @info names, or the variant of it that has @info's PCI id. May be NULL. */
+const struct intel_chip *tally_intel_chip_of(const struct gputally_info *info)
+{
+	const struct intel_chip *chip = tally_intel_chip_with_id(info->out_device_id);
+
+	if (chip && !strcmp(chip->base, info->out_chip))
+		return chip;
+	return tally_intel_chip_named(info->out_chip);
+}
+
 /* Fills in the parts of @info that follow from its PCI ids. Returns the chip's row, or NULL. */
 const struct intel_chip *tally_intel_identify(struct gputally_info *info)
 {
@@ -57,7 +71,7 @@ const struct intel_chip *tally_intel_identify(struct gputally_info *info)
 
 	if (!chip || info->out_vendor_id != INTEL_VENDOR_ID)
 		return NULL;
-	snprintf(info->out_chip, sizeof(info->out_chip), "%s", chip->name);
+	snprintf(info->out_chip, sizeof(info->out_chip), "%s", chip->base);
 	snprintf(info->out_family, sizeof(info->out_family), "%s", chip->generation->family);
 	info->out_topology.threads_per_core = chip->threads_per_core;
 	return chip;

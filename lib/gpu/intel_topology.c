@@ -3,7 +3,12 @@
 #include "intel.h"
 
 #define MASK_BITS	64
-#define BANKS_PER_NODE	4
+
+/* From Xe2 on, as in Intel's own library */
+#define BANKS_PER_NODE		4
+#define NODES_PER_COPY_ENGINE	2
+#define PIXEL_PIPES_PER_SLICE	2
+#define SMALLEST_SLICE		2	/* Xe cores; such a GPU has one pipeline of each kind */
 
 /* Bit @bit of the mask at byte @offset. Clears @whole if that lies beyond the @size bytes. */
 static bool has_bit(const struct igt_topology *masks, size_t size, size_t offset, size_t bit,
@@ -82,19 +87,54 @@ static void print_presence(FILE *out, uint64_t cores, unsigned int per_slice)
 	}
 }
 
+struct constant {
+	unsigned long long value;	/* 0 if it is not known */
+	const char *names[6];
+};
+
+static void print_known(FILE *out, const struct constant *constants, size_t count)
+{
+	for (const struct constant *next = constants; next < constants + count; next++)
+		for (size_t n = 0; n < ARRAY_SIZE(next->names); n++)
+			if (next->value && next->names[n])
+				fprintf(out, "$%s %llu\n", next->names[n], next->value);
+}
+
+/* The units that metrics divide by from Xe2 on. @slices is their number. */
+static void print_xe2_units(FILE *out, const struct intel_chip *chip,
+			    const struct gputally_info *info, uint64_t slices)
+{
+	uint64_t nodes = groups_of(info->out_l3_bank_mask, BANKS_PER_NODE);
+	bool is_smallest = chip->subslices_per_slice == SMALLEST_SLICE;
+	const struct constant constants[] = {
+		{ __builtin_popcountll(info->out_compute_engine_mask),
+		  { "ComputeEngineTotalCount" } },
+		{ __builtin_popcountll(info->out_l3_bank_mask), { "L3BankTotalCount" } },
+		{ __builtin_popcountll(nodes), { "L3NodeTotalCount" } },
+		{ __builtin_popcountll(groups_of(nodes, NODES_PER_COPY_ENGINE)),
+		  { "CopyEngineTotalCount" } },
+		/* If a chip's slices are not known, then neither are its queues. */
+		{ chip->sqidis ?: slices ? __builtin_popcountll(nodes) : 0U,
+		  { "SqidiTotalCount" } },
+		{ is_smallest ? 1 : slices * chip->generation->geometry_pipes_per_slice,
+		  { "GeometryPipeTotalCount" } },
+		{ is_smallest ? 1 : slices * PIXEL_PIPES_PER_SLICE,
+		  { "DepthPipeTotalCount", "ColorPipeTotalCount" } },
+	};
+
+	print_known(out, constants, ARRAY_SIZE(constants));
+}
+
 /* @chip may be NULL. A field of @info that is 0 is not known, so its constants are left out. */
 void tally_intel_print_constants(FILE *out, const struct intel_chip *chip,
 				 const struct gputally_info *info)
 {
 	const struct gputally_topology *topology = &info->out_topology;
-	uint64_t cores = topology->subslice_mask, banks = info->out_l3_bank_mask;
+	uint64_t cores = topology->subslice_mask;
 	bool one_slice = chip && chip->generation->reports_one_slice;
 	uint64_t slices = one_slice ? groups_of(cores, chip->subslices_per_slice) :
 				      topology->slice_mask;
-	const struct {
-		unsigned long long value;
-		const char *names[6];
-	} constants[] = {
+	const struct constant constants[] = {
 		{ topology->timestamp_hz, { "GpuTimestampFrequency" } },
 		{ topology->min_hz, { "GpuMinFrequency" } },
 		{ topology->max_hz, { "GpuMaxFrequency" } },
@@ -108,16 +148,12 @@ void tally_intel_print_constants(FILE *out, const struct intel_chip *chip,
 		{ slices, { "SliceMask", "GtSliceMask" } },
 		{ cores, { "SubsliceMask", "DualSubsliceMask", "XeCoreMask", "GtSubsliceMask",
 			   "GtDualSubsliceMask", "GtXeCoreMask" } },
-		{ __builtin_popcountll(banks), { "L3BankTotalCount" } },
-		{ __builtin_popcountll(groups_of(banks, BANKS_PER_NODE)), { "L3NodeTotalCount" } },
 	};
 
 	fprintf(out, "$QueryMode 0\n$SkuRevisionId %u\n", info->out_revision);
-	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
-		for (size_t n = 0; n < ARRAY_SIZE(constants[i].names); n++)
-			if (constants[i].value && constants[i].names[n])
-				fprintf(out, "$%s %llu\n", constants[i].names[n],
-					constants[i].value);
+	print_known(out, constants, ARRAY_SIZE(constants));
+	if (one_slice && cores && chip->generation->geometry_pipes_per_slice)
+		print_xe2_units(out, chip, info, __builtin_popcountll(slices));
 	if (one_slice && cores)
 		print_presence(out, cores, chip->subslices_per_slice);
 }

@@ -97,7 +97,7 @@ int tally_target_from_info(const struct gputally_info *info, uint32_t format, co
 			   const struct amd_events *events, struct gputally_target **target,
 			   struct gputally_error *error)
 {
-	const struct intel_chip *chip = tally_intel_chip_named(info->out_chip);
+	const struct intel_chip *chip = tally_intel_chip_of(info);
 	char *text = NULL;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
@@ -106,8 +106,8 @@ int tally_target_from_info(const struct gputally_info *info, uint32_t format, co
 	if (!out)
 		return tally_no_memory(error);
 	fprintf(out, "chip %s\nfamily %s\npci_id %04x:%04x\npci_address %s\ndriver %s\nsource %s\n",
-		info->out_chip, info->out_family, info->out_vendor_id, info->out_device_id,
-		info->out_pci_address, info->out_driver, source ?: "module");
+		chip ? chip->name : info->out_chip, info->out_family, info->out_vendor_id,
+		info->out_device_id, info->out_pci_address, info->out_driver, source ?: "module");
 	if (info->out_vendor_id == AMD_VENDOR_ID) {
 		tally_amd_print_target(out, info, events);
 	} else {

@@ -127,7 +127,8 @@ const struct gputally_set *gputally_catalog_set(const struct gputally_catalog *c
 
 /*
  * Returns the first set of @catalog that is called @name, in any letter case, and that fits
- * @target. Returns NULL if there is none.
+ * @target. Returns NULL if there is none. Where a chip also takes the sets of a related chip, as
+ * Arrow Lake takes Meteor Lake's, a set of its own comes first.
  */
 const struct gputally_set *gputally_catalog_find(const struct gputally_catalog *catalog,
 						 const struct gputally_target *target,
@@ -144,6 +145,13 @@ const char *gputally_metric_get(const struct gputally_metric *metric, const char
 
 /* Returns whether @set is meant for the chip and the report format of @target. */
 bool gputally_set_fits(const struct gputally_set *set, const struct gputally_target *target);
+
+/*
+ * Returns a sentence on why some values of @set may be wrong on @target, although the set fits
+ * it. Returns NULL if there is no such doubt. Show the sentence with the results.
+ */
+const char *gputally_set_caveat(const struct gputally_set *set,
+				const struct gputally_target *target);
 
 /* Returns metric number @index of @set, in the order of its text, or NULL past the last. */
 const struct gputally_metric *gputally_set_metric(const struct gputally_set *set, size_t index);

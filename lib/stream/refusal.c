@@ -142,6 +142,11 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 				  "something else is using the GPU's counters: stop it first%s",
 				  tally_is_amd(target) ?
 				  ", or if it has gone and left them running, use --force" : "");
+	case GPUTALLY_REFUSED_NOT_COUNTING:
+		if (tally_is_amd(target))
+			break;
+		return tally_fail(error, code,
+				  "the GPU's clock counter stands still when the CPU reads it, so all would read 0: use --source drm");
 	case GPUTALLY_REFUSED_DRIVER:
 		return tally_fail(error, code,
 				  "the GPU is bound to %s, which rules out that mode: owner mode needs no driver, and the others i915, xe or amdgpu",

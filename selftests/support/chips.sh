@@ -23,6 +23,15 @@ describe()
 	mtlgt3) id=7d55 eus=128 hz=38400000 threads=8 ;;
 	lnl) id=64a0 eus=64 hz=19200000 threads=8 ;;
 	bmg) id=e20b eus=160 hz=19200000 threads=8 ;;
+	adls) id=4680 eus=96 hz=19200000 ;;
+	arlgt2) id=7d51 eus=128 hz=38400000 threads=8 ;;
+	ptl) id=b080 eus=96 hz=19200000 threads=10 ;;
+	ptlu) id=b090 eus=32 hz=19200000 threads=10 ;;
+	wcl) id=fd80 eus=16 hz=19200000 threads=10 ;;
+	nvl) id=d74a eus=32 hz=19200000 threads=10 ;;
+	nvls) id=d740 eus=16 hz=19200000 threads=10 ;;
+	nvlu) id=d741 eus=32 hz=19200000 threads=10 ;;
+	nvlp) id=d750 eus=96 hz=19200000 threads=10 ;;
 	esac
 }
 
@@ -30,7 +39,7 @@ describe()
 chips_here()
 {
 	cat /sys/bus/pci/devices/*/device | while read -r found; do
-		for name in tglgt2 adl acmgt3 mtlgt3 lnl bmg; do
+		for name in tglgt2 adl acmgt3 mtlgt3 lnl bmg ptl wcl nvls nvlp; do
 			describe $name
 			[ "$found" != "0x$id" ] || echo $name
 		done
@@ -57,6 +66,24 @@ use()
 model()
 {
 	modelctl "@$gpu" "$@"
+}
+
+# Whether the chip has the counters of Xe2 and later.
+has_pec()
+{
+	case $chip in
+	lnl | bmg | ptl* | wcl | nvl*) ;;
+	*) false ;;
+	esac
+}
+
+# Whether the module reads the counters with the CPU, even if it is not asked to.
+is_polled()
+{
+	case $chip in
+	mtl* | arl*) [ "$driver" != xe ] ;;
+	*) false ;;
+	esac
 }
 
 unit_is_on()
@@ -116,7 +143,7 @@ expected_for_chip()
 	hsw)
 		expected_basic | grep -E '^(GpuBusy|EuActive|EuStall|..Threads|.*DepthTestFails|Samples[KW])'
 		;;
-	lnl | bmg)
+	lnl | bmg | ptl* | wcl | nvl*)
 		expected_basic | grep -E '^(GpuBusy|Eu)'
 		cat <<-EOF
 		IA_VERTEX 2700
@@ -153,16 +180,13 @@ polled_work()
 # measures [OPTION...]: the built-in set gives what the workload implies, with counters that wrap.
 measures()
 {
-	case "$chip $*" in
-	mtl* | *--polled*)
+	if is_polled || [ "${1:-}" = --polled ]; then
 		polled_work
 		set -- -p 20ms "$@" -- sh work
-		;;
-	*)
+	else
 		{ echo preset 0xffffffff00; scaled_workload; } | to_script
 		set -- "$@" -- modelctl -f script
-		;;
-	esac
+	fi
 	# shellcheck disable=SC2086
 	exits 0 gputally stat $on_gpu --format csv "$@"
 	values <out >actual
@@ -172,11 +196,27 @@ measures()
 # The metric of the built-in set that counts the signal "written_quads", and by how much.
 written_metric()
 {
-	case $chip in
-	lnl | bmg) metric=PIXEL_WRITE per_quad=1 ;;
-	*) metric=SamplesWritten per_quad=4 ;;
-	esac
+	metric=SamplesWritten per_quad=4
+	! has_pec || metric=PIXEL_WRITE per_quad=1
 }
+
+# constants NAME... -- [OPTION...]: the values of those constants, with a comma after each.
+constants()
+{
+	printf 'gputally-catalog 1\nset Facts\nchips %s\n' "$chip" >catalog
+	until [ "$1" = -- ]; do
+		printf 'metric %s\nvalue $%s\n' "$1" "$1" >>catalog
+		shift
+	done
+	shift
+	# shellcheck disable=SC2086
+	gputally stat $on_gpu --catalog catalog -s Facts --format csv "$@" -- \
+		modelctl "@$gpu" run 65536 2>err | tail -n +2 | cut -d, -f2 | tr '\n' ,
+}
+
+# What the metrics of Xe2 and later divide by, besides EUs and threads.
+xe2_units=$(printf '%sTotalCount ' Slice L3Bank L3Node Sqidi CopyEngine ComputeEngine \
+	GeometryPipe DepthPipe ColorPipe)
 
 # counts_losses [OPTION...]: three reports are dropped.
 counts_losses()

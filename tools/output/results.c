@@ -122,10 +122,14 @@ void end_intervals(struct results *results)
 void warn_of_gaps(const struct results *results)
 {
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
+	const char *caveat = gputally_set_caveat(results->set, results->target);
 	const struct gputally_result *result;
 	char time[CELL_SIZE];
 
 	fflush(stdout);
+	if (caveat)
+		warnx("%s on %s: %s", gputally_set_get(results->set, "name"),
+		      gputally_target_get(results->target, "chip"), caveat);
 	if (totals->lost_samples)
 		warnx("%" PRIu64 " samples were lost: a longer period or a larger ring may help",
 		      totals->lost_samples);

@@ -151,7 +151,7 @@ enum gputally_refusal {
 	GPUTALLY_REFUSED_SRIOV		= 27,
 	/* EINVAL: amd_topology is missing, or describes more units than this chip can have. */
 	GPUTALLY_REFUSED_TOPOLOGY	= 28,
-	/* EIO: the AMD counters were started, but the one that counts GPU clocks stands still. */
+	/* EIO: the counters were started, but the one that counts GPU clocks stands still. */
 	GPUTALLY_REFUSED_NOT_COUNTING	= 29,
 	/*
 	 * EBUSY: someone else keeps AMD's register GRBM_GFX_INDEX pointed at a single unit,
@@ -342,14 +342,15 @@ struct gputally_amd_topology {
  * @out_label: the label of the capture's configuration
  * @out_topology: clock rates and enabled parts. On AMD, only timestamp_hz and core_count
  *	are set, the latter to the number of compute units
- * @out_l3_bank_mask: from Xe2, bit (4 * node + bank) is set for each enabled bank of the L3
- *	cache
+ * @out_l3_bank_mask: from Xe2, a bit for each enabled bank of the L3 cache, as xe's topology
+ *	query has them. On Xe2 that is bit (4 * node + bank)
  * @out_amd_topology: on AMD, the GPU's units
  * @out_background_readers: the number of streams on a background capture, or 0
  * @out_background_pid: the owner of that capture, given as in @out_owner_pid
+ * @out_compute_engine_mask: from Xe2, a bit for each compute engine that runs work
  *
- * @out_topology, @out_l3_bank_mask and @out_amd_topology are 0 until a stream has been
- * opened on the GPU.
+ * @out_topology, the two masks and @out_amd_topology are 0 until a stream has been opened on
+ * the GPU.
  *
  * A background capture stands in nobody's way, so @out_readers and the five fields after it
  * show the GPU as free, unless the call is made on one of that capture's own streams.
@@ -384,6 +385,7 @@ struct gputally_info {
 	struct gputally_amd_topology out_amd_topology;
 	__u32 out_background_readers;
 	__u32 out_background_pid;
+	__aligned_u64 out_compute_engine_mask;
 };
 
 enum gputally_config_type {
@@ -422,9 +424,9 @@ enum gputally_amd_scope {
  * @instances: the number of copies of the block on a chip with nothing harvested
  * @pad: 0
  * @min_period_ns: a shorter period is raised to the first that the hardware offers from
- *	this one up; in GPUTALLY_MODE_POLLED, to at least 1 ms
+ *	this one up; where the CPU reads an Intel GPU's counters, to at least 1 ms
  * @max_period_ns: a longer period is lowered to the last that the hardware offers up to
- *	this one; in GPUTALLY_MODE_POLLED, to 25 ms
+ *	this one; where the CPU reads an Intel GPU's counters, to 25 ms
  * @amd_block: on AMD, an enum gputally_amd_block; otherwise 0
  * @amd_scope: on AMD, an enum gputally_amd_scope
  * @event_bits: on AMD, how many bits an event's number may have

@@ -18,6 +18,7 @@
 
 #define GEN7_OAREPORTTRIG1	0x2740
 #define GEN12_OAG_OAREPORTTRIG1	0xd920
+#define EU_PERF_CNTL0		0xe458
 
 /* In Hz, or 0 if the driver does not say. */
 uint64_t tally_drm_read_mhz(const struct drm_gpu *gpu, const char *pattern)
@@ -156,8 +157,10 @@ static int explain(const struct drm_driver *driver, const char *what, struct gpu
 				  driver->stream_name);
 	if (errno == EACCES)
 		return tally_fail(error, EACCES,
-				  "%s's OA stream needs CAP_PERFMON: run as root, or set the sysctl %s to 0",
-				  driver->name, driver->paranoid_sysctl);
+				  "%s's OA stream needs CAP_PERFMON: run as root, or set the sysctl %s to 0%s",
+				  driver->name, driver->paranoid_sysctl,
+				  driver == &tally_i915_driver ? "" :
+				  ". A newer xe follows kernel.perf_event_paranoid too, and a security module's policy for perf");
 	return tally_fail_errno(error, "%s refused %s", driver->name, what);
 }
 
@@ -180,15 +183,22 @@ static int explain_context(const struct drm_gpu *gpu, struct gputally_error *err
 			  gpu->driver->allows_triggers ? " and the compute engines" : "", name, id);
 }
 
+/* The drivers want at least one register, so this clears one that Intel's sets clear anyway. */
+static struct gputally_oa_write least_write(const struct intel_generation *generation)
+{
+	if (generation->format == GPUTALLY_FORMAT_PEC64U64)
+		return (struct gputally_oa_write){ GPUTALLY_OA_FLEX, EU_PERF_CNTL0 };
+	return (struct gputally_oa_write){
+		GPUTALLY_OA_BOOLEAN,
+		generation->has_oag ? GEN12_OAG_OAREPORTTRIG1 : GEN7_OAREPORTTRIG1,
+	};
+}
+
 /* Returns the fd of a disabled stream. @exponent may be NO_TIMER. */
 int tally_drm_open_oa(const struct drm_gpu *gpu, const struct gputally_oa_write *writes,
 		      size_t count, int exponent, struct gputally_error *error)
 {
-	/* The drivers want at least one register, so write one that metric sets clear anyway. */
-	const struct gputally_oa_write least = {
-		GPUTALLY_OA_BOOLEAN,
-		gpu->chip->generation->has_oag ? GEN12_OAG_OAREPORTTRIG1 : GEN7_OAREPORTTRIG1,
-	};
+	const struct gputally_oa_write least = least_write(gpu->chip->generation);
 	int id = count ? add_config(gpu, writes, count) : add_config(gpu, &least, 1), stream;
 
 	if (id < 0)

@@ -53,6 +53,20 @@ static void parse_masks(const uint8_t *answer, size_t size, struct gputally_info
 		__builtin_popcountll(topology->subslice_mask) * __builtin_popcountll(eus);
 }
 
+/* A bit for each compute engine of the first GT; 0 if xe does not say. */
+static uint64_t compute_engines(const struct drm_gpu *gpu)
+{
+	size_t size;
+	struct xe_engines *list = query(gpu, XE_QUERY_ENGINES, sizeof(*list), &size);
+	uint64_t mask = 0;
+
+	for (size_t i = 0; list && i < list->count && i < size / sizeof(*list->engines); i++)
+		if (list->engines[i].engine_class == XE_CLASS_COMPUTE && !list->engines[i].gt)
+			mask |= 1ULL << list->engines[i].instance % 64;
+	free(list);
+	return mask;
+}
+
 static int xe_describe(const struct drm_gpu *gpu, struct gputally_info *info, uint64_t *clock_hz)
 {
 	size_t size;
@@ -69,8 +83,10 @@ static int xe_describe(const struct drm_gpu *gpu, struct gputally_info *info, ui
 		info->out_topology.min_hz = tally_drm_read_mhz(gpu, "tile0/gt0/freq0/rpn_freq");
 		info->out_topology.max_hz = tally_drm_read_mhz(gpu, "tile0/gt0/freq0/rp0_freq");
 	}
-	if (!gpu->chip->generation->l3_nodes_are_known)
-		info->out_l3_bank_mask = 0;
+	if (gpu->chip->generation->geometry_pipes_per_slice)
+		info->out_compute_engine_mask = compute_engines(gpu);
+	else
+		info->out_l3_bank_mask = 0;	/* as from the module */
 	free(masks);
 	free(units);
 	free(gts);

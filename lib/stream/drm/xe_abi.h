@@ -6,6 +6,7 @@
 #include <drm.h>
 
 enum {
+	XE_QUERY_ENGINES = 0,
 	XE_QUERY_GT_LIST = 3,
 	XE_QUERY_GT_TOPOLOGY = 5,
 	XE_QUERY_ENGINE_CYCLES = 6,
@@ -17,6 +18,16 @@ struct xe_query {
 	__u32 query, size;
 	__u64 data;
 	__u64 reserved[2];
+};
+
+#define XE_CLASS_COMPUTE	4
+
+struct xe_engines {
+	__u32 count, pad;
+	struct xe_engine {
+		__u16 engine_class, instance, gt, pad;
+		__u64 reserved[3];
+	} engines[];
 };
 
 /* The start of each answer: only the first GT and the first, global, unit matter. */

@@ -26,7 +26,7 @@ static uint32_t verdict(int gpu, const struct gputally_oa_write *writes, uint32_
 	return request.out_refusal;
 }
 
-/* Cannon Lake, Ponte Vecchio and Panther Lake have no row, and go by their nearest kin's. */
+/* Cannon Lake, Ponte Vecchio and Panther Lake are not in this guest, and go by their kin. */
 static int gpu_for(const char *path)
 {
 	static const struct { const char *names; int gpu; } rows[] = {

@@ -46,4 +46,18 @@ test_report_triggers_that_were_left_on_are_off_while_polling()
 	equal "$enabled $enabled" "$(xargs <after)"
 }
 
+test_polling_does_not_start_if_the_clock_counter_stands_still()
+{
+	use mtlgt3
+	model state >before
+	model free-run 1
+	exits 0 gputally stat $on_gpu --owner -t 1ms
+	model stuck 0xda90 0
+	refuses 1 "clock counter stands still when the CPU reads it" \
+		gputally stat $on_gpu --owner -t 1ms
+	model stuck 0 0
+	model state | same_as before
+	equal "0 0" "$(model get enabled) $(model get forcewake)"
+}
+
 run_tests

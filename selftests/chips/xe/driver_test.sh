@@ -15,12 +15,12 @@
 
 chips=$(chips_here)
 
-# The module polls Meteor Lake, so there only the driver's stream has the hardware's reports.
+# Beside i915 the module polls Meteor Lake, so there only the driver's stream has the hardware's reports.
 use_with_reports()
 {
 	use "$1"
 	finish=true source=module
-	if [ $chip = mtlgt3 ]; then
+	if is_polled; then
 		source=drm
 		let_time_run
 	fi
@@ -32,7 +32,9 @@ test_the_workload_is_measured()
 		use $name
 		equal 1 "$(model get guc)"
 		measures
-		[ $chip != acmgt3 ] || measures --polled
+		case $chip:$driver in
+		acmgt3:* | mtlgt3:xe) measures --polled ;;
+		esac
 	done
 }
 
@@ -47,34 +49,29 @@ test_losses_are_counted_and_contexts_add_up()
 	done
 }
 
-facts()
-{
-	{
-		printf 'gputally-catalog 1\nset Facts\nchips gen12 gen12.5 xe2\n'
-		for constant in GpuTimestampFrequency GpuMinFrequency GpuMaxFrequency \
-				VectorEngineTotalCount XeCoreMask SliceTotalCount GtSlice1XeCore3 \
-				GtXeCore8 L3BankTotalCount L3NodeTotalCount; do
-			printf 'metric %s\nvalue $%s\n' $constant $constant
-		done
-	} >catalog
-	gputally stat $on_gpu --catalog catalog -s Facts --format csv "$@" -- \
-		modelctl "@$gpu" run 65536 2>err | tail -n +2 | cut -d, -f2 | tr '\n' ,
-}
-
+# The units of Xe2 and later are counted as Intel's own library counts them.
 test_fuses_give_what_the_driver_says()
 {
 	for name in $chips; do
 		use $name
 		case $chip in
 		# Single cores have constants only from DG2 on.
-		tglgt2 | adl) units=1300000000,96,63,1,,,, ;;
-		acmgt3) units=2400000000,512,4294967295,8,1,1,, ;;
-		mtlgt3) units=2400000000,128,255,2,1,0,, ;;
-		lnl) units=1300000000,64,255,2,1,0,8,2 ;;
-		bmg) units=1300000000,160,1048575,5,1,1,24,6 ;;
+		tglgt2 | adl) units=1300000000,96,63,,,1,,,,,,,, ;;
+		acmgt3) units=2400000000,512,4294967295,1,1,8,,,,,,,, ;;
+		mtlgt3) units=2400000000,128,255,1,0,2,,,,,,,, ;;
+		lnl) units=1300000000,64,255,1,0,2,8,2,2,1,1,2,4,4 ;;
+		bmg) units=1300000000,160,1048575,1,1,5,24,6,6,3,1,5,10,10 ;;
+		ptl) units=1300000000,96,4095,1,1,2,8,2,2,1,1,2,4,4 ;;
+		nvlp) units=1300000000,96,4095,1,1,2,8,2,2,1,1,4,4,4 ;;
+		wcl) units=1300000000,16,3,0,0,1,2,1,2,1,1,1,2,2 ;;
+		nvls) units=1300000000,16,3,,0,1,2,1,2,1,1,1,1,1 ;;
 		esac
-		equal "$hz,300000000,$units," "$(facts --source module)"
-		equal "$hz,300000000,$units," "$(facts --source drm)"
+		for source in module drm; do
+			equal "$hz,300000000,$units," \
+			      "$(constants GpuTimestampFrequency GpuMinFrequency GpuMaxFrequency \
+					   VectorEngineTotalCount XeCoreMask GtSlice1XeCore3 GtXeCore8 \
+					   $xe2_units -- --source $source)"
+		done
 	done
 }
 
@@ -83,16 +80,21 @@ test_intels_set_runs()
 	need_vendor_data
 	for name in $chips; do
 		use $name
+		file=$VENDOR_DATA/intel/xe/oa-$chip.xml
+		case $chip in
+		wcl) file=$VENDOR_DATA/intel/xe/oa-ptl.xml ;;
+		nvl*) skip "IGT has no file for Nova Lake" ;;
+		esac
 		scaled_workload | to_script
 		echo modelctl -f script >work
-		[ $chip != mtlgt3 ] || polled_work
+		! is_polled || polled_work
 		case $chip in
 		tglgt2 | adl) metrics=GpuBusy,EuActive,EuStall ;;
 		acmgt3 | mtlgt3) metrics=GpuBusy,XveActive,XveStall ;;
 		*) metrics=GPU_BUSY,XVE_ACTIVE,XVE_STALL ;;
 		esac
-		exits 0 gputally stat $on_gpu --catalog "$VENDOR_DATA/intel/xe/oa-$chip.xml" \
-			-s RenderBasic -m $metrics --format csv -- sh work
+		exits 0 gputally stat $on_gpu --catalog "$file" -s RenderBasic -m $metrics \
+			--format csv -- sh work
 		equal "75 50 15" "$(values <out | cut -d ' ' -f 2 | xargs)"
 	done
 }
@@ -101,14 +103,14 @@ test_drm_source_agrees_with_the_module()
 {
 	for name in $chips; do
 		use $name
-		[ $chip = mtlgt3 ] || record_workload "$name.rec"
+		is_polled || record_workload "$name.rec"
 	done
 	rmmod gputally
 	for name in $chips; do
 		use $name
 		let_time_run
 		record_workload drm.rec --source drm
-		if [ $chip = mtlgt3 ]; then
+		if is_polled; then
 			gputally report drm.rec --summary --format csv | values | tail -n 15 >actual
 			expected_for_chip | tail -n 15 | same_as actual
 		else
@@ -217,6 +219,45 @@ test_a_wiped_unit_ends_the_capture()
 	for name in $chips; do
 		use $name
 		ends_capture "the GPU was reset" model reset
+	done
+}
+
+# steer GROUP: as a driver leaves the selector after a read. The models have no group 15.
+steer()
+{
+	case $chip in
+	acmgt3) model poke 0xfdc $((1 << 31 | $1 << 27)) ;;
+	*) model poke 0xfd4 $((1 << 31 | $1 << 8)) ;;
+	esac
+}
+
+steer_away_and_reset_the_cores()
+{
+	steer 15
+	model reset-cores
+}
+
+test_a_reset_of_one_engine_ends_the_capture()
+{
+	for name in $chips; do
+		use $name
+		ends_capture "the GPU was reset" model reset-cores
+		case $chip in
+		tglgt2 | adl) continue ;;
+		esac
+
+		# Steering alone is no reset. A mark makes the module look.
+		gputally stat $on_gpu >out 2>err &
+		eventually is_capturing module
+		steer 15
+		model run 65536
+		eventually gputally mark -d $address steered
+		kill -INT $!
+		wait $!
+		steer 0
+		# Without a semaphore, the module cannot steer back to look.
+		[ $chip = acmgt3 ] || ends_capture "the GPU was reset" steer_away_and_reset_the_cores
+		steer 0
 	done
 }
 

@@ -47,7 +47,7 @@ test_unbinding_ends_the_capture_and_doctor_names_the_driver()
 		ends_capture "the GPU's driver was unbound" refuse_a_rival_and_unbind
 		exits 1 gputally doctor -d $address
 		case $chip in
-		lnl | bmg) contains out "sudo modprobe xe;" ;;
+		lnl | bmg | ptl) contains out "sudo modprobe xe;" ;;
 		*) contains out "sudo modprobe i915;" ;;
 		esac
 	done

@@ -90,7 +90,8 @@ in_no_header()
 	echo BXT_RP0_CAP BXT_RPN_CAP DUMMY_REG_OFFSET EU_PERF_SELECTORS GT_NOA_BIT_5 \
 		HSW_DEVICE_ID_GT NOA_WRITE OABUFFER_ADDRESS OAG_A0 OAG_A32 OAG_A36 OAG_A37 OAG_B0 \
 		OAG_GPU_TICKS OAG_OAREPORTTRIG2 OAG_OAREPORTTRIG6 OAREPORTTRIG_ENABLE \
-		OAREPORT_REASON_TIMER OAREPORT_REASON_TRIGGER1 OA_TLB_INVALIDATE | tr ' ' '\n'
+		OAREPORT_REASON_TIMER OAREPORT_REASON_TRIGGER1 OA_TLB_INVALIDATE \
+		STEER_SEMAPHORE_FREE | tr ' ' '\n'
 }
 
 test_registers_and_fields_are_the_drivers()
@@ -112,7 +113,8 @@ test_registers_and_fields_are_the_drivers()
 	join -o 1.1,1.2 ours known | same_as known
 }
 
-# Each chip of ours, and the kernel's lists that it stands for. The kernel has one list for mtl.
+# Each chip of ours, and the kernel's lists that it stands for. The kernel has one list for mtl,
+# one for ptl and one for nvl.
 chips()
 {
 	cat <<-EOF
@@ -138,13 +140,21 @@ chips()
 	tglgt2 TGL_GT2
 	rkl RKL
 	dg1 DG1
-	adl ADLS ADLP ADLN RPLS RPLU RPLP
+	adl ADLP RPLU RPLP
+	adls ADLS RPLS
+	adln ADLN
 	acmgt1 DG2_G11 ATS_M75
 	acmgt2 DG2_G12
 	acmgt3 DG2_G10 ATS_M150
-	mtl MTL ARL
+	mtl MTL
+	arlgt1 ARL_U ARL_S
+	arlgt2 ARL_H
 	lnl LNL
 	bmg BMG
+	ptl PTL
+	wcl WCL
+	nvl NVLS
+	nvlp NVLP
 	EOF
 }
 
@@ -165,7 +175,7 @@ module_ids()
 test_pci_ids_are_the_kernels()
 {
 	# Linux has dropped 0xe215, but the xe of 6.12 binds to it.
-	module_ids | to_rows | sed 's/mtlgt./mtl/; /^0xe215 /d' >ours
+	module_ids | to_rows | sed 's/mtlgt./mtl/; s/ptlu/ptl/; s/nvl[su]/nvl/; /^0xe215 /d' >ours
 	chips | awk '
 		BEGIN { print "#include <drm/intel/pciids.h>" }
 		{ for (i = 2; i <= NF; i++) print "INTEL_" $i "_IDS(ID, " $1 ")" }' |
@@ -181,8 +191,8 @@ unsupported_chips()
 	echo PNV ILK SNB IVB VLV
 	# Cannon Lake and Ponte Vecchio, which no driver supports
 	echo CNL PVC
-	# Xe3 and later
-	echo PTL WCL NVLS NVLP CRI
+	# Crescent Island, which has no render engine
+	echo CRI
 }
 
 # ids_in LIST...: the ids of the kernel's INTEL_LIST_IDS.
@@ -237,6 +247,10 @@ test_our_declarations_of_the_drivers_abis()
 	SAME(XE_MASK_SIMD16_EUS, DRM_XE_TOPO_SIMD16_EU_PER_DSS);
 	SAME(XE_OA_DISABLED, DRM_XE_OA_PROPERTY_OA_DISABLED);
 	SAME(XE_OA_EXEC_QUEUE, DRM_XE_OA_PROPERTY_EXEC_QUEUE_ID);
+	SAME(XE_QUERY_ENGINES, DRM_XE_DEVICE_QUERY_ENGINES);
+	SAME(XE_CLASS_COMPUTE, DRM_XE_ENGINE_CLASS_COMPUTE);
+	SIZE(xe_engine, engine);
+	FIELD(xe_engines, engines[0].gt, query_engines, engines[0].instance.gt_id);
 	SIZE(xe_property, ext_set_property);
 	SIZE(xe_oa_config, oa_config);
 	SIZE(xe_oa_status, oa_stream_status);

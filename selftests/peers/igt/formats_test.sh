@@ -135,7 +135,7 @@ test_slices_are_groups_of_four_xe_cores()
 	equal 5,2,519,4,64,8,1,0,0,1,1 "$(constants acmgt2 units=0x207 "$@")"
 	equal 5,2,519,4,32,8,1,0,0,1,1 "$(constants bmg units=0x207 "$@")"
 	equal ,,519,4,32,8,,,,,1 "$(constants pvc units=0x207 "$@")"
-	equal ,,519,4,32,,,,,,1 "$(constants ptl units=0x207 "$@")"
+	equal 3,2,519,4,32,10,1,1,0,0,1 "$(constants ptl units=0x207 "$@")"
 }
 
 test_constant_that_a_file_cannot_tell_is_named()

@@ -18,7 +18,8 @@ test_each_variant_keeps_its_own_rules()
 	refuses 1 "the model saw" guest
 	tr -d '\r' <out >readings
 	same_as readings <<-EOF
-	gated 0 7 62500 500
+	not resumed 0
+	gated 0 7 62500 1500
 	carry 1 0 2
 	frequency 60
 	violations 0
@@ -39,6 +40,7 @@ test_each_variant_keeps_its_own_rules()
 	3 enabled without a buffer, but with a source of reports
 	4 more than 63 GGTT writes
 	4 write to 0xceec, which this GPU lacks
+	4 write to 0x13308 without the semaphore
 	4 control 0x105 selects a format
 	4 the copies of PEC33's selector differ
 	4 head 0x401100 is not at a report

@@ -38,7 +38,7 @@ lacks()
 for_i915=() for_xe=()
 for id; do
 	case $choice:$id in
-	xe:* | *:64* | *:e2*) for_xe+=("$id") ;;
+	xe:* | *:64* | *:e2* | *:b0* | *:fd8* | *:d7*) for_xe+=("$id") ;;
 	*) for_i915+=("$id") ;;
 	esac
 done

@@ -137,6 +137,38 @@ test_mesas_arrow_lake_sets_fit_arrow_lake_alone()
 	exits 0 gputally plan --chip mtlgt2 --catalog in.xml -s S
 }
 
+test_arrow_lake_prefers_its_own_set_to_meteor_lakes()
+{
+	for chip in MTLGT3 ARLGT2; do
+		xml "" | sed "s/TGLGT2/$chip/; s/symbol_name=\"I\"/symbol_name=\"$chip\"/" >$chip.xml
+	done
+	"$top/selftests/user/cli/make-recording.py" chip=arlgt2 7 >rec
+	exits 0 gputally report rec --catalog MTLGT3.xml --summary --format csv
+	contains out MTLGT3,7,
+	exits 0 gputally report rec --catalog MTLGT3.xml --catalog ARLGT2.xml --summary --format csv
+	contains out ARLGT2,7,
+	refuses 1 "is for mtlgt3" gputally plan --chip arlgt1 --catalog MTLGT3.xml -s S
+}
+
+# caveats PCI_ID CHIPSET TYPE: how many JSON and standard error give, for a list of that type.
+caveats()
+{
+	xml "<register_config type=\"$3\"><register address=\"0x9888\" value=\"1\"/></register_config>" |
+		sed "s/TGLGT2/$2/" >in.xml
+	echo sample 1000 | "$top/build/selftests/peers/igt/fake-recorder" adl pci="$1" set=S >rec
+	exits 0 gputally report rec --catalog in.xml --summary --format json
+	echo "$(jq -r .source.caveat out | grep -c "may be wrong") $(grep -c "may be wrong" err)"
+}
+
+test_alder_lake_ps_mux_comes_with_a_caveat_on_s_and_n()
+{
+	equal "1 1" "$(caveats 0x4680 ADL NOA)"
+	equal "1 1" "$(caveats 0x46d0 ADL NOA)"
+	equal "0 0" "$(caveats 0x46a6 ADL NOA)"
+	equal "0 0" "$(caveats 0xa780 ADLS NOA)"
+	equal "0 0" "$(caveats 0x4680 ADL OA)"
+}
+
 test_mesas_own_arrow_lake_file()
 {
 	need_vendor_data

@@ -68,11 +68,12 @@ static json_t *table_to_json(const struct table *table)
 
 static json_t *source_to_json(const struct results *results)
 {
-	return json_pack("{s:s, s:s?, s:s?, s:s}",
+	return json_pack("{s:s, s:s?, s:s?, s:s, s:s*}",
 			 "chip", gputally_target_get(results->target, "chip"),
 			 "pci_id", gputally_target_get(results->target, "pci_id"),
 			 "pci_address", gputally_target_get(results->target, "pci_address"),
-			 "set", gputally_set_get(results->set, "name"));
+			 "set", gputally_set_get(results->set, "name"),
+			 "caveat", gputally_set_caveat(results->set, results->target));
 }
 
 static json_t *totals_to_json(const struct results *results)
@@ -253,7 +254,9 @@ static void print_pass_totals(const struct results *all, size_t count)
 			json_array_append(metrics, metric);
 		}
 		json_decref(own);
-		own = json_pack("{s:s, s:o*, s:o}", "set", gputally_set_get(pass->set, "name"),
+		own = json_pack("{s:s, s:s*, s:o*, s:o}",
+				"set", gputally_set_get(pass->set, "name"),
+				"caveat", gputally_set_caveat(pass->set, pass->target),
 				"coverage",
 				pass->in_turns ? json_real(coverage_percent(pass)) : NULL,
 				"totals", totals_to_json(pass));

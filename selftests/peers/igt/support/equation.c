@@ -39,12 +39,7 @@ bool names_unlearnable_constant(const char *text, const struct chip *chip)
 		{ "$SqidiTotalCount", "lnl bmg ptl" },
 		{ "$ComputeEngineTotalCount", "lnl bmg ptl" },
 		{ "$CopyEngineTotalCount", "lnl bmg ptl" },
-		{ "$GeometryPipeTotalCount", "lnl bmg ptl" },
-		{ "$DepthPipeTotalCount", "lnl bmg ptl" },
-		{ "$ColorPipeTotalCount", "lnl bmg ptl" },
 		{ "$EuSlicesTotalCount", "pvc" },
-		{ "$SliceTotalCount", "ptl" },
-		{ "$VectorEngineThreadsCount", "ptl" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(unlearnable); i++)
@@ -56,8 +51,9 @@ bool names_unlearnable_constant(const char *text, const struct chip *chip)
 static uint64_t constant(const char *name, const struct recorder *gpu)
 {
 	const struct chip *chip = gpu->chip;
-	int per_slice = chip->version < 125 ? chip->subslices : CORES_PER_SLICE;
-	int stride = chip->version < 110 ? 3 : chip->version < 125 ? 8 : CORES_PER_SLICE;
+	int per_slice = chip->version < 125 ? chip->subslices :
+			chip->version < 300 ? CORES_PER_SLICE : 6;
+	int stride = chip->version < 110 ? 3 : chip->version < 125 ? 8 : per_slice;
 	int units = __builtin_popcountll(gpu->units), slice, core;
 	int eus = units * chip->eus - gpu->fused_eus;
 	uint64_t slices = 0, subslices = 0;
@@ -81,6 +77,8 @@ static uint64_t constant(const char *name, const struct recorder *gpu)
 		{ "$EuThreadsCount $VectorEngineThreadsCount ", chip->threads },
 		{ "$EuSlicesTotalCount $SliceTotalCount ", __builtin_popcountll(slices) },
 		{ "$EuSubslicesTotalCount $XeCoreTotalCount ", units },
+		{ "$GeometryPipeTotalCount ", __builtin_popcountll(slices) },
+		{ "$DepthPipeTotalCount $ColorPipeTotalCount ", 2 * __builtin_popcountll(slices) },
 		{ "$SliceMask ", slices },
 		{ "$SubsliceMask $DualSubsliceMask $XeCoreMask ", subslices },
 	};

@@ -148,6 +148,8 @@ static void inject_fault(struct gpu *gpu, const char *fault, struct words *words
 		gpu->oa.tail_shortfall = next_number(words);
 	} else if (!strcmp(fault, "reset")) {
 		oa_reset(gpu);
+	} else if (!strcmp(fault, "reset-cores")) {
+		steering_reset_cores(gpu);
 	} else if (!strcmp(fault, "dead")) {
 		gpu->device.dead = next_number(words);
 		oa_reset(gpu);

@@ -54,6 +54,8 @@ static bool is_counted(const struct gpu *gpu, enum signal signal)
 {
 	if (generation(gpu) == GEN7_5)
 		return (REG(gpu, UNIT_GATING) & CS_UNGATED) && !(REG(gpu, MISC_GATING) & DOP_GATED);
+	if (generation(gpu) >= GEN12 && !(oa_timer(gpu) & COUNTER_RESUME))
+		return false;
 	if (generation(gpu) == XE2 && signal != SIGNAL_CLOCKS)
 		return !(~OA_REG(gpu, debug) & DEBUG_NO_START_TRIGGER);
 	if (has_quirk(gpu, EUS_ARE_GATED) && signal >= SIGNAL_EU_ACTIVE &&

@@ -52,7 +52,7 @@ static void check_pace(struct gpu *gpu)
 {
 	uint32_t limit = has_quirk(gpu, IS_DISCRETE) ? 1100 : 63;
 
-	if (generation(gpu) == XE2 && ++gpu->ggtt.unpaced_writes == limit + 1)
+	if (has_quirk(gpu, PACES_GGTT) && ++gpu->ggtt.unpaced_writes == limit + 1)
 		violation(gpu, "more than %u GGTT writes without one to %#x", limit, IP_VERSION);
 }
 

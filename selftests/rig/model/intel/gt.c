@@ -49,7 +49,8 @@ static uint32_t read_register(struct gpu *gpu, uint32_t offset)
 	}
 	if (gpu->stuck_offset && offset == gpu->stuck_offset)
 		return gpu->stuck_value;
-	if (!forcewake_check(gpu, offset))
+	steering_note_read(gpu, offset);
+	if (!forcewake_check(gpu, offset) || steering_misses(gpu, offset))
 		return 0;
 	if (oa_owns(gpu, offset))
 		return oa_read(gpu, offset);
@@ -133,11 +134,12 @@ void gt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t valu
 	} else if (oa_owns(gpu, offset)) {
 		gpu->perf_writes++;
 		forcewake_check_fifo(gpu, offset);
+		steering_check_write(gpu, offset);
 		if (is_xe_binding(gpu, offset, value) || forcewake_check(gpu, offset))
 			oa_write(gpu, offset, value, true);
-	} else if (offset == PADDING && has_quirk(gpu, PADS_READS)) {
+	} else if (offset == PADDING && generation(gpu) == XE2) {
 		gpu->padding_writes++;
-	} else if (!forcewake_write(gpu, offset, value) &&
+	} else if (!forcewake_write(gpu, offset, value) && !steering_write(gpu, offset) &&
 		   !ggtt_write_register(gpu, offset, value)) {
 		write_other(gpu, offset, value);
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A register-level model of Intel GPUs from Haswell to Xe2. */
+/* A register-level model of Intel GPUs from Haswell to Xe3. */
 #ifndef MODEL_H
 #define MODEL_H
 
@@ -16,6 +16,7 @@
 #define MEDIA_GT_BASE		0x380000
 
 #define TIMESTAMP		0x2358
+#define COUNTER_RESUME		BIT(0)	/* of the timer register */
 #define TIMER_ON		BIT(1)
 #define DEBUG_NO_SWITCH_REPORTS	BIT(1)
 #define DEBUG_RATIOS_IN_ID	BIT(6)
@@ -167,6 +168,7 @@ struct gpu {
 	uint64_t host_time;	/* the host's clock in ticks, when time last followed it */
 
 	uint64_t perf_writes, other_writes;
+	unsigned int steering_holders;	/* of the semaphore */
 	uint64_t padding_writes;	/* that no read has used up */
 
 	/* Faults */
@@ -200,6 +202,13 @@ void gt_init(struct gpu *gpu);
 uint32_t gt_bar_size(const struct gpu *gpu);
 uint64_t gt_read(struct gpu *gpu, uint32_t offset, unsigned int size);
 void gt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t value);
+
+/* steering.c */
+bool steering_misses(const struct gpu *gpu, uint32_t offset);
+void steering_note_read(struct gpu *gpu, uint32_t offset);
+bool steering_write(struct gpu *gpu, uint32_t offset);
+void steering_check_write(struct gpu *gpu, uint32_t offset);
+void steering_reset_cores(struct gpu *gpu);
 
 /* handshakes.c */
 uint32_t handshakes_answer(const struct gpu *gpu, uint32_t offset, uint32_t value);

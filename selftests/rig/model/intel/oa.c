@@ -4,6 +4,7 @@
 
 #define GEN12_TLB_INVALIDATE	0xceec
 #define HASWELL_TIMER_FIELDS	0xfe0	/* of the control register */
+#define CONTROL_SPARE_BIT	BIT(30)	/* stands for the bits that xe leaves as it finds them */
 #define NOA_LIST_IS_OPEN	BIT(5)	/* some mux lists set it first, and clear it later */
 #define DEBUG_NO_REPORTS	(DEBUG_NO_SWITCH_REPORTS | BIT(2) | BIT(5))
 
@@ -66,8 +67,8 @@ static bool is_silent(const struct gpu *gpu)
 {
 	uint32_t off = DEBUG_NO_REPORTS | (generation(gpu) == GEN12_5 ? DEBUG_NO_MMIO_TRIGGER : 0);
 
-	return (generation(gpu) == GEN12 || generation(gpu) == GEN12_5) && !oa_timer(gpu) &&
-	       (OA_REG(gpu, debug) & off) == off;
+	return (generation(gpu) == GEN12 || generation(gpu) == GEN12_5) &&
+	       !(oa_timer(gpu) & TIMER_ON) && (OA_REG(gpu, debug) & off) == off;
 }
 
 static void enable(struct gpu *gpu, uint32_t control)
@@ -84,7 +85,8 @@ static void enable(struct gpu *gpu, uint32_t control)
 		violation(gpu, "enabled without a buffer, but with a source of reports");
 	if (!ggtt_is_flushed(gpu, buffer))
 		violation(gpu, "enabled before the buffer's GGTT entries were flushed");
-	if ((control & ~(gpu->layout->timer ? 0 : HASWELL_TIMER_FIELDS)) != gpu->layout->running)
+	if ((control & ~CONTROL_SPARE_BIT & ~(gpu->layout->timer ? 0 : HASWELL_TIMER_FIELDS)) !=
+	    gpu->layout->running)
 		violation(gpu, "control %#x selects a format that is not modelled", control);
 	selectors_check(gpu);
 

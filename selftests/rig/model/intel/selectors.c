@@ -6,6 +6,8 @@
 #define PEC_HIGH_BANK	0x13300
 #define PEC_COPY_STRIDE	0x200
 #define PEC_COPIES	3
+#define GEOMETRY_FUSES	0x913c
+#define COMPUTE_FUSES	0x9144
 
 const uint32_t flex_registers[7] = { 0xe458, 0xe558, 0xe658, 0xe758, 0xe45c, 0xe55c, 0xe65c };
 
@@ -71,6 +73,34 @@ static enum signal pec_signal(const struct gpu *gpu, int n)
 	return SIGNAL_NONE;
 }
 
+/* Intel's events for tests count the clocks of every Xe core, of one, or of every slice. */
+static unsigned int units_that_tick(const struct gpu *gpu, int bank, uint64_t selector)
+{
+	uint32_t cores = REG(gpu, GEOMETRY_FUSES) | REG(gpu, COMPUTE_FUSES);
+	unsigned int size = gpu->variant->cores_per_slice, slices = 0;
+
+	if (bank == 0 && selector == 0x3e00)
+		return __builtin_popcount(cores);
+	if (bank == 0 && (selector & ~(31 << 20)) == 0x13e00)
+		return cores >> (selector >> 20) & 1;
+	for (; bank == 1 && selector == 0x7e00 && cores; cores >>= size)
+		slices += !!(cores & (BIT(size) - 1));
+	return slices;
+}
+
+static uint64_t pec_counter(const struct gpu *gpu, const uint64_t *signals, int n)
+{
+	enum signal signal = pec_signal(gpu, n);
+
+	if (signal == SIGNAL_NONE)
+		return units_that_tick(gpu, n / 32, pec_selector(gpu, n, 0)) *
+		       signals[SIGNAL_CLOCKS];
+	/* A workload gives the occupancy in Xe2's unit. */
+	if (signal == SIGNAL_EU_OCCUPANCY && has_quirk(gpu, COUNTS_EACH_THREAD))
+		return 8 * signals[signal];
+	return signals[signal];
+}
+
 /* From Gen8 to Gen12.5, for a unit that has seen @signal and has those @flex values. */
 uint64_t selectors_count_a(const struct gpu *gpu, const uint64_t *signal, const uint32_t *flex,
 			   int n)
@@ -89,7 +119,7 @@ uint64_t selectors_count(const struct gpu *gpu, int n)
 	if (generation(gpu) == GEN7_5)
 		return haswell_counter(gpu, n);
 	if (generation(gpu) == XE2)
-		return gpu->oa.signal[pec_signal(gpu, n)];
+		return pec_counter(gpu, gpu->oa.signal, n);
 	for (size_t i = 0; i < ARRAY_SIZE(flex); i++)
 		flex[i] = REG(gpu, flex_registers[i]);
 	return selectors_count_a(gpu, gpu->oa.signal, flex, n);
@@ -101,7 +131,7 @@ uint64_t selectors_count_own(const struct gpu *gpu, const uint64_t *signal, cons
 {
 	if (generation(gpu) < XE2)
 		return selectors_count_a(gpu, signal, flex, n);
-	return pec_signal(gpu, n) == SIGNAL_BUSY ? 0 : signal[pec_signal(gpu, n)];
+	return pec_signal(gpu, n) == SIGNAL_BUSY ? 0 : pec_counter(gpu, signal, n);
 }
 
 void selectors_check(struct gpu *gpu)

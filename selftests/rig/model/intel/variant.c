@@ -17,6 +17,7 @@
 #define STEPPING_B0		4
 #define IP_VERSION(major, minor) { 0xd8c, (major) << 22 | (minor) << 14 | STEPPING_B0 }
 #define MEDIA_VERSION(major, minor) { 0x380d8c, (major) << 22 | (minor) << 14 }
+#define MEDIA_VERSION_B0(major, minor) { 0x380d8c, (major) << 22 | (minor) << 14 | STEPPING_B0 }
 #define MEDIA_CRYSTAL_19_2	{ 0x380d00, 0x0e }
 #define MEDIA_CRYSTAL_38_4_HALVED { 0x380d00, 0x14 }
 #define ONE_COMPUTE_ENGINE	{ 0x9114, BIT(16) }
@@ -83,6 +84,19 @@ static const struct forcewake_domain gen11_domains[DOMAINS] = {
 static const struct forcewake_domain tile_domains[DOMAINS] = {
 	{ 0xa188, 0xdfc }, { 0xa278, 0xd84 },
 };
+
+/* An integrated GPU from Xe3 on. It has @cores Xe cores of 8 EUs, and the mask @banks of L3. */
+#define XE3(more_quirks, cores, slice_size, banks, ...) \
+	.generation = XE2, .cores_per_slice = slice_size, \
+	.quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR | HAS_MEDIA_GT | COUNTS_EACH_THREAD | \
+		  (more_quirks), \
+	.tick_hz = 19200000, .graphics_control = SMALLEST_GGTT, .forcewake = tile_domains, \
+	.at_power_on = { \
+		TILE_FREQUENCIES(1300), CRYSTAL_19_2, MEDIA_CRYSTAL_19_2, ONE_COMPUTE_ENGINE, \
+		{ 0x913c, BIT(cores) - 1 }, { 0x9144, BIT(cores) - 1 }, { 0x9134, 0xff }, \
+		{ 0x9118, BIT(16) }, { 0x9130, banks }, __VA_ARGS__ \
+	}, \
+	.also_at_power_on = { from_gen12, with_media_gt, with_stolen_ram }
 
 static const struct variant variants[] = {
 	{	/* Haswell GT2: 2 subslices of 10 EUs */
@@ -161,8 +175,9 @@ static const struct variant variants[] = {
 		.also_at_power_on = { from_gen12, with_media_gt, with_stolen_ram },
 	}, {	/* Lunar Lake: 8 cores of 8, and 2 L3 nodes of 4 banks */
 		.ids = "64",
-		.generation = XE2,
-		.quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR | HAS_MEDIA_GT | PADS_READS,
+		.generation = XE2, .cores_per_slice = 4,
+		.quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR | HAS_MEDIA_GT | PADS_READS |
+			  PACES_GGTT,
 		.tick_hz = 19200000, .graphics_control = SMALLEST_GGTT, .forcewake = tile_domains,
 		.at_power_on = {
 			TILE_FREQUENCIES(1300), CRYSTAL_19_2, IP_VERSION(20, 4),
@@ -173,8 +188,9 @@ static const struct variant variants[] = {
 		.also_at_power_on = { from_gen12, with_media_gt, with_stolen_ram },
 	}, {	/* Battlemage: 20 cores of 8, and 6 L3 nodes of 4 banks */
 		.ids = "e2",
-		.generation = XE2,
-		.quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR | HAS_MEDIA_GT | IS_DISCRETE,
+		.generation = XE2, .cores_per_slice = 4,
+		.quirks = GGTT_HAS_PAT | FREQUENCY_IN_MIRROR | HAS_MEDIA_GT | IS_DISCRETE |
+			  PACES_GGTT,
 		.tick_hz = 19200000, .graphics_control = SMALLEST_GGTT, .forcewake = tile_domains,
 		.at_power_on = {
 			TILE_FREQUENCIES(1300), CRYSTAL_19_2, IP_VERSION(20, 1),
@@ -183,6 +199,24 @@ static const struct variant variants[] = {
 			MEDIA_VERSION(13, 1), MEDIA_CRYSTAL_19_2, COMPRESSION_FROM_10_MIB_A_NODE,
 		},
 		.also_at_power_on = { from_gen12, with_media_gt, with_own_memory },
+	}, {	/* Panther Lake H */
+		.ids = "b08 b0b",
+		XE3(0, 12, 6, 0xff, IP_VERSION(30, 0), MEDIA_VERSION_B0(30, 0)),
+	}, {	/* Panther Lake U, in its first stepping */
+		.ids = "b09 b0a",
+		XE3(PADS_READS | PACES_GGTT, 4, 6, 0xf, IP_VERSION(30, 1), MEDIA_VERSION(30, 0)),
+	}, {	/* Wildcat Lake */
+		.ids = "fd8",
+		XE3(0, 2, 6, 0x3, IP_VERSION(30, 3), MEDIA_VERSION_B0(30, 2)),
+	}, {	/* Nova Lake S and HX */
+		.ids = "d740 d743",
+		XE3(0, 2, 2, 0x3, IP_VERSION(30, 4), MEDIA_VERSION_B0(35, 0)),
+	}, {	/* Nova Lake U and H */
+		.ids = "d74",
+		XE3(0, 4, 4, 0xf, IP_VERSION(30, 5), MEDIA_VERSION_B0(35, 0)),
+	}, {	/* Nova Lake P */
+		.ids = "d75",
+		XE3(0, 12, 6, 0xff, IP_VERSION(35, 10), MEDIA_VERSION_B0(35, 0)),
 	}, {	/* Tiger Lake, and every other id: 6 dual subslices of 16 */
 		.generation = GEN12, .tick_hz = 19200000,
 		.graphics_control = 0x00c0, .forcewake = gen11_domains,

@@ -5,6 +5,7 @@
 
 #include "../device.h"
 
+/* Xe3 is programmed as Xe2. */
 enum generation { GEN7_5, GEN8, GEN9, GEN11, GEN12, GEN12_5, XE2 };
 
 enum quirk {
@@ -18,6 +19,8 @@ enum quirk {
 	PADS_READS = BIT(7),		/* Wa_15015404425 */
 	IS_DISCRETE = BIT(8),		/* it has memory of its own */
 	HAS_MEDIA_GT = BIT(9),
+	PACES_GGTT = BIT(10),		/* Wa_22019338487 */
+	COUNTS_EACH_THREAD = BIT(11),	/* Xe3's occupancy, where Xe2's counts one for eight */
 };
 
 enum domain { DOMAIN_GT, DOMAIN_RENDER, DOMAIN_MEDIA, DOMAINS };
@@ -37,9 +40,10 @@ struct variant {
 	unsigned int quirks;
 	uint32_t tick_hz;
 	unsigned int timestamp_shift;	/* from ticks to the timestamp register */
+	unsigned int cores_per_slice;	/* from Xe2 on */
 	uint16_t graphics_control;	/* the GGTT's size, and no stolen memory */
 	const struct forcewake_domain *forcewake;
-	struct register_value at_power_on[12];
+	struct register_value at_power_on[14];
 	const struct register_value *also_at_power_on[3];	/* lists that GPUs share */
 };
 
