@@ -66,12 +66,12 @@ static void run_line(void *context)
 {
 	const struct line *line = context;
 	struct options options = {};
-	char *argv[MAX_WORDS];
-	int argc = 0;
+	char *argv[MAX_WORDS] = {};
+	int argc;
 
-	memcpy(argv, line->words, sizeof(argv));
-	while (argv[argc])
-		argc++;
+	/* The command may write to its arguments. The copies are freed with all that it leaves. */
+	for (argc = 0; line->words[argc]; argc++)
+		argv[argc] = must(strdup(line->words[argc]));
 	optind = 0;
 	parse_options(line->command, argc, argv, &options);
 	line->command->run(&options);

@@ -174,8 +174,8 @@ static bool is_row_of_totals(const struct reader *reader, const struct sheet *sh
 
 	if (strcasecmp(cell_of(reader, sheet, KERNEL), "Total") != 0)
 		return false;
-	for (const struct value_column *value = reader->values;
-	     value < reader->values + reader->value_count; value++) {
+	for (size_t i = 0; i < reader->value_count; i++) {
+		const struct value_column *value = &reader->values[i];
 		long double cell = parse_number(sheet->cells[value->column]).value;
 
 		if (fabsl(cell - value->sum) > fabsl(value->sum) / 1000000)
@@ -204,8 +204,8 @@ static void begin_part(struct reader *reader, const struct sheet *sheet)
 	reader->place = sheet->place;
 	for (int role = 0; role < NAME; role++)
 		reader->texts[role] = must(strdup(cell_of(reader, sheet, role)));
-	for (struct value_column *value = reader->values;
-	     value < reader->values + reader->value_count; value++) {
+	for (size_t i = 0; i < reader->value_count; i++) {
+		struct value_column *value = &reader->values[i];
 		long double number = read_value(reader, sheet, value->counter,
 						sheet->cells[value->column]);
 

@@ -30,9 +30,10 @@ void timeline_add(struct timeline *timeline, const struct gputally_clock *clock)
 uint64_t timeline_cpu_ns(const struct timeline *timeline, long double gpu_ns)
 {
 	long double rate = 1, cpu_ns = gpu_ns;
-	const struct reading *before = timeline->readings + timeline->count;
 
 	if (timeline->count) {
+		const struct reading *before = timeline->readings + timeline->count;
+
 		while (--before > timeline->readings && before->gpu_ns > gpu_ns)
 			;
 		if (before + 1 < timeline->readings + timeline->count && before->gpu_ns <= gpu_ns)
