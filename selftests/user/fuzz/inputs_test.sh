@@ -26,6 +26,14 @@ test_recording()
 	replay recording
 }
 
+test_queries()
+{
+	replay queries
+	for chip in tglgt2 hsw gfx900; do
+		contains out "a result on $chip"
+	done
+}
+
 # The seeds must get past the parsers, or the fuzzer would start from a refusal.
 test_commands()
 {
@@ -34,6 +42,8 @@ test_commands()
 	contains out '"TCC_HIT[0]"'
 	contains out "100,200,,4,3,0.52"
 	contains out '"chip": "gfx908"'
+	contains out '"dur":2.0,"name":"add"'
+	contains err "GpuTime of add rose by 100%"
 }
 
 run_tests

@@ -42,6 +42,20 @@ seed_records()
 	done
 }
 
+# Each stored script, on every GPU and kind of pool.
+seed_queries()
+{
+	local file gpu kind
+
+	for file in "$here"/inputs/queries/*; do
+		for gpu in {0..7}; do
+			for kind in 0 1 4 6; do
+				tail -c +3 "$file" | seed "$gpu$kind"
+			done
+		done
+	done
+}
+
 # seed_recordings HEAD
 seed_recordings()
 {
@@ -121,7 +135,7 @@ seed_commands()
 mkdir -p "$corpus"
 "seed_$fuzzer"
 TIMEFORMAT="$fuzzer: %0R s, of which %0U s on a CPU in user space and %0S s in the kernel"
-time nice -n 19 "build/fuzz/$fuzzer" -max_total_time="$2" -max_len=8192 -malloc_limit_mb=1024 \
+time nice -n 19 "build/fuzz/$fuzzer" -max_total_time="$2" -max_len=12288 -malloc_limit_mb=1024 \
 	-timeout=120 -close_fd_mask=3 -print_final_stats=1 -artifact_prefix="$work/" \
 	-dict="$here/words" -entropic_scale_per_exec_time=1 "$corpus" "$here/inputs/$fuzzer" \
 	2>"$work/log" || { tail -n 60 "$work/log"; exit 1; }
