@@ -176,9 +176,9 @@ static bool is_row_of_totals(const struct reader *reader, const struct sheet *sh
 		return false;
 	for (size_t i = 0; i < reader->value_count; i++) {
 		const struct value_column *value = &reader->values[i];
-		long double cell = parse_number(sheet->cells[value->column]).value;
+		struct number cell = parse_number(sheet->cells[value->column]);
 
-		if (fabsl(cell - value->sum) > fabsl(value->sum) / 1000000)
+		if (fabsl(cell.value - value->sum) > fabsl(value->sum) / 1000000)
 			return false;
 		has_sum |= value->sum != 0;
 	}
@@ -205,11 +205,10 @@ static void begin_part(struct reader *reader, const struct sheet *sheet)
 	for (int role = 0; role < NAME; role++)
 		reader->texts[role] = must(strdup(cell_of(reader, sheet, role)));
 	for (size_t i = 0; i < reader->value_count; i++) {
-		struct value_column *value = &reader->values[i];
-		long double number = read_value(reader, sheet, value->counter,
-						sheet->cells[value->column]);
+		long double number = read_value(reader, sheet, reader->values[i].counter,
+						sheet->cells[reader->values[i].column]);
 
-		value->sum += isnan(number) ? 0 : number;
+		reader->values[i].sum += isnan(number) ? 0 : number;
 	}
 }
 
