@@ -121,6 +121,12 @@ int tally_pool_calculate(struct gputally_pool *pool, bool time_is_known,
 {
 	const struct gputally_amd_report *report = pool->report;
 
+	/* The GPU's clock began again during the query, as after a reset. */
+	if (pool->span.end_ns < pool->span.start_ns) {
+		pool->span.end_ns = pool->span.start_ns;
+		pool->span.frequency_hz = 0;
+		pool->span.flags |= GPUTALLY_SPAN_LOST;
+	}
 	if (pool->span.flags & GPUTALLY_SPAN_LOST) {
 		pool->span.unmeasured_ns = pool->span.end_ns - pool->span.start_ns;
 		memset(pool->values, 0, pool->metric_count * sizeof(*pool->values));
