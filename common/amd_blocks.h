@@ -24,6 +24,8 @@
 #define AMD_MAX_EVENTS		128	/* more than all of a generation's blocks can count */
 #define AMD_MAX_NUMBER		32	/* of an instance within its array, or of an L2 slice */
 #define AMD_L1_SLICES		4
+#define AMD_PACKERS		2
+#define AMD_BLOCK_IDS		(GPUTALLY_AMD_PA_SCB + 1)
 
 #define AMD_HIGH_BELOW		0x1	/* a result's high word comes before its low word */
 #define AMD_NEEDS_CLEARING	0x2	/* PERFMON_STATE_RESET does not zero its results */
@@ -40,6 +42,8 @@
  * @select: the select register of each slot; for GPUTALLY_AMD_PER_WATCHED_ENGINE, of each engine
  * @low: the register with the low word of each result, in the same order as @select
  * @flags: AMD_HIGH_BELOW, AMD_NEEDS_CLEARING and AMD_3D
+ * @part_of: if @scope leaves out some of the instances, the block that has the same registers
+ *	and all instances; otherwise 0
  */
 struct amd_block {
 	char name[8];
@@ -51,6 +55,7 @@ struct amd_block {
 	__u16 select[AMD_MAX_SLOTS];
 	__u16 low[AMD_MAX_SLOTS];
 	__u8 flags;
+	__u8 part_of;
 };
 
 /* An instance is named by three numbers, which GPUTALLY_AMD_INSTANCE() packs into one. */
@@ -74,15 +79,21 @@ static inline int amd_is_banked(const struct amd_block *block)
 	return block->scope > GPUTALLY_AMD_PER_WATCHED_ENGINE;
 }
 
+static inline int amd_is_in_l2(const struct amd_block *block)
+{
+	return block->scope == GPUTALLY_AMD_PER_L2_SLICE ||
+	       block->scope == GPUTALLY_AMD_PER_L2_ARBITER;
+}
+
 /* The next three functions tell which of the three numbers a block's instances use. */
 static inline int amd_has_engines(const struct amd_block *block)
 {
-	return block->scope != GPUTALLY_AMD_PER_GPU && block->scope < GPUTALLY_AMD_PER_L2_SLICE;
+	return block->scope != GPUTALLY_AMD_PER_GPU && !amd_is_in_l2(block);
 }
 
 static inline int amd_has_arrays(const struct amd_block *block)
 {
-	return block->scope >= GPUTALLY_AMD_PER_ARRAY && block->scope < GPUTALLY_AMD_PER_L2_SLICE;
+	return block->scope >= GPUTALLY_AMD_PER_ARRAY && !amd_is_in_l2(block);
 }
 
 static inline int amd_has_numbers(const struct amd_block *block)
@@ -125,6 +136,8 @@ static inline __u32 amd_numbers_in(const struct amd_block *block,
 			     ((1U << rbs) - 1) : 0;
 	case GPUTALLY_AMD_PER_L1_SLICE:
 		return cus ? (1U << AMD_L1_SLICES) - 1 : 0;
+	case GPUTALLY_AMD_PER_PACKER:
+		return cus ? (1U << AMD_PACKERS) - 1 : 0;
 	case GPUTALLY_AMD_PER_L2_SLICE:
 		return topology->l2_mask;
 	case GPUTALLY_AMD_PER_L2_ARBITER:

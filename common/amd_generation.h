@@ -11,6 +11,14 @@
 
 #define AMD_MAX_CONTROLS	4
 
+/*
+ * The longest periods in which a 32-bit counter of SQ cannot go from half full to full, at 3.3 GHz.
+ * Such a counter serves 4 SIMDs, each of which can start one wave or instruction in a clock.
+ * Other events, such as the cycles that waves spend, can grow by 1 for each of 64 waves.
+ */
+#define AMD_INSTRUCTIONS_PERIOD_NS	150000000
+#define AMD_WAVE_CYCLES_PERIOD_NS	10000000
+
 /**
  * struct amd_control - a register that says which waves the shader blocks count
  * @offset: the register; 0 ends a list
@@ -89,6 +97,8 @@ struct amd_packets {
  * struct amd_generation - chips whose counters are programmed alike
  * @family: the name that users see, such as "gfx10.3"
  * @prefix: how the names of its chips begin, such as "gfx103"
+ * @rocprofiler_family: the section of rocprofiler's definitions that serves the generation's
+ *	graphics chips if they have no section of their own; or empty
  * @first_multi_die: chips from this name on have several graphics dies (XCCs); or empty
  * @blocks: its blocks of counters, up to a NULL, in the order in which they are listed to users
  * @controls: what must be written beside the selects for the shader blocks to count
@@ -99,10 +109,14 @@ struct amd_packets {
  * @sq_select_bits: go with the event in each select of SQ
  * @witness_event: SQ's number for vector instructions. Every shader has some, so if this
  *	event has counted, the counting window was open
- * @max_period_ns: the longest time between two samples in which no counter can overflow
+ * @instruction_events: the first and the last of SQ's events that count instructions; needed only
+ *	where SQ's counters have 32 bits
+ * @max_period_ns: the longest time between two samples; see also amd_safe_period_ns()
  * @wave_size: work-items in a wave, by default
  * @simds_per_cu: vector ALUs in a compute unit
  * @arrays_per_engine: shader arrays in an engine, if all chips agree; otherwise 0
+ * @first_wgp_below_spi: if an array has workgroup processors on both sides of its SPI, the first
+ *	on the second side; otherwise 0. GRBM_GFX_INDEX numbers each side from 0
  * @pairs_cus: compute units come in pairs, called workgroup processors. A fuse bit then
  *	stands for a pair, and in GRBM_GFX_INDEX each pair takes four instance numbers
  * @hangs_when_stopped: PERFMON_STATE_STOP hangs the GPU while any SQ event is selected
@@ -112,6 +126,7 @@ struct amd_packets {
 struct amd_generation {
 	char family[8];
 	char prefix[8];
+	char rocprofiler_family[8];
 	char first_multi_die[8];
 	const struct amd_block *const *blocks;
 	struct amd_control controls[AMD_MAX_CONTROLS];
@@ -120,10 +135,12 @@ struct amd_generation {
 	__u32 cu_mask;
 	__u32 sq_select_bits;
 	__u32 witness_event;
+	__u32 instruction_events[2];
 	__u32 max_period_ns;
 	__u8 wave_size;
 	__u8 simds_per_cu;
 	__u8 arrays_per_engine;
+	__u8 first_wgp_below_spi;
 	bool pairs_cus;
 	bool hangs_when_stopped;
 	struct amd_fuses fuses;
@@ -140,7 +157,7 @@ struct amd_generation {
  * @rbs: render backends in each array; 0 for a chip without a 3D pipeline
  * @l2_slices: slices of the L2 cache in the whole chip
  * @l2_arbiters: instances of TCA or GL2A in the whole chip
- * @has_gfxoff: its firmware cuts the power of an idle graphics core
+ * @has_gfxoff: its firmware cuts the power of an idle graphics core, by GFXOFF or power gating
  * @l2_misreported: amdgpu's count of L2 slices comes from firmware that gives too few
  * @iov_register: the register that tells a virtual function; 0 if the chip cannot be one
  */
@@ -169,6 +186,14 @@ static inline const struct amd_block *amd_block_of(const struct amd_generation *
 	return *block;
 }
 
+/* The instance field of GRBM_GFX_INDEX for a workgroup processor, and so for its first CU. */
+static inline __u32 amd_wgp_field(const struct amd_generation *generation, __u32 wgp)
+{
+	__u32 below = generation->first_wgp_below_spi;
+
+	return below && wgp >= below ? INSTANCE_BELOW_SPI | (wgp - below) << 2 : wgp << 2;
+}
+
 /* The value of GRBM_GFX_INDEX that leads to one instance of a block. */
 static inline __u32 amd_index_of(const struct amd_block *block,
 				 const struct amd_generation *generation, __u32 instance)
@@ -178,9 +203,9 @@ static inline __u32 amd_index_of(const struct amd_block *block,
 	if (!amd_is_banked(block))
 		return INDEX_BROADCAST;
 	if (block->scope == GPUTALLY_AMD_PER_WGP)
-		number <<= 2;
+		number = amd_wgp_field(generation, number);
 	else if (block->scope == GPUTALLY_AMD_PER_CU && generation->pairs_cus)
-		number = number / 2 << 2 | number % 2;
+		number = amd_wgp_field(generation, number / 2) | number % 2;
 
 	return GPUTALLY_AMD_INSTANCE(amd_engine_of(instance), amd_array_of(instance), number) |
 	       (amd_has_engines(block) ? 0 : SE_BROADCAST_WRITES) |
@@ -193,6 +218,26 @@ static inline __u32 amd_select_value(const struct amd_block *block,
 				     const struct amd_generation *generation, __u32 event)
 {
 	return event | (block->id == GPUTALLY_AMD_SQ ? generation->sq_select_bits : 0);
+}
+
+/* The longest time between two samples of @events in which no counter can fill up. */
+static inline __u32 amd_safe_period_ns(const struct amd_generation *generation,
+				       const struct gputally_amd_event *events, __u32 count)
+{
+	const __u32 *instructions = generation->instruction_events;
+	__u32 period = generation->max_period_ns, i;
+
+	for (i = 0; i < count; i++) {
+		__u32 event = events[i].event;
+
+		if (amd_block_of(generation, events[i].block)->value_bits > 32)
+			continue;
+		if ((event < SQ_PERF_SEL_CYCLES || event > SQ_PERF_SEL_WAVES_64) &&
+		    (event < instructions[0] || event > instructions[1]))
+			return AMD_WAVE_CYCLES_PERIOD_NS;
+		period = AMD_INSTRUCTIONS_PERIOD_NS;
+	}
+	return period;
 }
 
 /*

@@ -12,6 +12,7 @@
  * broadcast bit set, a write reaches all instances, and a read is undefined.
  */
 #define GRBM_GFX_INDEX				0xc200
+#define   INSTANCE_BELOW_SPI			0x00000020
 #define   SH_BROADCAST_WRITES			0x20000000
 #define   INSTANCE_BROADCAST_WRITES		0x40000000
 #define   SE_BROADCAST_WRITES			0x80000000
@@ -43,6 +44,8 @@
 #define   SIMD_MASK				0x0f000000
 
 #define GRBM_PERF_SEL_COUNT			0	/* the event that counts clocks */
+#define SQ_PERF_SEL_CYCLES			2	/* this and the next count clocks, */
+#define SQ_PERF_SEL_WAVES_64			6	/* and the rest up to here count waves */
 
 #define COMPUTE_PERFCOUNT_ENABLE		0x2e0b	/* each queue has its own */
 

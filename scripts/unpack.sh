@@ -16,9 +16,10 @@ tool_sources=(
 driver_headers=(
 	include/uapi/drm include/drm/intel 'drivers/gpu/drm/i915/*.h' drivers/gpu/drm/xe/regs
 	drivers/gpu/drm/amd/amdgpu/{amdgpu_drv.c,vid.h,soc15d.h}
+	drivers/gpu/drm/amd/amdkfd/kfd_device.c
 	drivers/gpu/drm/amd/include/{vega10_ip_offset.h,sienna_cichlid_ip_offset.h,soc21_enum.h}
 	drivers/gpu/drm/amd/include/asic_reg/gca/gfx_8_0_{d,sh_mask,enum}.h
-	drivers/gpu/drm/amd/include/asic_reg/gc/gc_{9_0,10_3_0,11_0_0}_{offset,sh_mask}.h
+	drivers/gpu/drm/amd/include/asic_reg/gc/gc_{9_0,9_4_3,10_1_0,10_3_0,11_0_0,11_5_0,12_0_0}_{offset,sh_mask}.h
 	drivers/gpu/drm/amd/include/asic_reg/{bif/bif_5_0_d.h,nbio/nbio_6_1_offset.h}
 )
 

@@ -83,6 +83,8 @@ $(TEST_OBJECTS): | $(KERNEL_SOURCE)
 build/obj/selftests/rig-checks/standin/%.o build/obj/selftests/support/gem_xe.o: \
 	ALL_CPPFLAGS += -idirafter $(XE_UAPI)
 
+build/obj/selftests/user/lib/cards_test.o: ALL_CPPFLAGS += $(DRM_CPPFLAGS) -Ilib -Icommon
+
 build/selftests/support.a: $(SUPPORT_OBJECTS)
 	@mkdir -p $(@D)
 	$(AR) rcs $@ $^

@@ -95,7 +95,7 @@ struct amd_plan *amd_plan_create(const struct amd_gpu *gpu, const struct tally_c
 	const struct gputally_amd_event *events = config->entries;
 	struct amd_plan *plan = kvzalloc(sizeof(*plan), GFP_KERNEL);
 	u32 i, values = amd_value_count(gpu->claim, config);
-	u8 used[GPUTALLY_AMD_DB + 1] = {};
+	u8 used[AMD_BLOCK_IDS] = {};
 
 	if (!plan)
 		return NULL;

@@ -29,7 +29,7 @@ int amd_check_config(const struct tally_chip *base, struct tally_config *config,
 {
 	const struct gputally_amd_event *events = config->entries, *first_with_masks = NULL;
 	const struct amd_chip *chip = to_amd_chip(base);
-	u8 used[GPUTALLY_AMD_DB + 1] = {};
+	u8 used[AMD_BLOCK_IDS] = {};
 	u32 i;
 
 	for (i = 0; i < config->count; i++) {
@@ -42,6 +42,9 @@ int amd_check_config(const struct tally_chip *base, struct tally_config *config,
 		if (used[block->id]++ == block->slots || i == AMD_MAX_EVENTS)
 			return tally_refuse(call, GPUTALLY_REFUSED_SLOTS, i);
 	}
+	for (i = 0; i < config->count; i++)
+		if (used[amd_find_block(chip, events[i].block)->part_of])
+			return tally_refuse(call, GPUTALLY_REFUSED_SLOTS, i);
 	config->format = GPUTALLY_FORMAT_AMD_PMU;
 	return 0;
 }
@@ -104,8 +107,9 @@ int amd_check_claim(const struct tally_claim *claim, struct tally_config *config
 u64 amd_round_period(const struct tally_claim *claim, const struct tally_config *config)
 {
 	u64 least = amd_has_banked(claim, config) ? BANKED_MIN_NS : AMD_MIN_PERIOD_NS;
-	u64 most = to_amd_chip(claim->chip)->generation->max_period_ns;
+	u64 most = amd_safe_period_ns(to_amd_chip(claim->chip)->generation, config->entries,
+				      config->count);
 
 	least = max_t(u64, least, amd_value_count(claim, config) * PERIOD_NS_PER_VALUE);
-	return clamp(config->period_ns, least, most);
+	return max(least, min(config->period_ns, most));
 }

@@ -37,6 +37,12 @@ struct burst {
 	const struct amd_access *end;
 };
 
+/* With the three bits set, the other fields mean nothing. Mesa leaves them all ones on gfx8. */
+static bool is_broadcast(u32 index)
+{
+	return (index & INDEX_BROADCAST) == INDEX_BROADCAST;
+}
+
 static void make_access(const struct amd_gpu *gpu, const struct amd_access *access)
 {
 	if (access->result)
@@ -60,7 +66,7 @@ static int run_burst(void *data)
 	 * The firmware may have set this index. If it restored broadcast during our burst,
 	 * we would then write its old index back, and nobody would restore broadcast again.
 	 */
-	if (found != INDEX_BROADCAST && gpu->claim->mode != GPUTALLY_MODE_OWNER)
+	if (!is_broadcast(found) && gpu->claim->mode != GPUTALLY_MODE_OWNER)
 		return -EAGAIN;
 
 	while (undisturbed && access < burst->end && made + BURST_OVERHEAD <= BURST_ACCESSES) {
@@ -92,7 +98,7 @@ static int check_broadcast(const struct amd_gpu *gpu)
 {
 	u32 index = amd_read(gpu, GRBM_GFX_INDEX);
 
-	if (index == INDEX_BROADCAST || index == U32_MAX)
+	if (is_broadcast(index))
 		return index == U32_MAX ? -EIO : 0;
 	fsleep(BROADCAST_WAIT_US);
 	return -EAGAIN;

@@ -6,11 +6,7 @@
 #include <linux/bitops.h>
 
 #include "amd.h"
-
-static u64 low_bits(unsigned int count)
-{
-	return BIT_ULL(count) - 1;
-}
+#include "amd_topology.h"
 
 /* The topology of a chip in which nothing is harvested. */
 void amd_full_topology(const struct amd_chip *chip, struct gputally_amd_topology *topology)
@@ -22,12 +18,12 @@ void amd_full_topology(const struct amd_chip *chip, struct gputally_amd_topology
 		.arrays = chip->arrays,
 		.rbs_per_array = chip->rbs,
 		.l2_arbiters = chip->l2_arbiters,
-		.l2_mask = low_bits(chip->l2_slices),
-		.rb_mask = low_bits(chip->engines * chip->arrays * chip->rbs),
+		.l2_mask = amd_low_bits(chip->l2_slices),
+		.rb_mask = amd_low_bits(chip->engines * chip->arrays * chip->rbs),
 	};
 	for (engine = 0; engine < chip->engines; engine++)
 		for (array = 0; array < chip->arrays; array++)
-			topology->cu_masks[engine][array] = low_bits(chip->cus);
+			topology->cu_masks[engine][array] = amd_low_bits(chip->cus);
 }
 
 static u32 both_of_each_pair(u32 pairs)
@@ -83,7 +79,7 @@ static int read_array_fuses(struct amd_gpu *gpu, struct gputally_amd_topology *t
 	rbs_off = units_off(&fuses->rbs, values[2] | values[3]);
 	if (fuses->rbs_are_global)
 		rbs_off >>= first_rb;
-	topology->rb_mask &= ~((rbs_off & low_bits(topology->rbs_per_array)) << first_rb);
+	topology->rb_mask &= ~((rbs_off & amd_low_bits(topology->rbs_per_array)) << first_rb);
 	return ret;
 }
 
@@ -105,42 +101,14 @@ static int read_banked_fuses(struct amd_gpu *gpu, struct gputally_amd_topology *
 	return ret;
 }
 
-/* Whether @topology has a compute unit, and names only units that exist on @chip. */
-static bool fits_chip(const struct amd_chip *chip, const struct gputally_amd_topology *topology)
-{
-	u32 engine, array;
-
-	if (topology->engines > chip->engines || topology->arrays > chip->arrays ||
-	    topology->rbs_per_array > chip->rbs || topology->l2_mask >> chip->l2_slices)
-		return false;
-	for (engine = 0; engine < GPUTALLY_AMD_MAX_ENGINES; engine++)
-		for (array = 0; array < GPUTALLY_AMD_MAX_ARRAYS; array++)
-			if (topology->cu_masks[engine][array] >>
-			    (engine < topology->engines && array < topology->arrays ? chip->cus :
-										      0))
-				return false;
-	return amd_cu_count(topology);
-}
-
 /*
  * Beside amdgpu the banked fuses are not read. The caller gets the topology from amdgpu and
  * passes it in, so it must be checked against the chip's row. Touches no register.
  */
 int amd_check_topology(struct amd_gpu *gpu, struct gputally_call *call)
 {
-	struct gputally_amd_topology *topology = &gpu->claim->facts.amd_topology;
-
-	/* amdgpu reports backends even where there is no 3D pipeline. */
-	if (!gpu->chip->rbs)
-		topology->rbs_per_array = 0;
-	if (!fits_chip(gpu->chip, topology))
+	if (!amd_fit_topology(gpu->chip, &gpu->claim->facts.amd_topology))
 		return tally_refuse(call, GPUTALLY_REFUSED_TOPOLOGY, 0);
-	topology->rb_mask &= low_bits(topology->engines * topology->arrays *
-				      topology->rbs_per_array);
-	topology->l2_arbiters = gpu->chip->l2_arbiters;
-	/* Real boards say 2 for Vega20's 16 slices, and 16 for MI100's 32. The fuses come later. */
-	if (gpu->chip->l2_misreported)
-		topology->l2_mask = low_bits(gpu->chip->l2_slices);
 	return 0;
 }
 

@@ -31,6 +31,8 @@ struct amd_gpu {
 
 /* amd_chips.c */
 const struct amd_chip *tally_amd_chip_with_id(uint32_t device);
+const struct amd_chip *tally_amd_chip_with_version(uint32_t major, uint32_t minor,
+						   uint32_t revision);
 const struct amd_generation *tally_amd_generation(const char *chip);
 int tally_amd_check_generation(const char *chip, struct gputally_error *error);
 const char *tally_amd_family(const char *chip);
@@ -58,6 +60,11 @@ int tally_amd_event_array(const struct gputally_set *set, const struct gputally_
 			  struct gputally_amd_event **events, struct gputally_error *error);
 
 /* stream/amdgpu.c */
+struct drm_amdgpu_info_device;
+const struct amd_chip *tally_amd_identify(const struct gputally_device *device,
+					  struct gputally_info *info);
+int tally_amdgpu_convert(const struct drm_amdgpu_info_device *info,
+			 struct gputally_amd_topology *topology, struct gputally_error *error);
 int tally_amdgpu_clock(const struct gputally_device *device, uint64_t *hz,
 		       struct gputally_error *error);
 int tally_amdgpu_firmware(const struct gputally_device *device, uint32_t versions[2],

@@ -18,7 +18,8 @@ enum {
 };
 
 static const struct amd_chip chips[] = {
-#define CHIP(die, name, generation, ...)	[CHIP_##die] = { name, &(generation), __VA_ARGS__ }
+#define CHIP(die, name, generation, ...) \
+	[CHIP_##die] = { name, &(generation), __VA_ARGS__ }
 #include "amd_chip_table.h"
 #undef CHIP
 };
@@ -27,6 +28,14 @@ static const struct {
 	uint16_t device, chip;
 } ids[] = {
 #define ID(device, die)	{ device, CHIP_##die }
+#include "amd_chip_table.h"
+#undef ID
+};
+
+static const struct {
+	uint8_t major, minor, revision, chip;
+} versions[] = {
+#define GC(major, minor, revision, die)	{ major, minor, revision, CHIP_##die }
 #include "amd_chip_table.h"
 };
 
@@ -42,6 +51,17 @@ const struct amd_chip *tally_amd_chip_with_id(uint32_t device)
 	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
 		if (ids[i].device == device)
 			return &chips[ids[i].chip];
+	return NULL;
+}
+
+/* The row of the chip whose graphics core has this version, or NULL. */
+const struct amd_chip *tally_amd_chip_with_version(uint32_t major, uint32_t minor,
+						   uint32_t revision)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(versions); i++)
+		if (versions[i].major == major && versions[i].minor == minor &&
+		    versions[i].revision == revision)
+			return &chips[versions[i].chip];
 	return NULL;
 }
 
@@ -142,6 +162,7 @@ bool tally_amd_is_windowed(const struct gputally_amd_event *event)
 	switch (event->block) {
 	case GPUTALLY_AMD_GRBM:
 	case GPUTALLY_AMD_GRBMSE:
+	case GPUTALLY_AMD_GRBMH:
 	case GPUTALLY_AMD_CPG:
 	case GPUTALLY_AMD_CPC:
 	case GPUTALLY_AMD_CPF:

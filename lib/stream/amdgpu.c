@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Asking amdgpu which units the GPU has. The module cannot: their fuses are banked. */
+/* Asking amdgpu about a GPU: which chip it is, and its units, clock and firmware. */
 #include <amdgpu_drm.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "device.h"
@@ -8,11 +9,51 @@
 
 #define BITMAP_ROWS	4
 
-static void convert(const struct drm_amdgpu_info_device *info,
-		    struct gputally_amd_topology *topology)
+/* One of the numbers of the GC version; 0 if amdgpu has read no discovery table from the GPU. */
+static uint32_t read_version(const struct gputally_device *device, const char *part)
+{
+	char pattern[64], path[PATH_MAX], word[GPUTALLY_NAME_SIZE] = "";
+
+	snprintf(pattern, sizeof(pattern), "ip_discovery/die/0/GC/[0-9]*/%s", part);
+	if (tally_find_in_sysfs(device, pattern, path))
+		tally_read_word(path, word);
+	return strtoul(word, NULL, 10);
+}
+
+/*
+ * The row of the GPU's chip, whose names this also puts into @info; or NULL. @info must have the
+ * PCI ids. The GC version comes first, as amdgpu itself goes by it. This does not wake the GPU.
+ */
+const struct amd_chip *tally_amd_identify(const struct gputally_device *device,
+					  struct gputally_info *info)
+{
+	const struct amd_chip *chip;
+
+	if (info->out_vendor_id != AMD_VENDOR_ID)
+		return NULL;
+	chip = tally_amd_chip_with_version(read_version(device, "major"),
+					   read_version(device, "minor"),
+					   read_version(device, "revision")) ?:
+	       tally_amd_chip_with_id(info->out_device_id);
+	if (chip) {
+		snprintf(info->out_chip, sizeof(info->out_chip), "%s", chip->name);
+		snprintf(info->out_family, sizeof(info->out_family), "%s",
+			 chip->generation->family);
+	}
+	return chip;
+}
+
+/* From amdgpu's description of the units to ours. amd_fit_topology() must still correct it. */
+int tally_amdgpu_convert(const struct drm_amdgpu_info_device *info,
+			 struct gputally_amd_topology *topology, struct gputally_error *error)
 {
 	uint32_t engines = info->num_shader_engines, arrays = info->num_shader_arrays_per_engine;
 
+	if (engines - 1 >= GPUTALLY_AMD_MAX_ENGINES || arrays - 1 >= GPUTALLY_AMD_MAX_ARRAYS ||
+	    info->num_tcc_blocks > AMD_MAX_NUMBER)
+		return tally_fail(error, ENOTSUP,
+				  "amdgpu reports %u shader engines of %u arrays and %u L2 slices, which is not supported",
+				  engines, arrays, info->num_tcc_blocks);
 	*topology = (struct gputally_amd_topology){
 		.engines = engines,
 		.arrays = arrays,
@@ -26,6 +67,7 @@ static void convert(const struct drm_amdgpu_info_device *info,
 			topology->cu_masks[engine][array] =
 				info->cu_bitmap[engine % BITMAP_ROWS]
 					       [array + engine / BITMAP_ROWS * arrays];
+	return 0;
 }
 
 static int ask(const struct gputally_device *device, struct drm_amdgpu_info request,
@@ -85,17 +127,7 @@ int tally_amdgpu_topology(const struct gputally_device *device,
 			  struct gputally_amd_topology *topology, struct gputally_error *error)
 {
 	struct drm_amdgpu_info_device info = {};
-	int ret = ask_about_device(device, &info, error);
 
-	if (ret)
-		return ret;
-	if (info.num_shader_engines - 1 >= GPUTALLY_AMD_MAX_ENGINES ||
-	    info.num_shader_arrays_per_engine - 1 >= GPUTALLY_AMD_MAX_ARRAYS ||
-	    info.num_tcc_blocks > AMD_MAX_NUMBER)
-		return tally_fail(error, ENOTSUP,
-				  "amdgpu reports %u shader engines of %u arrays and %u L2 slices, which is not supported",
-				  info.num_shader_engines, info.num_shader_arrays_per_engine,
-				  info.num_tcc_blocks);
-	convert(&info, topology);
-	return 0;
+	return ask_about_device(device, &info, error) ?:
+	       tally_amdgpu_convert(&info, topology, error);
 }

@@ -5,7 +5,7 @@
 # For guests whose first GPUs are AMD's, beside amdgpu. Source it after tap.sh.
 
 ours=/sys/module/gputally/parameters
-every_chip="fiji polaris11 vega10 vega20 mi100 mi200 raven navi21 navi31"
+every_chip="fiji polaris11 vega10 vega20 mi100 mi200 raven navi10 navi21 deck navi31 strix navi48"
 
 # describe CHIP: sets the facts of its model. Fails if this guest does not have the chip.
 describe()
@@ -18,6 +18,10 @@ describe()
 	mi100) id=738c generation=9 engines=8 cus=120 slices=32 ;;
 	mi200) id=740f generation=9 engines=8 cus=104 slices=32 ;;
 	raven) id=15dd generation=9 engines=1 cus=8 slices=4 ;;
+	navi10) id=731f generation=10 engines=2 cus=36 slices=14 ;;
+	deck) id=163f generation=10 engines=1 cus=8 slices=4 ;;
+	strix) id=150e generation=11 engines=1 cus=12 slices=4 ;;
+	navi48) id=7550 generation=12 engines=4 cus=56 slices=32 ;;
 	navi21) id=73bf generation=10 engines=4 cus=60 slices=14 ;;
 	navi31) id=744c generation=11 engines=6 cus=84 slices=20 ;;
 	unknown) id=1234 ;;
@@ -53,7 +57,7 @@ use()
 	echo "on $chip:"
 	echo on >"$device/power/control"
 	case $chip in
-	navi*) set_level profile_standard ;;
+	navi* | deck | strix) set_level profile_standard ;;
 	esac
 }
 

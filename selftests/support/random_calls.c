@@ -86,7 +86,7 @@ static struct gputally_config some_config(struct caller *caller)
 	for (uint32_t i = 0; i < config.count; i++) {
 		if (config.type == GPUTALLY_CONFIG_AMD_PMU)
 			caller->events[i] = (struct gputally_amd_event){
-				below(caller, GPUTALLY_AMD_DB + 2), below(caller, 70),
+				below(caller, GPUTALLY_AMD_PA_SCB + 2), below(caller, 70),
 				PICK(caller, 0, GPUTALLY_AMD_ALL_INSTANCES, odd_value(caller)),
 			};
 		else

@@ -412,6 +412,7 @@ enum gputally_amd_scope {
 	GPUTALLY_AMD_PER_L1_SLICE	= 7,	/* each shader array has 4 */
 	GPUTALLY_AMD_PER_L2_SLICE	= 8,
 	GPUTALLY_AMD_PER_L2_ARBITER	= 9,
+	GPUTALLY_AMD_PER_PACKER		= 10,	/* of pixels; each shader array has 2 */
 };
 
 /**
@@ -524,6 +525,13 @@ enum gputally_amd_block {
 	GPUTALLY_AMD_GL1A	= 25,
 	GPUTALLY_AMD_CB		= 26,
 	GPUTALLY_AMD_DB		= 27,
+	GPUTALLY_AMD_GE		= 28,
+	GPUTALLY_AMD_GRBMH	= 29,
+	/*
+	 * From gfx10, each shader array has two copies of PA_SC's counters. PA_SC reads only the
+	 * first, and PA_SCB reads both. A configuration may have only one of the two blocks.
+	 */
+	GPUTALLY_AMD_PA_SCB	= 30,
 };
 
 /* Names one instance of a block: its shader engine, its shader array, and its number there. */

@@ -58,7 +58,7 @@ static int instances_of(struct program *program, const struct amd_block *block, 
 	const struct amd_gpu *gpu = &program->amd;
 	size_t position = first_value_of(gpu, index), first = program->element_count;
 	uint32_t wanted = gpu->events.list[index].instance, instance;
-	bool partial = wanted != GPUTALLY_AMD_ALL_INSTANCES ||
+	bool partial = wanted != GPUTALLY_AMD_ALL_INSTANCES || block->part_of ||
 		       (block->scope == GPUTALLY_AMD_PER_WATCHED_ENGINE &&
 			!block->select[gpu->topology.engines - 1]);
 	int whole;
@@ -97,6 +97,10 @@ int tally_node_event(struct program *program, const char *block_name, uint32_t n
 	const struct amd_block *block = tally_amd_block_named(program->amd.generation, block_name);
 	size_t index;
 
+	/* A block that reads only some instances serves only for captures that already have it. */
+	if (block && block->part_of &&
+	    (program->needs || find(&program->amd.events, block->id, number, after) == NOT_FOUND))
+		block = tally_amd_block(program->amd.generation, block->part_of);
 	if (program->needs && !block)
 		return tally_fail(program->error, ENOENT, "a %s has no block %s", program->amd.chip,
 				  block_name);

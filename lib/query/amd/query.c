@@ -155,7 +155,7 @@ static void select_counter(struct emitter *out, const struct amd_block *block, u
 static void visit_counters(struct emitter *out, enum edge edge)
 {
 	uint64_t address = SLOT_AT(out->query, struct amd_slot, values);
-	uint8_t used[GPUTALLY_AMD_DB + 1] = {};
+	uint8_t used[AMD_BLOCK_IDS] = {};
 	const struct amd_gpu *gpu = out->gpu;
 
 	for (size_t i = 0; i < gpu->events.count; i++) {

@@ -13,7 +13,7 @@ chips=$(present $every_chip)
 renew_level()
 {
 	case $chip in
-	navi*) set_level auto && set_level profile_standard ;;
+	navi* | deck | strix) set_level auto && set_level profile_standard ;;
 	esac
 }
 
@@ -110,6 +110,8 @@ test_a_kill_or_an_unbinding_leaves_the_registers_as_they_were()
 		wait "$(cat "$chip.pid")" || true
 		model state | same_as before
 
+		# On gfx12, an amdgpu that loads the firmware itself leaks memory, and warns of that.
+		[ "$generation" != 12 ] || continue
 		start_capture
 		unbind
 		expect_end "driver was unbound"

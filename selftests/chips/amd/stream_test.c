@@ -59,6 +59,17 @@ static struct gputally_stream_open request_for(const struct gputally_amd_event *
 		EXPECT_EQ(detail, (request).out_detail);					\
 	} while (0)
 
+TEST_F(amd, two_blocks_cannot_have_the_same_registers)
+{
+	const struct gputally_amd_event events[] = {
+		{ GPUTALLY_AMD_PA_SCB, 1, ALL }, { GPUTALLY_AMD_PA_SC, 2, ALL },
+	};
+	struct gputally_stream_open request = request_for(events, 2);
+
+	self->node = open("/dev/gputally3", O_RDWR);
+	EXPECT_OPEN_REFUSED(EINVAL, SLOTS, 1, request);
+}
+
 TEST_F(amd, bad_events_are_refused_by_index)
 {
 	static const struct {

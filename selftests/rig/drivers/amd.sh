@@ -28,6 +28,10 @@ describe()
 	15dd) mask=$up_to_dma prefix=raven files='sdma' shape=(1 11 1 2 4) ;;
 	738c) mask=$up_to_smu prefix=arcturus files='sdma smc' shape=(8 16 1 8 16) ;;
 	740f) mask=$up_to_smu prefix=aldebaran files='sdma smc' ;;
+	731f) mask=$up_to_smu prefix=navi10 files='sdma smc' ;;
+	163f) mask=$all prefix=vangogh files='sdma' ;;
+	150e) mask=$all prefix=gc_11_5_0 files='imu mes_2 mes1 /sdma_6_1_0' ;;
+	7550) mask=$all prefix=gc_12_0_1 files='imu uni_mes /sdma_7_0_1 /smu_14_0_3' ;;
 	73bf) mask=$all prefix=sienna_cichlid files='sdma smc' ;;
 	*) mask=$all prefix=gc_11_0_0 files='imu mes mes_2 mes1 /sdma_6_0_0 /smu_13_0_0' ;;
 	esac
@@ -62,10 +66,12 @@ contents()
 		dwords "${shape[@]}" 256 32 32 1792 2048 1 64 10 32 64 ;;
 	*_mes*) header 1 1000 1 $code_size $header_size 1 $code_size $header_size ;;  # code, data
 	*_rlc) header 2 1000 1 ;;
+	sdma_7*) header 3 1000 1 $header_size $code_size ;;
 	sdma_*) header 2 1000 ;;
 	*_sdma*) header 1 100 20 ;;	# so old that amdgpu sets up no paging queues
 	gc_11_0_0_pfp) header 1 2240 60 ;;	# the first that know PERF_COUNTER_WINDOW
 	gc_11_0_0_mec) header 1 2290 60 ;;
+	gc_12_*_pfp | gc_12_*_me*) header 2 2500 60 $code_size $header_size $code_size $header_size ;;
 	*_pfp* | *_me* | *_ce*) header 1 1000 60 ;;
 	*) header 1 1000 ;;
 	esac

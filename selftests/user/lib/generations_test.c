@@ -5,7 +5,7 @@
 #include <kselftest_harness.h>
 
 /* A set for any of the chips below, in which event 4 of SQ is the only metric. */
-static const char text[] = "gputally-catalog 1\nset Waves\n\tchips: gfx1010, gfx1100, gfx1201\n"
+static const char text[] = "gputally-catalog 1\nset Waves\n\tchips: gfx1010, gfx1201, gfx1250\n"
 			   "metric Waves\n\tunit: events\n\tkind: event\n\tvalue: SQ:4\n";
 
 FIXTURE(chip)
@@ -21,9 +21,9 @@ FIXTURE_VARIANT(chip)
 	bool is_known;
 };
 
-FIXTURE_VARIANT_ADD(chip, gfx10_1) { "chip gfx1010\n" };
-FIXTURE_VARIANT_ADD(chip, gfx11) { "chip gfx1100\n", true };
-FIXTURE_VARIANT_ADD(chip, gfx12) { "chip gfx1201\n" };
+FIXTURE_VARIANT_ADD(chip, gfx10_1) { "chip gfx1010\n", true };
+FIXTURE_VARIANT_ADD(chip, gfx12) { "chip gfx1201\n", true };
+FIXTURE_VARIANT_ADD(chip, gfx12_5) { "chip gfx1250\n" };
 
 FIXTURE_SETUP(chip)
 {

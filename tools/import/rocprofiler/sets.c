@@ -4,24 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amd_generation_table.h"
 #include "definitions.h"
 
 #define SOME_LEFT_OUT \
 	"%s: %zu definitions are left out, counting each for every target: \"gputally import\" says why"
 
-/*
- * The chips for which a family's section holds. gfx908 and gfx90a number their
- * events differently from the rest of gfx9, so they need a section of their own.
- */
-static const struct {
-	const char *name, *chips[8];
-} families[] = {
-	{ "gfx8", { "gfx801", "gfx802", "gfx803", "gfx810" } },
-	{ "gfx9", { "gfx900", "gfx902", "gfx904", "gfx906", "gfx90c" } },
-	{ "gfx10", { "gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035",
-		     "gfx1036" } },
-	{ "gfx11", { "gfx1100", "gfx1101", "gfx1102", "gfx1103" } },
-	{ "gfx12", { "gfx1200", "gfx1201" } },
+enum {
+#define CHIP(die, ...)	CHIP_##die
+#include "amd_chip_table.h"
+#undef CHIP
+};
+
+static const struct amd_chip chips[] = {
+#define CHIP(die, name, generation, ...) \
+	[CHIP_##die] = { name, &(generation), __VA_ARGS__ }
+#include "amd_chip_table.h"
 };
 
 static bool is_target(const struct section *section)
@@ -32,20 +30,31 @@ static bool is_target(const struct section *section)
 	       !name[3 + strspn(name + 3, "0123456789abcdef")];
 }
 
+/*
+ * The first name after @previous of a chip for which the section @family holds, or NULL. The chips
+ * without a 3D pipeline number their events differently, and so need a section of their own.
+ */
+static const char *next_chip(const char *family, const char *previous)
+{
+	const char *next = NULL;
+
+	for (const struct amd_chip *chip = chips; chip < chips + ARRAY_SIZE(chips); chip++)
+		if (chip->rbs && !strcmp(chip->generation->rocprofiler_family, family) &&
+		    strcmp(chip->name, previous) > 0 && (!next || strcmp(chip->name, next) < 0))
+			next = chip->name;
+	return next;
+}
+
 static void write_chips(FILE *out, struct definitions *all, const char *target)
 {
 	bool has_chips = false;
 
 	fputs("\tchips:", out);
-	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-		if (strcmp(families[i].name, target) != 0)
+	for (const char *chip = ""; (chip = next_chip(target, chip));) {
+		if (find_section(all, chip))
 			continue;
-		for (const char *const *chip = families[i].chips; *chip; chip++) {
-			if (find_section(all, *chip))
-				continue;
-			fprintf(out, "%s %s", has_chips ? "," : "", *chip);
-			has_chips = true;
-		}
+		fprintf(out, "%s %s", has_chips ? "," : "", chip);
+		has_chips = true;
 	}
 	/* A family's own name would make the set fit every chip of it. */
 	if (!has_chips)

@@ -11,11 +11,17 @@
 #define MAX_BLOCKS	24	/* in a generation */
 
 /* Bits, so that a row of a table can hold for several. */
-enum generation { GFX8 = BIT(0), GFX9 = BIT(1), GFX10_3 = BIT(2), GFX11 = BIT(3) };
+enum generation {
+	GFX8 = BIT(0), GFX9 = BIT(1), GFX10_1 = BIT(2), GFX10_3 = BIT(3),
+	GFX11 = BIT(4),		/* and gfx11.5 */
+	GFX12 = BIT(5),
+};
 
-#define GCN	(GFX8 | GFX9)
-#define RDNA	(GFX10_3 | GFX11)
-#define ALL	(GCN | RDNA)
+#define GCN		(GFX8 | GFX9)
+#define GFX10		(GFX10_1 | GFX10_3)
+#define FROM_GFX11	(GFX11 | GFX12)
+#define RDNA		(GFX10 | FROM_GFX11)
+#define ALL		(GCN | RDNA)
 
 enum feature {
 	HAS_GFXOFF = BIT(0),
@@ -48,7 +54,7 @@ struct chip {
 /* What a block has one instance for. GCN's only array in an engine needs no index. */
 enum scope {
 	PER_CHIP, PER_SLICE, PER_ARBITER, PER_ENGINE, PER_ARRAY, PER_CU, PER_WGP, PER_BACKEND,
-	PER_GL1_BANK,
+	PER_GL1_BANK, PER_PACKER,
 };
 
 enum block_flag {

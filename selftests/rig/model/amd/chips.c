@@ -41,6 +41,14 @@ static const struct chip chips[] = {
 		.engines = 1, .arrays = 1, .cores = 11, .backends = 2, .slices = 4, .arbiters = 2,
 		.cores_off = { BIT(2) | BIT(5) | BIT(10) },
 		.backends_off = BIT(0),
+	}, {	/* Navi10 */
+		0x731f, &navi10, GFX10_1, HAS_GFXOFF,
+		.engines = 2, .arrays = 2, .cores = 5, .backends = 4, .slices = 16, .arbiters = 4,
+		.cores_off = { BIT(1), 0, 0, BIT(3) },
+		.backends_off = BIT(6), .slices_off = BIT(4) | BIT(9),
+	}, {	/* Van Gogh, of the Steam Deck */
+		0x163f, &vangogh, GFX10_3, HAS_GFXOFF | IS_APU,
+		.engines = 1, .arrays = 1, .cores = 4, .backends = 2, .slices = 4, .arbiters = 4,
 	}, {	/* Navi21 */
 		0x73bf, &sienna_cichlid, GFX10_3, HAS_GFXOFF | HAS_SRIOV,
 		.engines = 4, .arrays = 2, .cores = 5, .backends = 2, .slices = 16, .arbiters = 4,
@@ -52,6 +60,14 @@ static const struct chip chips[] = {
 		.engines = 6, .arrays = 2, .cores = 4, .backends = 2, .slices = 24, .arbiters = 4,
 		.cores_off = { BIT(1), 0, 0, BIT(2), BIT(0), 0, 0, BIT(3), 0, BIT(1), BIT(2), 0 },
 		.backends_off = BIT(5) | BIT(18), .slices_off = BIT(6) | BIT(7) | BIT(18) | BIT(19),
+	}, {	/* Strix Point */
+		0x150e, &strix, GFX11, HAS_GFXOFF | IS_APU,
+		.engines = 1, .arrays = 2, .cores = 4, .backends = 2, .slices = 4, .arbiters = 4,
+		.cores_off = { BIT(2), BIT(1) },
+	}, {	/* Navi48 */
+		0x7550, &navi48, GFX12, HAS_GFXOFF | HAS_SRIOV | WATCHES_INDEX,
+		.engines = 4, .arrays = 2, .cores = 4, .backends = 2, .slices = 32, .arbiters = 4,
+		.cores_off = { BIT(1), 0, 0, BIT(2), BIT(0), 0, 0, BIT(3) },
 	}, {	/* Any other id. amdgpu binds it all the same, by its discovery table. */
 		0, &navi31, GFX11, HAS_GFXOFF,
 		.engines = 2, .arrays = 2, .cores = 4, .backends = 2, .slices = 8, .arbiters = 2,

@@ -53,7 +53,8 @@ struct queue cp_queue_of_mqd(struct gpu *gpu, uint64_t mqd)
 	return queue_of_registers(pq);
 }
 
-static uint32_t queue_id(unsigned int engine, unsigned int pipe, unsigned int queue)
+/* As an interrupt names the queue. */
+uint32_t cp_queue_id(unsigned int engine, unsigned int pipe, unsigned int queue)
 {
 	return queue << 4 | engine << 2 | pipe;
 }
@@ -67,7 +68,10 @@ bool cp_read(struct gpu *gpu, uint32_t offset, uint32_t *value)
 	return offset == core->rlc_safe_mode || offset == core->hqd_active;
 }
 
-/* amdgpu sets up two queues through registers. One of them, the KIQ, then maps the others. */
+/*
+ * amdgpu sets up two queues through registers. One of them, the KIQ, then maps the others.
+ * On gfx12 the KIQ is a second MES.
+ */
 void cp_written(struct gpu *gpu, uint32_t offset, uint32_t value)
 {
 	const struct core_layout *core = gpu->chip->platform->core;
@@ -76,7 +80,9 @@ void cp_written(struct gpu *gpu, uint32_t offset, uint32_t value)
 
 	if (offset == core->hqd_active && value & 1) {
 		queue = queue_of_registers(&STORED(gpu, offset + PQ_AFTER_HQD_ACTIVE));
-		queue.id = queue_id(chosen >> 2 & 3, chosen & 3, chosen >> 8 & 7);
+		queue.id = cp_queue_id(chosen >> 2 & 3, chosen & 3, chosen >> 8 & 7);
+		if (is_gfx(gpu, GFX12))
+			queue.kind = MES_QUEUE;
 		queues_add(gpu, &queue);
 	} else if (offset == CP_RB_DOORBELL_CONTROL && value & DOORBELL_ENABLE &&
 		   is_gfx(gpu, GCN)) {
@@ -88,7 +94,7 @@ void cp_written(struct gpu *gpu, uint32_t offset, uint32_t value)
 			.dwords = RING_DWORDS(STORED(gpu, CP_RB0_CNTL)),
 		};
 		queues_add(gpu, &queue);
-	} else if (offset == GFX10_CPC_INT_STATUS && value & KIQ_FENCE && is_gfx(gpu, GFX10_3)) {
+	} else if (offset == GFX10_CPC_INT_STATUS && value & KIQ_FENCE && is_gfx(gpu, GFX10)) {
 		ih_raise(gpu, CLIENT_CP, SOURCE_KIQ_FENCE, 0, 0);
 	}
 }
@@ -194,15 +200,15 @@ static void map_queues(const struct packet *packet)
 	queue.doorbell = DOORBELL(second);
 	if (is_gfx(packet->gpu, GFX8)) {
 		queue.doorbell &= 0x1fffff;
-		queue.id = queue_id(1 + (second >> 31), second >> 29 & 3, second >> 26 & 7);
+		queue.id = cp_queue_id(1 + (second >> 31), second >> 29 & 3, second >> 26 & 7);
 	} else if (engine == ENGINE_GRAPHICS) {
 		queue.kind = GRAPHICS_QUEUE;
-		queue.id = queue_id(0, first >> 16 & 3, 0);
+		queue.id = cp_queue_id(0, first >> 16 & 3, 0);
 	} else {
 		/* Before gfx11, the packet counts compute engines from 0, interrupts from 1. */
 		queue.kind = engine == ENGINE_MES ? MES_QUEUE : COMPUTE_QUEUE;
-		queue.id = queue_id((first >> 18 & 1) + !is_gfx(packet->gpu, GFX11),
-				    first >> 16 & 3, first >> 13 & 7);
+		queue.id = cp_queue_id((first >> 18 & 1) + !is_gfx(packet->gpu, FROM_GFX11),
+				       first >> 16 & 3, first >> 13 & 7);
 	}
 	queues_add(packet->gpu, &queue);
 }

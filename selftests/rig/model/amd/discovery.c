@@ -31,6 +31,7 @@ static const struct {
 	[IP_VCN] = { 12, { 0x7800, 0x7e00, 0x2403000 } },
 	[IP_THM] = { 3, { 0x16600, 0x2400c00 } },
 	[IP_SMUIO] = { 4, { 0x16800, 0x16a00, 0x440000 } },
+	[IP_DF] = { 46, { 0x7000, 0x240b800 } },
 };
 
 static uint16_t checksum(const uint8_t *from, const uint8_t *to)
@@ -57,6 +58,9 @@ static size_t put_blocks(const struct chip *chip, uint8_t *table)
 		at[3] = SEGMENTS;
 		memcpy(at + 4, chip->platform->versions[i], sizeof(chip->platform->versions[i]));
 		memcpy(at + 8, blocks[i].segments, sizeof(blocks[i].segments));
+		if (chip->platform->segments[i][0])
+			memcpy(at + 8, chip->platform->segments[i],
+			       sizeof(chip->platform->segments[i]));
 		at += 8 + sizeof(blocks[i].segments);
 	}
 	put16(table + 6, at - table);

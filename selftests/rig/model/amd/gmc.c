@@ -21,6 +21,7 @@
 #define ENTRY_TABLE		0xffffffffffc0ULL
 #define ENTRY_PAGE		0xfffffffff000ULL
 #define ENTRY_IS_PAGE		(1ULL << 54)
+#define GFX12_ENTRY_IS_PAGE	(1ULL << 63)
 #define ENTRY_GOES_FURTHER	(1ULL << 56)
 
 #define GFX8_CONTEXT1_CNTL	0x505
@@ -34,6 +35,8 @@
 #define INVALIDATE_SEMAPHORES	0x10
 #define INVALIDATE_ACKS		0x34
 #define   INVALIDATE_ENGINES	18
+#define   GROUP_SIZE		8	/* where each engine has its registers together */
+#define   ACK_IN_GROUP		2
 #define TABLE_OF_VMID0		0x6a
 #define GART_START		0x8a
 #define GART_END		0xaa
@@ -52,6 +55,17 @@ static uint32_t *core_register(struct gpu *gpu, uint32_t after_context1)
 	return &STORED(gpu, core_hub(gpu)->context1_cntl + after_context1);
 }
 
+/* Whether @offset is one kind of register of any of the engines that invalidate translations. */
+static bool is_of_invalidation(const struct hub *hub, uint32_t offset, uint32_t after_context1,
+			       uint32_t in_group)
+{
+	uint32_t distance = offset - hub->invalidations;
+
+	if (!hub->invalidations)
+		return offset - (hub->context1_cntl + after_context1) < INVALIDATE_ENGINES;
+	return distance / GROUP_SIZE < INVALIDATE_ENGINES && distance % GROUP_SIZE == in_group;
+}
+
 bool gmc_read(struct gpu *gpu, uint32_t offset, uint32_t *value)
 {
 	const struct hub *hubs = gpu->chip->platform->hubs;
@@ -64,9 +78,9 @@ bool gmc_read(struct gpu *gpu, uint32_t offset, uint32_t *value)
 	for (const struct hub *hub = hubs; hub < hubs + MAX_HUBS && hub->context1_cntl; hub++) {
 		if (offset == hub->fb_location)
 			*value = VRAM_ADDRESS >> WINDOW_SHIFT;
-		else if (offset - (hub->context1_cntl + INVALIDATE_SEMAPHORES) < INVALIDATE_ENGINES)
+		else if (is_of_invalidation(hub, offset, INVALIDATE_SEMAPHORES, 0))
 			*value = 1;
-		else if (offset - (hub->context1_cntl + INVALIDATE_ACKS) < INVALIDATE_ENGINES)
+		else if (is_of_invalidation(hub, offset, INVALIDATE_ACKS, ACK_IN_GROUP))
 			*value = 0xffff;	/* a bit for each VMID */
 		else
 			continue;
@@ -142,6 +156,7 @@ static uint8_t *walk_tables(struct gpu *gpu, unsigned int vmid, uint64_t address
 	bool further = !is_gfx8 && block_size;
 	unsigned int last_bits = TABLE_BITS + (further ? 0 : block_size);
 	unsigned int top = (control >> 1 & 3) + further;
+	uint64_t is_page = is_gfx(gpu, GFX12) ? GFX12_ENTRY_IS_PAGE : ENTRY_IS_PAGE;
 	uint64_t entry = page_table(gpu, vmid);
 
 	for (unsigned int level = top;; level--) {
@@ -152,7 +167,7 @@ static uint8_t *walk_tables(struct gpu *gpu, unsigned int vmid, uint64_t address
 		if (level != top)
 			index %= BIT(level ? TABLE_BITS : last_bits);
 		entry = read_entry(gpu, entry, index);
-		if (!level || !(entry & ENTRY_VALID) || (!is_gfx8 && entry & ENTRY_IS_PAGE) ||
+		if (!level || !(entry & ENTRY_VALID) || (!is_gfx8 && entry & is_page) ||
 		    (further && level == 1 && !(entry & ENTRY_GOES_FURTHER)))
 			return within_page(gpu, entry, address % (1ULL << shift));
 	}

@@ -15,6 +15,16 @@ struct layout {
 
 static const struct layout gfx8_layout = { 0xe30, 0xe31, 0, 0xe33, 0xe34, 0xe35, 16 };
 static const struct layout soc15_layout = { 0x1120, 0x1121, 0x1122, 0x1124, 0x1125, 0x1126, 32 };
+static const struct layout ih6_1_layout = { 0x1120, 0x1123, 0x1124, 0x1122, 0x1125, 0x1126, 32 };
+
+static const struct layout *layout_of(const struct gpu *gpu)
+{
+	const uint8_t *version = gpu->chip->platform->versions[IP_OSSSYS];
+
+	if (is_gfx(gpu, GFX8))
+		return &gfx8_layout;
+	return (version[0] << 8 | version[1]) >= 0x601 ? &ih6_1_layout : &soc15_layout;
+}
 
 static void store(struct gpu *gpu, uint32_t control, uint64_t address, const void *data,
 		  size_t size)
@@ -35,7 +45,7 @@ static void store(struct gpu *gpu, uint32_t control, uint64_t address, const voi
 void ih_raise(struct gpu *gpu, unsigned int client, unsigned int source, unsigned int ring,
 	      uint32_t context)
 {
-	const struct layout *ih = is_gfx(gpu, GFX8) ? &gfx8_layout : &soc15_layout;
+	const struct layout *ih = layout_of(gpu);
 	const uint32_t gfx8_entry[4] = { source, context, ring };
 	const uint32_t entry[8] = { client | source << 8 | ring << 16, [4] = context };
 	uint32_t control = STORED(gpu, ih->control), *position = &STORED(gpu, ih->write_pointer);

@@ -25,7 +25,7 @@ static void time_borrow(struct gpu *gpu)
 {
 	uint64_t length = gpu->device.accesses - gpu->borrowed_at + 1;
 
-	if (REG(gpu, INDEX) == BROADCAST)
+	if (is_broadcast(REG(gpu, INDEX)))
 		gpu->borrowed_at = gpu->device.accesses;
 	else if (length > gpu->longest_borrow)
 		gpu->longest_borrow = length;
@@ -43,10 +43,10 @@ void index_write(struct gpu *gpu, enum agent agent, uint32_t value)
 		violation(gpu, "index written while amdgpu is using it");
 	if (agent == CPU)
 		time_borrow(gpu);
-	gpu->cpu_has_index = agent == CPU && value != BROADCAST;
+	gpu->cpu_has_index = agent == CPU && !is_broadcast(value);
 	gpu->index_writes += agent == CPU;
 	gpu->index_is_firmwares = false;
-	REG(gpu, INDEX) = value;
+	REG(gpu, INDEX) = value & ~RESERVED_BITS;
 }
 
 void index_write_for_driver(struct gpu *gpu, uint32_t value)
@@ -54,7 +54,7 @@ void index_write_for_driver(struct gpu *gpu, uint32_t value)
 	if (gpu->cpu_has_index)
 		violation(gpu, "amdgpu found the index borrowed");
 	gpu->driver_index_writes++;
-	gpu->driver_has_index = value != BROADCAST;
+	gpu->driver_has_index = !is_broadcast(value);
 	index_write(gpu, TRUSTED, value);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A register-level model of the performance counters of AMD GPUs from gfx8 to gfx11. */
+/* A register-level model of the performance counters of AMD GPUs from gfx8 to gfx12. */
 #ifndef MODEL_H
 #define MODEL_H
 
@@ -113,6 +113,11 @@ struct gpu {
 static inline bool is_gfx(const struct gpu *gpu, unsigned int generations)
 {
 	return gpu->chip->generation & generations;
+}
+
+static inline bool is_broadcast(uint32_t index)
+{
+	return (index & BROADCAST) == BROADCAST;
 }
 
 static inline bool is_counter_space(uint32_t offset)

@@ -78,10 +78,10 @@ static const char *set_uconfig_reg(const struct packet *packet)
 		uint32_t offset = UCONFIG_START + packet->body[0] + i - 1;
 
 		/* The filter would drop a value that was last sent to another instance. */
-		if (packet->graphics && is_gfx(gpu, GFX10_3) && slots_have_select(gpu, offset) &&
+		if (packet->graphics && is_gfx(gpu, GFX10) && slots_have_select(gpu, offset) &&
 		    !(packet->header & RESET_FILTER_CAM))
 			return "writes a select without resetting the filter";
-		if (offset == GRBM_GFX_INDEX && packet->body[i] != BROADCAST &&
+		if (offset == GRBM_GFX_INDEX && !is_broadcast(packet->body[i]) &&
 		    gpu->chip->features & WATCHES_INDEX && !packet->pipe->index_announced)
 			return "narrows the index without telling the firmware";
 		registers_write(gpu, PACKET, offset, packet->body[i]);
@@ -131,7 +131,7 @@ static const char *perf_counter_window(const struct packet *packet)
 		return "is unknown to this firmware";
 	if (packet->body[0] != (packet->pipe->index_announced ? 0 : INDEXING_BEGINS))
 		return "neither begins nor ends the use of the index";
-	if (REG(packet->gpu, INDEX) != BROADCAST)
+	if (!is_broadcast(REG(packet->gpu, INDEX)))
 		return "comes while the index is not at broadcast";
 	packet->pipe->index_announced = packet->body[0];
 	return NULL;
@@ -288,7 +288,7 @@ static const struct opcode {
 	{ "DRAW_INDEX_AUTO", 0x2d, ALL, 2, 2, draw_index_auto },
 	{ "WRITE_DATA", 0x37, ALL, 4, SIZE_MAX, write_data },
 	{ "WAIT_REG_MEM", 0x3c, ALL, 6, 6, wait_reg_mem },
-	{ "PERF_COUNTER_WINDOW", 0x3d, GFX11, 1, 1, perf_counter_window },
+	{ "PERF_COUNTER_WINDOW", 0x3d, FROM_GFX11, 1, 1, perf_counter_window },
 	{ "COPY_DATA", 0x40, ALL, 5, 5, copy_data },
 	{ "EVENT_WRITE", 0x46, ALL, 1, 3, event_write },
 	{ "EVENT_WRITE_EOP", 0x47, GFX8, 5, 5, event_write_eop },

@@ -15,7 +15,7 @@
 /* SQ's masks of SIMDs, and of the banks and clients of its caches. */
 uint32_t perfmon_mandatory_bits(const struct gpu *gpu, const struct block *block)
 {
-	if (!(block->flags & IS_SQ) || is_gfx(gpu, GFX11))
+	if (!(block->flags & IS_SQ) || is_gfx(gpu, FROM_GFX11))
 		return 0;
 	return is_gfx(gpu, GCN) ? 0x0f0ff000 : 0xf000;
 }
@@ -153,7 +153,7 @@ static void check_control(struct gpu *gpu, uint32_t value)
 {
 	if ((value & ~PERFMON_SAMPLE_ENABLE) > STOPPED)
 		violation(gpu, "CP_PERFMON_CNTL %#x asks for more than plain counting", value);
-	else if ((value & PERFMON_STATE) == STOPPED && is_gfx(gpu, GFX10_3) && has_sq_selected(gpu))
+	else if ((value & PERFMON_STATE) == STOPPED && is_gfx(gpu, GFX10) && has_sq_selected(gpu))
 		violation(gpu, "stopped with an SQ counter selected, which hangs gfx10.3");
 }
 

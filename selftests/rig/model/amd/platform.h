@@ -22,6 +22,7 @@ struct core_layout {
 struct hub {
 	uint32_t context1_cntl;		/* VM_CONTEXT1_CNTL */
 	uint32_t fb_location;		/* MC_VM_FB_LOCATION_BASE */
+	uint32_t invalidations;		/* VM_INVALIDATE_ENG0_SEM, if they are grouped by engine */
 };
 
 /* The messages to the SMU, the power controller, that the model acts on. */
@@ -36,6 +37,7 @@ enum smu_message {
 struct smu_firmware {
 	uint32_t version, interface_version;
 	uint32_t features;		/* the lower 32, while they are enabled */
+	bool runs_from_boot;		/* needs no message to enable its features */
 	bool has_baco;			/* can cut the chip's power, for runtime suspend */
 	bool has_power_table;		/* otherwise only the video BIOS has one */
 	uint8_t numbers[SMU_MESSAGES];	/* 0 for a message that it lacks */
@@ -44,7 +46,7 @@ struct smu_firmware {
 /* The blocks that the discovery table lists. */
 enum ip_block {
 	IP_GC, IP_SDMA, IP_MMHUB, IP_ATHUB, IP_OSSSYS, IP_HDP, IP_NBIF, IP_MP0, IP_MP1, IP_VCN,
-	IP_THM, IP_SMUIO,
+	IP_THM, IP_SMUIO, IP_DF,
 	IP_BLOCKS
 };
 
@@ -56,9 +58,10 @@ struct platform {
 	uint32_t reference_khz;
 	const struct smu_firmware *smu;		/* NULL if amdgpu must do without */
 	uint8_t versions[IP_BLOCKS][3];		/* all 0 if there is no discovery table */
+	uint32_t segments[IP_BLOCKS][2];	/* a block's first two, if they are unusual */
 };
 
 extern const struct platform volcanic_islands, vega10, vega20, raven, arcturus, aldebaran;
-extern const struct platform sienna_cichlid, navi31;
+extern const struct platform navi10, sienna_cichlid, vangogh, navi31, strix, navi48;
 
 #endif

@@ -6,6 +6,7 @@
 
 /* From an engine's first register */
 #define GFX8_STATUS		0x0d
+#define GFX12_STATUS		0x24
 #define STATUS			0x25
 #define   IDLE			BIT(0)
 #define   GFX11_FIRMWARE_READY	(BIT(26) | BIT(27))
@@ -13,6 +14,7 @@
 
 /* From RING, and at the start of a queue's descriptor in memory, the MQD */
 enum { RB_CNTL, RB_BASE, MQD_REPORT_HIGH = 7, REPORT_HIGH, GFX8_DOORBELL = 0x12, DOORBELL = 0x2b };
+enum { GFX12_REPORT = 7, GFX12_DOORBELL = 0x11 };
 #define RB_ENABLE		BIT(0)
 
 #define SOURCE_TRAP		224
@@ -39,15 +41,20 @@ static int engine_at(const struct gpu *gpu, uint32_t offset, uint32_t distance)
 
 bool sdma_read(struct gpu *gpu, uint32_t offset, uint32_t *value)
 {
-	*value = IDLE | (is_gfx(gpu, GFX11) ? GFX11_FIRMWARE_READY : 0);
-	return engine_at(gpu, offset, is_gfx(gpu, GFX8) ? GFX8_STATUS : STATUS) >= 0;
+	uint32_t status = is_gfx(gpu, GFX8) ? GFX8_STATUS :
+			  is_gfx(gpu, GFX12) ? GFX12_STATUS : STATUS;
+
+	*value = IDLE | (is_gfx(gpu, FROM_GFX11) ? GFX11_FIRMWARE_READY : 0);
+	return engine_at(gpu, offset, status) >= 0;
 }
 
-static struct queue queue_of_registers(const uint32_t *ring, size_t report_high)
+static struct queue queue_of_registers(const struct gpu *gpu, const uint32_t *ring,
+				       size_t report_high)
 {
 	return (struct queue){
 		SDMA_QUEUE, .base = pair(ring + RB_BASE) << 8,
-		.report = (uint64_t)ring[report_high] << 32 | ring[report_high + 1],
+		.report = is_gfx(gpu, GFX12) ? pair(ring + GFX12_REPORT) :
+			  (uint64_t)ring[report_high] << 32 | ring[report_high + 1],
 		.dwords = BIT(ring[RB_CNTL] >> 1 & 0x1f),
 	};
 }
@@ -58,7 +65,7 @@ struct queue sdma_queue_of_mqd(struct gpu *gpu, uint64_t mqd)
 	uint32_t ring[MQD_REPORT_HIGH + 2];
 
 	gmc_load(gpu, 0, mqd, ring, sizeof(ring));
-	return queue_of_registers(ring, MQD_REPORT_HIGH);
+	return queue_of_registers(gpu, ring, MQD_REPORT_HIGH);
 }
 
 void sdma_written(struct gpu *gpu, uint32_t offset, uint32_t value)
@@ -70,10 +77,10 @@ void sdma_written(struct gpu *gpu, uint32_t offset, uint32_t value)
 	if (engine < 0 || !(value & RB_ENABLE))
 		return;
 	ring = &STORED(gpu, offset);
-	queue = queue_of_registers(ring, REPORT_HIGH);
+	queue = queue_of_registers(gpu, ring, REPORT_HIGH);
 	queue.id = engine;
 	queue.doorbell = is_gfx(gpu, GFX8) ? ring[GFX8_DOORBELL] & 0x1fffff :
-					     ring[DOORBELL] >> 2 & 0x3ffffff;
+			 ring[is_gfx(gpu, GFX12) ? GFX12_DOORBELL : DOORBELL] >> 2 & 0x3ffffff;
 	queues_add(gpu, &queue);
 }
 
@@ -104,6 +111,14 @@ static size_t poll_payload(const struct packet *packet)
 	enum { VM_INVALIDATION = 4 };
 
 	return (packet->header >> 8 & 0xff) == VM_INVALIDATION ? 0 : 2;
+}
+
+/* One more dword, on how the data is compressed. */
+static size_t copy_payload(const struct packet *packet)
+{
+	enum { HAS_COMPRESSION = BIT(19) };
+
+	return is_gfx(packet->gpu, GFX12) && packet->header & HAS_COMPRESSION;
 }
 
 static void write_linear(const struct packet *packet)
@@ -148,7 +163,7 @@ static void trap(const struct packet *packet)
 	};
 	uint32_t engine = packet->queue->id, context = packet->body[0];
 
-	if (is_gfx(packet->gpu, GFX11))
+	if (is_gfx(packet->gpu, FROM_GFX11))
 		ih_raise(packet->gpu, GFX11_CLIENT, GFX11_SOURCE_TRAP, engine << 4, context);
 	else
 		ih_raise(packet->gpu, clients[engine], SOURCE_TRAP,
@@ -175,7 +190,9 @@ static void write_page_entries(const struct packet *packet)
 
 static void write_register(const struct packet *packet)
 {
-	soc_write(packet->gpu, packet->body[0] & 0x3ffff, packet->body[1]);
+	uint32_t offset = is_gfx(packet->gpu, GFX12) ? packet->body[0] / 4 : packet->body[0];
+
+	soc_write(packet->gpu, offset & 0x3ffff, packet->body[1]);
 }
 
 static const struct opcode {
@@ -184,7 +201,7 @@ static const struct opcode {
 	size_t (*payload)(const struct packet *packet);
 } opcodes[256] = {
 	[0] = { 1, NULL, nop_payload },
-	[1] = { 7, copy_linear },
+	[1] = { 7, copy_linear, copy_payload },
 	[2] = { 4, write_linear, write_payload },
 	[4] = { 6, indirect_buffer },
 	[5] = { 4, fence },

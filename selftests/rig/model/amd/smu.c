@@ -45,7 +45,7 @@ static uint32_t answer(struct gpu *gpu, enum smu_message message, uint32_t argum
 	case SMU_GET_INTERFACE:
 		return smu->interface_version;
 	case SMU_GET_FEATURES:
-		return gpu->soc->smu_features_run ? smu->features : 0;
+		return gpu->soc->smu_features_run || smu->runs_from_boot ? smu->features : 0;
 	case SMU_GET_MIN_MHZ:
 		return MIN_MHZ;
 	case SMU_GET_MAX_MHZ:

@@ -13,6 +13,8 @@
 #define MM_DATA			0x1
 #define PCIE_INDEX2		0xe	/* a register's address in bytes, for PCIE_DATA2 */
 #define PCIE_DATA2		0xf
+#define RSMU_INDEX		0x14	/* the pair that amdgpu uses instead on gfx12 */
+#define RSMU_DATA		0x15
 #define RLC_CGTT_MGCG_OVERRIDE	0xec48
 #define   PERFMON_CLOCK_STATE	BIT(10)	/* from gfx11 */
 
@@ -26,20 +28,22 @@ static const struct {
 	{ 0x0de3, GFX9 | RDNA, VRAM_SIZE >> 20 },	/* RCC_CONFIG_MEMSIZE */
 	{ 0x0a80, GFX8, BIT(7) },			/* MC_SEQ_MISC0: memory is trained */
 	{ 0xec40, GFX8, BIT(1) | BIT(2) },		/* RLC_GPM_STAT: clock and power are on */
-	{ 0x0d20, GFX9 | GFX10_3, BIT(7) },		/* RCC_BIF_STRAP0: the board allows BACO */
+	{ 0x0d20, GFX9 | GFX10, BIT(7) },		/* RCC_BIF_STRAP0: the board allows BACO */
 	{ 0x16061, GFX9 | RDNA, BIT(31) },		/* MP0_SMN_C2PMSG_33: firmware has booted */
 	{ 0x1629a, GFX9 | RDNA, 1 },			/* MP1_SMN_C2PMSG_90: the SMU says yes */
 	{ 0x3b10024 / 4, GFX9 | RDNA, 1 },		/* MP1_FIRMWARE_FLAGS: the SMU runs */
-	{ 0xe0bc, GFX11, 0x1f },			/* GFX_IMU_GFX_RESET_CTRL: out of reset */
+	{ 0x3b10028 / 4, GFX11, 1 },			/* the same on Strix */
+	{ 0xe0bc, FROM_GFX11, 0x1f },			/* GFX_IMU_GFX_RESET_CTRL: out of reset */
 
 	/* An instruction cache is invalidated and primed; a data cache is invalidated. */
 	{ 0xf843, RDNA, BIT(1) | BIT(5) },		/* CP_PFP_IC_OP_CNTL */
 	{ 0xf847, RDNA, BIT(1) | BIT(5) },		/* CP_ME_IC_OP_CNTL */
 	{ 0xf84b, RDNA, BIT(1) | BIT(5) },		/* CP_CE_IC_OP_CNTL */
 	{ 0xf84f, RDNA, BIT(1) | BIT(5) },		/* CP_CPC_IC_OP_CNTL */
-	{ 0xc97a, GFX11, BIT(1) | BIT(5) },		/* CP_CPC_IC_OP_CNTL */
-	{ 0xca09, GFX11, BIT(1) },			/* CP_GFX_RS64_DC_OP_CNTL */
-	{ 0xc90c, GFX11, BIT(1) },			/* CP_MEC_DC_OP_CNTL */
+	{ 0xc97a, FROM_GFX11, BIT(1) | BIT(5) },		/* CP_CPC_IC_OP_CNTL */
+	{ 0xca09, FROM_GFX11, BIT(1) },			/* CP_GFX_RS64_DC_OP_CNTL */
+	{ 0xc90c, FROM_GFX11, BIT(1) },			/* CP_MEC_DC_OP_CNTL */
+	{ 0xf892, GFX12, BIT(5) },			/* SDMA0_IC_OP_CNTL */
 };
 
 static const struct {
@@ -84,6 +88,8 @@ static uint32_t *storage(struct gpu *gpu, uint32_t offset)
 
 static uint32_t follow_index(struct gpu *gpu, uint32_t offset)
 {
+	if (offset == RSMU_DATA && is_gfx(gpu, GFX12))
+		return STORED(gpu, RSMU_INDEX) / 4;
 	return offset == PCIE_DATA2 && !is_gfx(gpu, GFX8) ? STORED(gpu, PCIE_INDEX2) / 4 : offset;
 }
 
@@ -120,6 +126,6 @@ void soc_write(struct gpu *gpu, uint32_t offset, uint32_t value)
 	if (offset == GRBM_SOFT_RESET && value == RESET_EVERYTHING)
 		registers_reset(gpu);
 	/* amdgpu sets this bit as it enters a stable power state, and clears it as it leaves. */
-	if (offset == RLC_CGTT_MGCG_OVERRIDE && is_gfx(gpu, GFX11))
+	if (offset == RLC_CGTT_MGCG_OVERRIDE && is_gfx(gpu, FROM_GFX11))
 		gpu->stable_pstate = value & PERFMON_CLOCK_STATE;
 }

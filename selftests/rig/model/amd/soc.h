@@ -98,6 +98,7 @@ void queues_ring_doorbell(struct gpu *gpu, uint32_t doorbell, uint32_t write_poi
 /* cp.c */
 bool cp_read(struct gpu *gpu, uint32_t offset, uint32_t *value);
 void cp_written(struct gpu *gpu, uint32_t offset, uint32_t value);
+uint32_t cp_queue_id(unsigned int engine, unsigned int pipe, unsigned int queue);
 struct queue cp_queue_of_mqd(struct gpu *gpu, uint64_t mqd);
 void cp_execute(struct gpu *gpu, const struct queue *queue, const uint32_t *dwords, size_t count);
 

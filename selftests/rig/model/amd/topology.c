@@ -6,6 +6,9 @@
 #include "model.h"
 
 #define GL1_BANKS	4
+#define PACKERS		2
+#define WGPS_ABOVE_SPI	3		/* on gfx10.1; later chips have none below it */
+#define BELOW_SPI	BIT(5)
 #define EVEN_BITS	0x55555555
 
 uint32_t topology_dimensions(const struct gpu *gpu, enum scope scope)
@@ -33,18 +36,30 @@ static unsigned int count_instances(const struct gpu *gpu, enum scope scope)
 	const unsigned int counts[] = {
 		[PER_SLICE] = chip->slices, [PER_ARBITER] = chip->arbiters,
 		[PER_CU] = chip->cores * (is_gfx(gpu, RDNA) ? 2 : 1), [PER_WGP] = chip->cores,
-		[PER_BACKEND] = chip->backends, [PER_GL1_BANK] = GL1_BANKS,
+		[PER_BACKEND] = chip->backends, [PER_GL1_BANK] = GL1_BANKS, [PER_PACKER] = PACKERS,
 	};
 
 	return counts[scope] ?: 1;
+}
+
+static unsigned int wgp_field(const struct gpu *gpu, unsigned int wgp)
+{
+	if (is_gfx(gpu, GFX10_1) && wgp >= WGPS_ABOVE_SPI)
+		return BELOW_SPI | (wgp - WGPS_ABOVE_SPI) << 2;
+	return wgp << 2;
+}
+
+static unsigned int wgp_of_field(unsigned int field)
+{
+	return (field & BELOW_SPI ? WGPS_ABOVE_SPI : 0) + (field & ~BELOW_SPI) / 4;
 }
 
 /* On RDNA the index has the WGP from bit 2 up, and the CU within it in bit 0. */
 static unsigned int instance_field(const struct gpu *gpu, enum scope scope, unsigned int n)
 {
 	if (scope == PER_CU && is_gfx(gpu, RDNA))
-		return n / 2 << 2 | n % 2;
-	return scope == PER_WGP ? n << 2 : n;
+		return wgp_field(gpu, n / 2) | n % 2;
+	return scope == PER_WGP ? wgp_field(gpu, n) : n;
 }
 
 static void add_bank(struct gpu *gpu, struct bank *bank, const struct block *block)
@@ -99,7 +114,7 @@ void topology_init(struct gpu *gpu)
 		blow(gpu, CORE_FUSE, array, (uint32_t)chip->cores_off[n] << 16);
 		blow(gpu, BACKEND_FUSE, array, backends % BIT(chip->backends) << 16);
 	}
-	if (is_gfx(gpu, GFX11))
+	if (is_gfx(gpu, FROM_GFX11))
 		blow(gpu, BACKEND_FUSE, whole_chip, chip->backends_off << 4);
 	blow(gpu, SLICE_FUSE, whole_chip, chip->slices_off << 16 | chip->slices_off >> 16 << 8);
 	blow(gpu, ARRAY_FUSE, whole_chip, chip->arrays_off << 8);
@@ -131,7 +146,7 @@ uint32_t topology_cores(const struct gpu *gpu, struct place place)
 
 static uint32_t backends_off(const struct gpu *gpu, struct place place)
 {
-	if (is_gfx(gpu, GFX11))
+	if (is_gfx(gpu, FROM_GFX11))
 		return blown(gpu, BACKEND_FUSE, whole_chip) >> 4 >>
 		       array_number(gpu, place) * gpu->chip->backends;
 	return blown(gpu, BACKEND_FUSE, place) >> 16;
@@ -147,7 +162,7 @@ static uint32_t slices_off(const struct gpu *gpu)
 /* Asks the fuses each time, because a test may change them. */
 bool topology_has(const struct gpu *gpu, enum scope scope, struct place place)
 {
-	unsigned int core = is_gfx(gpu, RDNA) ? place.instance >> 2 : place.instance;
+	unsigned int core = is_gfx(gpu, RDNA) ? wgp_of_field(place.instance) : place.instance;
 
 	switch (scope) {
 	case PER_CHIP:

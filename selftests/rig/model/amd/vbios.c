@@ -7,6 +7,7 @@
 #define   GFX8_ROM_INDEX	0xc0600010
 #define   GFX8_ROM_DATA		0xc0600014
 #define RCC_DEV0_EPF0_STRAP0	0xd2f		/* the revision, which amdgpu reads as it binds */
+#define MP0_SMN_C2PMSG_33	0x16061		/* which it reads before the discovery table */
 
 #define GFX8_BIOS_SCRATCH_0	0x5c9
 #define BIOS_SCRATCH_0		0x4c
@@ -122,14 +123,14 @@ static void put_shape(struct gpu *gpu, uint8_t *rom)
 	put16(info + 58, 64);		/* KiB of local memory */
 }
 
-static void put_power_tables(const struct smu_firmware *smu, uint8_t *rom)
+static void put_power_tables(struct gpu *gpu, uint8_t *rom)
 {
 	enum { PLATFORM_CAP_BACO = 8, THERMAL_CONTROLLER = 0x1c };
 	uint8_t *info = add_table(rom, POWERPLAY_INFO, AT_POWERPLAY_INFO, 15, 0);
 
-	info[17] = smu->has_baco ? PLATFORM_CAP_BACO : 0;
+	info[17] = gpu->chip->platform->smu->has_baco ? PLATFORM_CAP_BACO : 0;
 	info[21] = THERMAL_CONTROLLER;
-	add_table(rom, DPM_INFO, AT_DPM_INFO, 4, 9);
+	add_table(rom, DPM_INFO, AT_DPM_INFO, 4, is_gfx(gpu, GFX10_1) ? 5 : 9);
 }
 
 void vbios_init(struct gpu *gpu)
@@ -142,7 +143,7 @@ void vbios_init(struct gpu *gpu)
 	if (is_gfx(gpu, GCN))
 		put_shape(gpu, rom);
 	if (gpu->chip->platform->smu)
-		put_power_tables(gpu->chip->platform->smu, rom);
+		put_power_tables(gpu, rom);
 }
 
 static bool is_rom_register(struct gpu *gpu, uint32_t offset, bool data)
@@ -157,10 +158,11 @@ static bool is_rom_register(struct gpu *gpu, uint32_t offset, bool data)
 
 bool vbios_read(struct gpu *gpu, uint32_t offset, uint32_t *value)
 {
+	uint32_t sign_of_binding = is_gfx(gpu, RDNA) ? MP0_SMN_C2PMSG_33 : RCC_DEV0_EPF0_STRAP0;
 	struct soc *soc = gpu->soc;
 
 	/* An APU's BIOS is a copy in VRAM, which an earlier binding has overwritten. */
-	if (offset == RCC_DEV0_EPF0_STRAP0 && gpu->chip->features & IS_APU)
+	if (offset == sign_of_binding && gpu->chip->features & IS_APU)
 		memcpy(soc->vram, soc->rom, ROM_SIZE);
 	if (!is_rom_register(gpu, offset, true))
 		return false;
