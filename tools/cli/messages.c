@@ -60,17 +60,32 @@ char *printable(const char *text)
 	return make_printable(must(strdup(text)));
 }
 
+char *vsentence(const char *format, va_list args)
+{
+	char *text;
+
+	return must(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *sentence(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = vsentence(format, args);
+	va_end(args);
+	return text;
+}
+
 void print_line(FILE *file, const char *format, ...)
 {
 	va_list args;
 	char *text;
-	int length;
 
 	va_start(args, format);
-	length = vasprintf(&text, format, args);
+	text = vsentence(format, args);
 	va_end(args);
-	if (length < 0)
-		must(NULL);
 	fprintf(file, "%s\n", make_printable(text));
 	free(text);
 }

@@ -22,6 +22,12 @@ char *printable(const char *text);
 /* Whether @text, which is UTF-8, has such a character outside ASCII. */
 bool has_unicode_controls(const char *text);
 
+/* As sprintf() and vsprintf(), into a new string to free(). */
+__attribute__((format(printf, 1, 2)))
+char *sentence(const char *format, ...);
+__attribute__((format(printf, 1, 0)))
+char *vsentence(const char *format, va_list args);
+
 /* As fprintf(), but makes the result printable, and then adds a newline. */
 __attribute__((format(printf, 2, 3)))
 void print_line(FILE *file, const char *format, ...);

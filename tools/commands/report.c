@@ -54,6 +54,10 @@ static int report_all_runs(struct replay *replay, const struct options *options)
 	side_read_recording(&side, replay, options);
 	print_averages(&side.shown, &side.runs, options->printer);
 	fflush(stdout);
+	for (size_t i = 0; i < side.shown.whole.count; i++)
+		if (side.shown.whole.averages[i].result.status == GPUTALLY_STATUS_NA)
+			warnx("%s is n/a: %s", side.shown.metrics[i].name,
+			      side.shown.whole.averages[i].result.reason);
 	for (size_t i = 0; i < side.problem_count; i++)
 		warnx("%s", side.problems[i]);
 	return side.is_damaged ? EXIT_FAILURE : EXIT_SUCCESS;

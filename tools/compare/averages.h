@@ -17,6 +17,7 @@ struct average {
 	 * intervals of all runs. There is no metric, as the calcs may be gone.
 	 */
 	struct gputally_result result;
+	bool lacks_dispatches;	/* rocprofiler counted it for only some of them */
 };
 
 struct averaged_group {

@@ -37,8 +37,6 @@ struct side {
 };
 
 /* side.c */
-__attribute__((format(printf, 1, 2)))
-char *sentence(const char *format, ...);
 /* Takes the @problem, which sentence() made. */
 void side_add_problem(struct side *side, char *problem);
 void side_add_gpu(struct side *side, const struct gputally_target *target);

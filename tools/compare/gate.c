@@ -58,6 +58,8 @@ static const char *doubt_of(const struct averages *averages, const char *group, 
 
 	if (!average || isnan(average->series.mean))
 		return "one side has no value";
+	if (average->lacks_dispatches)
+		return "only some dispatches have its counters";
 	if (find_group(averages, group)->completeness != GPUTALLY_COMPLETE)
 		return "samples or markers were lost";
 	if (average->series.runs != find_average(averages, NULL, metric)->series.runs)

@@ -14,8 +14,11 @@ static void add_kernel(struct side *side, const struct kernel_totals *kernel)
 		     &(struct gputally_result){ .value.as_int = (int64_t)kernel->calls });
 	for (size_t i = 0; i < kernel->metric_count; i++) {
 		const struct gputally_result *result = &kernel->metrics[i].result;
+		size_t metric = averages_metric_of(shown, result, 0);
 
-		averages_add(shown, group, averages_metric_of(shown, result, 0), result);
+		averages_add(shown, group, metric, result);
+		group->averages[metric].lacks_dispatches |=
+			kernel->metrics[i].coverage_percent < 100;
 	}
 	if (kernel->has_time)
 		averages_add_number(times, averages_group(times, kernel->name),

@@ -5,18 +5,6 @@
 
 #include "compare.h"
 
-char *sentence(const char *format, ...)
-{
-	va_list args;
-	char *text;
-	int length;
-
-	va_start(args, format);
-	length = vasprintf(&text, format, args);
-	va_end(args);
-	return must(length < 0 ? NULL : text);
-}
-
 static void add_problem(char ***problems, size_t *count, char *problem)
 {
 	*problems = make_room(*problems, *count, sizeof(**problems));

@@ -129,6 +129,7 @@ test_rotated_counters_have_a_coverage()
 	EOF
 	contains err "VALUInsts is n/a: no dispatch has all of its counters"
 	contains err "GPUBusy, Wavefronts: some dispatches lack counters"
+	refuses 125 "only some dispatches" gputally diff in.csv in.csv --fail-above Wavefronts=5%
 }
 
 test_a_row_for_each_die()

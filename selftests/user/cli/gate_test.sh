@@ -139,6 +139,10 @@ test_new_phases_are_held_against_the_sum_of_the_old()
 		gputally diff a b --by marker --fail-above Work=5%
 	contains out "shadows is new, and takes 1.000 ms"
 	exits 0 gputally diff a b --by marker --fail-above Work=67%
+	recording same set=Basic @draw ps:5
+	recording more set=Basic @draw ps:5 @bloom ps:6
+	exits 0 gputally diff same more --by marker
+	equal "GpuTime PsThreads" "$(awk '$NF == "new" { print $2 }' out | xargs)"
 	recording two @load 100 @draw 200 @x 10 @y 10
 	refuses 1 "it adds 6.67%" gputally diff a two --by marker --fail-above Work=5%
 	refuses 1 "Work of shadows is 200" gputally diff a b --by marker --fail-above Work=150abs

@@ -112,6 +112,12 @@ test_a_workload_sets_markers_without_privilege()
 	exits 0 gputally report rec --by marker -m VsThreads --format csv
 	equal "marker,metric,value one,VsThreads,10 two,VsThreads,6" "$(cut -d , -f 1-3 out | xargs)"
 	refuses 1 "no capture to attach to" env GPUTALLY_MARKER_SOCKET="$(cat stale)" gputally mark late
+
+	# The driver's stream holds a report back until the next, so the clock must run.
+	modelctl free-run 1
+	exits 0 gputally stat --source drm --by marker -m VsThreads --format csv -- \
+		su ci -c 'gputally mark own && modelctl run 65536 vs=9 && modelctl run 65536'
+	contains out own,VsThreads,
 }
 
 # write_frame FILE PERIODS MISSES: what the lighting costs. Its cycles vary by 1% from run to run.

@@ -29,13 +29,10 @@ bool find(struct findings *findings, enum verdict verdict, const char *check, co
 	};
 	va_list args;
 	char *text;
-	int length;
 
 	va_start(args, format);
-	length = vasprintf(&text, format, args);
+	text = vsentence(format, args);
 	va_end(args);
-	if (length < 0)
-		must(NULL);
 	print_finding(findings, words[verdict], findings->subject, check, text);
 	free(text);
 	findings->counts[verdict]++;

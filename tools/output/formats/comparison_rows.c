@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The rows of diff and of averaged runs. Programs get them all in order, and people the largest. */
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,8 +70,9 @@ static double size_of(const struct change *change)
 
 	if (movement.a == movement.b)
 		return 0;
+	/* A value on one side alone comes after every change that is known. */
 	if (isnan(movement.a) || isnan(movement.b))
-		return isnan(movement.a) && isnan(movement.b) ? -1 : INFINITY;
+		return isnan(movement.a) && isnan(movement.b) ? -1 : DBL_MIN;
 	return movement.a * movement.b > 0 ? fabs(log(movement.b / movement.a)) : INFINITY;
 }
 
@@ -142,14 +144,18 @@ struct table largest_changes(const struct comparison *comparison, struct folded_
 	*folded = (struct folded_rows){};
 	for (size_t i = 0; i < comparison->count; i++) {
 		const struct change *change = &comparison->changes[i];
-		double percent = fabs(percent_of(change->movement));
+		struct movement movement = change->movement;
 
-		if (comparison->shows_all || change->has_limit || is_notable(change->movement) ||
-		    isnan(change->movement.a) != isnan(change->movement.b))
+		/* What a marker or a kernel did not count is no news, even if the group is new. */
+		if (change->group && (!change->a.result || !change->b.result) &&
+		    fmax(movement.a, movement.b) == 0)
+			movement = (struct movement){};
+		if (comparison->shows_all || change->has_limit || is_notable(movement) ||
+		    isnan(movement.a) != isnan(movement.b))
 			order[count++] = change;
-		else if (isnan(percent))
+		else if (isnan(movement.a))
 			folded->without_value++;
-		else if (percent >= NOTABLE_PERCENT)
+		else if (fabs(percent_of(movement)) >= NOTABLE_PERCENT)
 			folded->within_noise++;
 		else
 			folded->small++;
