@@ -5,25 +5,46 @@
 #include "measure/markers.h"
 #include "select/select.h"
 
-static void mark_through_device(const struct options *options)
+/* Closes @device. Returns false, with an @error, if its capture cannot be joined. */
+static bool mark_through(struct gputally_device *device, const char *name,
+			 struct gputally_error *error)
 {
 	/* It is never started, so the least ring will do. */
 	struct gputally_stream_options stream_options = { sizeof(stream_options), .ring_size = 1 };
-	struct gputally_device *device = open_device(options);
 	struct gputally_stream *stream;
-	struct gputally_error error;
+	bool has_joined = !gputally_stream_attach(device, &stream_options, &stream, error);
 
-	if (gputally_stream_attach(device, &stream_options, &stream, &error) ||
-	    gputally_stream_set_marker(stream, options->operands[0], &error))
-		errx(1, "%s", error.message);
+	if (has_joined && gputally_stream_set_marker(stream, name, error))
+		errx(1, "%s", error->message);
 	gputally_stream_close(stream);
 	gputally_device_close(device);
+	return has_joined;
+}
+
+/*
+ * For a process within a measured command. With privilege it goes to the module itself, so that
+ * it need not wait for a measurement that is busy or stopped.
+ */
+static bool mark_own_measurement(const char *name)
+{
+	const char *address = getenv(MARKER_GPU_VARIABLE);
+	int index = address ? device_at(&module_source, address) : -1;
+	struct gputally_device *device;
+	struct gputally_error error;
+
+	return (index >= 0 && !gputally_device_open(index, &device, NULL) &&
+		mark_through(device, name, &error)) || request_marker(name);
 }
 
 static int run_mark(const struct options *options)
 {
-	if (options->device || !request_marker(options->operands[0]))
-		mark_through_device(options);
+	const char *name = options->operands[0];
+	struct gputally_error error;
+
+	if (!options->device && mark_own_measurement(name))
+		return EXIT_SUCCESS;
+	if (!mark_through(open_device(options), name, &error))
+		errx(1, "%s", error.message);
 	return EXIT_SUCCESS;
 }
 

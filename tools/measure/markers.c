@@ -33,13 +33,23 @@ static int open_socket(void)
 	return fd;
 }
 
-void marker_socket_open(struct marker_socket *markers)
+/* A @value of NULL removes what an outer measurement has set. */
+static void set_variable(const char *name, const char *value)
 {
+	if (value ? setenv(name, value, true) : unsetenv(name))
+		must(NULL);
+}
+
+void marker_socket_open(struct marker_socket *markers, const struct gputally_target *target)
+{
+	bool has_module = !strcmp(gputally_target_get(target, "source") ?: "", "module");
 	char text[MARKER_KEY_LENGTH + sizeof(struct sockaddr_un)];
 	uint8_t secret[MARKER_KEY_LENGTH / 2];
 	struct sockaddr_un address = {};
 	socklen_t size = sizeof(address);
 
+	set_variable(MARKER_GPU_VARIABLE,
+		     has_module ? gputally_target_get(target, "pci_address") : NULL);
 	markers->fd = open_socket();
 	if (markers->fd < 0 || getsockname(markers->fd, (struct sockaddr *)&address, &size) ||
 	    getrandom(secret, sizeof(secret), 0) != sizeof(secret)) {
@@ -49,8 +59,7 @@ void marker_socket_open(struct marker_socket *markers)
 	for (size_t i = 0; i < sizeof(secret); i++)
 		sprintf(markers->key + 2 * i, "%02x", secret[i]);
 	snprintf(text, sizeof(text), "%s%s", markers->key, address.sun_path + 1);
-	if (setenv(MARKER_VARIABLE, text, true))
-		must(NULL);
+	set_variable(MARKER_VARIABLE, text);
 }
 
 /* Takes the same time wherever the keys differ. */

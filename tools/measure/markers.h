@@ -9,6 +9,8 @@
 #include "cli/cli.h"
 
 #define MARKER_VARIABLE		"GPUTALLY_MARKER_SOCKET"
+/* With the module: the PCI address of the measured GPU. */
+#define MARKER_GPU_VARIABLE	"GPUTALLY_MARKER_GPU"
 #define MARKER_KEY_LENGTH	32
 
 struct marker_socket {
@@ -17,8 +19,8 @@ struct marker_socket {
 	char key[MARKER_KEY_LENGTH + 1];
 };
 
-/* Also sets the environment. Without sockets in the kernel, it does nothing. */
-void marker_socket_open(struct marker_socket *markers);
+/* Also sets the environment. Without sockets in the kernel, the socket stays closed. */
+void marker_socket_open(struct marker_socket *markers, const struct gputally_target *target);
 /* Answers one waiting request. */
 void marker_socket_serve(const struct marker_socket *markers, struct gputally_stream *stream);
 void marker_socket_close(struct marker_socket *markers);

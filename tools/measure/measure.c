@@ -35,7 +35,7 @@ static bool start_counters_and_command(struct measurement *measurement)
 	gputally_stream_sync(measurement->stream, NULL);
 
 	if (measurement->options->operands[0]) {
-		marker_socket_open(&measurement->markers);
+		marker_socket_open(&measurement->markers, measurement->target);
 		return child_spawn(&measurement->child);
 	}
 	if (!measurement->options->duration_ns && isatty(STDERR_FILENO))

@@ -113,6 +113,11 @@ test_a_workload_sets_markers_without_privilege()
 	equal "marker,metric,value one,VsThreads,10 two,VsThreads,6" "$(cut -d , -f 1-3 out | xargs)"
 	refuses 1 "no capture to attach to" env GPUTALLY_MARKER_SOCKET="$(cat stale)" gputally mark late
 
+	# With privilege too, a marker goes to the GPU that is measured.
+	exits 0 gputally stat -d 1 --by marker -m VsThreads --format csv -- \
+		sh -ec 'modelctl @1 align 16384; gputally mark second; modelctl @1 run 16384 vs=3'
+	contains out second,VsThreads,3,
+
 	# The driver's stream holds a report back until the next, so the clock must run.
 	modelctl free-run 1
 	exits 0 gputally stat --source drm --by marker -m VsThreads --format csv -- \
