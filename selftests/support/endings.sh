@@ -21,7 +21,7 @@ reset_through_the_driver()
 	if [ $driver = xe ]; then
 		cat "$debugfs/gt0/force_reset_sync"
 	else
-		echo -1 >"$debugfs/gt0/reset"
+		echo 0xffffffff >"$debugfs/gt0/reset"	# every engine
 	fi
 }
 

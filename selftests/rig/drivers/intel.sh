@@ -51,7 +51,8 @@ if ((${#for_i915[@]})); then
 		lacks "i915 that drives both DG2 and Meteor Lake" 6.7
 	fi
 	# DG1 is modelled only as far as the module needs, without its memory.
-	echo "i915 enable_guc=$([[ $choice == i915-guc ]] && echo 1 || echo -1)" \
+	# At a reset, error capture would copy every buffer through the aperture, which takes minutes.
+	echo "i915 enable_guc=$([[ $choice == i915-guc ]] && echo 1 || echo -1)" error_capture=0 \
 		"force_probe=!4905,!4906,!4907,!4908,!4909 $paths"
 fi
 if ((${#for_xe[@]} == 0)); then

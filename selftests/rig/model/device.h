@@ -44,6 +44,7 @@ struct words {
 
 struct vendor {
 	uint16_t id;
+	unsigned int register_bar;
 	size_t gpu_size;
 	void (*init)(struct device *device, uint16_t device_id);
 	/* A read if @value is NULL. */

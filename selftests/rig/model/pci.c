@@ -95,7 +95,8 @@ uint64_t pci_bar_access(struct device *device, uint64_t address, unsigned int si
 
 		if (offset >= device->bar_size[bar])
 			continue;
-		if (pci_power_state(device))
+		/* i915 writes to DG2's memory in D3. Only registers are gputally's concern. */
+		if (pci_power_state(device) && bar == device->vendor->register_bar)
 			device_violation(device, "access to %#lx in D%u", offset,
 					 pci_power_state(device));
 		else if (!device->dead)

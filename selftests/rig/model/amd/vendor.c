@@ -80,4 +80,6 @@ static uint64_t access_bar(struct device *device, unsigned int bar, uint32_t off
 	return access_as_profiler(gpu, offset, size, value);
 }
 
-const struct vendor amd = { 0x1002, sizeof(struct gpu), init, access_bar, amd_command };
+const struct vendor amd = {
+	0x1002, REGISTER_BAR, sizeof(struct gpu), init, access_bar, amd_command,
+};

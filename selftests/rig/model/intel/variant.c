@@ -170,7 +170,8 @@ static const struct variant variants[] = {
 		.at_power_on = {
 			TILE_FREQUENCIES(2400), CRYSTAL_38_4_HALVED, IP_VERSION(12, 71),
 			{ 0x913c, 0xff }, { 0x9144, 0xff }, { 0x9134, 0xff },
-			MEDIA_VERSION(13, 0), MEDIA_CRYSTAL_38_4_HALVED,
+			/* On an A stepping, i915 never lets the media GT sleep. */
+			MEDIA_VERSION_B0(13, 0), MEDIA_CRYSTAL_38_4_HALVED,
 		},
 		.also_at_power_on = { from_gen12, with_media_gt, with_stolen_ram },
 	}, {	/* Lunar Lake: 8 cores of 8, and 2 L3 nodes of 4 banks */

@@ -65,4 +65,4 @@ static uint64_t access_bar(struct device *device, unsigned int bar, uint32_t off
 	return 0;
 }
 
-const struct vendor intel = { 0x8086, sizeof(struct gpu), init, access_bar, intel_command };
+const struct vendor intel = { 0x8086, 0, sizeof(struct gpu), init, access_bar, intel_command };
