@@ -9,6 +9,7 @@ libdir = $(DESTDIR)$(LIBDIR)
 includedir = $(DESTDIR)$(PREFIX)/include
 datadir = $(DESTDIR)$(PREFIX)/share
 docdir = $(datadir)/doc/gputally
+unitdir = $(DESTDIR)$(PREFIX)/lib/systemd/system
 # DKMS looks nowhere else, whatever the prefix.
 dkmsdir = $(DESTDIR)/usr/src/gputally-$(VERSION)
 
@@ -34,6 +35,9 @@ install: user $(MAN_PAGE)
 	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' lib/gputally.pc.in | \
 		$(INSTALL_DATA) /dev/stdin "$(libdir)/pkgconfig/gputally.pc"
 	$(INSTALL_DATA) packaging/completion.sh "$(datadir)/bash-completion/completions/gputally"
+	sed 's|@PREFIX@|$(PREFIX)|' packaging/gputally-monitor.service.in | \
+		$(INSTALL_DATA) /dev/stdin "$(unitdir)/gputally-monitor.service"
+	$(INSTALL_DATA) -t "$(datadir)/gputally" packaging/grafana-dashboard.json
 	for page in $(MANUAL:Documentation/%=%); do \
 		$(INSTALL_DATA) Documentation/$$page "$(docdir)/$$page" || exit; \
 	done
@@ -48,8 +52,8 @@ uninstall:
 	$(RM) "$(bindir)/gputally" "$(includedir)/gputally.h" "$(includedir)/linux/gputally.h" \
 		$(foreach suffix,a so so.$(SOVERSION),"$(libdir)/libgputally.$(suffix)") \
 		"$(libdir)/pkgconfig/gputally.pc" "$(datadir)/man/man1/gputally.1" \
-		"$(datadir)/bash-completion/completions/gputally"
-	$(RM) -r "$(docdir)"
+		"$(datadir)/bash-completion/completions/gputally" "$(unitdir)/gputally-monitor.service"
+	$(RM) -r "$(docdir)" "$(datadir)/gputally"
 	$(refresh_loader)
 
 install-dkms:

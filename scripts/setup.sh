@@ -20,7 +20,7 @@ needs=(
 	# build
 	gcc:cc make:make pkgconf:pkg-config 'libc6-dev:<stdio.h>' 'libdrm-dev:<xf86drm.h>'
 	'libexpat1-dev:<expat.h>' 'libjansson-dev:<jansson.h>' 'libcsv-dev:<csv.h>'
-	'libyaml-dev:<yaml.h>' 'libncurses-dev:<curses.h>' 'zlib1g-dev:<zlib.h>'
+	'libyaml-dev:<yaml.h>' 'libncurses-dev:<curses.h>' 'libmicrohttpd-dev:<microhttpd.h>' 'zlib1g-dev:<zlib.h>'
 	'libsqlite3-dev:<sqlite3.h>' 'libyajl-dev:<yajl/yajl_parse.h>'
 	# the module for Debian 12's kernels
 	gcc-12: libelf-dev:
@@ -75,7 +75,7 @@ fill_cache()
 	flock 9
 	provide_source linux-source bookworm linux-source-6.12 "${tool_sources[@]}"
 	provide_source linux-source-newest trixie-backports linux-source "${driver_headers[@]}"
-	[[ -d $cache/promtool ]] || fill promtool unpack_promtool
+	[[ -e $cache/promtool/prometheus ]] || fill promtool unpack_promtool
 	for series; do
 		case $series in
 		6.1) provide_kernel "$series" bookworm linux-headers-amd64 ;;

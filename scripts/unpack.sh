@@ -157,6 +157,6 @@ unpack_promtool()
 {
 	use_suite bookworm
 	apt-get -qq download prometheus
-	dpkg-deb --fsys-tarfile ./*.deb | tar -x --strip-components=3 ./usr/bin/promtool
+	dpkg-deb --fsys-tarfile ./*.deb | tar -x --strip-components=3 ./usr/bin/{promtool,prometheus}
 	rm ./*.deb
 }

@@ -109,6 +109,12 @@ build/selftests/module/survival/client32: selftests/module/survival/client32.c u
 		-idirafter /usr/include/$(shell $(CC) -print-multiarch) -e run -o $@ $<
 test-programs: build/selftests/module/survival/client32
 
+# A guest is given only files that have a fixed path.
+build/selftests/user/monitor/prometheus:
+	@mkdir -p $(@D)
+	ln -sf $(abspath $(CACHE))/promtool/prometheus $@
+test-programs: build/selftests/user/monitor/prometheus
+
 BENCH_PROGRAMS := build/selftests/bench/host build/selftests/bench/pace
 BENCH_OBJECTS := $(call objects,selftests/bench/*.c)
 $(BENCH_OBJECTS): ALL_CPPFLAGS += -Iselftests

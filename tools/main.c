@@ -10,7 +10,7 @@
 static const struct command *const commands[] = {
 	&list_command, &top_command, &stat_command, &record_command, &mark_command, &report_command,
 	&diff_command, &explain_command, &plan_command, &import_command, &export_command,
-	&doctor_command, &selfcheck_command,
+	&monitor_command, &doctor_command, &selfcheck_command,
 };
 
 static void print_help(FILE *out)

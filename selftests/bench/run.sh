@@ -20,13 +20,16 @@ files=$(mktemp -d build/bench.XXXXXX)
 trap 'rm -rf "$files"' EXIT
 
 sed -n '/^model name/ { s/.*: /CPU: /p; q }' /proc/cpuinfo
-(($#)) || set -- library command intel amd
+(($#)) || set -- library command intel amd monitor
 for part; do
 	case $part in
 	library) build/selftests/bench/host library ;;
 	command) build/selftests/bench/host command "$files" ;;
 	intel) in_guest intel.sh -c -t 900 -a build/selftests/bench/pace -a /usr/bin/i915-perf-recorder ;;
 	amd) in_guest amd.sh -g 1002:687f,1002:740f ;;
-	*) echo "there is no part \"$part\": the parts are library, command, intel and amd" >&2; exit 2 ;;
+	monitor) in_guest monitor.sh -c -t 1800 -g 9a49,7d55,1002:687f,1002:73bf \
+		-a /usr/lib/x86_64-linux-gnu/libmicrohttpd.so.12 ;;
+	*) echo "there is no part \"$part\": the parts are library, command, intel, amd and monitor" >&2
+		exit 2 ;;
 	esac
 done

@@ -51,7 +51,7 @@ add_files()
 		[[ $file == /* ]] || cp -RL --parents "$file" "$root/gputally"
 	done
 	chmod -R u+w "$root"
-	find "${files[@]}" -type f -executable -exec ldd {} + 2>/dev/null |
+	find "${files[@]}" -xtype f \( -executable -o -name '*.so.*' \) -exec ldd {} + 2>/dev/null |
 		awk '/\(0x/ && $(NF - 1) ~ /^\// { print $(NF - 1) }' | sort -u |
 		xargs cp -L --parents -t "$root" || true
 }

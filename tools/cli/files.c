@@ -176,44 +176,66 @@ static void free_replacement(struct replacement *replacement)
 	free(replacement->target);
 }
 
-/* Returns false after a message. */
+/* Returns false and sets errno on failure. */
 static bool begin_replacement(struct replacement *replacement, const char *path)
 {
 	struct stat old;
-	bool exists = !is_standard(path) && !stat(path, &old);
+	bool exists = !is_standard(path) && !stat(path, &old), is_open;
+	char *temporary = NULL, *target = NULL;
+	struct output_file output;
 
-	record_file(&outputs, path);
-	*replacement = (struct replacement){};
 	if (exists ? S_ISREG(old.st_mode) : !is_standard(path)) {
 		/* Follow a symbolic link, so that the link stays and its target is replaced. */
-		replacement->target = realpath(path, NULL) ?: must(strdup(path));
-		if (asprintf(&replacement->temporary, "%s.%d.partial", replacement->target,
-			     getpid()) < 0)
+		target = realpath(path, NULL) ?: must(strdup(path));
+		if (asprintf(&temporary, "%s.%d.partial", target, getpid()) < 0)
 			must(NULL);
-		unlink(replacement->temporary);
+		unlink(temporary);
 	}
-	if (!open_output(&replacement->output, replacement->temporary ?: path)) {
-		warn("%s", path);
+	is_open = open_output(&output, temporary ?: path);
+	*replacement = (struct replacement){ output, temporary, target };
+	if (!is_open)
 		free_replacement(replacement);
-		return false;
-	}
-	if (exists && replacement->temporary)
-		fchmod(fileno(replacement->output.file), old.st_mode & ACCESSPERMS);
-	return true;
+	else if (exists && temporary)
+		fchmod(fileno(output.file), old.st_mode & ACCESSPERMS);
+	return is_open;
 }
 
-void check_whole_file(const char *path)
+/* Puts the new file in place if it was @written, and otherwise removes it. Keeps errno. */
+static bool end_replacement(struct replacement *replacement, bool written)
+{
+	int error;
+
+	if (written && replacement->temporary)
+		written = !rename(replacement->temporary, replacement->target);
+	error = errno;
+	if (!written && replacement->temporary)
+		unlink(replacement->temporary);
+	free_replacement(replacement);
+	errno = error;
+	return written;
+}
+
+/* Returns false and sets errno if @path cannot be replaced. */
+static bool try_replacement(const char *path)
 {
 	struct replacement replacement;
 	struct stat file;
 
 	/* Opening and closing a named pipe would tell its reader that the data has ended. */
 	if (!stat(path, &file) && S_ISFIFO(file.st_mode) && !access(path, W_OK))
-		return;
+		return true;
+	record_file(&outputs, path);
 	if (!begin_replacement(&replacement, path))
-		exit(EXIT_FAILURE);
+		return false;
 	output_abandon(&replacement.output);
 	free_replacement(&replacement);
+	return true;
+}
+
+void check_whole_file(const char *path)
+{
+	if (!try_replacement(path))
+		err(1, "%s", path);
 }
 
 bool write_whole_file(const char *path, file_writer write, void *context)
@@ -221,17 +243,39 @@ bool write_whole_file(const char *path, file_writer write, void *context)
 	struct replacement replacement;
 	bool written;
 
-	if (!begin_replacement(&replacement, path))
+	record_file(&outputs, path);
+	if (!begin_replacement(&replacement, path)) {
+		warn("%s", path);
 		return false;
+	}
 	written = write(replacement.output.file, context);
 	replacement.output.path = path;	/* for messages */
 	written &= output_close(&replacement.output);
-	if (written && replacement.temporary && rename(replacement.temporary, replacement.target)) {
+	if (end_replacement(&replacement, written))
+		return true;
+	if (written)
 		warn("%s", path);
-		written = false;
-	}
-	if (!written && replacement.temporary)
-		unlink(replacement.temporary);
-	free_replacement(&replacement);
-	return written;
+	return false;
+}
+
+void check_rewritable_file(const char *path)
+{
+	struct stat file;
+
+	if (!is_standard(path) && !stat(path, &file) && S_ISFIFO(file.st_mode))
+		errx(EXIT_USAGE, "%s is a named pipe, where a write could wait for ever", path);
+	if (!try_replacement(path) && errno != ENOSPC && errno != EDQUOT)
+		err(1, "%s", path);
+}
+
+int rewrite_whole_file(const char *path, const char *text)
+{
+	struct replacement replacement;
+	bool written;
+
+	if (!begin_replacement(&replacement, path))
+		return -errno;
+	written = fputs(text, replacement.output.file) != EOF;
+	written &= !fclose(replacement.output.file);
+	return end_replacement(&replacement, written) ? 0 : -errno;
 }

@@ -46,4 +46,11 @@ bool write_whole_file(const char *path, file_writer write, void *context);
 /* Exits now if write_whole_file() could not write @path later. Leaves the file as it is. */
 void check_whole_file(const char *path);
 
+/*
+ * The same two, for a file that is replaced again and again. The check lets a full disk pass,
+ * as that may be mended. The write prints nothing, and returns 0 or a negative errno.
+ */
+void check_rewritable_file(const char *path);
+int rewrite_whole_file(const char *path, const char *text);
+
 #endif

@@ -64,6 +64,16 @@ const struct known_option known_options[OPT_COUNT] = {
 		"exit with 1 if M rose by over 5% of its old value; repeatable" },
 	[OPT_FAIL_BELOW] = { "fail-below", 0, "M=5%",
 		"likewise if M fell. With a unit, as in M=2ms, both limit M itself" },
+	[OPT_LISTEN] = { "listen", 0, "PORT",
+		"serve HTTP there, on loopback; or on ADDRESS:PORT" },
+	[OPT_INTERVAL] = { "interval", 0, "TIME",
+		"how often the figures are brought up to date (default: 10s)" },
+	[OPT_DUTY] = { "duty", 0, "SHARE",
+		"count for only this much of each interval, such as 50%" },
+	[OPT_CLIENTS] = { "clients", 0, "WHAT",
+		"engine time and memory for each process name, or each cgroup" },
+	[OPT_TRAFFIC] = { "traffic", 0, NULL,
+		"also count the bytes that the GPU reads and writes" },
 	[OPT_HELP] = { "help", 'h', NULL,
 		"show this" },
 	[OPT_KERNEL] = { "kernel", 0, "PATTERN",
@@ -203,6 +213,26 @@ static void add_limit(const struct command *command, struct options *options, ch
 		(struct limit){ text, amount, *unit == '%' ? NULL : unit, is_drop };
 }
 
+static double parse_duty(const struct command *command, const char *text)
+{
+	char *end;
+	double percent = strtod(text, &end);
+
+	if (!(percent > 0 && percent <= 100) || strcmp(end + strspn(end, " "), "%") != 0)
+		bad_usage(command, "\"%s\" is not a share above 0%% and up to 100%%", text);
+	return percent / 100;
+}
+
+static void set_clients_by(const struct command *command, struct options *options, const char *text)
+{
+	if (!strcasecmp(text, "process"))
+		options->clients_by = CLIENTS_BY_PROCESS;
+	else if (!strcasecmp(text, "cgroup"))
+		options->clients_by = CLIENTS_BY_CGROUP;
+	else
+		bad_usage(command, "--clients takes process or cgroup, not \"%s\"", text);
+}
+
 static void set_mode(const struct command *command, struct options *options,
 		     enum gputally_mode mode)
 {
@@ -323,6 +353,21 @@ void apply_option(const struct command *command, struct options *options, enum o
 		break;
 	case OPT_WORK:
 		options->work = argument;
+		break;
+	case OPT_LISTEN:
+		options->listen = argument;
+		break;
+	case OPT_INTERVAL:
+		options->interval_ns = parse_time(command, argument);
+		break;
+	case OPT_DUTY:
+		options->duty = parse_duty(command, argument);
+		break;
+	case OPT_CLIENTS:
+		set_clients_by(command, options, argument);
+		break;
+	case OPT_TRAFFIC:
+		options->with_traffic = true;
 		break;
 	case OPT_HELP:
 	case OPT_COUNT:

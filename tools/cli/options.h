@@ -46,6 +46,11 @@ enum option_id {
 	OPT_REPEAT,
 	OPT_RUN,
 	OPT_WORK,
+	OPT_LISTEN,
+	OPT_INTERVAL,
+	OPT_DUTY,
+	OPT_CLIENTS,
+	OPT_TRAFFIC,
 	OPT_COUNT
 };
 
@@ -91,6 +96,11 @@ struct options {
 	size_t catalog_count;
 	struct limit *limits;
 	size_t limit_count;
+	const char *listen;
+	uint64_t interval_ns;
+	double duty;		/* above 0 and up to 1, or 0 if not given */
+	enum { CLIENTS_LEFT_OUT, CLIENTS_BY_PROCESS, CLIENTS_BY_CGROUP } clients_by;
+	bool with_traffic;
 	char **operands;	/* ends with NULL */
 };
 

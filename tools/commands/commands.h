@@ -12,6 +12,7 @@ extern const struct command export_command;
 extern const struct command import_command;
 extern const struct command list_command;
 extern const struct command mark_command;
+extern const struct command monitor_command;
 extern const struct command plan_command;
 extern const struct command record_command;
 extern const struct command report_command;

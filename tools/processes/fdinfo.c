@@ -172,7 +172,7 @@ bool read_process_id(pid_t pid, struct process_id *process)
 }
 
 /* Asks neither the driver nor, for a file on a network, its server. */
-static bool is_node_of(const char *address, int folder, const char *fd)
+static bool is_wanted_node(const struct client_scan *scan, int folder, const char *fd)
 {
 	char path[PATH_SIZE], device[PATH_MAX] = "";
 	struct statx status;
@@ -182,8 +182,12 @@ static bool is_node_of(const char *address, int folder, const char *fd)
 		return false;
 	snprintf(path, sizeof(path), "/sys/dev/char/%d:%u/device", DRM_MAJOR,
 		 status.stx_rdev_minor);
-	return !address || (readlink(path, device, sizeof(device) - 1) > 0 &&
-			    !strcmp(basename(device), address));
+	if (!scan->address && !scan->wants_gpu)
+		return true;
+	if (readlink(path, device, sizeof(device) - 1) <= 0)
+		return false;
+	return scan->address ? !strcmp(basename(device), scan->address) :
+			       scan->wants_gpu(basename(device), scan->context);
 }
 
 /* A login manager keeps the node that it has opened for a compositor, which is the younger. */
@@ -230,7 +234,7 @@ static void scan_process(struct client_scan *scan, pid_t pid)
 		return;
 	}
 	while ((entry = readdir(fds)))
-		if (*entry->d_name != '.' && is_node_of(scan->address, dirfd(fds), entry->d_name))
+		if (*entry->d_name != '.' && is_wanted_node(scan, dirfd(fds), entry->d_name))
 			read_client(scan, pid, entry->d_name);
 	closedir(fds);
 }

@@ -52,6 +52,7 @@ struct drm_client {
 struct client_scan {
 	/* Set by the caller. Reading fdinfo wakes a GPU of xe, so name the GPU if possible. */
 	const char *address;				/* NULL for every GPU */
+	bool (*wants_gpu)(const char *address, void *context);	/* in place of @address */
 	bool (*wants)(pid_t pid, void *context);	/* NULL for every process */
 	void *context;
 

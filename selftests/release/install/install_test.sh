@@ -24,6 +24,16 @@ test_uninstall_removes_all_that_was_installed_and_no_more()
 	equal "a root/opt/bin/other" "$(find "a root" ! -type d)"
 }
 
+test_systemd_accepts_the_monitors_unit_and_finds_it_hardened()
+{
+	command -v systemd-analyze >/dev/null || skip "systemd-analyze is not installed"
+	run_make install PREFIX="$PWD/usr"
+	unit=$PWD/usr/lib/systemd/system/gputally-monitor.service
+	exits 0 systemd-analyze verify --man=no "$unit"
+	equal "" "$(grep gputally-monitor err)"
+	exits 0 systemd-analyze security --offline=yes --threshold=30 "$unit"
+}
+
 test_packages_have_the_commands_version()
 {
 	head -n 1 "$top/debian/changelog" >entry

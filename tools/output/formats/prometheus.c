@@ -4,23 +4,38 @@
  * break Prometheus's rules for the names of series, so they are given as labels.
  */
 #include <inttypes.h>
+#include <string.h>
 
 #include "formats.h"
+#include "prometheus.h"
 
 #define COMPLETE_HELP	"1 unless the last measurement failed or ended early."
 
-static void print_label(char before, const char *name, const char *value)
+void prometheus_label(FILE *out, char before, const char *name, const char *value)
 {
 	char *text = printable(value ?: "");
 
-	printf("%c%s=\"", before, name);
+	fprintf(out, "%c%s=\"", before, name);
 	for (const char *c = text; *c; c++) {
 		if (*c == '"' || *c == '\\')
-			putchar('\\');
-		putchar(*c);
+			fputc('\\', out);
+		fputc(*c, out);
 	}
-	putchar('"');
+	fputc('"', out);
 	free(text);
+}
+
+void prometheus_heading(FILE *out, const char *name, const char *help)
+{
+	bool is_counter = !strcmp(strrchr(name, '_') ?: "", "_total");
+
+	fprintf(out, "# HELP gputally_%s %s\n# TYPE gputally_%s %s\n", name, help, name,
+		is_counter ? "counter" : "gauge");
+}
+
+static void print_label(char before, const char *name, const char *value)
+{
+	prometheus_label(stdout, before, name, value);
 }
 
 /* Prints a series' name and common labels. The caller adds its own, and the closing brace. */
@@ -38,7 +53,7 @@ static void print_series(const char *name, const struct results *all, size_t pas
 
 static void print_family(const char *name, const char *help)
 {
-	printf("# HELP gputally_%s %s\n# TYPE gputally_%s gauge\n", name, help, name);
+	prometheus_heading(stdout, name, help);
 }
 
 static void print_values(const struct results *all, size_t pass)
