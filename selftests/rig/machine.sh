@@ -134,9 +134,11 @@ qemu_command()
 # - That amdgpu also warns as it suspends or resumes any GPU that has no display, and as it lets
 #   go of an MI200 that has no RAS. Warnings of several CPUs can be interleaved.
 # - The model of MI200 has no EEPROM with the board's serial number.
+# - A test has provoked them, with expecting_complaints().
 kernel_messages()
 {
 	sed -e '/ERROR\* disabled ip block/d' -e '/amdgpu_fru_get_product_info/d' \
+	    -e '/expected complaints begin/,/expected complaints end/d' \
 	    -e '/^rig-/d' -e "\|duplicate filename '/devices/i915'|,\|</TASK>|d" "$1" |
 		awk '/WARNING:.* (drm_kms_helper_poll_(en|dis)able|amdgpu_irq_put)\+/ { excused++; next }
 		     /Call Trace:/ && excused { excused--; next }

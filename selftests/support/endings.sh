@@ -25,12 +25,13 @@ reset_through_the_driver()
 	fi
 }
 
-# expecting_complaints COMMAND...: they go to the file "complaints", and not to the rig's console.
+# expecting_complaints COMMAND...: the kernel's go to the file "complaints", and the rig ignores them.
 expecting_complaints()
 {
 	dmesg -c >/dev/null
-	dmesg -n 1
-	"$@"
-	dmesg -n 5
+	echo "<0>expected complaints begin" >/dev/kmsg
+	"$@" || failure=$?
+	echo "<0>expected complaints end" >/dev/kmsg
+	[ -z "${failure:-}" ] || fail "$*: status $failure"
 	dmesg | grep -E 'WARNING:|BUG|ERROR' >complaints || true
 }
