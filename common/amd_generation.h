@@ -10,6 +10,11 @@
 #include "amd_blocks.h"
 
 #define AMD_MAX_CONTROLS	4
+/* One select for each event, but for GRBMSE one for each engine; and a few controls. */
+#define AMD_MAX_SETTINGS	(AMD_MAX_EVENTS + GPUTALLY_AMD_MAX_ENGINES + 8)
+
+/* An event of CPF, waiting for address translation, that other profilers are unlikely to choose. */
+#define AMD_SIGNATURE		17
 
 /*
  * The longest periods in which a 32-bit counter of SQ cannot go from half full to full, at 3.3 GHz.
@@ -26,6 +31,7 @@
  * @banked_as: the enum gputally_amd_block that has one instance for each copy of the register
  * @takes_stages: the chosen GPUTALLY_AMD_STAGE_* bits are added to @value
  * @takes_cus: the chosen mask of compute units is added, once for each of two arrays
+ * @streams_only: queries leave the register alone, as they should count only their own work
  */
 struct amd_control {
 	__u32 offset;
@@ -33,6 +39,19 @@ struct amd_control {
 	__u8 banked_as;
 	bool takes_stages;
 	bool takes_cus;
+	bool streams_only;
+};
+
+/**
+ * struct amd_switch - some bits of a register that cannot be changed without writing all of it
+ * @offset: the register; 0 if there is none that a packet may write
+ * @off: its value after a reset
+ * @on: the bits
+ */
+struct amd_switch {
+	__u32 offset;
+	__u32 off;
+	__u32 on;
 };
 
 /**
@@ -58,6 +77,7 @@ struct amd_fuse {
  * @rbs: render backends; each array has its own copy, unless @rbs_are_global
  * @l2_slices: slices of the L2 cache
  * @rbs_are_global: one pair of registers holds the render backends of all arrays
+ * @l2_hidden_by_amdgpu: amdgpu does not say which slices of the L2 cache are harvested
  */
 struct amd_fuses {
 	struct amd_fuse arrays;
@@ -65,6 +85,7 @@ struct amd_fuses {
 	struct amd_fuse rbs;
 	struct amd_fuse l2_slices;
 	bool rbs_are_global;
+	bool l2_hidden_by_amdgpu;
 };
 
 /**
@@ -104,11 +125,12 @@ struct amd_packets {
  * @controls: what must be written beside the selects for the shader blocks to count
  * @clock_control: the register that keeps the counters' clock running; 0 if only amdgpu may
  *	write it
+ * @sqg_events: lets the events of the graphics queue, which open the window, reach the shaders
  * @stages: the GPUTALLY_AMD_STAGE_* that exist
  * @cu_mask: the compute units of an array that SQ can be told to count; 0 if it counts all
  * @sq_select_bits: go with the event in each select of SQ
  * @witness_event: SQ's number for vector instructions. Every shader has some, so if this
- *	event has counted, the counting window was open
+ *	event has counted, SQ was counting
  * @instruction_events: the first and the last of SQ's events that count instructions; needed only
  *	where SQ's counters have 32 bits
  * @max_period_ns: the longest time between two samples; see also amd_safe_period_ns()
@@ -120,6 +142,8 @@ struct amd_packets {
  * @pairs_cus: compute units come in pairs, called workgroup processors. A fuse bit then
  *	stands for a pair, and in GRBM_GFX_INDEX each pair takes four instance numbers
  * @hangs_when_stopped: PERFMON_STATE_STOP hangs the GPU while any SQ event is selected
+ * @gfxoff_at_once: amdgpu allows GFXOFF as soon as a stable power state ends, and not 100 ms
+ *	later. No lease can then keep the CPU's accesses safe
  * @fuses: harvesting
  * @packets: PM4
  */
@@ -131,6 +155,7 @@ struct amd_generation {
 	const struct amd_block *const *blocks;
 	struct amd_control controls[AMD_MAX_CONTROLS];
 	__u32 clock_control;
+	struct amd_switch sqg_events;
 	__u32 stages;
 	__u32 cu_mask;
 	__u32 sq_select_bits;
@@ -143,6 +168,7 @@ struct amd_generation {
 	__u8 first_wgp_below_spi;
 	bool pairs_cus;
 	bool hangs_when_stopped;
+	bool gfxoff_at_once;
 	struct amd_fuses fuses;
 	struct amd_packets packets;
 };
@@ -240,6 +266,28 @@ static inline __u32 amd_safe_period_ns(const struct amd_generation *generation,
 	return period;
 }
 
+/* Some generations lack the fields beside the event in an SQ select, which then read as 0. */
+static inline bool amd_selects_same_event(__u32 select, __u32 other)
+{
+	return select != 0xffffffff && !((select ^ other) & EVENT_FIELD);
+}
+
+/*
+ * A capture that dies can leave the counters running. So that the next can tell those from
+ * another profiler's, it writes AMD_SIGNATURE to the select of CPF's last counter. Returns that
+ * select, or 0 if @events need it.
+ */
+static inline __u32 amd_signature_select(const struct amd_generation *generation,
+					 const struct gputally_amd_event *events, __u32 count)
+{
+	const struct amd_block *block = amd_block_of(generation, GPUTALLY_AMD_CPF);
+	__u32 used = 0, i;
+
+	for (i = 0; i < count; i++)
+		used += events[i].block == GPUTALLY_AMD_CPF;
+	return used < block->slots ? block->select[block->slots - 1] : 0;
+}
+
 /*
  * Copies the generation's controls to @controls, with the stages and compute units that
  * @events ask for added to their values, and returns their number. AMD's own profiler
@@ -247,8 +295,10 @@ static inline __u32 amd_safe_period_ns(const struct amd_generation *generation,
  */
 static inline unsigned int amd_sq_controls(const struct amd_generation *generation,
 					   const struct gputally_amd_event *events, __u32 count,
+					   bool for_stream,
 					   struct amd_control controls[AMD_MAX_CONTROLS])
 {
+	struct amd_control *control = controls;
 	__u32 stages = 0, cus = 0, i;
 
 	for (i = 0; i < count; i++) {
@@ -259,13 +309,14 @@ static inline unsigned int amd_sq_controls(const struct amd_generation *generati
 	cus = cus ?: generation->cu_mask;
 
 	for (i = 0; i < AMD_MAX_CONTROLS && generation->controls[i].offset; i++) {
-		controls[i] = generation->controls[i];
-		if (controls[i].takes_stages)
-			controls[i].value |= stages;
-		if (controls[i].takes_cus)
-			controls[i].value |= cus << 16 | cus;
+		*control = generation->controls[i];
+		if (control->takes_stages)
+			control->value |= stages;
+		if (control->takes_cus)
+			control->value |= cus << 16 | cus;
+		control += for_stream || !control->streams_only;
 	}
-	return i;
+	return control - controls;
 }
 
 #endif

@@ -121,6 +121,12 @@ AMD_BLOCK(db8, DB, RB, 4, 10, 64, FOUR(0xdc40, 2), FOUR(0xd440, 2), AMD_3D | AMD
 #define FLUSH_GFX9		{ 0x28c40000, 0xffffffff, 0xffffff, 0, 0, 4 }
 #define FLUSH_GFX10		{ 0, 0xffffffff, 0xffffff, 0, 0, 4, 0xc3b1 }
 
+/* AMD sets this bit only from gfx11. If it works earlier, SQ counts despite a closed window. */
+#define FORCE_COUNTING	{ SQ_PERFCOUNTER_CTRL2, FORCE_EN, GPUTALLY_AMD_SQ, .streams_only = true }
+
+/* SPI_CONFIG_CNTL. On gfx8 it is a privileged register, and Mesa's counters do without it. */
+#define SQG_EVENTS(reset_value)	{ 0xc440, reset_value, 0x03000000 }
+
 static const struct amd_generation amd_gfx8 = {
 	.family = "gfx8",
 	.prefix = "gfx8",
@@ -130,6 +136,7 @@ static const struct amd_generation amd_gfx8 = {
 	.controls = {
 		{ SQ_PERFCOUNTER_CTRL, 0, GPUTALLY_AMD_SQ, .takes_stages = true },
 		{ SQ_PERFCOUNTER_MASK, 0, GPUTALLY_AMD_SQ, .takes_cus = true },
+		FORCE_COUNTING,
 	},
 	.clock_control = 0xdcbf,
 	.stages = SEVEN_STAGES,
@@ -140,10 +147,12 @@ static const struct amd_generation amd_gfx8 = {
 	.wave_size = 64,
 	.simds_per_cu = 4,
 	.arrays_per_engine = 1,
+	.gfxoff_at_once = true,
 	.fuses = {
 		.cus = { 0x226f, 0x2270, 0xffff0000 },
 		.rbs = { 0x263d, 0x26df, 0x00ff0000 },
 		.l2_slices = { 0xf003, 0xf004, 0xffff0000 },
+		.l2_hidden_by_amdgpu = true,
 	},
 	.packets = { FLUSH_GFX8, 6, COPY_AS_MESA, .sends_stop_event = true },
 };
@@ -158,8 +167,10 @@ static const struct amd_generation amd_gfx9 = {
 	.controls = {
 		{ SQ_PERFCOUNTER_CTRL, CTRL_ALL_VMIDS, GPUTALLY_AMD_SQ, .takes_stages = true },
 		{ SQ_PERFCOUNTER_MASK, 0, GPUTALLY_AMD_SQ, .takes_cus = true },
+		FORCE_COUNTING,
 	},
 	.clock_control = 0xdcbf,
+	.sqg_events = SQG_EVENTS(0x0062c688),
 	.stages = SEVEN_STAGES,
 	.cu_mask = 0xffff,
 	.sq_select_bits = SQC_BANK_MASK | SQC_CLIENT_MASK | SIMD_MASK,
@@ -168,10 +179,12 @@ static const struct amd_generation amd_gfx9 = {
 	.wave_size = 64,
 	.simds_per_cu = 4,
 	.arrays_per_engine = 1,
+	.gfxoff_at_once = true,
 	.fuses = {
 		.cus = { 0x226f, 0x2270, 0xffff0000 },
 		.rbs = { 0x263d, 0x26df, 0x00ff0000 },
 		.l2_slices = { 0xf003, 0xf004, 0xffff0000 },
+		.l2_hidden_by_amdgpu = true,
 	},
 	.packets = { FLUSH_GFX9, 6, COPY_AS_AQLPROFILE, .has_release_mem = true,
 		     .needs_occlusion_dump = true, .sends_stop_event = true },
@@ -181,8 +194,10 @@ static const struct amd_generation amd_gfx9 = {
 #define GFX10										\
 	.controls = {									\
 		{ SQ_PERFCOUNTER_CTRL, 0, GPUTALLY_AMD_SQ, .takes_stages = true },	\
+		FORCE_COUNTING,								\
 	},										\
 	.clock_control = 0xdce4,							\
+	.sqg_events = SQG_EVENTS(0xc062c688),						\
 	.stages = SEVEN_STAGES,								\
 	.sq_select_bits = SQC_BANK_MASK,						\
 	.witness_event = 64,								\
@@ -243,6 +258,7 @@ static const struct amd_generation amd_gfx10_3 = {
 #define GFX11										\
 	FROM_GFX11,									\
 	.family = "gfx11",								\
+	.sqg_events = SQG_EVENTS(0xc062c688),						\
 	.witness_event = 62,								\
 	.instruction_events = { 48, 79 },						\
 	.fuses = {									\
@@ -280,6 +296,7 @@ static const struct amd_generation amd_gfx12 = {
 	.blocks = BLOCKS(&grbm8, &grbmh12, &cpg9, &cpc9, &cpf9, &ge1_10, &pa_su10, &pa_sc10, &spi12,
 			 &sq11, &sqg11, &sx8, &ta10, &td10, &tcp8, &gl2c12, &gl2a12, &gl1c12,
 			 &gl1a12, &cb11, &db8, &pa_scb10),
+	.sqg_events = { 0xc448, 0, 0x3 },	/* SPI_SQG_EVENT_CTL */
 	.witness_event = 50,
 	.instruction_events = { 39, 67 },
 	/* No register is known to tell of harvested L2 slices. */

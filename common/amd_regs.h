@@ -24,6 +24,7 @@
 #define   PERFMON_STATE_COUNT			1
 #define   PERFMON_STATE_STOP			2
 #define   SPM_PERFMON_STATE			0xf0	/* the state of streamed counting */
+#define   SPM_PERFMON_STATE_COUNT		0x10
 #define   PERFMON_SAMPLE_ENABLE			0x400	/* latches every counter */
 
 /* In RLC_PERFMON_CLK_CNTL, which is a generation's clock_control: keep the counters clocked. */
@@ -36,7 +37,10 @@
 #define SQ_PERFCOUNTER_CTRL2			0xd9e2
 #define SQG_PERFCOUNTER_CTRL			0xd9d8
 #define SQG_PERFCOUNTER_CTRL2			0xd9da
+#define   FORCE_EN				0x1	/* count despite a closed window */
 #define   FORCE_EN_ALL_VMIDS			0x1ffff
+
+#define EVENT_FIELD				0x3ff	/* the event in the widest select */
 
 /* In an SQ select, beside the event: count in every cache bank, client and SIMD. */
 #define   SQC_BANK_MASK				0x0000f000
@@ -48,6 +52,9 @@
 #define SQ_PERF_SEL_WAVES_64			6	/* and the rest up to here count waves */
 
 #define COMPUTE_PERFCOUNT_ENABLE		0x2e0b	/* each queue has its own */
+
+/* In amdgpu's parameter ppfeaturemask: GFXOFF is allowed. */
+#define PP_GFXOFF_MASK				0x8000
 
 /* These are outside the graphics core, so they can be read while that has no power. */
 #define BIF_IOV_FUNC_IDENTIFIER			0x1503

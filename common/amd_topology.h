@@ -10,6 +10,17 @@ static inline __u64 amd_low_bits(unsigned int count)
 	return (1ULL << count) - 1;
 }
 
+static inline __u32 amd_field_of(__u32 field, __u32 value)
+{
+	return field ? (value & field) >> __builtin_ctz(field) : 0;
+}
+
+/* A bit for each unit that is off. @value is the OR of the fuse's two registers. */
+static inline __u32 amd_units_off(const struct amd_fuse *fuse, __u32 value)
+{
+	return amd_field_of(fuse->field, value) | amd_field_of(fuse->high_field, value) << 16;
+}
+
 /* Whether @topology has a compute unit, and names only units that exist on @chip. */
 static inline bool amd_fits_chip(const struct amd_chip *chip,
 				 const struct gputally_amd_topology *topology)

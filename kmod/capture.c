@@ -31,6 +31,7 @@ static const char *const end_reason_names[] = {
 	[GPUTALLY_END_FAULT] = "FAULT",
 	[GPUTALLY_END_SHUTDOWN] = "SHUTDOWN",
 	[GPUTALLY_END_YIELDED] = "YIELDED",
+	[GPUTALLY_END_POWER] = "POWER",
 };
 
 void tally_capture_samples(struct tally_capture *capture, const struct tally_batch *batch)

@@ -17,11 +17,15 @@ static void add_controls(struct amd_plan *plan, const struct amd_gpu *gpu,
 	const struct amd_generation *generation = gpu->chip->generation;
 	struct amd_control controls[AMD_MAX_CONTROLS];
 	unsigned int count = 0, i;
+	u32 signature = amd_signature_select(generation, config->entries, config->count);
 
 	if (generation->clock_control)
 		add_setting(plan, generation->clock_control, PERFMON_CLOCK_STATE, INDEX_BROADCAST);
+	/* Without its lease, a capture cannot stop the counters. Let the library know them. */
+	if (gpu->lease && signature)
+		add_setting(plan, signature, AMD_SIGNATURE, INDEX_BROADCAST);
 	if (amd_has_banked(gpu->claim, config))
-		count = amd_sq_controls(generation, config->entries, config->count, controls);
+		count = amd_sq_controls(generation, config->entries, config->count, true, controls);
 	for (i = 0; i < count; i++) {
 		const struct amd_block *block = amd_find_block(gpu->chip, controls[i].banked_as);
 		u32 first = amd_next_instance(block, &gpu->claim->facts.amd_topology, 0);

@@ -10,8 +10,6 @@
 
 #define AMD_MIN_PERIOD_NS	(100 * NSEC_PER_USEC)
 
-#define EVENT_FIELD		GENMASK(9, 0)	/* the event's number in the widest select */
-
 /**
  * struct amd_match - what a PCI id leads to
  * @base: what the core knows of the chip
@@ -55,9 +53,6 @@ struct amd_setting {
 	u32 saved;
 };
 
-/* One select for each event, but for GRBMSE one for each engine; and a few controls. */
-#define AMD_MAX_SETTINGS	(AMD_MAX_EVENTS + GPUTALLY_AMD_MAX_ENGINES + 8)
-
 /**
  * struct amd_plan - a configuration, turned into lists of register accesses
  * @settings: the registers to write, in order
@@ -97,6 +92,7 @@ struct amd_plan {
  * @chip: the chip's row
  * @owner: what owner mode has taken of the PCI device; unused in other modes
  * @resumed: beside amdgpu, a runtime PM reference is held
+ * @lease: what keeps GFXOFF away; NULL if the GPU needs no lease
  * @regs: the mapping of the registers
  * @uses_index: amd_run() may write GRBM_GFX_INDEX
  * @plan: the configuration that is running, or NULL
@@ -108,6 +104,7 @@ struct amd_gpu {
 	const struct amd_chip *chip;
 	struct tally_pci_owner owner;
 	bool resumed;
+	struct amd_lease *lease;
 	void __iomem *regs;
 	bool uses_index;
 	struct amd_plan *plan;
@@ -115,14 +112,33 @@ struct amd_gpu {
 	bool taken_away;
 };
 
+/* lease.c */
+bool amd_driver_disables_gfxoff(struct pci_dev *pdev);
+int amd_lease_take(struct amd_gpu *gpu, struct file *node, struct gputally_call *call);
+void amd_lease_drop(struct amd_lease *lease);
+enum gputally_end_reason amd_lease_check(struct amd_lease *lease);
+bool amd_lease_enter(struct amd_lease *lease);
+bool amd_lease_try_enter(struct amd_lease *lease);
+void amd_lease_leave(struct amd_lease *lease);
+
+/* Once the lease is lost, these two touch nothing, and the GPU looks like a dead one. */
 static inline u32 amd_read(const struct amd_gpu *gpu, u32 offset)
 {
-	return readl(gpu->regs + offset * sizeof(u32));
+	u32 value;
+
+	if (!amd_lease_enter(gpu->lease))
+		return U32_MAX;
+	value = readl(gpu->regs + offset * sizeof(u32));
+	amd_lease_leave(gpu->lease);
+	return value;
 }
 
 static inline void amd_write(const struct amd_gpu *gpu, u32 offset, u32 value)
 {
+	if (!amd_lease_enter(gpu->lease))
+		return;
 	writel(value, gpu->regs + offset * sizeof(u32));
+	amd_lease_leave(gpu->lease);
 }
 
 /* chips.c */

@@ -19,7 +19,7 @@ MODULE_PARM_DESC(amd_banked,
 static bool amd_gfxoff_disabled;
 module_param(amd_gfxoff_disabled, bool, 0644);
 MODULE_PARM_DESC(amd_gfxoff_disabled,
-		 "Vouch that GFXOFF is off in amdgpu.ppfeaturemask; if it is not, the machine can hang");
+		 "Allow owner mode on GPUs with GFXOFF, and need no lease if amdgpu.ppfeaturemask disables it");
 
 static u32 amd_chip_modes(const struct tally_chip *chip)
 {
@@ -29,10 +29,13 @@ static u32 amd_chip_modes(const struct tally_chip *chip)
 static u32 amd_modes(const struct tally_chip *chip, const char *driver,
 		     enum gputally_refusal *why_no_other)
 {
+	const struct amd_chip *amd = to_amd_chip(chip);
+	bool has_lease = driver[0] && !amd->generation->gfxoff_at_once;
+
 	if (driver[0] && strcmp(driver, "amdgpu"))
 		return 0;
 	/* An access under GFXOFF can hang the machine, and the core can go off at any moment. */
-	if (to_amd_chip(chip)->has_gfxoff && !READ_ONCE(amd_gfxoff_disabled)) {
+	if (amd->has_gfxoff && !has_lease && !READ_ONCE(amd_gfxoff_disabled)) {
 		*why_no_other = GPUTALLY_REFUSED_GFXOFF;
 		return 0;
 	}
@@ -57,6 +60,28 @@ static int take_power(struct amd_gpu *gpu, struct gputally_call *call)
 		return ret;
 	gpu->resumed = pm_runtime_resume_and_get(&pdev->dev) >= 0;
 	return gpu->resumed && pdev->current_state == PCI_D0 ? 0 : -EIO;
+}
+
+/* @node is the render node with which the caller allows a lease, or NULL. */
+static int keep_gfxoff_away(struct amd_gpu *gpu, struct file *node,
+			    struct gputally_stream_open *request)
+{
+	const struct amd_generation *generation = gpu->chip->generation;
+	struct tally_claim *claim = gpu->claim;
+	/* A lease pins the clocks, which a capture that runs unnoticed must not do. */
+	bool may_lease = node && !generation->gfxoff_at_once &&
+			 !(request->flags & GPUTALLY_OPEN_BACKGROUND);
+
+	if (!gpu->chip->has_gfxoff || claim->reserved || claim->mode == GPUTALLY_MODE_OWNER)
+		return 0;
+	/* Without a clock control, the lease is also what keeps the counters' clock running. */
+	if (may_lease && !generation->clock_control)
+		return amd_lease_take(gpu, node, tally_call(request));
+	if (READ_ONCE(amd_gfxoff_disabled) && amd_driver_disables_gfxoff(claim->pdev))
+		return 0;
+	if (may_lease)
+		return amd_lease_take(gpu, node, tally_call(request));
+	return tally_refuse(tally_call(request), GPUTALLY_REFUSED_GFXOFF, 0);
 }
 
 static int map_registers(struct amd_gpu *gpu)
@@ -96,6 +121,7 @@ static void amd_release(struct tally_claim *claim)
 
 	if (gpu->regs)
 		pci_iounmap(claim->pdev, gpu->regs);
+	amd_lease_drop(gpu->lease);
 	tally_pci_give_back(&gpu->owner, claim->pdev);
 	if (gpu->resumed) {
 		pm_runtime_mark_last_busy(&claim->pdev->dev);
@@ -111,8 +137,6 @@ static int amd_claim(struct tally_claim *claim, struct file *lease,
 	struct amd_gpu *gpu;
 	int ret;
 
-	if (lease)
-		return tally_refuse(call, GPUTALLY_REFUSED_LEASE_FOREIGN, 0);
 	gpu = kzalloc(sizeof(*gpu), GFP_KERNEL);
 	if (!gpu)
 		return -ENOMEM;
@@ -122,7 +146,8 @@ static int amd_claim(struct tally_claim *claim, struct file *lease,
 	claim->facts.amd_topology = request->amd_topology;
 	gpu->claim = claim;
 	gpu->chip = to_amd_chip(claim->chip);
-	ret = take_power(gpu, call) ?: examine_gpu(gpu, call);
+	ret = take_power(gpu, call) ?: keep_gfxoff_away(gpu, lease, request) ?:
+	      examine_gpu(gpu, call);
 	if (ret) {
 		amd_release(claim);
 		return ret;
@@ -159,8 +184,11 @@ static int amd_poll(struct tally_claim *claim, bool flush)
 	if (flush)
 		await_rest(claim);
 	ret = amd_pmu_sample(gpu, flush);
-	gpu->taken_away = ret == GPUTALLY_END_RESET;
-	return ret;
+	if (ret <= 0)
+		return ret;
+	/* A GPU whose lease is lost looks dead, and its counters may still be ours. */
+	gpu->taken_away = ret == GPUTALLY_END_RESET && !amd_lease_check(gpu->lease);
+	return amd_lease_check(gpu->lease) ?: ret;
 }
 
 /* Reading the GPU's own clock needs a lock of amdgpu's, so samples carry the CPU's time. */

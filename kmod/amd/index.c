@@ -104,6 +104,19 @@ static int check_broadcast(const struct amd_gpu *gpu)
 	return -EAGAIN;
 }
 
+/* With the other CPUs stopped, amdgpu can neither be asked about the lease, nor allow GFXOFF. */
+static int run_burst_under_lease(void *data)
+{
+	struct amd_lease *lease = ((struct burst *)data)->gpu->lease;
+	int ret;
+
+	if (!amd_lease_try_enter(lease))
+		return -EAGAIN;
+	ret = run_burst(data);
+	amd_lease_leave(lease);
+	return ret;
+}
+
 static int run_burst_alone(struct burst *burst)
 {
 	struct tally_claim *claim = burst->gpu->claim;
@@ -112,7 +125,7 @@ static int run_burst_alone(struct burst *burst)
 
 	if (ret)
 		return ret;
-	ret = stop_machine(run_burst, burst, NULL);
+	ret = stop_machine(run_burst_under_lease, burst, NULL);
 	held = ktime_get_ns() - start;
 	claim->rest_until_ns = min(max(claim->rest_until_ns, start) + (REST_FACTOR + 1) * held,
 				   start + held + MAX_REST_NS);

@@ -22,12 +22,6 @@ static int refuse_for(int error, struct gputally_call *call)
 	return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, CP_PERFMON_CNTL * sizeof(u32));
 }
 
-/* Some generations lack the fields beside the event in an SQ select, which then read as 0. */
-static bool selects_same_event(u32 select, u32 other)
-{
-	return select != U32_MAX && !((select ^ other) & EVENT_FIELD);
-}
-
 /*
  * Whether the counters, which are running, are those that an earlier capture could not stop.
  * If its witness select has changed, the GPU was reset or another profiler has started since.
@@ -49,7 +43,7 @@ static bool are_left_over(struct amd_gpu *gpu)
 
 	tally_dbg(gpu->claim->pdev, "select %#zx was left at %#x, and reads %#x\n",
 		  leftover->offset * sizeof(u32), leftover->value, select);
-	if (selects_same_event(select, leftover->value))
+	if (amd_selects_same_event(select, leftover->value))
 		return true;
 	leftover->offset = 0;
 	return false;
@@ -120,12 +114,15 @@ static void latch(const struct amd_gpu *gpu, struct gputally_amd_report *report)
 	unsigned long flags;
 	u64 before, span;
 
+	if (!amd_lease_enter(gpu->lease))
+		return;
 	local_irq_save(flags);
 	before = ktime_get_ns();
 	amd_write(gpu, CP_PERFMON_CNTL, COUNT_AND_LATCH);
 	amd_read(gpu, CP_PERFMON_CNTL);
 	span = ktime_get_ns() - before;
 	local_irq_restore(flags);
+	amd_lease_leave(gpu->lease);
 
 	report->time = before + span / 2;
 	report->uncertainty_ns = min_t(u64, DIV_ROUND_UP_ULL(span, 2), U32_MAX);
@@ -256,6 +253,22 @@ int amd_pmu_start(struct amd_gpu *gpu, const struct tally_config *config,
 	return ret;
 }
 
+/*
+ * On gfx10, amdgpu stops the counters' clock when the power level changes. A lease notices
+ * every such change, so this is needed only where GFXOFF is disabled in place of a lease.
+ */
+static enum gputally_end_reason verify_clock(const struct amd_gpu *gpu)
+{
+	u32 offset = gpu->chip->generation->clock_control;
+
+	if (gpu->lease || !gpu->chip->has_gfxoff || !offset ||
+	    (amd_read(gpu, offset) & PERFMON_CLOCK_STATE))
+		return GPUTALLY_END_NONE;
+	/* The clock control is the first setting. Leave it as amdgpu now wants it. */
+	gpu->plan->settings[0].saved = 0;
+	return GPUTALLY_END_POWER;
+}
+
 static enum gputally_end_reason verify_sweep(const struct amd_gpu *gpu)
 {
 	const struct amd_plan *plan = gpu->plan;
@@ -264,13 +277,17 @@ static enum gputally_end_reason verify_sweep(const struct amd_gpu *gpu)
 	for (i = 0; i < plan->value_count; i++)
 		if (upper_32_bits(plan->report->values[i]) == U32_MAX)
 			return GPUTALLY_END_FAULT;
-	if (plan->witness && !selects_same_event(plan->witnessed, plan->witness->value)) {
+	if (plan->witness && !amd_selects_same_event(plan->witnessed, plan->witness->value)) {
 		tally_dbg(gpu->claim->pdev, "select %#zx was set to %#x, but reads %#x\n",
 			  plan->witness->offset * sizeof(u32), plan->witness->value,
 			  plan->witnessed);
+		/* If a reset came just before the latch, that has restarted the counters. */
+		if (!plan->witnessed)
+			*gpu->claim->left_running = (struct tally_leftover){
+				plan->witness->offset, plan->witness->read_index };
 		return plan->witnessed == U32_MAX ? GPUTALLY_END_FAULT : GPUTALLY_END_RESET;
 	}
-	return verify_state(gpu);
+	return verify_state(gpu) ?: verify_clock(gpu) ?: amd_lease_check(gpu->lease);
 }
 
 /* Returns 0, a positive enum gputally_end_reason, or -ETIMEDOUT if the sample is lost. */
@@ -279,7 +296,7 @@ static int take_sample(struct amd_gpu *gpu, u32 reason)
 	struct amd_plan *plan = gpu->plan;
 	struct tally_batch batch = { plan->report, 1 };
 	/* Check before latching, because that write would restart counters that were reset. */
-	int ret = verify_state(gpu);
+	int ret = amd_lease_check(gpu->lease) ?: verify_state(gpu);
 
 	if (ret)
 		return ret;

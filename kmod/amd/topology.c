@@ -36,23 +36,12 @@ static u32 both_of_each_pair(u32 pairs)
 	return cus;
 }
 
-static u32 field_of(u32 field, u32 value)
-{
-	return field ? (value & field) >> __ffs(field) : 0;
-}
-
-/* A bit for each unit that is off. @value is the OR of the fuse's two registers. */
-static u32 units_off(const struct amd_fuse *fuse, u32 value)
-{
-	return field_of(fuse->field, value) | field_of(fuse->high_field, value) << 16;
-}
-
 /* A bit for each unit that is off, from a fuse whose registers are not banked. */
 static u32 read_global_fuse(const struct amd_gpu *gpu, const struct amd_fuse *fuse)
 {
 	if (!fuse->factory)
 		return 0;
-	return units_off(fuse, amd_read(gpu, fuse->factory) | amd_read(gpu, fuse->user));
+	return amd_units_off(fuse, amd_read(gpu, fuse->factory) | amd_read(gpu, fuse->user));
 }
 
 /* Takes one array's harvested compute units and render backends out of @topology. */
@@ -71,12 +60,12 @@ static int read_array_fuses(struct amd_gpu *gpu, struct gputally_amd_topology *t
 	};
 	int ret = amd_run(gpu, reads, topology->rbs_per_array ? 4 : 2);
 
-	cus_off = units_off(&fuses->cus, values[0] | values[1]);
+	cus_off = amd_units_off(&fuses->cus, values[0] | values[1]);
 	if (gpu->chip->generation->pairs_cus)
 		cus_off = both_of_each_pair(cus_off);
 	topology->cu_masks[engine][array] &= ~cus_off;
 
-	rbs_off = units_off(&fuses->rbs, values[2] | values[3]);
+	rbs_off = amd_units_off(&fuses->rbs, values[2] | values[3]);
 	if (fuses->rbs_are_global)
 		rbs_off >>= first_rb;
 	topology->rb_mask &= ~((rbs_off & amd_low_bits(topology->rbs_per_array)) << first_rb);

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "support.h"
 
@@ -116,4 +117,13 @@ char *tally_next_line(char **rest)
 		end--;
 	*end = '\0';
 	return line;
+}
+
+/* CLOCK_MONOTONIC, which is the clock of the module's records. */
+uint64_t tally_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <gputally.h>
+#include <sys/param.h>
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 #define NSEC_PER_SEC		1000000000ULL
@@ -28,5 +29,12 @@ void *tally_append(void *array_pointer, size_t *count, size_t element_size);
 int tally_copy_text(const char *text, size_t size, char **copy, size_t *bad_offset);
 bool tally_is_line(const char *text);
 char *tally_next_line(char **rest);
+uint64_t tally_now_ns(void);
+
+/* @value * @times / @over, without overflowing on the way. */
+static inline uint64_t tally_scale(uint64_t value, uint64_t times, uint64_t over)
+{
+	return value / over * times + value % over * times / over;
+}
 
 #endif

@@ -65,6 +65,7 @@ static int append(struct plan *plan, const struct gputally_metric *metric, int n
 	output->type = plan->program.nodes[node].type;
 	output->node = node;
 	output->window_node = window;
+	output->has_witnesses = plan->program.has_witnesses;
 	return 0;
 }
 

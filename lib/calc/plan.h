@@ -49,6 +49,7 @@ struct output {
 	int node, window_node;		/* in the program, of @step and of @window */
 	const struct step *step;
 	const struct step *window;	/* 0 where AMD's counting window may have been closed */
+	bool has_witnesses;		/* see tally_node_window_open() */
 
 	/* In the last batch */
 	size_t valid_rows;

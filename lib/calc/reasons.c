@@ -3,22 +3,23 @@
 #include "calc.h"
 
 #define WINDOW_CLOSED \
-	"no shader ran with the counting window open: the workload must put the packets of gputally_emit_window() on its queue"
+	"its block counted no work: either none ran, or the work's queue keeps its counting window closed, as ROCm's do (see \"gputally doctor\")"
 #define WINDOW_UNSEEN \
-	"no shader counted in the time that was measured, and the counts of the rest are lost"
+	"its block counted no work in the time that was measured, and the counts of the rest are lost"
 #define WINDOW_UNKNOWN \
-	"an event counted 0, and no counter was free to check that the counting window was open: ask for fewer metrics"
+	"an event counted 0, and no other counter of its block shows that the counting window was open"
 #define SATURATED \
 	"a counter stopped at its limit of 32 bits, or was reset: a shorter period may help"
 #define DIVIDES_BY_ZERO	"it divides by zero"
 #define OVERFLOWS	"it overflows"
 
 /* Why an event that needs AMD's counting window counted nothing that can be believed. */
-static const char *why_no_window(const struct sums *sums, const struct gputally_calc *calc)
+static const char *why_no_window(const struct output *output, const struct sums *sums,
+				 const struct gputally_calc *calc)
 {
 	uint32_t end_reason = calc->totals.run.end_reason;
 
-	if (!calc->plan.program.has_witness)
+	if (!output->has_witnesses)
 		return WINDOW_UNKNOWN;
 	/* The counts since the last sample are gone after any end but the reader's own. */
 	if (sums->has_loss || (end_reason && end_reason != GPUTALLY_END_CLOSED))
@@ -111,7 +112,7 @@ void tally_judge(struct gputally_result *result, const struct output *output,
 	} else if (!measured) {
 		result->reason = "no interval was measured";
 	} else if (!total_of(output->window, sums, plan).as_int) {
-		result->reason = why_no_window(sums, calc);
+		result->reason = why_no_window(output, sums, calc);
 	} else if (tally_is_na(result->type, result->value)) {
 		result->reason = why_no_value(output->step, sums, plan);
 	} else {

@@ -121,8 +121,8 @@ static void add_if_room(const struct choice *choice, struct gputally_amd_event e
 }
 
 /*
- * Adds two events that no metric asked for, if there is room. The count of clocks gives spans
- * their frequency. The witness shows that the counting window was open, and so that a 0 is true.
+ * Adds events that no metric asked for, if there is room. The count of clocks gives spans their
+ * frequency. A block's witness shows that the block was counting, and so that its 0 is true.
  */
 static void add_extras(const struct choice *choice, enum amd_additions additions)
 {
@@ -131,9 +131,13 @@ static void add_extras(const struct choice *choice, enum amd_additions additions
 	if (additions != AMD_ADD_NOTHING)
 		add_if_room(choice, (struct gputally_amd_event){
 			GPUTALLY_AMD_GRBM, GRBM_PERF_SEL_COUNT, GPUTALLY_AMD_ALL_INSTANCES });
-	for (size_t i = 0; additions == AMD_ADD_ANY && i < events->count; i++)
-		if (tally_amd_is_windowed(&events->list[i]))
-			add_if_room(choice, tally_amd_witness(choice->generation));
+	for (size_t i = 0; additions == AMD_ADD_ANY && i < events->count; i++) {
+		struct gputally_amd_event witness;
+
+		if (tally_amd_is_windowed(&events->list[i]) &&
+		    tally_amd_witness(choice->generation, events->list[i].block, &witness))
+			add_if_room(choice, witness);
+	}
 }
 
 int tally_amd_choose_events(const struct gputally_set *set, const struct gputally_target *target,

@@ -17,7 +17,7 @@ struct amd_events {
 
 /*
  * Which events may be added to those of the named metrics, such as the clock and the
- * witness of the counting window: none, only those of blocks that are not banked, or any.
+ * witnesses of the counting window: none, only those of blocks that are not banked, or any.
  */
 enum amd_additions { AMD_ADD_NOTHING, AMD_ADD_GLOBAL, AMD_ADD_ANY };
 
@@ -42,7 +42,11 @@ const struct amd_block *tally_amd_block_named(const struct amd_generation *gener
 size_t tally_amd_value_count(const struct amd_gpu *gpu, const struct gputally_amd_event *event);
 size_t tally_amd_report_size(const struct amd_gpu *gpu);
 bool tally_amd_is_windowed(const struct gputally_amd_event *event);
-struct gputally_amd_event tally_amd_witness(const struct amd_generation *generation);
+bool tally_amd_witness(const struct amd_generation *generation, uint32_t block,
+		       struct gputally_amd_event *witness);
+bool tally_amd_vouches(const struct amd_generation *generation,
+		       const struct gputally_amd_event *event);
+ssize_t tally_amd_clock_position(const struct amd_gpu *gpu);
 
 /* amd_target.c */
 bool tally_is_amd(const struct gputally_target *target);
@@ -65,6 +69,8 @@ const struct amd_chip *tally_amd_identify(const struct gputally_device *device,
 					  struct gputally_info *info);
 int tally_amdgpu_convert(const struct drm_amdgpu_info_device *info,
 			 struct gputally_amd_topology *topology, struct gputally_error *error);
+int tally_amdgpu_device_info(const struct gputally_device *device,
+			     struct drm_amdgpu_info_device *info, struct gputally_error *error);
 int tally_amdgpu_clock(const struct gputally_device *device, uint64_t *hz,
 		       struct gputally_error *error);
 int tally_amdgpu_firmware(const struct gputally_device *device, uint32_t versions[2],

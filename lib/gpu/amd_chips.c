@@ -10,6 +10,7 @@
 #define TD_BUSY		1
 #define L2_CYCLE	1
 #define L2_BUSY		2
+#define L2_REQUESTS	3
 
 enum {
 #define CHIP(die, ...)	CHIP_##die
@@ -181,13 +182,49 @@ bool tally_amd_is_windowed(const struct gputally_amd_event *event)
 	}
 }
 
-/*
- * The event that proves an open counting window: SQ_INSTS_VALU, which every shader causes.
- * For another vendor's GPU @generation is NULL, and the result matches nothing that it counts.
- */
-struct gputally_amd_event tally_amd_witness(const struct amd_generation *generation)
+static bool is_l2_cache(uint32_t block)
 {
-	uint32_t event = generation ? generation->witness_event : 0;
+	return block == GPUTALLY_AMD_TCC || block == GPUTALLY_AMD_GL2C;
+}
 
-	return (struct gputally_amd_event){ GPUTALLY_AMD_SQ, event, GPUTALLY_AMD_ALL_INSTANCES };
+/*
+ * A block's witness is a windowed event that all work causes: SQ's vector instructions, or the L2
+ * cache's requests. Returns false if @block has none. Blocks differ in what opens their window,
+ * so a witness says nothing of another block.
+ */
+bool tally_amd_witness(const struct amd_generation *generation, uint32_t block,
+		       struct gputally_amd_event *witness)
+{
+	*witness = (struct gputally_amd_event){
+		block, is_l2_cache(block) ? L2_REQUESTS : generation->witness_event,
+		GPUTALLY_AMD_ALL_INSTANCES,
+	};
+	return block == GPUTALLY_AMD_SQ || is_l2_cache(block);
+}
+
+/*
+ * Whether a count of @event proves that its block was counting windowed events. In the L2 cache
+ * any windowed event does. Other blocks have events that count all the time without saying so.
+ */
+bool tally_amd_vouches(const struct amd_generation *generation,
+		       const struct gputally_amd_event *event)
+{
+	if (is_l2_cache(event->block))
+		return tally_amd_is_windowed(event);
+	return event->block == GPUTALLY_AMD_SQ && event->event == generation->witness_event;
+}
+
+/* Where in a report's values the count of the GPU's clocks is, or -1 if that is not counted. */
+ssize_t tally_amd_clock_position(const struct amd_gpu *gpu)
+{
+	size_t position = 0;
+
+	for (size_t i = 0; i < gpu->events.count; i++) {
+		const struct gputally_amd_event *event = &gpu->events.list[i];
+
+		if (event->block == GPUTALLY_AMD_GRBM && event->event == GRBM_PERF_SEL_COUNT)
+			return (ssize_t)position;
+		position += tally_amd_value_count(gpu, event);
+	}
+	return -1;
 }

@@ -152,7 +152,7 @@ int tally_format_find(const struct report_format *format, const char *bank, unsi
 
 	if (!format)
 		return -1;
-	for (const struct counter_run *run = format->runs; run->bank; before += run++->count)
+	for (const struct counter_run *run = format->runs; run->count; before += run++->count)
 		if (!strcasecmp(run->bank, bank) && index - run->first < run->count)
 			return (int)(before + index - run->first);
 	return -1;

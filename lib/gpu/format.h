@@ -19,7 +19,7 @@
 
 /* Counters with consecutive numbers, and the same width. */
 struct counter_run {
-	const char *bank;
+	char bank[12];
 	unsigned int first, count;
 	unsigned int bits;		/* 32, 40, 48 or 64; or SATURATING */
 	unsigned int low_offset;	/* in a report, of the first counter's low word */

@@ -68,6 +68,38 @@ void gputally_target_free(struct gputally_target *target)
 	free(target);
 }
 
+/* Takes over @target. A target at *@place changes in place, because callers have its pointer. */
+void tally_target_replace(struct gputally_target **place, struct gputally_target *target)
+{
+	struct gputally_target old;
+
+	if (!*place) {
+		*place = target;
+		return;
+	}
+	old = **place;
+	**place = *target;
+	*target = old;
+	gputally_target_free(target);
+}
+
+/* Strings that were taken from @target are no longer valid afterwards. */
+int tally_target_add(struct gputally_target *target, const char *key, const char *value,
+		     struct gputally_error *error)
+{
+	struct gputally_target *longer;
+	char *text;
+	int ret;
+
+	if (asprintf(&text, "%s%s %s\n", target->text, key, value) < 0)
+		return tally_no_memory(error);
+	ret = gputally_target_new(text, &longer, error);
+	if (!ret)
+		tally_target_replace(&target, longer);
+	free(text);
+	return ret;
+}
+
 const char *gputally_target_get(const struct gputally_target *target, const char *key)
 {
 	for (size_t i = 0; target && i < target->count; i++)

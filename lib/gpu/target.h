@@ -21,6 +21,9 @@ struct gputally_target {
 int tally_target_from_info(const struct gputally_info *info, uint32_t format, const char *source,
 			   const struct amd_events *events, struct gputally_target **target,
 			   struct gputally_error *error);
+void tally_target_replace(struct gputally_target **place, struct gputally_target *target);
+int tally_target_add(struct gputally_target *target, const char *key, const char *value,
+		     struct gputally_error *error);
 bool tally_target_number(const struct gputally_target *target, const char *key, int64_t *number);
 
 #endif

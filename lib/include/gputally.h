@@ -56,7 +56,8 @@ const char *gputally_version(void);
  * (an enum gputally_format), pci_id, pci_address, driver, source ("module", "drm", "i915-perf" or
  * "xe-perf"), and "$Name" for each constant that expressions can use, such as $EuCoresTotalCount.
  * The target of a stream on an AMD GPU also has "events", which lists what is counted, as in
- * "GRBM:0 SQ:4", and says how many units of each kind the GPU has.
+ * "GRBM:0 SQ:4", and says how many units of each kind the GPU has. If the GPU's clocks are pinned,
+ * "pinned_clocks" names amdgpu's power level, such as "profile_standard".
  */
 struct gputally_target;
 
@@ -273,15 +274,21 @@ int gputally_device_open(int index, struct gputally_device **device, struct gput
 int gputally_device_next_drm(int index);
 
 /*
- * Makes *@device for the Intel GPU of /dev/dri/renderD(128 + @index), to use without the module.
- * The streams of such a device read the DRM driver's own stream of reports, and differ from the
- * module's in these ways.
+ * Makes *@device for the GPU of /dev/dri/renderD(128 + @index), to use without the module.
+ * On Intel, the streams of such a device read the DRM driver's own stream of reports, and differ
+ * from the module's in these ways.
  *
  * A stream has one reader, so gputally_stream_attach() and gputally_stream_release() fail with
  * -EOPNOTSUPP. It has no mode, and ignores the options of the ring. gputally_stream_next() makes
  * system calls. The drivers hold the newest report back, so a mark, a stop and an end first wait
  * as gputally_stream_sync() does. The stream's fd is the driver's: poll it only while the stream
  * is started, and only after reading every record.
+ *
+ * On AMD, the library takes each sample with packets of its own, inside gputally_stream_next() or
+ * a mark. So poll the stream's fd and read every record, or ticks are skipped. Other processes of
+ * the same user or of root can join or attach, and are served in the same calls. Their streams end
+ * with GPUTALLY_END_DESERTED when this one stops. The stream has no mode, ignores the options of
+ * the ring, and cannot be released.
  */
 int gputally_device_open_drm(int index, struct gputally_device **device,
 			     struct gputally_error *error);
@@ -350,6 +357,10 @@ struct gputally_stream_options {
  * Makes *@stream, which counts @set on @device. It joins the GPU's capture if that has the same
  * configuration and period, and begins a capture if there is none. Where the GPU's driver must be
  * told to keep the GPU awake and leave the counters alone, the call takes that lease itself.
+ *
+ * On AMD it also joins a capture that counts more events than it needs, unless it asks for another
+ * period or other masks. A stream that begins a capture beside amdgpu opens the counting window of
+ * amdgpu's rings when it is first started; see gputally_emit_window().
  */
 int gputally_stream_open(const struct gputally_device *device, const struct gputally_set *set,
 			 const struct gputally_stream_options *options,
@@ -463,7 +474,8 @@ enum gputally_queue {
  * On AMD GPUs, most events count only the work of a queue that has switched counting on. That
  * state is called the queue's counting window. This call writes the PM4 packets that open the
  * window, or close it if @open is false, for a @queue of the GPU @target. The caller puts them
- * into a command buffer of its own.
+ * into a command buffer of its own. That is needed only on a queue that a stream's own packets
+ * cannot reach, such as ROCm's, or in a submission whose preamble closes the window.
  *
  * The packets go into @dwords, which has room for @capacity dwords. Returns the number of dwords,
  * or fails with -ENOSPC if they do not fit. With @dwords NULL, it only returns that number.

@@ -3,7 +3,7 @@
 #ifndef TALLY_POOL_H
 #define TALLY_POOL_H
 
-#include "commands.h"
+#include "gpu/commands.h"
 #include "gpu/amd.h"
 #include "query/intel/query.h"
 #include "stream/stream.h"
@@ -81,12 +81,6 @@ struct gputally_pool {
 };
 
 extern const struct query_kind tally_amd_queries, tally_oa_queries, tally_statistics_queries;
-
-/* @value * @times / @over, without overflowing in the product. */
-static inline uint64_t tally_scale(uint64_t value, uint64_t times, uint64_t over)
-{
-	return value / over * times + value % over * times / over;
-}
 
 /* metrics.c */
 int tally_pool_metrics_init(struct gputally_pool *pool, const struct gputally_set *set,

@@ -83,8 +83,8 @@ static int ask(const struct gputally_device *device, struct drm_amdgpu_info requ
 	return ret;
 }
 
-static int ask_about_device(const struct gputally_device *device,
-			    struct drm_amdgpu_info_device *info, struct gputally_error *error)
+int tally_amdgpu_device_info(const struct gputally_device *device,
+			     struct drm_amdgpu_info_device *info, struct gputally_error *error)
 {
 	struct drm_amdgpu_info request = { (uintptr_t)info, sizeof(*info), AMDGPU_INFO_DEV_INFO };
 
@@ -117,7 +117,7 @@ int tally_amdgpu_clock(const struct gputally_device *device, uint64_t *hz,
 		       struct gputally_error *error)
 {
 	struct drm_amdgpu_info_device info = {};
-	int ret = ask_about_device(device, &info, error);
+	int ret = tally_amdgpu_device_info(device, &info, error);
 
 	*hz = info.gpu_counter_freq * 1000ULL;
 	return ret || *hz ? ret : tally_fail(error, EIO, "amdgpu reports no clock");
@@ -128,6 +128,6 @@ int tally_amdgpu_topology(const struct gputally_device *device,
 {
 	struct drm_amdgpu_info_device info = {};
 
-	return ask_about_device(device, &info, error) ?:
+	return tally_amdgpu_device_info(device, &info, error) ?:
 	       tally_amdgpu_convert(&info, topology, error);
 }

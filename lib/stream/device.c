@@ -11,6 +11,7 @@
 #include "device.h"
 #include "gpu/amd.h"
 #include "gpu/target.h"
+#include "stream/amd/source.h"
 
 /* The lowest N above @index for which @prefix followed by N exists. */
 int tally_next_numbered(const char *prefix, int index)
@@ -80,7 +81,15 @@ int tally_read_target(int fd, bool is_stream, struct gputally_target **target,
 	if (config.out_count > AMD_MAX_EVENTS)
 		return tally_fail(error, E2BIG, "so many events need a newer libgputally");
 	events.count = config.out_count;
-	return tally_target_from_info(&info, unit.format, NULL, &events, target, error);
+	ret = tally_target_from_info(&info, unit.format, NULL, &events, target, error);
+	if (ret)
+		return ret;
+	ret = tally_amd_note_power_level(*target, error);
+	if (ret) {
+		gputally_target_free(*target);
+		*target = NULL;
+	}
+	return ret;
 }
 
 /* The first word of an attribute, or the last part of a link; empty if there is neither. */

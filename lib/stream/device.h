@@ -41,7 +41,12 @@ bool tally_has_trigger_register(const struct gputally_device *device);
 int tally_lease_open(const struct gputally_device *device, const struct gputally_config *config,
 		     const struct gputally_stream_options *options, struct gputally_error *error);
 
-/* refusal.c */
+/* refusal.c. The packet source on AMD has the first two refusals in common with the module. */
+#define COUNTERS_IN_USE		"something else is using the GPU's counters: stop it first"
+#define FORCE_ADVICE		", or if it has gone and left them running, use --force"
+#define CLOCK_STANDS_STILL \
+	"the GPU's clock counter stands still, so all would read 0: write auto to its power_dpm_force_performance_level in sysfs, and try again"
+
 int tally_explain_refusal(const struct gputally_target *target, const void *argument,
 			  const struct gputally_config *config, int code,
 			  struct gputally_error *error);

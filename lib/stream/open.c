@@ -5,6 +5,7 @@
 
 #include "device.h"
 #include "gpu/amd.h"
+#include "stream/amd/source.h"
 
 #define LEASE_TRIES	5
 #define LEASE_RETRY_US	50000
@@ -64,6 +65,30 @@ static int request_under_hold(const struct gputally_device *device,
 	return fd;
 }
 
+/* With the render node, the module can take the lease of a GPU that has GFXOFF. */
+static int request_with_render_node(const struct gputally_device *device,
+				    struct gputally_stream_open *request,
+				    struct gputally_error *error)
+{
+	int node, fd;
+
+	if (request->flags & (GPUTALLY_OPEN_BACKGROUND | GPUTALLY_OPEN_RESERVE))
+		return request_stream(device, request, error);
+	node = tally_open_render_node(device, error);
+	if (node < 0)
+		return node;
+	request->flags |= GPUTALLY_OPEN_LEASE;
+	request->lease_fd = node;
+	fd = request_stream(device, request, error);
+	request->flags &= ~GPUTALLY_OPEN_LEASE;
+	close(node);
+	/* An older module takes no lease on AMD, and no module lets a request with one join. */
+	if (request->out_refusal == GPUTALLY_REFUSED_LEASE_FOREIGN ||
+	    request->out_refusal == GPUTALLY_REFUSED_OTHER_CONFIG)
+		return request_stream(device, request, error);
+	return fd;
+}
+
 static int request_with_topology(const struct gputally_device *device,
 				 struct gputally_stream_open *request, struct gputally_error *error)
 {
@@ -72,7 +97,7 @@ static int request_with_topology(const struct gputally_device *device,
 	if (hold < 0)
 		return hold;
 	fd = tally_amdgpu_topology(device, &request->amd_topology, error) ?:
-	     request_stream(device, request, error);
+	     request_with_render_node(device, request, error);
 	close(hold);
 	return fd;
 }
@@ -189,5 +214,9 @@ int gputally_stream_attach(const struct gputally_device *device,
 			   const struct gputally_stream_options *options,
 			   struct gputally_stream **stream, struct gputally_error *error)
 {
+	pid_t owner;
+
+	if (device->is_drm && tally_is_amd(device->target))
+		return tally_amd_follow(device, stream, &owner, error);
 	return tally_open_stream(device, NULL, options, stream, error);
 }

@@ -9,6 +9,7 @@
 #include "gpu/target.h"
 #include "query_source.h"
 #include "stream.h"
+#include "stream/amd/source.h"
 #include "stream/drm/drm_oa.h"
 
 /* The module reads the fuses only for a stream, so open one that counts nothing. */
@@ -101,6 +102,43 @@ static int open_in_module(const struct gputally_device *device, const struct gpu
 	return ret;
 }
 
+/* Begins a capture on an AMD GPU that amdgpu drives, or joins one that counts enough. */
+static int open_beside_amdgpu(const struct gputally_device *device, const struct gputally_set *set,
+			      const struct gputally_stream_options *options,
+			      struct gputally_stream **stream, struct gputally_error *error)
+{
+	struct amd_surroundings *surroundings = NULL;
+	struct gputally_config config = {};
+	int ret = make_config(device->fd, device->target, set, options, &config, error);
+
+	if (!ret) {
+		surroundings = tally_amd_surroundings(device);
+		ret = surroundings ? 0 : tally_no_memory(error);
+	}
+	if (!ret && device->is_drm)
+		ret = tally_amd_sampler_open(device, &config, options, stream, error);
+	else if (!ret)
+		ret = tally_open_stream(device, &config, options, stream, error);
+
+	if (!ret)
+		(*stream)->surroundings = surroundings;
+	else
+		free(surroundings);
+	if (ret == (device->is_drm ? -EADDRINUSE : -EBUSY))
+		ret = tally_amd_join(device, set, &config, options, stream, error);
+	free((void *)(uintptr_t)config.entries);
+	return ret;
+}
+
+/* Queries and background streams leave the window and the power level alone. */
+static bool samples_beside_amdgpu(const struct gputally_device *device,
+				  const struct gputally_stream_options *options)
+{
+	return tally_is_amd(device->target) &&
+	       (device->is_drm || (options->mode != GPUTALLY_MODE_OWNER &&
+				   !(options->flags & ~(uint64_t)GPUTALLY_STREAM_FORCE)));
+}
+
 int gputally_stream_open(const struct gputally_device *device, const struct gputally_set *set,
 			 const struct gputally_stream_options *options,
 			 struct gputally_stream **stream, struct gputally_error *error)
@@ -113,6 +151,8 @@ int gputally_stream_open(const struct gputally_device *device, const struct gput
 		return tally_fail_null(error, "set");
 	ret = read_options(&known, options, device->target, error) ?:
 	      tally_source_check(device, &known, error);
+	if (!ret && samples_beside_amdgpu(device, &known))
+		return open_beside_amdgpu(device, set, &known, stream, error);
 	if (!ret && device->is_drm)
 		ret = tally_set_check_fit(set, device->target, error) ?:
 		      tally_drm_stream_open(device, set, &known, stream, error);
@@ -123,37 +163,22 @@ int gputally_stream_open(const struct gputally_device *device, const struct gput
 	return ret;
 }
 
-/* In place, because callers have the pointer. */
-static int renew_target(struct gputally_stream *stream, struct gputally_error *error)
-{
-	struct gputally_target *new, old = *stream->target;
-	int ret = tally_read_target(stream->fd, true, &new, error);
-
-	if (ret)
-		return ret;
-	*stream->target = *new;
-	*new = old;
-	gputally_target_free(new);
-	return 0;
-}
-
 int gputally_stream_configure(struct gputally_stream *stream, const struct gputally_set *set,
 			      const struct gputally_stream_options *options,
 			      struct gputally_error *error)
 {
-	struct gputally_set_config request = { .size = sizeof(request) };
 	struct gputally_stream_options known;
+	struct gputally_config config = {};
 	int ret;
 
-	if (!stream->ops->hand_over)
+	if (!stream->ops->configure)
 		return tally_fail(error, EOPNOTSUPP,
 				  "a DRM driver's stream keeps its set: open a new one");
 	ret = read_options(&known, options, stream->target, error) ?:
-	      make_config(stream->fd, stream->target, set, &known, &request.config, error);
-	request.config.period_ns = known.period_ns;
-	if (!ret && ioctl(stream->fd, GPUTALLY_IOCTL_SET_CONFIG, &request))
-		ret = tally_explain_refusal(stream->target, &request, &request.config, errno,
-					    error);
-	free((void *)(uintptr_t)request.config.entries);
-	return ret ?: renew_target(stream, error);
+	      make_config(stream->fd, stream->target, set, &known, &config, error);
+	config.period_ns = known.period_ns;
+	ret = ret ?: stream->ops->configure(stream, &config, error);
+	free((void *)(uintptr_t)config.entries);
+	/* A stream that runs on may now have events that need the counting window. */
+	return ret ?: tally_amd_after_configure(stream, error);
 }

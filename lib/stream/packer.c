@@ -100,6 +100,29 @@ void tally_packer_lost(struct packer *packer, uint64_t count, uint16_t cause)
 	packer->lost += count;
 }
 
+/* Adds the MARK or EDGE record that @mark asks for. */
+void tally_packer_mark(struct packer *packer, const struct gputally_mark *mark,
+		       struct gputally_clock clock)
+{
+	struct gputally_record_mark plain = { RECORD_HEADER(MARK, plain), mark->cookie, clock };
+	struct gputally_record_edge edge = {
+		RECORD_HEADER(EDGE, edge), clock, mark->cookie, mark->ended,
+	};
+
+	edge.header.flags = mark->flags;
+	memcpy(edge.name, mark->name, sizeof(edge.name));
+	tally_packer_record(packer, mark->flags ? &edge.header : &plain.header);
+}
+
+/* Fills in what the module's producer page would say of these records. */
+void tally_packer_counts(const struct packer *packer, struct gputally_producer *counts)
+{
+	counts->data_size = packer->capacity;
+	counts->produced = packer->delivered + packer->lost;
+	counts->delivered = packer->delivered;
+	counts->lost = packer->lost;
+}
+
 void tally_packer_end(struct packer *packer, enum gputally_end_reason reason)
 {
 	struct gputally_record_end end = { RECORD_HEADER(END, end), reason };

@@ -25,6 +25,9 @@ void tally_packer_set_time(struct packer *packer, uint64_t near);
 uint64_t tally_packer_time_of(const struct packer *packer, const uint8_t *report);
 void tally_packer_report(struct packer *packer, const uint8_t *report);
 void tally_packer_lost(struct packer *packer, uint64_t count, uint16_t cause);
+void tally_packer_mark(struct packer *packer, const struct gputally_mark *mark,
+		       struct gputally_clock clock);
+void tally_packer_counts(const struct packer *packer, struct gputally_producer *counts);
 void tally_packer_end(struct packer *packer, enum gputally_end_reason reason);
 void tally_packer_record(struct packer *packer, const struct gputally_record *record);
 const struct gputally_record *tally_packer_next(struct packer *packer);

@@ -26,17 +26,16 @@ static const char *const plain_refusals[] = {
 	[GPUTALLY_REFUSED_BUFFER] =
 		"the report buffer is not plain, directly mapped RAM, so it is not safe to use",
 	[GPUTALLY_REFUSED_UNSAFE] =
-		"on Haswell, using registers beside i915 can hang the machine: use --source drm, or accept that with " SET_PARAMETER("unsafe_haswell"),
+		"on Haswell, using registers beside i915 can hang the machine: use --source drm, or accept that with "
+		SET_PARAMETER("unsafe_haswell"),
 	[GPUTALLY_REFUSED_MEDIA_UNIT] = "the set programs the media unit, which is not supported",
 	[GPUTALLY_REFUSED_MODE] = "this GPU does not have that mode",
 	[GPUTALLY_REFUSED_GFXOFF] =
-		"this GPU powers its core off when idle, and a register access then can hang the machine: boot with amdgpu.ppfeaturemask=0xfff73fff, then set " SET_PARAMETER("amd_gfxoff_disabled"),
+		"this GPU powers its core off when idle, a register access then can hang the machine, and the module has no lease to prevent that: use --source drm",
 	[GPUTALLY_REFUSED_SRIOV] =
 		"the GPU is shared through SR-IOV, so its counters are not this system's alone",
 	[GPUTALLY_REFUSED_TOPOLOGY] =
 		"the GPU's topology is missing, or has units that this chip cannot have",
-	[GPUTALLY_REFUSED_NOT_COUNTING] =
-		"the GPU's clock counter stands still, so all would read 0: write profile_standard to its power_dpm_force_performance_level in sysfs; if that does not help, the CPU cannot start this chip's counters",
 	[GPUTALLY_REFUSED_INDEX_BUSY] =
 		"the GPU's index register stays pointed at one unit: stop video encoders and GPU debuggers, and try again",
 	[GPUTALLY_REFUSED_FOREGROUND] =
@@ -59,6 +58,10 @@ const char *gputally_end_reason_text(uint32_t reason)
 		[GPUTALLY_END_FAULT] = "the GPU stopped responding",
 		[GPUTALLY_END_SHUTDOWN] = "the system was shut down",
 		[GPUTALLY_END_YIELDED] = "it gave way to another program",
+		[GPUTALLY_END_POWER] =
+			"the GPU's power level was changed, or its counters' clock stopped",
+		[GPUTALLY_END_DESERTED] =
+			"the process whose capture it had joined stopped serving it",
 	};
 
 	return reason < ARRAY_SIZE(texts) ? texts[reason] : "a reason newer than this library";
@@ -89,8 +92,8 @@ static void explain_event(const struct gputally_target *target, const struct gpu
 
 	if (call->out_refusal == GPUTALLY_REFUSED_BANKED)
 		tally_explain(error,
-			      "block %s is reached through an index register that amdgpu uses too: stop video encoders and GPU debuggers, then allow it with " SET_PARAMETER("amd_banked"),
-			      block);
+			      "block %s is reached through an index register that amdgpu uses too: use --source drm, or stop video encoders and GPU debuggers and allow it with "
+			      SET_PARAMETER("amd_banked"), block);
 	else if (call->out_refusal == GPUTALLY_REFUSED_ENTRY_VALUE)
 		tally_explain(error,
 			      "this GPU cannot count %s by those stages or compute units: gfx11 has no VS, ES or LS, and the mask of 16 units ends with gfx9",
@@ -131,20 +134,19 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 				  call.out_detail);
 	case GPUTALLY_REFUSED_RESERVED:
 		return tally_fail(error, code,
-				  "process %u has reserved the counters for its queries, so they cannot be sampled until it has closed that stream",
+				  "process %u has reserved the counters for its queries or for --source drm, so the module cannot sample them until it has closed that stream",
 				  call.out_detail);
 	case GPUTALLY_REFUSED_READERS:
 		return tally_fail(error, code,
 				  "the capture already has %u readers, which is the limit",
 				  call.out_detail);
 	case GPUTALLY_REFUSED_UNIT_BUSY:
-		return tally_fail(error, code,
-				  "something else is using the GPU's counters: stop it first%s",
-				  tally_is_amd(target) ?
-				  ", or if it has gone and left them running, use --force" : "");
+		return tally_fail(error, code, COUNTERS_IN_USE "%s",
+				  tally_is_amd(target) ? FORCE_ADVICE : "");
 	case GPUTALLY_REFUSED_NOT_COUNTING:
 		if (tally_is_amd(target))
-			break;
+			return tally_fail(error, code, CLOCK_STANDS_STILL
+					  "; if that does not help, the CPU cannot start this chip's counters, so use --source drm");
 		return tally_fail(error, code,
 				  "the GPU's clock counter stands still when the CPU reads it, so all would read 0: use --source drm");
 	case GPUTALLY_REFUSED_DRIVER:

@@ -7,6 +7,7 @@
 
 #include "base/record.h"
 #include "device.h"
+#include "gpu/target.h"
 #include "stream.h"
 
 struct ring {
@@ -88,6 +89,21 @@ static int ring_mark(struct gputally_stream *stream, struct gputally_mark *mark,
 	return call(stream, GPUTALLY_IOCTL_MARK, mark, error);
 }
 
+static int ring_configure(struct gputally_stream *stream, const struct gputally_config *config,
+			  struct gputally_error *error)
+{
+	struct gputally_set_config request = { .size = sizeof(request), .config = *config };
+	struct gputally_target *target;
+	int ret;
+
+	if (ioctl(stream->fd, GPUTALLY_IOCTL_SET_CONFIG, &request))
+		return tally_explain_refusal(stream->target, &request, config, errno, error);
+	ret = tally_read_target(stream->fd, true, &target, error);
+	if (!ret)
+		tally_target_replace(&stream->target, target);
+	return ret;
+}
+
 static uint64_t ring_period_ns(const struct gputally_stream *stream)
 {
 	const struct gputally_producer *producer = ((const struct ring *)stream)->producer;
@@ -144,6 +160,7 @@ static const struct stream_ops ring_ops = {
 	.next = ring_next,
 	.update_counts = ring_update_counts,
 	.period_ns = ring_period_ns,
+	.configure = ring_configure,
 	.hand_over = store_tail,
 	.fini = ring_fini,
 };

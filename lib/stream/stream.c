@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* The calls on a stream, whatever its source. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "gpu/target.h"
 #include "stream.h"
+#include "stream/amd/source.h"
 
 #define SYNC_STEP_US	1000
 #define SYNC_PERIODS	3
@@ -18,8 +20,30 @@ static int free_handle(struct gputally_stream *stream)
 	stream->ops->fini(stream);
 	gputally_target_free(stream->target);
 	free(stream->history);
+	free(stream->surroundings);
 	free(stream);
 	return fd;
+}
+
+/* For a stream without the module. Its fd keeps its number, and poll() now finds it hung up. */
+void tally_stream_hang_up(struct gputally_stream *stream, enum gputally_end_reason reason)
+{
+	int ends[2];
+
+	if (!pipe2(ends, O_CLOEXEC)) {
+		dup3(ends[0], stream->fd, O_CLOEXEC);
+		close(ends[0]);
+		close(ends[1]);
+	}
+	stream->counts.end_reason = reason;
+}
+
+int tally_stream_refuse_if_ended(const struct gputally_stream *stream, struct gputally_error *error)
+{
+	if (!stream->counts.end_reason)
+		return 0;
+	return tally_fail(error, EPIPE, "the stream has ended: %s",
+			  gputally_end_reason_text(stream->counts.end_reason));
 }
 
 int gputally_stream_release(struct gputally_stream *stream)
@@ -59,7 +83,7 @@ int gputally_stream_fd(const struct gputally_stream *stream)
 
 int gputally_stream_start(struct gputally_stream *stream, struct gputally_error *error)
 {
-	return stream->ops->start(stream, error);
+	return tally_amd_before_start(stream, error) ?: stream->ops->start(stream, error);
 }
 
 int gputally_stream_stop(struct gputally_stream *stream, struct gputally_error *error)
@@ -69,7 +93,11 @@ int gputally_stream_stop(struct gputally_stream *stream, struct gputally_error *
 
 int gputally_stream_end(struct gputally_stream *stream, struct gputally_error *error)
 {
-	return stream->ops->stop(stream, GPUTALLY_STOP_FINAL, error);
+	int ret = stream->ops->stop(stream, GPUTALLY_STOP_FINAL, error);
+
+	if (stream->surroundings)
+		tally_amd_after_end(stream);
+	return ret;
 }
 
 int gputally_stream_mark(struct gputally_stream *stream, uint64_t cookie,

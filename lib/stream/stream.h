@@ -14,6 +14,7 @@ struct gputally_stream {
 	struct gputally_target *target;
 	struct gputally_producer counts;
 	const struct gputally_record *unread;	/* the last one, if it is to come again */
+	struct amd_surroundings *surroundings;	/* if it began a capture beside amdgpu */
 
 	/* For pools. The set is NULL unless the stream was opened for them. */
 	const struct gputally_set *query_set;
@@ -33,10 +34,17 @@ struct stream_ops {
 		    struct gputally_error *error);
 	void (*update_counts)(struct gputally_stream *stream);
 	uint64_t (*period_ns)(const struct gputally_stream *stream);
+	/* As SET_CONFIG, and renews the target; optional. */
+	int (*configure)(struct gputally_stream *stream, const struct gputally_config *config,
+			 struct gputally_error *error);
 	/* Lets an adopter read on from here; optional. */
 	void (*hand_over)(struct gputally_stream *stream);
 	/* Frees all but the fd, the target and the handle. */
 	void (*fini)(struct gputally_stream *stream);
 };
+
+void tally_stream_hang_up(struct gputally_stream *stream, enum gputally_end_reason reason);
+int tally_stream_refuse_if_ended(const struct gputally_stream *stream,
+				 struct gputally_error *error);
 
 #endif

@@ -14,12 +14,11 @@ xe)
 	command='gputally stat -- modelctl -f selftests/rig/demo-xe2.workload'
 	;;
 amdgpu)
-	echo 1 >/sys/module/gputally/parameters/amd_banked
 	# 1,000 work groups of 1,000 clocks, submitted through amdgpu. Each is busy for 750 clocks.
 	# On each shader engine, it is one wave of 70 vector instructions; on each L2 slice, it
 	# hits three times and misses once.
 	command="gputally stat -m GPUBusy,Wavefronts,VALUInsts,L2CacheHit -- \\
-    amdwork /dev/dri/renderD128 'window 1' \\
+    amdwork /dev/dri/renderD128 \\
     'dispatch 1000 1000 GRBM:2=750 SQ:4=1 SQ:26=70 TCC:20=3 TCC:22=1'"
 	;;
 *)

@@ -100,12 +100,13 @@ allow_all()
 	echo 1 >$ours/amd_gfxoff_disabled
 }
 
-# measure "WORK" OPTION...: the summary of one "run", in the file "out".
+# measure "WORK" OPTION...: the summary of one "run" by the module, in the file "out".
 measure()
 {
 	echo "@$gpu run $1" >script
 	shift
-	exits 0 gputally stat -d "$address" -p 500ms --format csv "$@" -- modelctl -f script
+	exits 0 gputally stat -d "$address" --source module -p 500ms --format csv "$@" -- \
+		modelctl -f script
 }
 
 render_node()
@@ -164,12 +165,14 @@ stop_rival()
 
 after_test()
 {
+	[ -e $ours ] || insmod /modules/gputally.ko
 	echo 0 >$ours/amd_banked
 	echo 0 >$ours/amd_gfxoff_disabled
 	for name in $every_chip unknown; do
 		describe "$name" || continue
 		[ -e "$device/driver" ] || bind
-		printf "@$gpu %s\n" "window 0" "get violations"
+		printf "@$gpu %s\n" "window 0" "cpu-start 1" "force-works 0" "window-lasts 1" \
+			"l2-needs-window 1" "get violations"
 	done >"$folder/tidy"
 	equal 0 "$(modelctl -f "$folder/tidy" | sort -u)"
 }

@@ -159,7 +159,7 @@ void parse_options(const struct command *command, int argc, char **argv, struct 
 
 	begin_file_records();
 	short_options(command, shorts);
-	options->source = &module_source;
+	options->source = &any_source;
 	options->printer = command->printer ?: &table_printer;
 	options->limits = must(calloc(argc, sizeof(*options->limits)));
 	options->catalogs = must(calloc(argc, sizeof(*options->catalogs)));

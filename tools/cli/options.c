@@ -43,7 +43,7 @@ const struct known_option known_options[OPT_COUNT] = {
 	[OPT_POLLED] = { "polled", 0, NULL,
 		"on DG2, read the counters' registers, as on Meteor Lake" },
 	[OPT_SOURCE] = { "source", 0, "SOURCE",
-		"module (default), or drm: the driver's own OA stream" },
+		"module, or drm: through the driver (default: whichever can)" },
 	[OPT_PER_INSTANCE] = { "per-instance", 0, NULL,
 		"on AMD, also each shader engine, CU or L2 slice" },
 	[OPT_STAGES] = { "stages", 0, "A,B",

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Why can I not measure? Each obstacle in the order in which it would be met. */
 #include <errno.h>
-#include <fcntl.h>
 #include <i915_drm.h>
 #include <linux/capability.h>
 #include <stdlib.h>
@@ -11,7 +10,7 @@
 #include <xf86drm.h>
 
 #include "commands.h"
-#include "commands/checks/checks.h"
+#include "commands/checks/amd_checks.h"
 
 #define MODULE	"/sys/module/gputally"
 
@@ -33,18 +32,48 @@ static bool require(struct findings *findings, bool condition, const char *check
 	return condition;
 }
 
-static void check_system(struct findings *findings)
+static void count_intel_gpu(const char *address, const char *pci_id, void *count)
+{
+	*(int *)count += !strncmp(pci_id, "8086:", strlen("8086:"));
+}
+
+/* Whether the machine's only GPUs are AMD's beside amdgpu, which can do without the module. */
+static bool has_only_amdgpu(void)
+{
+	int count = 0, others = 0;
+
+	for (int index = -1; (index = drm_source.next(index)) >= 0; count++) {
+		struct gputally_device *device;
+
+		others += drm_source.open(index, &device, NULL) ||
+			  !is_amd(gputally_device_target(device));
+		gputally_device_close(device);
+	}
+	visit_unsupported_gpus(&drm_source, count_intel_gpu, &others);
+	return count && !others;
+}
+
+/* Returns whether this process can use the module. */
+static bool check_system(struct findings *findings, bool needs_module)
 {
 	char line[NAME_SIZE];
+	bool is_open = !*read_line("/sys/kernel/security", "lockdown", line) ||
+		       strstr(line, "[none]");
+	bool is_loaded = !access(MODULE, F_OK);
 
-	read_line("/sys/kernel/security", "lockdown", line);
-	require(findings, !*line || strstr(line, "[none]"), "lockdown", "off",
-		"it forbids direct access to the GPU",
-		"sudo mokutil --disable-validation, and reboot; or on Intel, use --source drm");
-	require(findings, !access(MODULE, F_OK), "module", "loaded", "not loaded",
+	if (!needs_module && !(is_open && is_loaded && has_perfmon())) {
+		find(findings, NOTED, "module",
+		     "%s; AMD's GPUs are measured through amdgpu instead",
+		     !is_loaded ? "not loaded" : !is_open ? "locked down" : "no CAP_PERFMON");
+		return false;
+	}
+	require(findings, is_open, "lockdown", "off", "it forbids direct access to the GPU",
+		"sudo mokutil --disable-validation, and reboot; or use --source drm");
+	require(findings, is_loaded, "module", "loaded", "not loaded",
 		"sudo modprobe gputally, or sudo insmod build/gputally.ko");
 	require(findings, has_perfmon(), "privilege", "CAP_PERFMON", "no CAP_PERFMON",
 		"run it with sudo");
+	return !findings->counts[FAILED];
 }
 
 /* The families from Xe2 on are named "xe...", and i915 drives none of them. */
@@ -58,14 +87,10 @@ static const char *usual_driver(const struct gputally_target *target)
 /* Neither driver says so in sysfs. But i915 then fails this ioctl, and xe fails every one. */
 static bool is_wedged(const char *address, const char *driver)
 {
-	char nodes[NAME_SIZE], path[2 * NAME_SIZE];
+	int fd = open_render_node(address);
 	struct drm_version version = {};
 	bool wedged;
-	int fd;
 
-	drm_nodes_of(address, nodes, sizeof(nodes));
-	snprintf(path, sizeof(path), DRM_DIR_NAME "/%s", strstr(nodes, "render") ?: "");
-	fd = open(path, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return false;
 	if (!strcmp(driver, "xe"))
@@ -145,22 +170,23 @@ static bool check_not_busy(struct findings *findings, const struct gputally_info
 
 /* The library's messages have the remedies for all that only an attempt can show. */
 static void check_start(struct findings *findings, const struct gputally_catalog *catalog,
-			const struct gputally_device *device, const struct gputally_info *info)
+			const struct gputally_device *device)
 {
-	const struct gputally_set *set = set_by_name(catalog, gputally_device_target(device),
-						     DEFAULT_SET);
+	const struct gputally_target *target = gputally_device_target(device);
+	const struct gputally_set *set = set_by_name(catalog, target, DEFAULT_SET);
 	struct gputally_stream *stream;
 	struct gputally_error error;
-	bool started = !gputally_stream_open(device, set, NULL, &stream, &error) &&
-		       !gputally_stream_start(stream, &error);
+	bool started;
 
+	if (is_amd(target)) {
+		diagnose_amd(findings, set, device);
+		return;
+	}
+	started = !gputally_stream_open(device, set, NULL, &stream, &error) &&
+		  !gputally_stream_start(stream, &error);
 	gputally_stream_close(stream);
 	find(findings, started ? PASSED : FAILED, "counters", "%s",
 	     started ? "they start" : error.message);
-	if (info->out_modes == 1U << GPUTALLY_MODE_GLOBAL) {
-		find(findings, NOTED, "blocks", "only the global ones can be read");
-		advise(findings, "echo 1 | sudo tee " MODULE "/parameters/amd_banked");
-	}
 }
 
 static void check_device(struct findings *findings, const struct gputally_catalog *catalog,
@@ -178,44 +204,78 @@ static void check_device(struct findings *findings, const struct gputally_catalo
 	may_start &= check_driver(findings, target);
 	check_power(findings);
 	if (check_not_busy(findings, &info) && may_start)
-		check_start(findings, catalog, device, &info);
+		check_start(findings, catalog, device);
 	gputally_device_close(device);
 }
 
-static void note_unsupported(const char *address, const char *pci_id, void *context)
-{
-	struct findings *findings = context;
+struct checkup {
+	struct findings findings;
+	struct gputally_catalog *catalog;
+	bool needs_module, has_module;
+};
 
-	findings->subject = address;
-	find(findings, NOTED, "chip", "%s is not one that the module supports", pci_id);
+/* Closes @device, which may be the module's or the driver's. */
+static void check_gpu(struct checkup *checkup, struct gputally_device *device)
+{
+	const struct gputally_target *target = gputally_device_target(device);
+	struct gputally_device *twin = NULL;
+
+	if (!is_from_driver(device) && !checkup->needs_module && !checkup->has_module)
+		twin = open_from_driver(device);
+	if (!is_from_driver(device) && !twin) {
+		check_device(&checkup->findings, checkup->catalog, device, checkup->has_module);
+		return;
+	}
+	checkup->findings.subject = gputally_target_get(target, "pci_address");
+	if (is_amd(target)) {
+		find(&checkup->findings, PASSED, "driver", "amdgpu, on a %s",
+		     gputally_target_get(target, "chip"));
+		check_start(&checkup->findings, checkup->catalog, twin ?: device);
+	}
+	gputally_device_close(twin);
+	gputally_device_close(device);
+}
+
+static void check_without_node(const char *address, const char *pci_id, void *context)
+{
+	int index = device_at(&drm_source, address);
+	struct checkup *checkup = context;
+	struct gputally_device *device;
+
+	checkup->findings.subject = address;
+	if (!access(MODULE, F_OK))
+		find(&checkup->findings, NOTED, "chip", "%s is not one that the module supports",
+		     pci_id);
+	if (index >= 0 && !drm_source.open(index, &device, NULL))
+		check_gpu(checkup, device);
 }
 
 static int run_doctor(const struct options *options)
 {
-	struct gputally_catalog *catalog = with_known_sets(must(gputally_catalog_new()));
-	struct findings findings = { "system" };
+	struct checkup checkup = {
+		{ "system" }, with_known_sets(must(gputally_catalog_new())), !has_only_amdgpu(),
+	};
+	struct findings *findings = &checkup.findings;
 	struct gputally_device *device;
 	struct gputally_error error;
-	bool may_start;
 
-	check_system(&findings);
-	may_start = !findings.counts[FAILED];
-	if (!access(MODULE, F_OK) && gputally_device_next(-1) < 0)
-		find(&findings, FAILED, "gpus", "the module supports no GPU of this machine");
+	checkup.has_module = check_system(findings, checkup.needs_module);
+	if (checkup.needs_module && !access(MODULE, F_OK) && gputally_device_next(-1) < 0)
+		find(findings, FAILED, "gpus", "the module supports no GPU of this machine");
 
-	if (options->device && gputally_device_next(-1) >= 0)
-		check_device(&findings, catalog, open_device(options), may_start);
+	if (options->device && any_source.next(-1) >= 0)
+		check_gpu(&checkup, open_device(options));
 	for (int index = -1; !options->device && (index = gputally_device_next(index)) >= 0;) {
-		findings.subject = "system";
+		findings->subject = "system";
 		if (gputally_device_open(index, &device, &error))
-			find(&findings, FAILED, "node", "%s", error.message);
+			find(findings, FAILED, "node", "%s", error.message);
 		else
-			check_device(&findings, catalog, device, may_start);
+			check_gpu(&checkup, device);
 	}
-	if (!options->device && !access(MODULE, F_OK))
-		visit_unsupported_gpus(&module_source, note_unsupported, &findings);
-	gputally_catalog_free(catalog);
-	return findings.counts[FAILED] ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (!options->device)
+		visit_unsupported_gpus(&module_source, check_without_node, &checkup);
+	gputally_catalog_free(checkup.catalog);
+	return findings->counts[FAILED] ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 const struct command doctor_command = {

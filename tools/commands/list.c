@@ -76,6 +76,7 @@ static bool module_loaded(void)
 
 struct device_list {
 	struct table table;
+	const struct source *source;
 	const char *why_missing;
 };
 
@@ -85,13 +86,16 @@ static void add_unsupported(const char *address, const char *pci_id, void *conte
 	char nodes[NOTE_SIZE];
 
 	drm_nodes_of(address, nodes, sizeof(nodes));
-	table_add(&list->table, NULL, address, pci_id, NULL, NULL, nodes, list->why_missing);
+	table_add(&list->table, NULL, address, pci_id, NULL, NULL, nodes,
+		  list->source == &any_source && device_at(&drm_source, address) >= 0 ?
+		  "ready, with --source drm" : list->why_missing);
 }
 
 static void add_devices(struct device_list *list, const struct source *source)
 {
 	for (int index = -1; (index = source->next(index)) >= 0;)
 		add_device(&list->table, source, index);
+	list->source = source;
 	list->why_missing = source == &drm_source || module_loaded() ? "not supported" :
 								       "module not loaded";
 	visit_unsupported_gpus(source, add_unsupported, list);
@@ -192,7 +196,7 @@ static int run_list(const struct options *options)
 		subject_open(&subject, options);
 	else
 		warnx("%s, so these are the metrics of every chip",
-		      options->source == &drm_source ? "no known GPU is bound to i915 or xe" :
+		      options->source == &drm_source ? "no known GPU has a DRM driver" :
 		      module_loaded() ? "the module supports no GPU of this machine" :
 					"the gputally module is not loaded");
 

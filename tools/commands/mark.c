@@ -6,13 +6,13 @@
 #include "select/select.h"
 
 /* Closes @device. Returns false, with an @error, if its capture cannot be joined. */
-static bool mark_through(struct gputally_device *device, const char *name,
-			 struct gputally_error *error)
+static bool mark_through(const struct options *options, struct gputally_device *device,
+			 const char *name, struct gputally_error *error)
 {
 	/* It is never started, so the least ring will do. */
-	struct gputally_stream_options stream_options = { sizeof(stream_options), .ring_size = 1 };
+	struct stream_request request = { .options = { sizeof(request.options), .ring_size = 1 } };
 	struct gputally_stream *stream;
-	bool has_joined = !gputally_stream_attach(device, &stream_options, &stream, error);
+	bool has_joined = !open_stream_on_either(options, &device, &request, &stream, error);
 
 	if (has_joined && gputally_stream_set_marker(stream, name, error))
 		errx(1, "%s", error->message);
@@ -28,12 +28,13 @@ static bool mark_through(struct gputally_device *device, const char *name,
 static bool mark_own_measurement(const char *name)
 {
 	const char *address = getenv(MARKER_GPU_VARIABLE);
+	const struct options of_module = { .source = &module_source };
 	int index = address ? device_at(&module_source, address) : -1;
 	struct gputally_device *device;
 	struct gputally_error error;
 
 	return (index >= 0 && !gputally_device_open(index, &device, NULL) &&
-		mark_through(device, name, &error)) || request_marker(name);
+		mark_through(&of_module, device, name, &error)) || request_marker(name);
 }
 
 static int run_mark(const struct options *options)
@@ -43,7 +44,7 @@ static int run_mark(const struct options *options)
 
 	if (!options->device && mark_own_measurement(name))
 		return EXIT_SUCCESS;
-	if (!mark_through(open_device(options), name, &error))
+	if (!mark_through(options, open_device(options), name, &error))
 		errx(1, "%s", error.message);
 	return EXIT_SUCCESS;
 }

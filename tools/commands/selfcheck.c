@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
@@ -34,10 +35,39 @@ static void check_device(struct specimen *specimen, struct gputally_device *devi
 	gputally_device_close(device);
 }
 
+/* Intel's checks are of the module. AMD's are of both sources, and so can do without it. */
+static struct gputally_device *open_device_to_check(const struct options *options)
+{
+	struct gputally_device *device = open_device(options);
+	struct options of_module = *options;
+
+	if (!is_from_driver(device) || is_amd(gputally_device_target(device)))
+		return device;
+	gputally_device_close(device);
+	of_module.source = &module_source;
+	return open_device(&of_module);
+}
+
+/* For a GPU that the module has no node for. */
+static void check_through_driver(const char *address, const char *pci_id, void *context)
+{
+	struct specimen *specimen = context;
+	int index = device_at(&drm_source, address);
+	struct gputally_device *device;
+
+	if (index < 0 || !strcmp(address, specimen->first_address) ||
+	    drm_source.open(index, &device, NULL))
+		return;
+	if (is_amd(gputally_device_target(device)))
+		check_device(specimen, device);
+	else
+		gputally_device_close(device);
+}
+
 static int run_selfcheck(const struct options *options)
 {
 	struct gputally_catalog *catalog = with_known_sets(load_catalogs(options));
-	struct gputally_device *device = open_device(options);
+	struct gputally_device *device = open_device_to_check(options);
 	const char *folder = options->output ?: DEFAULT_FOLDER;
 	struct findings findings = { "system", begin_report(folder) };
 	struct specimen specimen = { &findings, catalog, NULL, options, folder };
@@ -45,11 +75,15 @@ static int run_selfcheck(const struct options *options)
 
 	uname(&system);
 	find(&findings, NOTED, "versions", "gputally " VERSION " on Linux %s", system.release);
+	snprintf(specimen.first_address, sizeof(specimen.first_address), "%s",
+		 gputally_target_get(gputally_device_target(device), "pci_address"));
 	check_device(&specimen, device);
 	for (int index = gputally_device_next(-1);
 	     !options->device && (index = gputally_device_next(index)) >= 0;)
 		if (!gputally_device_open(index, &device, NULL))
 			check_device(&specimen, device);
+	if (!options->device)
+		visit_unsupported_gpus(&module_source, check_through_driver, &specimen);
 
 	if (fclose(findings.copy))
 		err(1, "%s", folder);

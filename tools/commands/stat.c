@@ -118,7 +118,8 @@ static void add_run(struct stat_run *run)
 	averages_add_calc(&run->side.shown, calc, measurement->pass);
 	run->side.runs.repeats += !measurement->pass;
 	if (is_first || gputally_calc_totals(calc)->losses)
-		warn_of_gaps(&(struct results){ .calc = calc, .by_marker = by_marker });
+		warn_of_gaps(&(struct results){
+			.target = measurement->target, .calc = calc, .by_marker = by_marker });
 }
 
 static void print_means(FILE *out, struct stat_run *run)

@@ -21,7 +21,7 @@ struct view {
 
 static void open_devices(struct view *view)
 {
-	const struct source *source = view->options->source;
+	const struct source *source = source_of(view->options);
 
 	for (int index = -1; !view->options->device && view->count < MAX_GPUS &&
 	     (index = source->next(index)) >= 0;)
@@ -87,7 +87,7 @@ static int run_top(const struct options *options)
 	view.catalog = with_known_sets(load_catalogs(options));
 	open_devices(&view);
 	for (size_t i = 0; i < view.count; i++)
-		tell_xe_hazard(options->source, view.watches[i].device);
+		tell_source(options, view.watches[i].device);
 
 	setlocale(LC_CTYPE, "");
 	initscr();

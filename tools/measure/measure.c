@@ -16,11 +16,15 @@ struct run {
 	void *context;
 };
 
-static bool start_counters(struct measurement *measurement)
+/* The source can still change at the start of a run, but not between its turns. */
+static bool start_counters(struct measurement *measurement, bool begins_run)
 {
 	struct gputally_error error;
+	int ret = gputally_stream_start(measurement->stream, &error);
 
-	if (!gputally_stream_start(measurement->stream, &error))
+	if (ret == -EIO && begins_run && measurement_fall_back(measurement, &error))
+		ret = gputally_stream_start(measurement->stream, &error);
+	if (!ret)
 		return true;
 	warnx("%s", error.message);
 	measurement->failed = true;
@@ -29,7 +33,7 @@ static bool start_counters(struct measurement *measurement)
 
 static bool start_counters_and_command(struct measurement *measurement)
 {
-	if (!start_counters(measurement))
+	if (!start_counters(measurement, true))
 		return false;
 	/* If no sample ever comes, that is reported at the end. */
 	gputally_stream_sync(measurement->stream, NULL);
@@ -124,7 +128,7 @@ static enum outcome next_turn(const struct run *run)
 	ret = measurement_configure(measurement, next);
 	if (ret > 0 && !(end_stream(run, true) && measurement_reopen(measurement, next)))
 		return CLOSED;
-	return ret >= 0 && start_counters(measurement) ? GOING : DONE;
+	return ret >= 0 && start_counters(measurement, false) ? GOING : DONE;
 }
 
 /* With @ns 0, it never fires. */
@@ -209,7 +213,7 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 	marker_socket_close(&measurement->markers);
 	note_ending(measurement, outcome);
 	/* The end of a DRM driver's stream does this itself. */
-	if (outcome == DONE && measurement->options->source != &drm_source)
+	if (outcome == DONE && !is_from_driver(measurement->device))
 		gputally_stream_sync(measurement->stream, NULL);
 	if (outcome != CLOSED && end_stream(&run, outcome == DONE) && measurement->samples < 2) {
 		warnx("the GPU took fewer than two samples, so nothing was measured");

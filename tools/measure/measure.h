@@ -54,6 +54,7 @@ struct measurement {
 void measurement_open(struct measurement *measurement, const struct options *options,
 		      bool may_rotate);
 bool measurement_reopen(struct measurement *measurement, size_t pass);
+bool measurement_fall_back(struct measurement *measurement, struct gputally_error *error);
 int measurement_configure(struct measurement *measurement, size_t pass);
 int measurement_close(struct measurement *measurement);
 

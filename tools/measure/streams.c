@@ -41,22 +41,60 @@ static void enter_pass(struct measurement *measurement, size_t pass)
 						     measurement->passes[pass].metrics, flags);
 }
 
+static struct stream_request request_for(const struct measurement *measurement, size_t pass)
+{
+	const struct gputally_pass *wanted = &measurement->passes[pass];
+
+	return (struct stream_request){
+		wanted->set, stream_options(measurement, pass),
+		.wants_all_blocks = !wanted->metrics || measurement->pass_count > 1,
+	};
+}
+
+static void take_stream(struct measurement *measurement, size_t pass,
+			struct gputally_stream *stream)
+{
+	gputally_stream_close(measurement->stream);
+	measurement->stream = stream;
+	enter_pass(measurement, pass);
+}
+
 /* The last stream has ended. False after a message, and then that stream stays. */
 bool measurement_reopen(struct measurement *measurement, size_t pass)
 {
-	struct gputally_stream_options options = stream_options(measurement, pass);
+	struct stream_request request = request_for(measurement, pass);
 	struct gputally_stream *stream;
 	struct gputally_error error;
 
-	if (gputally_stream_open(measurement->device, measurement->passes[pass].set, &options,
-				 &stream, &error)) {
+	if (open_stream_on_either(measurement->options, &measurement->device, &request, &stream,
+				  &error)) {
 		warnx("%s", error.message);
 		measurement->failed = true;
 		return false;
 	}
-	gputally_stream_close(measurement->stream);
-	measurement->stream = stream;
-	enter_pass(measurement, pass);
+	take_stream(measurement, pass, stream);
+	return true;
+}
+
+/*
+ * For a stream of the module that did not start, with the message @error. No source says that the
+ * CPU can start AMD's counters, but packets can. Returns whether the driver has given a stream.
+ */
+bool measurement_fall_back(struct measurement *measurement, struct gputally_error *error)
+{
+	struct stream_request request = request_for(measurement, measurement->pass);
+	struct gputally_stream *stream;
+
+	if (!is_amd(measurement->target))
+		return false;
+	gputally_stream_end(measurement->stream, NULL);
+	if (!fall_back_to_driver(measurement->options, &measurement->device, &request, &stream,
+				 error))
+		return false;
+	gputally_calc_free(measurement->calcs[measurement->pass]);
+	measurement->calcs[measurement->pass] = NULL;
+	take_stream(measurement, measurement->pass, stream);
+	tell_source(measurement->options, measurement->device);
 	return true;
 }
 
@@ -94,7 +132,7 @@ static const char *why_left_out(const struct gputally_device *device)
 	struct gputally_info info = { .size = sizeof(info) };
 
 	if (!gputally_device_info(device, &info, NULL) && info.out_mode == GPUTALLY_MODE_GLOBAL)
-		return "most blocks need \"insmod gputally.ko amd_banked=1\"";
+		return "most blocks need --source drm, or the module's parameter amd_banked=1";
 	return "there are not enough counters for all, so choose with -m, or give stat --all";
 }
 
@@ -147,7 +185,7 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 	measurement->calcs = must(calloc(measurement->pass_count, sizeof(struct gputally_calc *)));
 	if (!measurement_reopen(measurement, 0))
 		exit(EXIT_FAILURE);
-	tell_xe_hazard(options->source, measurement->device);
+	tell_source(options, measurement->device);
 	tell_rounded_period(measurement->stream, options->period_ns);
 	if (!measurement->passes->metrics && is_amd(measurement->target))
 		tell_left_out(measurement->passes->set, measurement->target, *measurement->calcs,

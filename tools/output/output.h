@@ -108,6 +108,13 @@ int print_intervals(const struct gputally_batch *batch, void *context);
 void end_intervals(struct results *results);
 void warn_of_gaps(const struct results *results);
 
+/* caveats.c */
+uint64_t mean_interval_ns(const struct gputally_totals *totals);
+bool is_off_period(const struct results *results);
+uint64_t skipped_ticks(const struct results *results);
+void warn_of_timing(const struct results *results);
+void warn_of_missing_values(struct gputally_calc *calc);
+
 /* For list. */
 struct listing {
 	struct table devices, metrics;

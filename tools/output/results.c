@@ -123,7 +123,6 @@ void warn_of_gaps(const struct results *results)
 {
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
 	const char *caveat = gputally_set_caveat(results->set, results->target);
-	const struct gputally_result *result;
 	char time[CELL_SIZE];
 
 	fflush(stdout);
@@ -153,8 +152,7 @@ void warn_of_gaps(const struct results *results)
 		warnx("the totals leave out %s, across which the counters cannot be followed",
 		      format_duration(time, totals->unmeasured_ns));
 
-	for (size_t i = 0; (result = gputally_calc_result(results->calc, i)); i++)
-		if (result->status == GPUTALLY_STATUS_NA && totals->measured_ns)
-			warnx("%s is n/a: %s", gputally_metric_get(result->metric, "name"),
-			      result->reason);
+	warn_of_timing(results);
+	if (totals->measured_ns)
+		warn_of_missing_values(results->calc);
 }

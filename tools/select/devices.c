@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* From the names that users have for a GPU to a device. libdrm reads sysfs only, and wakes none. */
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +13,6 @@
 
 #define MAX_DRM_DEVICES	64
 #define ADDRESS_SIZE	32
-
-const struct source module_source = { gputally_device_next, gputally_device_open };
-const struct source drm_source = { gputally_device_next_drm, gputally_device_open_drm };
 
 static void format_address(const drmDevice *drm, char address[ADDRESS_SIZE])
 {
@@ -68,14 +67,17 @@ static void address_of_node(const char *spec, char address[ADDRESS_SIZE])
 	drmFreeDevice(&drm);
 }
 
-static int resolve(const struct source *source, const char *spec)
+/* Returns the index of the GPU @spec. Without --source, it may be one that only its driver has. */
+static int resolve(const struct source **source, const char *spec)
 {
-	bool is_our_node = source == &module_source && !strncmp(spec, "/dev/gputally", 13);
+	bool is_our_node = *source != &drm_source && !strncmp(spec, "/dev/gputally", 13);
 	const char *number = spec + (is_our_node ? 13 : 0);
 	size_t digits = strspn(number, "0123456789");
 	char address[ADDRESS_SIZE];
 	int index;
 
+	if (is_our_node)
+		*source = &module_source;
 	if (digits && digits < 9 && !number[digits])
 		return (int)strtol(number, NULL, 10);
 	if (strchr(spec, ':') && !strchr(spec, '/'))
@@ -83,33 +85,28 @@ static int resolve(const struct source *source, const char *spec)
 	else
 		address_of_node(spec, address);
 
-	index = device_at(source, address);
+	index = device_at(*source, address);
+	if (index < 0 && *source == &any_source && device_at(&drm_source, address) >= 0) {
+		*source = &drm_source;
+		return device_at(&drm_source, address);
+	}
 	/* With no node at all, opening the first one says why. */
-	if (index < 0 && source->next(-1) >= 0)
+	if (index < 0 && (*source)->next(-1) >= 0)
 		errx(1, "%s supports no GPU at %s: \"gputally list\" shows the GPUs",
-		     source == &module_source ? "the module" : "--source drm", spec);
+		     *source == &drm_source ? "--source drm" : "the module", spec);
 	return index;
 }
 
 struct gputally_device *open_device(const struct options *options)
 {
-	const struct source *source = options->source;
-	int index = options->device ? resolve(source, options->device) : source->next(-1);
+	const struct source *source = source_of(options);
+	int index = options->device ? resolve(&source, options->device) : source->next(-1);
 	struct gputally_device *device;
 	struct gputally_error error;
 
 	if (source->open(index < 0 ? 0 : index, &device, &error))
 		errx(1, "%s", error.message);
 	return device;
-}
-
-/* For a command that is about to start a stream on @device. */
-void tell_xe_hazard(const struct source *source, const struct gputally_device *device)
-{
-	const char *driver = gputally_target_get(gputally_device_target(device), "driver");
-
-	if (source == &drm_source && driver && !strcmp(driver, "xe"))
-		warnx(XE_HAZARD);
 }
 
 void subject_open(struct subject *subject, const struct options *options)
@@ -169,4 +166,17 @@ void drm_nodes_of(const char *address, char *names, size_t size)
 		}
 	}
 	drmFreeDevices(devices, count);
+}
+
+/* Opens the render node of the GPU at @address, as open() does. */
+int open_render_node(const char *address)
+{
+	char nodes[NAME_SIZE], path[2 * NAME_SIZE];
+
+	drm_nodes_of(address, nodes, sizeof(nodes));
+	errno = ENOENT;
+	if (!strstr(nodes, "render"))
+		return -1;
+	snprintf(path, sizeof(path), DRM_DIR_NAME "/%s", strstr(nodes, "render"));
+	return open(path, O_RDWR | O_CLOEXEC);
 }

@@ -7,20 +7,42 @@
 
 #define DEFAULT_SET	"Basic"
 
-/* devices.c */
+/* sources.c */
 
-/* Where samples come from: the module, or the DRM driver's own stream. */
+/* Where samples come from: the module, or the GPU's DRM driver. */
 struct source {
 	int (*next)(int index);
 	int (*open)(int index, struct gputally_device **device, struct gputally_error *error);
 };
 
-extern const struct source module_source, drm_source;
+/* The last is for a command without --source. It has the module's GPUs, or else the drivers'. */
+extern const struct source module_source, drm_source, any_source;
 
 /* The timer of xe's stream goes on running, and reads registers that are gone. */
 #define XE_HAZARD \
 	"xe crashes the kernel if the system suspends, or xe is unbound, during --source drm"
 
+struct stream_request {
+	const struct gputally_set *set;	/* NULL to attach to the running capture */
+	struct gputally_stream_options options;
+	/* On AMD: do not make do with the global blocks, as the module would without a refusal. */
+	bool wants_all_blocks;
+};
+
+const struct source *source_of(const struct options *options);
+bool is_from_driver(const struct gputally_device *device);
+struct gputally_device *open_from_driver(const struct gputally_device *device);
+bool reaches_only_global_blocks(const struct gputally_device *device);
+void tell_xe_hazard(const struct gputally_device *device);
+void tell_source(const struct options *options, const struct gputally_device *device);
+bool fall_back_to_driver(const struct options *options, struct gputally_device **device,
+			 const struct stream_request *request, struct gputally_stream **stream,
+			 struct gputally_error *error);
+int open_stream_on_either(const struct options *options, struct gputally_device **device,
+			  const struct stream_request *request, struct gputally_stream **stream,
+			  struct gputally_error *error);
+
+/* devices.c */
 typedef void (*gpu_visitor)(const char *address, const char *pci_id, void *context);
 
 /* The GPU that a command describes without measuring: that of --chip, or else a device. */
@@ -32,11 +54,11 @@ struct subject {
 
 int device_at(const struct source *source, const char *address);
 struct gputally_device *open_device(const struct options *options);
-void tell_xe_hazard(const struct source *source, const struct gputally_device *device);
 void subject_open(struct subject *subject, const struct options *options);
 void subject_close(struct subject *subject);
 void visit_unsupported_gpus(const struct source *source, gpu_visitor visit, void *context);
 void drm_nodes_of(const char *address, char *names, size_t size);
+int open_render_node(const char *address);
 
 /* catalogs.c */
 char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *size);

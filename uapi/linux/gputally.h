@@ -14,7 +14,8 @@
  * OA		Observation Architecture: the unit that holds an Intel GPU's counters
  * lease	an OA stream of the DRM driver (i915 or xe), opened disabled and handed to
  *		the module. While it is open, the driver keeps the GPU awake, provides a
- *		report buffer and turns other users of the OA unit away
+ *		report buffer and turns other users of the OA unit away. On AMD, the lease
+ *		is amdgpu's stable power state, which keeps GFXOFF away and pins the clocks
  * fuses	read-only registers that say which parts of a chip are enabled. A part
  *		that was disabled at the factory is called harvested
  * GFXOFF	a power state in which an AMD GPU's graphics core is switched off
@@ -114,7 +115,10 @@ enum gputally_refusal {
 	GPUTALLY_REFUSED_LEASE_MISSING	= 13,
 	/* EBADF: lease_fd is not an OA stream of i915 or xe. */
 	GPUTALLY_REFUSED_LEASE_TYPE	= 14,
-	/* EBADF: the lease belongs to another GPU, or is an OA stream that does not sample. */
+	/*
+	 * EBADF: the lease belongs to another GPU, is an OA stream that does not sample, or on
+	 * AMD is not a render node.
+	 */
 	GPUTALLY_REFUSED_LEASE_FOREIGN	= 15,
 	/* EBUSY: START was called while some process still has the lease open. */
 	GPUTALLY_REFUSED_LEASE_HELD	= 16,
@@ -145,7 +149,11 @@ enum gputally_refusal {
 	 * that mode is not allowed. Detail: the index of the entry, or 0.
 	 */
 	GPUTALLY_REFUSED_BANKED		= 25,
-	/* EBUSY: this GPU has GFXOFF, so it needs the module parameter amd_gfxoff_disabled. */
+	/*
+	 * EBUSY: this GPU has GFXOFF, and the module has no lease to keep it away: none was
+	 * given, amdgpu did not grant one, or on this chip none would do. The module parameter
+	 * amd_gfxoff_disabled replaces the lease if amdgpu's own parameter disables GFXOFF.
+	 */
 	GPUTALLY_REFUSED_GFXOFF		= 26,
 	/* EOPNOTSUPP: the GPU is an SR-IOV virtual function, or has virtual functions enabled. */
 	GPUTALLY_REFUSED_SRIOV		= 27,
@@ -662,7 +670,8 @@ struct gputally_config {
  *	and for sampling. The module takes a reference of its own; close this fd before
  *	START. On Gen8 to Gen11, the lease must have the period and the flex values of
  *	@config. On Gen11, open it with DRM_I915_PERF_PROP_GLOBAL_SSEU, or i915 turns half
- *	of the subslices off
+ *	of the subslices off. On AMD, the GPU's render node, which the module opens again
+ *	if it needs a lease, and otherwise ignores
  * @ring_size: in bytes, rounded up to a power of two; 0 asks for room for about a second of
  *	samples. The ring is charged to the caller's memory cgroup
  * @wake_bytes: poll() returns once this many bytes are unread. 0 means a quarter of the
@@ -811,6 +820,10 @@ enum gputally_end_reason {
 	GPUTALLY_END_FAULT	= 7,	/* the hardware reads as all ones, or nonsense */
 	GPUTALLY_END_SHUTDOWN	= 8,	/* reboot, power-off or kexec */
 	GPUTALLY_END_YIELDED	= 9,	/* a background capture gave way to a foreground request */
+	/* AMD: the stable power state was cancelled, or the counters' clock stopped. */
+	GPUTALLY_END_POWER	= 10,
+	/* Only from the library: the process that owns the capture has stopped serving it. */
+	GPUTALLY_END_DESERTED	= 11,
 };
 
 /**

@@ -173,31 +173,43 @@ static int mark_events(const struct program *program, int node, bool used[AMD_MA
 	return 0;
 }
 
+/* 1 if the windowed event at @index has counted, or an event that vouches for its block has. */
+static int is_believable(struct program *program, size_t index)
+{
+	const struct amd_gpu *gpu = &program->amd;
+	uint32_t block = gpu->events.list[index].block;
+	struct gputally_amd_event witness;
+	int moved = has_moved(program, index);
+
+	for (size_t i = 0; i < gpu->events.count; i++)
+		if (i != index && gpu->events.list[i].block == block &&
+		    tally_amd_vouches(gpu->generation, &gpu->events.list[i]))
+			moved = tally_node_binary(program, OP_OR, moved, has_moved(program, i));
+	program->has_witnesses &= tally_amd_witness(gpu->generation, block, &witness) &&
+				  find(&gpu->events, block, witness.event, NO_EVENT) != NOT_FOUND;
+	return moved;
+}
+
 /*
  * A condition under which the value of @node can be believed. Most events count only while a
- * queue's counting window is open, so a count of 0 may mean that it was closed. The window was
- * open if each such event of @node has counted, or if the witness has: an event that is added
- * to the list if a counter is free, and that counts whenever a shader runs in an open window.
+ * queue's counting window is open, so a count of 0 may mean that it was closed. A 0 is true only
+ * if its own block proved to be counting. Also sets program->has_witnesses, which says whether
+ * each block in question had its witness counted, so that a failed proof is the work's doing.
  */
 int tally_node_window_open(struct program *program, int node)
 {
-	const struct gputally_amd_event witness = tally_amd_witness(program->amd.generation);
 	const struct amd_events *events = &program->amd.events;
-	size_t vouching = find(events, witness.block, witness.event, NO_EVENT);
-	int always = tally_node_int(program, 1), all_moved = always, ret;
+	int all = tally_node_int(program, 1), ret;
 	bool used[AMD_MAX_EVENTS] = {};
 
+	program->has_witnesses = true;
 	if (!events->count || program->columns)
-		return always;
-	program->has_witness = vouching != NOT_FOUND;
+		return all;
 	ret = mark_events(program, node, used);
 	if (ret)
 		return ret;
 	for (size_t i = 0; i < events->count; i++)
 		if (used[i] && tally_amd_is_windowed(&events->list[i]))
-			all_moved = tally_node_binary(program, OP_AND, all_moved,
-						      has_moved(program, i));
-	if (all_moved == always || vouching == NOT_FOUND)
-		return all_moved;
-	return tally_node_binary(program, OP_OR, all_moved, has_moved(program, vouching));
+			all = tally_node_binary(program, OP_AND, all, is_believable(program, i));
+	return all;
 }

@@ -3,21 +3,7 @@
  * The counting window. Most events count only the work of a queue that has switched counting
  * on, which is called opening its window. Only a packet on that queue can do so, not the CPU.
  */
-#include "pm4.h"
-
-void tally_pm4_window(struct commands *commands, const struct amd_generation *generation,
-		      enum gputally_queue queue, bool open)
-{
-	/* A graphics queue runs compute work too. */
-	tally_pm4(commands, PACKET3_SET_SH_REG, COMPUTE_PERFCOUNT_ENABLE - PACKET3_SET_SH_REG_START,
-		  open);
-	if (queue != GPUTALLY_QUEUE_GRAPHICS)
-		return;
-	if (open)
-		tally_pm4(commands, PACKET3_EVENT_WRITE, EVENT_PERFCOUNTER_START);
-	else if (generation->packets.sends_stop_event)
-		tally_pm4(commands, PACKET3_EVENT_WRITE, EVENT_PERFCOUNTER_STOP);
-}
+#include "gpu/pm4.h"
 
 int gputally_emit_window(const struct gputally_target *target, enum gputally_queue queue,
 			 bool open, uint32_t *dwords, size_t capacity, struct gputally_error *error)

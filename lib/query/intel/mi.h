@@ -4,7 +4,7 @@
 #define TALLY_MI_H
 
 #include "gpu/intel.h"
-#include "query/commands.h"
+#include "gpu/commands.h"
 
 #define MI_STORE_DATA_IMM			(0x20 << 23)
 #define MI_LOAD_REGISTER_IMM			(0x22 << 23)

@@ -1,19 +1,23 @@
 // SPDX-License-Identifier: MIT
 /* Finding GPUs by their render nodes, for use without the module. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "drm_oa.h"
+#include "gpu/amd.h"
 #include "gpu/target.h"
 
 #define SYSFS_RENDER_NODE	"/sys/class/drm/renderD"
 #define FIRST_RENDER_MINOR	128
 
-static const struct intel_chip *identify(struct gputally_device *device, struct gputally_info *info)
+static bool identify(struct gputally_device *device, struct gputally_info *info)
 {
 	snprintf(device->sysfs, sizeof(device->sysfs), SYSFS_RENDER_NODE "%ld",
 		 FIRST_RENDER_MINOR + (long)device->index);
 	tally_read_pci_identity(device->sysfs, info);
+	if (!strcmp(info->out_driver, "amdgpu"))
+		return tally_amd_identify(device, info);
 	return tally_intel_identify(info);
 }
 
@@ -41,9 +45,9 @@ static int read_target(struct gputally_device *device, struct gputally_error *er
 		return tally_fail(error, ENODEV, "there is no /dev/dri/renderD%ld: %s",
 				  FIRST_RENDER_MINOR + (long)device->index,
 				  gputally_device_next_drm(-1) < 0 ?
-				  "no Intel GPU from Haswell on is bound to i915 or xe" :
+				  "no known GPU is bound to i915, xe or amdgpu" :
 				  "\"gputally list --source drm\" shows the GPUs");
-	return tally_fail(error, ENODEV, "the GPU %04x:%04x is not one of Intel's that is known",
+	return tally_fail(error, ENODEV, "the GPU %04x:%04x is not one that gputally knows",
 			  info.out_vendor_id, info.out_device_id);
 }
 

@@ -5,10 +5,8 @@
  * The drivers say that reports were lost, but not how many or where. As in the
  * module, the gaps between the timer's reports tell both.
  */
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "drm_oa.h"
@@ -56,14 +54,6 @@ static struct drm_stream *sink_to_drm(struct oa_sink *sink)
 	return (struct drm_stream *)((char *)sink - offsetof(struct drm_stream, sink));
 }
 
-static uint64_t cpu_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
 /* Nothing reads the register between the caller's calls, so the CPU's clock counts its wraps. */
 static void extend_timestamp(struct drm_stream *drm, uint64_t raw, uint64_t now_ns)
 {
@@ -80,13 +70,13 @@ static void extend_timestamp(struct drm_stream *drm, uint64_t raw, uint64_t now_
 /* If the driver will not say, time stands still; the next read() will fail too. */
 static struct gputally_clock read_clock(struct drm_stream *drm)
 {
-	struct gputally_clock clock = { .cpu_before_ns = cpu_ns() };
+	struct gputally_clock clock = { .cpu_before_ns = tally_now_ns() };
 	uint64_t raw;
 
 	if (!drm->gpu.driver->read_clock(&drm->gpu, &raw))
 		extend_timestamp(drm, raw, clock.cpu_before_ns);
 	clock.gpu_time = drm->timestamp * drm->ticks_per_count;
-	clock.cpu_after_ns = cpu_ns();
+	clock.cpu_after_ns = tally_now_ns();
 	return clock;
 }
 
@@ -162,19 +152,12 @@ static void take_loss(struct oa_sink *sink, uint16_t cause)
 	tally_packer_set_time(&drm->packer, now);
 }
 
-/* Gives up the GPU. The fd keeps its number, and becomes one that poll() finds hung up. */
+/* Gives up the GPU. */
 static void end_stream(struct drm_stream *drm, enum gputally_end_reason reason)
 {
-	int ends[2];
-
 	ioctl(drm->stream.fd, OA_STREAM_DISABLE, 0);
-	if (!pipe2(ends, O_CLOEXEC)) {
-		dup3(ends[0], drm->stream.fd, O_CLOEXEC);
-		close(ends[0]);
-		close(ends[1]);
-	}
+	tally_stream_hang_up(&drm->stream, reason);
 	drm->started = false;
-	drm->stream.counts.end_reason = reason;
 	tally_packer_end(&drm->packer, reason);
 }
 
@@ -183,21 +166,13 @@ static bool read_once(struct drm_stream *drm)
 {
 	if (!drm->started || tally_packer_room(&drm->packer) < READ_ROOM)
 		return false;
-	if (cpu_ns() >= drm->next_clock_ns)
+	if (tally_now_ns() >= drm->next_clock_ns)
 		send_clock(drm, read_clock(drm));
 	if (!drm->gpu.driver->read(drm->stream.fd, drm->buffer, sizeof(drm->buffer), &drm->sink))
 		return true;
 	if (errno != EAGAIN && errno != EINTR)
 		end_stream(drm, GPUTALLY_END_FAULT);
 	return drm->started && errno == EINTR;
-}
-
-static int refuse_if_ended(struct gputally_stream *stream, struct gputally_error *error)
-{
-	if (!stream->counts.end_reason)
-		return 0;
-	return tally_fail(error, EPIPE, "the stream has ended: %s",
-			  gputally_end_reason_text(stream->counts.end_reason));
 }
 
 static int refuse_if_full(struct drm_stream *drm, struct gputally_error *error)
@@ -215,7 +190,7 @@ static int drm_start(struct gputally_stream *stream, struct gputally_error *erro
 
 	if (drm->started)
 		return 0;
-	ret = refuse_if_ended(stream, error) ?: refuse_if_full(drm, error);
+	ret = tally_stream_refuse_if_ended(stream, error) ?: refuse_if_full(drm, error);
 	if (ret)
 		return ret;
 	if (ioctl(stream->fd, OA_STREAM_ENABLE, 0))
@@ -238,14 +213,14 @@ static int drm_start(struct gputally_stream *stream, struct gputally_error *erro
 static bool await_driver(struct drm_stream *drm)
 {
 	struct pollfd readable = { drm->stream.fd, POLLIN };
-	uint64_t deadline = cpu_ns() + 2 * DRIVER_TIMER_MS * NSEC_PER_MSEC;
+	uint64_t deadline = tally_now_ns() + 2 * DRIVER_TIMER_MS * NSEC_PER_MSEC;
 	int ready;
 
 	if (!drm->started || refuse_if_full(drm, NULL))
 		return false;
 	do {
 		ready = poll(&readable, 1, 2 * DRIVER_TIMER_MS);
-	} while (ready < 0 && errno == EINTR && cpu_ns() < deadline);
+	} while (ready < 0 && errno == EINTR && tally_now_ns() < deadline);
 	return ready > 0 && readable.revents == POLLIN;
 }
 
@@ -258,20 +233,7 @@ static int flush(struct drm_stream *drm, struct gputally_mark *mark, struct gput
 		;
 	mark->out_gpu_time = now;
 	mark->out_sample_time = drm->newest_time;
-	return refuse_if_ended(&drm->stream, error) ?: refuse_if_full(drm, error);
-}
-
-static void send_mark(struct drm_stream *drm, const struct gputally_mark *mark,
-		      struct gputally_clock clock)
-{
-	struct gputally_record_mark plain = { RECORD_HEADER(MARK, plain), mark->cookie, clock };
-	struct gputally_record_edge edge = {
-		RECORD_HEADER(EDGE, edge), clock, mark->cookie, mark->ended,
-	};
-
-	edge.header.flags = mark->flags;
-	memcpy(edge.name, mark->name, sizeof(edge.name));
-	tally_packer_record(&drm->packer, mark->flags ? &edge.header : &plain.header);
+	return tally_stream_refuse_if_ended(&drm->stream, error) ?: refuse_if_full(drm, error);
 }
 
 static int drm_mark(struct gputally_stream *stream, struct gputally_mark *mark,
@@ -289,7 +251,7 @@ static int drm_mark(struct gputally_stream *stream, struct gputally_mark *mark,
 		clock.gpu_time = 0;
 	ret = drm->started ? gputally_stream_sync(stream, error) : flush(drm, mark, error);
 	if (!ret)
-		send_mark(drm, mark, clock);
+		tally_packer_mark(&drm->packer, mark, clock);
 	return ret;
 }
 
@@ -334,12 +296,7 @@ static int drm_next(struct gputally_stream *stream, const struct gputally_record
 
 static void drm_update_counts(struct gputally_stream *stream)
 {
-	const struct packer *packer = &drm_of(stream)->packer;
-
-	stream->counts.data_size = packer->capacity;
-	stream->counts.produced = packer->delivered + packer->lost;
-	stream->counts.delivered = packer->delivered;
-	stream->counts.lost = packer->lost;
+	tally_packer_counts(&drm_of(stream)->packer, &stream->counts);
 }
 
 static uint64_t drm_period_ns(const struct gputally_stream *stream)

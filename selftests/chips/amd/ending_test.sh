@@ -34,7 +34,7 @@ start_counters()
 
 is_refused()
 {
-	refuses 1 "use --force" gputally stat -d "$address" -t 1ms -m GRBM:2
+	refuses 1 "use --force" gputally stat -d "$address" --source module -t 1ms -m GRBM:2
 	is_counting || fail "the rival's counters were stopped"
 }
 
@@ -55,6 +55,21 @@ test_the_counters_of_a_lost_capture_are_taken_over()
 	use polaris11
 	lose_capture GRBM:2
 	start_counters $grbm_select 2
+	measure "1000 GRBM:2=250" -m GPUBusy
+	contains out GPUBusy,25,
+	model reset
+}
+
+# A reset between the module's check and its latch leaves just this: running, with selects of 0.
+test_counters_that_a_latch_restarted_after_a_reset_are_taken_over()
+{
+	use polaris11
+	latches=$(model get latches)
+	gputally stat -d "$address" -p 50ms -t 120s -m GRBM:2 >out 2>err &
+	eventually has_latched_since "$latches"
+	model poke $grbm_select 0
+	! wait $! || fail "it should have failed"
+	contains err "the GPU was reset"
 	measure "1000 GRBM:2=250" -m GPUBusy
 	contains out GPUBusy,25,
 	model reset

@@ -10,7 +10,7 @@ stat_fails()
 {
 	message=$1
 	shift
-	refuses 1 "$message" gputally stat -d "$address" -t 1ms "$@"
+	refuses 1 "$message" gputally stat -d "$address" --source module -t 1ms "$@"
 }
 
 test_global_mode_never_writes_the_index()
@@ -20,7 +20,7 @@ test_global_mode_never_writes_the_index()
 	model state >before
 	measure "1000 GRBM:2=250 GRBMSE:6=100+1"
 	equal "GPUBusy 25 ShaderBusy 160" "$(values <out | grep Busy | xargs)"
-	contains err 'most blocks need "insmod gputally.ko amd_banked=1"'
+	contains err "most blocks need --source drm, or the module's parameter amd_banked=1"
 	stat_fails "block TCC is reached through an index register" -m GPUBusy,L2CacheHit
 
 	# Nor does a capture that may, but need not.
@@ -48,18 +48,15 @@ test_it_programs_only_while_the_index_is_idle()
 	contains out GPUBusy,25,
 }
 
-test_nothing_is_touched_while_it_may_be_off()
+test_listing_touches_nothing()
 {
 	use navi21
 	set_level auto
 	eventually model_says gfxoff 1
 	accesses=$(model get accesses)
-	stat_fails amd_gfxoff_disabled=1
 	let_sleep
 	eventually is_asleep
-	echo 1 >$ours/amd_banked
-	stat_fails amd_gfxoff_disabled=1
-	exits 0 gputally list -d "$address"
+	exits 0 gputally list -d "$address" --source module
 	contains out MemUnitBusy
 	grep -q '1002:1234 .*not supported' out || fail "$(cat out)"
 	equal "$accesses 3" "$(model get accesses) $(model get power_state)"
@@ -72,7 +69,7 @@ test_a_capture_keeps_the_gpu_awake_until_it_is_killed()
 	use mi100
 	let_sleep
 	eventually is_asleep
-	gputally stat -d "$address" -p 50ms >/dev/null 2>&1 &
+	gputally stat -d "$address" --source module -p 50ms >/dev/null 2>&1 &
 	eventually is_counting
 	sleep 0.5	# longer than amdgpu now stays awake of its own accord
 	equal 0 "$(model get power_state)"
@@ -135,37 +132,32 @@ test_a_clock_that_stands_still_fails_the_start()
 
 	use navi31
 	model stable-pstate 0
-	stat_fails profile_standard -m GRBM:2
+	stat_fails power_dpm_force_performance_level -m GRBM:2
 	model stable-pstate 1
 }
 
-test_a_closed_window_gives_no_zero()
+test_a_witness_vouches_only_for_its_own_block()
 {
 	allow_all
 	use vega10
-	work="1000 GRBM:2=500 TA:15=50 SQ:4=9 SQ:26=90 TCC:20=4"
-	metrics=GPUBusy,MemUnitBusy,Wavefronts,SQ_INSTS_SALU,TCC_MISS
-	measure "$work" -m $metrics
-	equal "50,10,,,," "$(tail -n +2 out | cut -d, -f2 | tr '\n' ,)"
-	contains err "Wavefronts is n/a: no shader ran with the counting window open"
-	contains err gputally_emit_window
-
-	# Then the instructions that were counted vouch for the zeros.
-	model window 1
-	measure "$work" -m $metrics
-	equal "50 10 36 0 0" "$(tail -n +2 out | cut -d, -f2 | xargs)"
+	metrics=Wavefronts,SQ_INSTS_SALU,TCC_MISS,TA:32
+	measure "1000 SQ:4=9 SQ:26=90" -m $metrics
+	equal "36,0,,," "$(tail -n +2 out | cut -d, -f2 | tr '\n' ,)"
+	measure "1000 TCC:3=4" -m $metrics
+	equal ",,0,," "$(tail -n +2 out | cut -d, -f2 | tr '\n' ,)"
 }
 
 test_selfcheck_tells_of_slices_that_do_not_count()
 {
 	use polaris11
 	model free-run 1
-	exits 0 gputally selfcheck -d "$address"
+	exits 1 gputally selfcheck -d "$address"
 	grep -q '^skip .* banked' out || fail "$(cat out)"
+	grep -q '^FAIL .* drm-banked' out || fail "$(cat out)"
 	allow_all
 	exits 1 gputally selfcheck -d "$address"
 	model free-run 0
-	contains out "0 of 4 L2 slices count their cycles"
+	grep -q '^FAIL .* banked  *0 of 4 L2 slices count their cycles' out || fail "$(cat out)"
 }
 
 test_sq_counts_by_stage_and_compute_unit()

@@ -126,6 +126,40 @@ TEST_F(amd, a_topology_beyond_the_chip_is_refused)
 	}
 }
 
+/* The fixture has vouched that GFXOFF is disabled, but amdgpu's parameter says otherwise. */
+TEST_F(amd, gfxoff_needs_a_lease_on_the_gpus_own_render_node)
+{
+	struct gputally_stream_open request = request_for(NULL, 0);
+	int accesses = atoi(model("@%d get accesses", NAVI21));
+	int own = open("/dev/dri/renderD131", O_RDWR), fd;
+	const char *const wrong[] = { "/dev/null", "/dev/dri/renderD128", "/dev/dri/card3" };
+
+	self->node = open("/dev/gputally3", O_RDWR);
+	request.amd_topology = (struct gputally_amd_topology){ 1, 1, .cu_masks = { { 3 } } };
+	EXPECT_OPEN_REFUSED(EBUSY, GFXOFF, 0, request);
+
+	request.flags = GPUTALLY_OPEN_LEASE;
+	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++) {
+		request.lease_fd = open(wrong[i], O_RDWR);
+		EXPECT_OPEN_REFUSED(EBADF, LEASE_FOREIGN, 0, request);
+		close(request.lease_fd);
+	}
+	request.lease_fd = own;
+	request.flags |= GPUTALLY_OPEN_BACKGROUND;
+	EXPECT_OPEN_REFUSED(EBUSY, GFXOFF, 0, request);
+	EXPECT_EQ(accesses, atoi(model("@%d get accesses", NAVI21)));
+
+	/* The lease is the module's own, and so outlasts the caller's file. */
+	request.flags = GPUTALLY_OPEN_LEASE;
+	fd = call(self->node, GPUTALLY_IOCTL_STREAM_OPEN, &request);
+	close(own);
+	ASSERT_EQ(0, gputally_stream_adopt(fd, &self->stream, NULL));
+	EXPECT_EQ(0, gputally_stream_start(self->stream, NULL));
+	EXPECT_STREQ("profile_standard",
+		     gputally_target_get(gputally_stream_target(self->stream), "pinned_clocks"));
+	EXPECT_STREQ("0", model("@%d get violations", NAVI21));
+}
+
 TEST_F(amd, units_describe_the_blocks)
 {
 	static const char *const expected[] = {
@@ -228,8 +262,9 @@ static int64_t total(struct gputally_stream *stream, const struct gputally_set *
 
 TEST_F(amd, the_librarys_packets_open_and_close_the_window)
 {
-	static const struct { int gpu, sqs; } gpus[] = {
-		{ POLARIS11, 2 }, { NAVI21, 4 }, { NAVI31, 42 },
+	/* gfx11 counts waves with the window closed too. */
+	static const struct { int gpu, waves; } gpus[] = {
+		{ POLARIS11, 2 * 3 }, { NAVI21, 4 * 3 }, { NAVI31, 42 * 3003 },
 	};
 	struct gputally_stream_options options = {
 		sizeof(options), 1000000000, .metrics = "Wavefronts",
@@ -261,7 +296,7 @@ TEST_F(amd, the_librarys_packets_open_and_close_the_window)
 		ASSERT_EQ(0, gputally_stream_end(attached, NULL));
 
 		/* A reader that has attached learns from the module what is counted. */
-		EXPECT_EQ(3 * gpus[i].sqs, total(attached, set));
+		EXPECT_EQ(gpus[i].waves, total(attached, set));
 		EXPECT_STREQ("0", model("@%d get violations", gpu));
 		EXPECT_EQ(-ENOSPC, gputally_emit_window(target, 0, true, too_small, 2, NULL));
 		gputally_stream_close(attached);

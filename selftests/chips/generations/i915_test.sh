@@ -18,7 +18,7 @@ test_haswell_needs_the_unsafe_parameter()
 {
 	use hsw
 	writes=$(model get perf_writes)
-	refuses 1 "unsafe_haswell=1" gputally stat $on_gpu -t 1ms
+	refuses 1 "unsafe_haswell=1" gputally stat $on_gpu --source module -t 1ms
 	equal "$writes" "$(model get perf_writes)"
 	gputally list >out
 	contains out "blocked by its driver"
@@ -238,7 +238,7 @@ test_drm_source_works_under_lockdown()
 {
 	use sklgt2
 	echo integrity >/sys/kernel/security/lockdown
-	refuses 1 "lockdown" gputally stat $on_gpu -t 1ms
+	refuses 1 "lockdown" gputally stat $on_gpu --source module -t 1ms
 	let_time_run
 	record_workload drm.rec --source drm
 	gputally report drm.rec --summary -m VsThreads,CsThreads --format csv | values >actual

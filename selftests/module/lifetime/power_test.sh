@@ -29,9 +29,11 @@ test_loading_and_listing_wake_nothing()
 	accesses=$(modelctl get accesses)
 	active=$(cat $power/runtime_active_time)
 	rmmod gputally
-	refuses 1 "the gputally module is not loaded" gputally stat -t 1ms
-	exits 0 gputally list
+	refuses 1 "the gputally module is not loaded" gputally stat --source module -t 1ms
+	exits 0 gputally list --source module
 	contains out "module not loaded"
+	exits 0 gputally list
+	contains out "ready, with --source drm"
 	insmod /modules/gputally.ko
 	exits 0 gputally list
 	contains out "tglgt2  i915"
@@ -55,7 +57,7 @@ test_lockdown_is_honoured()
 	eventually running
 
 	echo integrity >/sys/kernel/security/lockdown
-	refuses 1 "kernel lockdown" gputally stat -t 1ms
+	refuses 1 "kernel lockdown" gputally stat --source module -t 1ms
 }
 
 run_tests

@@ -89,7 +89,8 @@ controls()
 	COMPUTE_PERFCOUNT_ENABLE 8,9,10,11,12
 	SQ_PERFCOUNTER_CTRL 8,9,10,11,12
 	SQ_PERFCOUNTER_MASK 8,9
-	SQ_PERFCOUNTER_CTRL2 11,12
+	SQ_PERFCOUNTER_CTRL2 8,9,10,11,12
+	FORCE_EN 8,9,10,11,12 SQ_PERFCOUNTER_CTRL2__FORCE_EN_MASK
 	SQG_PERFCOUNTER_CTRL 11,12
 	SQG_PERFCOUNTER_CTRL2 11,12
 	INSTANCE_BROADCAST_WRITES 8,9,10,11,12 GRBM_GFX_INDEX__INSTANCE_BROADCAST_WRITES_MASK
@@ -152,6 +153,21 @@ test_fuses_and_clock_control_of_each_generation()
 		EOF
 		[ "$(wc -l <registers)" -ge 9 ] || fail "only $(wc -l <registers) values were found"
 		join -o 1.1,2.2 registers known | same_as registers
+	done
+}
+
+# gfx10 has a privileged SPI_CONFIG_CNTL, which amdgpu makes reachable under a second name.
+test_switch_for_sqg_events_of_each_generation()
+{
+	for generation in ${generations#8 }; do
+		name=SPI_CONFIG_CNTL
+		[ "$generation" != 12 ] || name=SPI_SQG_EVENT_CTL
+		theirs "$generation" >known
+		equal "$(awk -v name=$name '$1 == name && !offset || $1 == name "_REMAP" { offset = $2 }
+			$1 ~ "^" name "__ENABLE_SQG_(TOP|BOP)_EVENTS_MASK" { bits += $2 }
+			END { print offset, bits }' known)" \
+		      "$(echo 'printf("%u %u", g->sqg_events.offset, g->sqg_events.on);' |
+			 with_row "$generation")"
 	done
 }
 

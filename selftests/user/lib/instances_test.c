@@ -80,7 +80,7 @@ TEST(instances_are_picked_and_reduced)
 		/* The ratio of the sums, unless the ratios are asked for. */
 		{ "TCC:2 / Hit", "0.5" }, { "min(Hit / TCC:2)", "1" }, { "sum(Hit / TCC:2)", "4" },
 		{ "Busy / Hit", "3.075" }, { "accumulate(SQ:5, SQ:1)", "150" },
-		{ "TCP:9", "0" },
+		{ "TCP:9", "no other counter of its block" },
 		{ "Busy[se0.1]", "no such instance" }, { "Hit[se0]", "no such instance" },
 		{ "max(Busy / Hit)", "not all known" }, { "TA:16", "TA:16 was not counted" },
 		{ "accumulate(SQ:26, SQ:1)", "was not counted" }, { "GL2C:1", "no block GL2C" },

@@ -66,9 +66,19 @@ TEST(the_workload_is_blamed_for_a_closed_window_only_if_that_is_known)
 {
 	const char *witnessed = GFX9 "events SQ:4 SQ:26\n";
 
-	EXPECT_REASON("no shader ran", witnessed, "SQ:4", 0, 0, GPUTALLY_END_CLOSED);
+	EXPECT_REASON("either none ran", witnessed, "SQ:4", 0, 0, GPUTALLY_END_CLOSED);
 	EXPECT_REASON("the rest are lost", witnessed, "SQ:4", 0, 0, GPUTALLY_END_RESET);
-	EXPECT_REASON("no counter was free", GFX9 "events SQ:4 SQ:5\n", "SQ:4", 0, 0, 1);
+	EXPECT_REASON("no other counter", GFX9 "events SQ:4 SQ:5\n", "SQ:4", 0, 0, 1);
+}
+
+TEST(a_witness_vouches_only_for_its_own_block)
+{
+	EXPECT_REASON("valid", GFX9 "events SQ:26 SQ:4\n", "SQ:4", 0, 5, 1);
+	EXPECT_REASON("no other counter", GFX9 "events SQ:26 TCC:20\n", "TCC:20", 0, 5, 1);
+	EXPECT_REASON("valid", GFX9 "events TCC:22 TCC:20\n", "TCC:20", 0, 5, 1);
+	/* These two count cycles, with or without a window. */
+	EXPECT_REASON("no other counter", GFX9 "events TCC:1 TCC:20\n", "TCC:20", 0, 5, 1);
+	EXPECT_REASON("no other counter", GFX9 "events SQ:2 SQ:4\n", "SQ:4", 0, 5, 1);
 }
 
 TEST_HARNESS_MAIN

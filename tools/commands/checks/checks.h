@@ -28,6 +28,15 @@ struct trial {
 	struct gputally_error error;
 };
 
+/* What to do while the counters run. It returns 0, or sets the error and returns -errno. */
+struct trial_work {
+	int (*run)(struct trial *trial, const void *context);
+	const void *context;
+};
+
+int trial_run_with(struct trial *trial, const struct gputally_device *device,
+		   const struct gputally_set *set, const struct gputally_stream_options *options,
+		   const char *folder, const char *name, const struct trial_work *work);
 int trial_run(struct trial *trial, const struct gputally_device *device,
 	      const struct gputally_set *set, const struct gputally_stream_options *options,
 	      const char *folder, const char *name);
@@ -41,6 +50,7 @@ struct specimen {
 	const struct gputally_device *device;
 	const struct options *options;
 	const char *folder;
+	char first_address[GPUTALLY_NAME_SIZE];	/* of the GPU that was checked first */
 };
 
 void check_silicon(const struct specimen *specimen);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "checks.h"
+#include "amd_checks.h"
 #include "output/output.h"
 
 #define CLOCK_TOLERANCE		0.02
@@ -172,62 +172,30 @@ static void check_intel(const struct specimen *specimen, const struct trial *bas
 		find(specimen->findings, SKIPPED, "driver", "the GPU is not bound to i915 or xe");
 		return;
 	}
-	tell_xe_hazard(&drm_source, driver);
+	tell_xe_hazard(driver);
 	compare_with_driver(specimen, basic, driver, set);
 	if (test && has_answers)
 		check_test_set(specimen, driver, test, "drm-answers");
 	gputally_device_close(driver);
 }
 
-/* The block of the L2 cache has one of two names, and only the right one gives events. */
-static const char *l2_cycles_event(const struct gputally_target *target,
-				   const struct gputally_set *set)
-{
-	struct gputally_amd_event *events;
-	bool has_tcc = gputally_set_events(set, target, "TCC:1", &events, NULL) > 0;
-
-	free(events);
-	return has_tcc ? "TCC:1" : "GL2C:1";
-}
-
-/* Each slice counts its own cycles, with no work and no window. */
-static void check_amd(const struct specimen *specimen, const struct gputally_set *set)
-{
-	const char *l2_cycles = l2_cycles_event(target_of(specimen), set);
-	struct gputally_info info = { .size = sizeof(info) };
-	const struct gputally_result *result;
-	size_t running = 0, slices = 0;
-	struct trial trial;
-
-	gputally_device_info(specimen->device, &info, NULL);
-	if (info.out_modes == 1U << GPUTALLY_MODE_GLOBAL) {
-		find(specimen->findings, SKIPPED, "banked", "that needs amd_banked=1");
-		return;
-	}
-	if (try(specimen, &trial, specimen->device, set, l2_cycles, "banked")) {
-		for (; (result = gputally_calc_result(trial.calc, slices + 1)); slices++)
-			running += result->status == GPUTALLY_STATUS_VALID && result->value.as_int;
-		find(specimen->findings, holds(running && running == slices), "banked",
-		     "%zu of %zu L2 slices count their cycles", running, slices);
-	}
-	trial_free(&trial);
-}
-
 void check_silicon(const struct specimen *specimen)
 {
 	const struct gputally_set *set = set_by_name(specimen->catalog, target_of(specimen),
 						     DEFAULT_SET);
+	bool amd = is_amd(target_of(specimen)), has_captured;
 	struct trial basic;
 
-	if (try(specimen, &basic, specimen->device, set, NULL, "capture")) {
+	has_captured = try(specimen, &basic, specimen->device, set, NULL, "capture");
+	if (has_captured) {
 		check_samples(specimen->findings, &basic);
 		check_ranges(specimen->findings, &basic);
-		if (is_amd(target_of(specimen))) {
-			check_amd(specimen, set);
-		} else {
-			check_timestamp(specimen->findings, &basic);
-			check_intel(specimen, &basic, set);
-		}
+	}
+	if (amd) {
+		check_amd(specimen, set, has_captured);
+	} else if (has_captured) {
+		check_timestamp(specimen->findings, &basic);
+		check_intel(specimen, &basic, set);
 	}
 	trial_free(&basic);
 }

@@ -33,7 +33,7 @@ static int take_records(struct trial *trial, FILE *file)
 }
 
 static int sample_briefly(struct trial *trial, const struct gputally_set *set, const char *metrics,
-			  FILE *file)
+			  FILE *file, const struct trial_work *work)
 {
 	const struct gputally_target *target = gputally_stream_target(trial->stream);
 	struct gputally_calc_options options = { sizeof(options), metrics,
@@ -46,9 +46,12 @@ static int sample_briefly(struct trial *trial, const struct gputally_set *set, c
 
 	if (ret)
 		return ret;
-	usleep(TRIAL_US);
+	if (work)
+		ret = work->run(trial, work->context);
+	else
+		usleep(TRIAL_US);
 	gputally_stream_end(trial->stream, NULL);
-	ret = take_records(trial, file);
+	ret = ret ?: take_records(trial, file);
 	reason = gputally_calc_totals(trial->calc)->end_reason;
 	if (ret || reason == GPUTALLY_END_CLOSED)
 		return ret;
@@ -59,11 +62,11 @@ static int sample_briefly(struct trial *trial, const struct gputally_set *set, c
 
 /*
  * Saves the capture in @folder, as ADDRESS-NAME.rec. Call trial_free() even
- * after a failure.
+ * after a failure. With @work NULL, the capture just lasts a moment.
  */
-int trial_run(struct trial *trial, const struct gputally_device *device,
-	      const struct gputally_set *set, const struct gputally_stream_options *options,
-	      const char *folder, const char *name)
+int trial_run_with(struct trial *trial, const struct gputally_device *device,
+		   const struct gputally_set *set, const struct gputally_stream_options *options,
+		   const char *folder, const char *name, const struct trial_work *work)
 {
 	char path[PATH_MAX];
 	FILE *file;
@@ -76,11 +79,18 @@ int trial_run(struct trial *trial, const struct gputally_device *device,
 	snprintf(path, sizeof(path), "%s/%s-%s.rec", folder,
 		 gputally_target_get(gputally_device_target(device), "pci_address"), name);
 	file = create_file(path);
-	ret = sample_briefly(trial, set, options->metrics, file);
+	ret = sample_briefly(trial, set, options->metrics, file, work);
 	fclose(file);
 	/* Even after a failure, or the next trial would find the GPU taken. */
 	gputally_stream_end(trial->stream, NULL);
 	return ret;
+}
+
+int trial_run(struct trial *trial, const struct gputally_device *device,
+	      const struct gputally_set *set, const struct gputally_stream_options *options,
+	      const char *folder, const char *name)
+{
+	return trial_run_with(trial, device, set, options, folder, name, NULL);
 }
 
 /* Returns the total of @metric, or NAN if the trial has no value for it. */

@@ -126,6 +126,8 @@ static void draw_heading(const struct watch *watch)
 	attron(lost ? A_STANDOUT : A_NORMAL);
 	put(text);
 	attroff(A_STANDOUT);
+	if (gputally_target_get(gputally_stream_target(watch->stream), "pinned_clocks"))
+		put(", clocks pinned");
 	snprintf(text, sizeof(text), ", with process %u", watch->owner);
 	if (watch->owner)
 		put(text);

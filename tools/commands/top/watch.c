@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* One GPU of the live view. Each refresh is a span, so its values are totals like any other. */
+#include <errno.h>
 #include <stdlib.h>
 
 #include "output/output.h"
@@ -48,16 +49,24 @@ static const struct gputally_set *choose_set(struct watch *watch,
 static int open_stream(struct watch *watch, const struct options *options)
 {
 	bool amd = is_amd(gputally_device_target(watch->device));
-	struct gputally_stream_options wanted = {
-		sizeof(wanted), .mode = options->mode, .metrics = options->metrics,
-	};
+	struct stream_request request = { .options.size = sizeof(request.options) };
+	int ret;
 
-	if (watch->owner && amd)
-		return gputally_stream_attach(watch->device, NULL, &watch->stream, &watch->problem);
+	/* The module does not know of every capture that the driver's source has. */
+	if (amd && (watch->owner || is_from_driver(watch->device))) {
+		ret = open_stream_on_either(options, &watch->device, &request, &watch->stream,
+					    &watch->problem);
+		if (ret != -ENOENT)
+			return ret;
+	}
+	request.set = watch->set;
+	request.wants_all_blocks = !options->metrics;
+	request.options.mode = options->mode;
+	request.options.metrics = options->metrics;
 	if (!watch->owner)
-		wanted.period_ns = options->period_ns ?: amd ? AMD_PERIOD_NS : 0;
-	return gputally_stream_open(watch->device, watch->set, &wanted, &watch->stream,
-				    &watch->problem);
+		request.options.period_ns = options->period_ns ?: amd ? AMD_PERIOD_NS : 0;
+	return open_stream_on_either(options, &watch->device, &request, &watch->stream,
+				     &watch->problem);
 }
 
 /* After a failure, @watch has a problem to show, and this can be called again. */

@@ -68,19 +68,20 @@ static json_t *table_to_json(const struct table *table)
 
 static json_t *source_to_json(const struct results *results)
 {
-	return json_pack("{s:s, s:s?, s:s?, s:s, s:s*}",
+	return json_pack("{s:s, s:s?, s:s?, s:s, s:s*, s:s*}",
 			 "chip", gputally_target_get(results->target, "chip"),
 			 "pci_id", gputally_target_get(results->target, "pci_id"),
 			 "pci_address", gputally_target_get(results->target, "pci_address"),
 			 "set", gputally_set_get(results->set, "name"),
-			 "caveat", gputally_set_caveat(results->set, results->target));
+			 "caveat", gputally_set_caveat(results->set, results->target),
+			 "pinned_clocks", gputally_target_get(results->target, "pinned_clocks"));
 }
 
 static json_t *totals_to_json(const struct results *results)
 {
 	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
 
-	return json_pack("{s:b, s:i, s:I, s:I, s:I, s:I, s:I, s:I, s:o*}",
+	return json_pack("{s:b, s:i, s:I, s:I, s:I, s:I, s:I, s:I, s:o*, s:o*}",
 			 "complete", is_complete(results),
 			 "end_reason", (int)totals->end_reason,
 			 "period_ns", (json_int_t)totals->period_ns,
@@ -90,7 +91,9 @@ static json_t *totals_to_json(const struct results *results)
 			 "losses", (json_int_t)totals->losses,
 			 "lost_samples", (json_int_t)totals->lost_samples,
 			 "missed_markers", totals->missed_markers ?
-				json_integer((json_int_t)totals->missed_markers) : NULL);
+				json_integer((json_int_t)totals->missed_markers) : NULL,
+			 "skipped_ticks", skipped_ticks(results) ?
+				json_integer((json_int_t)skipped_ticks(results)) : NULL);
 }
 
 json_t *named_result_to_json(const char *name, const char *unit,

@@ -92,6 +92,9 @@ static void print_heading(const struct results *results)
 	}
 	printf(": %s in %" PRIu64 " intervals", format_duration(time, totals->measured_ns),
 	       totals->intervals);
+	if (is_off_period(results))
+		printf(" of %s on average, with a period",
+		       format_duration(time, mean_interval_ns(totals)));
 	if (totals->period_ns)
 		printf(" of %s, %" PRIu64 " samples lost\n",
 		       format_duration(time, totals->period_ns), totals->lost_samples);

@@ -56,7 +56,7 @@ static void query(struct gpu *gpu, struct words *words, FILE *out)
 		{ "driver_index_writes", gpu->driver_index_writes },
 		{ "index_writes", gpu->index_writes }, { "harvested_reads", gpu->harvested_reads },
 		{ "latches", gpu->latches }, { "power_state", pci_power_state(&gpu->device) },
-		{ "window", gpu->window }, { "longest_borrow", gpu->longest_borrow },
+		{ "window", !!gpu->open_windows }, { "longest_borrow", gpu->longest_borrow },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
@@ -94,7 +94,7 @@ static void reset(struct gpu *gpu, struct words *words, FILE *out)
 static bool set(struct gpu *gpu, const char *name, uint64_t value)
 {
 	if (!strcmp(name, "window")) {
-		gpu->window = value;
+		gpu->open_windows = value ? BOTH_WINDOWS : 0;
 	} else if (!strcmp(name, "free-run")) {
 		gpu->free_running = value;
 	} else if (!strcmp(name, "preset")) {
@@ -105,6 +105,12 @@ static bool set(struct gpu *gpu, const char *name, uint64_t value)
 		gpu->stable_pstate = value;
 	} else if (!strcmp(name, "cpu-start")) {
 		gpu->cpu_start = value;
+	} else if (!strcmp(name, "force-works")) {
+		gpu->force_works = value;
+	} else if (!strcmp(name, "window-lasts")) {
+		gpu->window_lasts = value;
+	} else if (!strcmp(name, "l2-needs-window")) {
+		gpu->l2_needs_window = value;
 	} else if (!strcmp(name, "vf")) {
 		REG(gpu, FUNCTION_ID) = value && gpu->chip->features & HAS_SRIOV;
 	} else if (!strcmp(name, "firmware-index")) {

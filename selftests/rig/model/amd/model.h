@@ -19,6 +19,7 @@ enum register_id {
 	INDEX, PERFMON_CONTROL, CLOCK_CONTROL,
 	SQ_CONTROL, SQ_CONTROL2, SQ_CU_MASK, SQG_CONTROL, SQG_CONTROL2,
 	LAST_CONTROL = SQG_CONTROL2,
+	SQG_EVENTS,
 
 	/* Each fuse is followed by its twin, which the video BIOS or the driver sets. */
 	CORE_FUSE, CORE_USER, BACKEND_FUSE, BACKEND_USER, SLICE_FUSE, SLICE_USER,
@@ -28,6 +29,9 @@ enum register_id {
 	STATUS, STATUS2, STATUS_SE0, STATUS_SE1, STATUS_SE2, STATUS_SE3,
 	REGISTER_IDS
 };
+
+/* Each kind of queue has a counting window. The work of the command "run" is on both. */
+enum window { COMPUTE_WINDOW = BIT(0), GRAPHICS_WINDOW = BIT(1), BOTH_WINDOWS = 3 };
 
 enum perfmon_state { RESET, COUNTING, STOPPED };
 
@@ -65,6 +69,7 @@ struct work {
 	struct bank *bank;
 	unsigned int event;
 	uint64_t amount, step;
+	bool on_one_unit;	/* only the first instance does it */
 };
 
 struct gpu {
@@ -77,7 +82,8 @@ struct gpu {
 
 	enum perfmon_state state;
 	unsigned int early_latches;		/* still to come since the start */
-	bool window;
+	unsigned int open_windows;		/* of enum window */
+	enum window present_window;		/* that of the work which is running */
 	uint64_t clocks;
 	bool free_running;
 	uint64_t host_ns;			/* when the clock last followed the host's */
@@ -96,8 +102,11 @@ struct gpu {
 	uint64_t index_writes, harvested_reads, latches;
 	uint64_t borrowed_at, longest_borrow;	/* of the index, in accesses */
 
+	/* What no source settles */
+	bool cpu_start, force_works, window_lasts, l2_needs_window;
+
 	/* Faults */
-	bool gfxoff, stable_pstate, cpu_start;
+	bool gfxoff, stable_pstate;
 	uint64_t firmware_moves;
 	bool index_is_firmwares;
 };
@@ -181,6 +190,10 @@ void memory_write(struct gpu *gpu, uint64_t address, uint32_t value);
 struct bank *work_find_bank(struct gpu *gpu, struct words *words, const char *name);
 void work_run(struct gpu *gpu, struct words *words, uint64_t times, uint64_t stage);
 bool work_run_shader(struct gpu *gpu, uint64_t address, uint64_t times, unsigned int stage);
+
+/* shader.c */
+bool shader_is_code(struct gpu *gpu, uint64_t address);
+bool shader_run_code(struct gpu *gpu, uint64_t address, uint64_t waves);
 
 /* control.c */
 void amd_command(struct device *device, const char *command, struct words *words, FILE *out);

@@ -89,19 +89,44 @@ static const char *set_uconfig_reg(const struct packet *packet)
 	return NULL;
 }
 
+static void set_window(struct gpu *gpu, bool open)
+{
+	gpu->open_windows &= ~gpu->present_window;
+	gpu->open_windows |= open ? gpu->present_window : 0;
+}
+
+/* The first and last register of each run that describes a dispatch. The model needs none. */
+static bool is_dispatch_state(uint32_t offset, size_t count)
+{
+	static const uint32_t runs[][2] = {
+		{ 0x2e04, 0x2e09 },	/* COMPUTE_START_X to COMPUTE_NUM_THREAD_Z */
+		{ 0x2e12, 0x2e13 },	/* COMPUTE_PGM_RSRC1 and 2 */
+		{ 0x2e15, 0x2e15 },	/* COMPUTE_RESOURCE_LIMITS */
+		{ 0x2e18, 0x2e18 },	/* COMPUTE_TMPRING_SIZE */
+		{ 0x2e28, 0x2e28 },	/* COMPUTE_PGM_RSRC3, from gfx10 */
+		{ 0x2e2d, 0x2e2d },	/* COMPUTE_PGM_RSRC3 of gfx90a */
+		{ 0x2e40, 0x2e4f },	/* COMPUTE_USER_DATA_0 to 15 */
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(runs); i++)
+		if (offset >= runs[i][0] && offset + count - 1 <= runs[i][1])
+			return true;
+	return false;
+}
+
 static const char *set_sh_reg(const struct packet *packet)
 {
 	uint32_t offset = SH_START + packet->body[0];
 	struct gpu *gpu = packet->gpu;
 
 	if (offset == COMPUTE_PERFCOUNT_ENABLE && packet->length == 2 && packet->body[1] <= 1)
-		gpu->window = packet->body[1];
+		set_window(gpu, packet->body[1]);
 	else if (offset == COMPUTE_PGM_LO && packet->length == 3)
 		gpu->compute_shader = pair(packet->body + 1) << SHADER_SHIFT;
 	else if (offset == SPI_SHADER_PGM_LO_PS && packet->length == 3)
 		gpu->pixel_shader = pair(packet->body + 1) << SHADER_SHIFT;
-	else
-		return "sets neither COMPUTE_PERFCOUNT_ENABLE nor a shader's address";
+	else if (!is_dispatch_state(offset, packet->length - 1))
+		return "sets neither COMPUTE_PERFCOUNT_ENABLE nor the state of a shader";
 	return NULL;
 }
 
@@ -110,6 +135,9 @@ static const char *dispatch_direct(const struct packet *packet)
 {
 	uint64_t groups = (uint64_t)packet->body[0] * packet->body[1] * packet->body[2];
 
+	if (shader_is_code(packet->gpu, packet->gpu->compute_shader))
+		return shader_run_code(packet->gpu, packet->gpu->compute_shader, groups) ? NULL :
+		       "has a shader with an instruction that this chip or the model lacks";
 	if (!work_run_shader(packet->gpu, packet->gpu->compute_shader, groups, COMPUTE_STAGE))
 		return "has a shader that does not say what it costs";
 	return NULL;
@@ -175,7 +203,7 @@ static const char *event_write(const struct packet *packet)
 	if (event == PERFCOUNTER_STOP && is_gfx(packet->gpu, GFX11))
 		return "has PERFCOUNTER_STOP, which hangs gfx11";
 	if (event == PERFCOUNTER_START || event == PERFCOUNTER_STOP)
-		packet->gpu->window = event == PERFCOUNTER_START;
+		set_window(packet->gpu, event == PERFCOUNTER_START);
 	packet->pipe->holds_sample |= event == PERFCOUNTER_SAMPLE;
 	return NULL;
 }
@@ -296,7 +324,7 @@ static const struct opcode {
 	{ "RELEASE_MEM", 0x49, GFX9 | RDNA, 7, 7, release_mem },
 	{ "ACQUIRE_MEM", 0x58, GCN, 6, 6 },
 	{ "ACQUIRE_MEM", 0x58, RDNA, 7, 7 },
-	{ "SET_SH_REG", 0x76, ALL, 2, 3, set_sh_reg },
+	{ "SET_SH_REG", 0x76, ALL, 2, 17, set_sh_reg },
 	{ "SET_UCONFIG_REG", 0x79, ALL, 2, SIZE_MAX, set_uconfig_reg },
 };
 
@@ -329,7 +357,7 @@ static const char *execute(const struct opcode *opcode, const struct packet *pac
 }
 
 /* A bad packet ends the buffer, as it would hang the queue. */
-void packets_execute(struct gpu *gpu, bool graphics, const uint32_t *dwords, size_t count)
+static void execute_all(struct gpu *gpu, bool graphics, const uint32_t *dwords, size_t count)
 {
 	struct pipe pipe = {};
 
@@ -352,4 +380,13 @@ void packets_execute(struct gpu *gpu, bool graphics, const uint32_t *dwords, siz
 	}
 	if (pipe.index_announced)
 		violation(gpu, "a buffer ends inside a pair of PERF_COUNTER_WINDOW packets");
+}
+
+void packets_execute(struct gpu *gpu, bool graphics, const uint32_t *dwords, size_t count)
+{
+	gpu->present_window = graphics ? GRAPHICS_WINDOW : COMPUTE_WINDOW;
+	execute_all(gpu, graphics, dwords, count);
+	if (!gpu->window_lasts)
+		set_window(gpu, false);
+	gpu->present_window = BOTH_WINDOWS;
 }

@@ -7,6 +7,7 @@
 
 #define PERFMON_STATE		0xf
 #define PERFMON_SAMPLE_ENABLE	BIT(10)
+#define FORCE_EN		BIT(0)
 
 /* So that a driver can see the clock run although time stands still. */
 #define EARLY_LATCHES		2
@@ -32,10 +33,22 @@ static bool clock_runs(const struct gpu *gpu)
 	return is_gfx(gpu, GCN) ? REG(gpu, CLOCK_CONTROL) & 1 : gpu->stable_pstate;
 }
 
+/* AMD has seen FORCE_EN make gfx11.5 count every program's waves. Earlier chips have it too. */
+static bool is_forced(const struct gpu *gpu, const struct block *block)
+{
+	enum register_id control = block->flags & IS_SQG ? SQG_CONTROL2 : SQ_CONTROL2;
+
+	return block->flags & (IS_SQ | IS_SQG) && REG(gpu, control) & FORCE_EN &&
+	       (gpu->force_works || is_gfx(gpu, FROM_GFX11));
+}
+
 static bool passes_window(const struct gpu *gpu, const struct block *block, unsigned int event)
 {
-	return gpu->window || block->flags & NOT_WINDOWED ||
-	       (event < 32 && block->unwindowed & BIT(event));
+	bool is_l2 = block->scope == PER_SLICE || block->scope == PER_ARBITER;
+
+	return gpu->open_windows & gpu->present_window || block->flags & NOT_WINDOWED ||
+	       (event < 32 && block->unwindowed & BIT(event)) || is_forced(gpu, block) ||
+	       (is_l2 && !gpu->l2_needs_window);
 }
 
 /* How much of @amount the masks of an engine's SQ or SQG let through. */
@@ -90,10 +103,13 @@ void perfmon_add(struct gpu *gpu, const struct work *work, unsigned int stage)
 
 	if (gpu->state != COUNTING || !clock_runs(gpu) || !passes_window(gpu, block, work->event))
 		return;
-	for_each_unit(unit, work->bank)
+	for_each_unit(unit, work->bank) {
 		for (unsigned int slot = 0; slot < work->bank->slots; slot++)
 			if (unit->counter[slot].select == select)
 				add_to_slot(gpu, work, stage, unit, slot);
+		if (work->on_one_unit && topology_has(gpu, block->scope, unit->place))
+			break;
+	}
 }
 
 void perfmon_add_clocks(struct gpu *gpu, uint64_t clocks)
@@ -192,7 +208,7 @@ void perfmon_preset(struct gpu *gpu, uint64_t value)
 void perfmon_reset(struct gpu *gpu)
 {
 	gpu->state = RESET;
-	gpu->window = false;
+	gpu->open_windows = 0;
 	for_each_bank(bank, gpu)
 		for_each_unit(unit, bank)
 			memset(unit->counter, 0, sizeof(unit->counter));

@@ -19,6 +19,9 @@ static void init(struct device *device, uint16_t device_id)
 	gpu->chip = chip_find(device_id);
 	gpu->stable_pstate = true;
 	gpu->cpu_start = true;
+	gpu->window_lasts = true;
+	gpu->l2_needs_window = true;
+	gpu->present_window = BOTH_WINDOWS;
 	device->bar_size[VRAM_BAR] = VRAM_SIZE;
 	device->bar_size[DOORBELL_BAR] = 2 << 20;
 	device->bar_size[REGISTER_BAR] = 2 * (is_gfx(gpu, GFX8) ? 256 : 512) << 10;
