@@ -140,12 +140,12 @@ suspend_devices()
 	echo freeze >/sys/power/state
 }
 
-# Has amdgpu turn the index to the first shader array 16 times, and read 16 registers each time.
+# Has amdgpu turn the index to the first shader array, read 256 registers, and turn it back.
 # The position in its file holds a flag for that, the instance (here all), and a register's address.
 make_amdgpu_use_the_index()
 {
-	dd if="$1/amdgpu_regs" of=/dev/null bs=64 count=16 status=none \
-		skip=$(((1 << 62 | 0x3ff << 44 | 0x28000) / 64))
+	dd if="$1/amdgpu_regs" of=/dev/null bs=1024 count=1 status=none \
+		skip=$(((1 << 62 | 0x3ff << 44 | 0x28000) / 1024))
 }
 
 # Until stop_rival, amdgpu keeps using the index. The model tells if it is disturbed.

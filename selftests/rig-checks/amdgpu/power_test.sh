@@ -13,7 +13,7 @@ test_amdgpus_own_accesses_are_not_counted()
 		equal amdgpu "$(basename "$(readlink "$device/driver")")"
 		writes=$(model get driver_index_writes)
 		make_amdgpu_use_the_index "$(debugfs)"
-		equal $((writes + 32)) "$(model get driver_index_writes)"
+		equal $((writes + 2)) "$(model get driver_index_writes)"
 		equal "0 0" "$(model get accesses) $(model get index_writes)"
 	done
 }

@@ -19,8 +19,9 @@ FIXTURE_VARIANT_ADD(chip, fiji) { FIJI, 130, 56, 0xfdbf, 0, 15, 16 };
 FIXTURE_VARIANT_ADD(chip, polaris11) { POLARIS11, 130, 14, 0xb, 0, 4, 4 };
 FIXTURE_VARIANT_ADD(chip, vega10) { VEGA10, 141, 56, 0xbfdf, 0, 16, 16 };
 FIXTURE_VARIANT_ADD(chip, vega20) { VEGA20, 141, 60, 0xfbff, 0, 14, 2 };
-FIXTURE_VARIANT_ADD(chip, mi100) { MI100, 141, 120, 0xfbffffdf, 0, 32, 16 };
-FIXTURE_VARIANT_ADD(chip, mi200) { MI200, 141, 104, 0xffdffffb, 0, 32, 32 };
+/* amdgpu looks for render backends only on a chip that has a graphics queue. */
+FIXTURE_VARIANT_ADD(chip, mi100) { MI100, 141, 120, 0, 0, 32, 16 };
+FIXTURE_VARIANT_ADD(chip, mi200) { MI200, 141, 104, 0, 0, 32, 32 };
 FIXTURE_VARIANT_ADD(chip, raven) { RAVEN, 142, 8, 0x2, 0, 4, 4 };
 FIXTURE_VARIANT_ADD(chip, navi21) { NAVI21, 143, 60, 0xe3f7, 0x420, 14, 16 };
 FIXTURE_VARIANT_ADD(chip, navi31) { NAVI31, 145, 84, 0xfbffdf, 0xc00c0, 20, 24 };
@@ -78,7 +79,8 @@ TEST_F(chip, driver_and_model_agree)
 	EXPECT_EQ(variant->backends, self->info.enabled_rb_pipes_mask);
 	EXPECT_EQ(variant->slices_off, self->info.tcc_disabled_mask);
 	EXPECT_STREQ(listed(&self->info, true), model("@%d instances TA", variant->gpu));
-	EXPECT_STREQ(listed(&self->info, false), model("@%d instances CB", variant->gpu));
+	if (variant->backends)
+		EXPECT_STREQ(listed(&self->info, false), model("@%d instances CB", variant->gpu));
 	for (const char *at = model("@%d instances %s", variant->gpu, l2); *at; at++)
 		slices += *at == ' ';
 	EXPECT_EQ(variant->slices, slices);
