@@ -75,12 +75,17 @@ in_background()
 # run_guest GUEST_FILE: on each of the kernels that it is for.
 run_guest()
 {
-	local kernel suitable=() too_old
+	local kernel suitable=() too_old missing
 
 	for kernel in $KERNELS; do
 		! guest_suits "$1" "$(<"$CACHE/linux-$kernel/release")" || suitable+=("$kernel")
 	done
-	if ((${#suitable[@]} == 0)); then
+	missing=$(guest_setting "$1" needs) && [[ -e $missing ]] && missing=''
+	if [[ $missing ]]; then
+		run_logged "$(guest_name "$1")" printf '1..1\nok 1 guest # SKIP %s\n' \
+			"$missing is not installed"
+		return
+	elif ((${#suitable[@]} == 0)); then
 		too_old="it needs Linux $(guest_setting "$1" since) or later"
 		run_logged "$(guest_name "$1")" printf '1..1\nok 1 guest # SKIP %s\n' "$too_old"
 	elif [[ -e ${1%/*}/one-kernel ]] || guest_setting "$1" one-kernel >/dev/null; then

@@ -145,6 +145,8 @@ int tally_target_from_info(const struct gputally_info *info, uint32_t format, co
 	} else {
 		if (format || chip)
 			fprintf(out, "format %u\n", format ?: chip->generation->format);
+		if (chip && strcmp(chip->base, chip->name) != 0)
+			fprintf(out, "base_chip %s\n", chip->base);
 		tally_intel_print_constants(out, chip, info);
 	}
 	ret = fclose(out) ? tally_no_memory(error) : gputally_target_new(text, target, error);

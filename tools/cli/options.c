@@ -31,7 +31,7 @@ const struct known_option known_options[OPT_COUNT] = {
 	[OPT_DETAILS] = { "details", 0, NULL,
 		"each interval's context, reason and clocks; all about a metric" },
 	[OPT_TO] = { "to", 0, "FORMAT",
-		"perfetto or i915-perf" },
+		"perfetto, i915-perf or xe-perf" },
 	[OPT_CATALOG] = { "catalog", 0, "FILE",
 		"more sets: a catalog, or Intel's or AMD's file; repeatable" },
 	[OPT_FORMAT] = { "format", 0, "FORMAT",

@@ -15,6 +15,7 @@ struct job {
 	const char *path;
 	struct replay replay;
 	struct gputally_calc *calc;	/* if the format has metrics, not reports */
+	bool is_xe_perf;
 	bool is_damaged;
 };
 
@@ -23,7 +24,7 @@ static bool write_export(FILE *out, void *context)
 	struct job *job = context;
 	struct gputally_error error;
 	int ret = job->calc ? export_perfetto(&job->replay, job->calc, out, &error) :
-			      export_i915_perf(&job->replay, out, &error);
+			      export_igt(&job->replay, job->is_xe_perf, out, &error);
 
 	job->is_damaged = ret == -EBADMSG;
 	if (ret)
@@ -58,12 +59,14 @@ static int run_export(const struct options *options)
 	if (!options->export_to)
 		bad_usage(&export_command, "--to FORMAT is missing");
 	is_perfetto = !strcasecmp(options->export_to, "perfetto");
-	if (!is_perfetto && strcasecmp(options->export_to, "i915-perf") != 0)
-		bad_usage(&export_command, "--to takes i915-perf or perfetto, not \"%s\"",
+	job.is_xe_perf = !strcasecmp(options->export_to, "xe-perf");
+	if (!is_perfetto && !job.is_xe_perf && strcasecmp(options->export_to, "i915-perf") != 0)
+		bad_usage(&export_command, "--to takes i915-perf, xe-perf or perfetto, not \"%s\"",
 			  options->export_to);
 	if (!is_perfetto && (options->metrics || options->set || options->calc_flags))
 		bad_usage(&export_command,
-			  "an i915-perf file has raw reports, not metrics to choose");
+			  "an %s file has raw reports, not metrics to choose",
+			  job.is_xe_perf ? "xe-perf" : "i915-perf");
 	if (!is_perfetto && !strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		errx(EXIT_USAGE, "the export is binary: send it to a file or a pipe");
 
@@ -85,8 +88,8 @@ static int run_export(const struct options *options)
 
 const struct command export_command = {
 	.name = "export",
-	.synopsis = "FILE --to perfetto|i915-perf [-m A,B] -o OUT",
-	.purpose = "Write a recording as a trace for Perfetto, or for i915-perf-reader and gpuvis",
+	.synopsis = "FILE --to perfetto|i915-perf|xe-perf [-m A,B] -o OUT",
+	.purpose = "Write a recording as a trace for Perfetto, or for IGT's readers and gpuvis",
 	.examples = "export run.rec --to perfetto -o run.json",
 	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_OUTPUT, OPT_TO, OPT_CATALOG,
 			   OPT_PER_INSTANCE, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE, OPT_RUN),

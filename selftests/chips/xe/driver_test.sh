@@ -83,7 +83,7 @@ test_intels_set_runs()
 		file=$VENDOR_DATA/intel/xe/oa-$chip.xml
 		case $chip in
 		wcl) file=$VENDOR_DATA/intel/xe/oa-ptl.xml ;;
-		nvl*) skip "IGT has no file for Nova Lake" ;;
+		nvl*) continue ;;	# IGT has no file for it
 		esac
 		scaled_workload | to_script
 		echo modelctl -f script >work
@@ -130,7 +130,9 @@ test_selfcheck_passes()
 		model free-run 1
 		gputally selfcheck -d $address -o $chip >out || fail "$(cat out)"
 		model free-run 0
-		equal "capture core-clock percentages timestamp fuses" \
+		checks=fuses
+		! has_pec || checks="answers fuses drm-answers"
+		equal "capture core-clock percentages timestamp $checks" \
 		      "$(awk '$1 == "ok" { print $3 }' out | xargs)"
 	done
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Exports, as i915-perf-reader sees them and as we do.
+# Exports, as IGT's readers see them and as we do.
 # shellcheck source=selftests/peers/igt/support/common.sh
 . selftests/peers/igt/support/common.sh
 
@@ -8,7 +8,7 @@ data=$top/selftests/user/cli/data
 
 export_file()
 {
-	exits 0 gputally export file --to i915-perf -o exported
+	exits 0 gputally export file --to "$igt" -o exported
 }
 
 # reads_back [OPTION]..
@@ -26,7 +26,7 @@ agrees_with_igt()
 {
 	need_vendor_data
 	need_igt_reader
-	chip=$1 set=$2 xml=$VENDOR_DATA/intel/i915/oa-$1.xml
+	chip=$1 set=$2 xml=$VENDOR_DATA/intel/${igt%-perf}/oa-$1.xml
 	shift 2
 	printf 'sample 12000 ramp=%d GPU_CLOCK0=900000 A39=9000000\n' 1009 5003 20011 |
 		fake-recorder "$chip" set="$set" preset=-5000 "$@" >file
@@ -160,6 +160,43 @@ test_every_format_of_i915_reads_back()
 	done
 }
 
+test_every_format_of_xe_reads_back()
+{
+	igt=xe-perf
+	for gpu in tglgt2 acmgt1 pvc "mtlgt3 format=MPEC8u64" lnl "bmg units=0xf00f3" ptl \
+		   "bmg format=MPEC8u32"; do
+		# shellcheck disable=SC2086
+		printf 'sample 1000 ramp=77 switch=128 unslice=20\nsample 999 ramp=5 times=700\n' |
+			fake-recorder $gpu fused-eus=3 time=0xffff0000 >file
+		case $gpu in
+		lnl | bmg*units* | ptl) counter="PEC[63]" ;;
+		*) counter="A[7]" ;;
+		esac
+		write_catalog "${gpu%% *}" "Last=$counter" "Eus=\$EuCoresTotalCount" \
+			      "Units=\$SubsliceMask" "Rate=\$GpuMaxFrequency"
+		export_file
+		reads_back --catalog catalog
+		# Its first record has the type that tells the two recorders apart.
+		equal 4 "$(od -An -N4 -tu4 exported | xargs)"
+	done
+}
+
+# Xe2's switches fall around a wrap of the low 32 bits of its timestamp, which IGT goes by.
+test_xe_perf_reader_opens_an_export()
+{
+	igt=xe-perf
+	agrees_with_igt tglgt2 RenderBasic units=0x3e fused-eus=10
+	for chip in lnl bmg; do
+		for before in -50 500 1500 2500; do
+			printf 'sample 1000 PEC33=%d switch=%d\n' 1 128 20 256 300 128 |
+				fake-recorder $chip time=$(((5 << 32) - before)) >file
+			export_file
+			equal "IA_VERTEX 1 IA_VERTEX 20 IA_VERTEX 300" \
+			      "$(igt_values exported IA_VERTEX | xargs)"
+		done
+	done
+}
+
 # The values are those of v1.workload.
 test_our_own_recording()
 {
@@ -181,8 +218,8 @@ refused()
 {
 	mkdir -p folder
 	echo precious >folder/old
-	refuses 1 "$1" gputally export file --to i915-perf -o folder/old
-	refuses 1 "$1" gputally export file --to i915-perf -o folder/new
+	refuses 1 "$1" gputally export file --to "$igt" -o folder/old
+	refuses 1 "$1" gputally export file --to "$igt" -o folder/new
 	equal old "$(ls -A folder)"
 	equal precious "$(cat folder/old)"
 }
@@ -201,7 +238,12 @@ test_refusals_leave_the_output_alone()
 	refused "has no guid"
 	for chip in lnl bmg ptl; do
 		echo sample 1000 | fake-recorder $chip >file
-		refused "no format for the reports of a $chip"
+		refused "no format for the reports of a $chip: use --to xe-perf"
+	done
+	igt=xe-perf
+	for chip in hsw icl; do
+		echo sample 1000 | fake-recorder $chip >file
+		refused "no format for the reports of a $chip: use --to i915-perf"
 	done
 	echo sample 1000 | fake-recorder tglgt2 | head -c 424 >file
 	head -c 100 /dev/zero >>file

@@ -67,6 +67,37 @@ TEST_F_TIMEOUT(vendor, values_and_availability_equal_igts, TIMEOUT)
 	EXPECT_GT(verdicts.negative, 0);
 }
 
+/* Debian 13's libxe_oa is older than the two sets XvePipeline*, and has none for the media unit. */
+TEST_F_TIMEOUT(vendor, xe2s_values_equal_libxe_oas, TIMEOUT)
+{
+	struct verdicts verdicts = {};
+	long total;
+	int sets = 0;
+
+	if (!igt_for_xe_is_installed())
+		SKIP(return, "libxe_oa.so.1.5, of IGT 2.0, is not installed");
+	for (int i = 0; i < 2; i++) {
+		struct vendor_file file;
+
+		vendor_file_open(&file, i ? "bmg" : "lnl", true);
+		for (size_t n = 0; n < file.sets.count; n++) {
+			const char *name = attribute(&file.sets.list[n].element, "symbol_name");
+
+			if (strstr(name, "XvePipeline") || strstr(name, "MediaSet"))
+				continue;
+			for (enum fusing fusing = WHOLE; fusing < FUSINGS; fusing++)
+				run_trial(&file, &file.sets.list[n], fusing, true, &verdicts);
+			sets++;
+		}
+		vendor_file_close(&file);
+	}
+	total = print_verdicts(&verdicts);
+	EXPECT_EQ(20, sets);
+	EXPECT_EQ(0, verdicts.wrong);
+	EXPECT_GT(verdicts.equal, total / 100 * 80);
+	EXPECT_GT(verdicts.other_constant, 0);
+}
+
 /* The evaluator that stands in for IGT here had to agree with it in the test above. */
 TEST_F_TIMEOUT(vendor, every_set_gives_what_its_equations_say, TIMEOUT)
 {

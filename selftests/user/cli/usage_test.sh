@@ -54,7 +54,7 @@ test_export_options()
 	refuses 2 "the recording is missing" gputally export --to i915-perf -o copy
 	refuses 2 "--to FORMAT is missing" gputally export file -o copy
 	refuses 2 "-o FILE is missing" gputally export file --to i915-perf
-	refuses 2 '--to takes i915-perf or perfetto, not "xe-perf"' gputally export file --to xe-perf -o copy
+	refuses 2 '--to takes i915-perf, xe-perf or perfetto, not "perf"' gputally export file --to perf -o copy
 	refuses 2 "report has no option --to" gputally report file --to i915-perf
 	[ ! -e copy ] || fail "bad usage left an output file"
 }

@@ -43,6 +43,11 @@ int trial_run(struct trial *trial, const struct gputally_device *device,
 double trial_value(const struct trial *trial, const char *metric);
 void trial_free(struct trial *trial);
 
+/* clock_events.c */
+const struct gputally_set *clock_events_set(struct gputally_catalog *catalog,
+					    const struct gputally_target *target);
+void clock_events_judge(struct findings *findings, const struct trial *trial, const char *check);
+
 /* silicon.c */
 struct specimen {
 	struct findings *findings;

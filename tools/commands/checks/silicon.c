@@ -114,6 +114,45 @@ static void check_test_set(const struct specimen *specimen, const struct gputall
 	trial_free(&trial);
 }
 
+/* Returns false, with no finding, for a GPU that has no events that count clocks. */
+static bool check_clock_events(const struct specimen *specimen,
+			       const struct gputally_device *device, const char *check)
+{
+	struct gputally_catalog *catalog = must(gputally_catalog_new());
+	const struct gputally_set *set = clock_events_set(catalog, target_of(specimen));
+	struct trial trial = {};
+
+	if (set && try(specimen, &trial, device, set, NULL, check))
+		clock_events_judge(specimen->findings, &trial, check);
+	trial_free(&trial);
+	gputally_catalog_free(catalog);
+	return set;
+}
+
+/* Returns whether the check could run. */
+static bool check_answers(const struct specimen *specimen, const struct gputally_device *device,
+			  const char *check)
+{
+	const struct gputally_target *target = target_of(specimen);
+	const struct gputally_set *test = gputally_catalog_find(specimen->catalog, target,
+								"TestOa");
+	const char *family = gputally_target_get(target, "family");
+
+	if (check_clock_events(specimen, device, check))
+		return true;
+	if (!strcmp(family, "gen7.5") || !strcmp(family, "gen12.5")) {
+		find(specimen->findings, SKIPPED, check, "none are known for this family");
+		return false;
+	}
+	if (test)
+		check_test_set(specimen, device, test, check);
+	else
+		find(specimen->findings, SKIPPED, check, "add --catalog oa-%s.xml, for TestOa",
+		     gputally_target_get(target, "base_chip") ?:
+		     gputally_target_get(target, "chip"));
+	return test;
+}
+
 static bool same_constant(const struct trial *a, const struct trial *b, const char *name)
 {
 	const char *of_a = gputally_target_get(gputally_stream_target(a->stream), name);
@@ -128,6 +167,7 @@ static void compare_with_driver(const struct specimen *specimen, const struct tr
 {
 	static const char *const constants[] = {
 		"$GpuTimestampFrequency", "$EuCoresTotalCount", "$SubsliceMask", "$SliceMask",
+		"$L3BankTotalCount", "$ComputeEngineTotalCount",
 	};
 	struct trial theirs;
 	size_t same = 0;
@@ -152,21 +192,9 @@ static void check_intel(const struct specimen *specimen, const struct trial *bas
 			const struct gputally_set *set)
 {
 	const struct gputally_target *target = target_of(specimen);
-	const struct gputally_set *test = gputally_catalog_find(specimen->catalog, target,
-								"TestOa");
 	int index = device_at(&drm_source, gputally_target_get(target, "pci_address"));
-	const char *family = gputally_target_get(target, "family");
-	bool has_answers = strcmp(family, "gen7.5") != 0 && strcmp(family, "gen12.5") != 0 &&
-			   strcmp(family, "xe2") != 0;
+	bool has_answers = check_answers(specimen, specimen->device, "answers");
 	struct gputally_device *driver = NULL;
-
-	if (!has_answers)
-		find(specimen->findings, SKIPPED, "answers", "none are known for this family");
-	else if (!test)
-		find(specimen->findings, SKIPPED, "answers", "add --catalog oa-%s.xml, for TestOa",
-		     gputally_target_get(target, "chip"));
-	else
-		check_test_set(specimen, specimen->device, test, "answers");
 
 	if (index < 0 || drm_source.open(index, &driver, NULL)) {
 		find(specimen->findings, SKIPPED, "driver", "the GPU is not bound to i915 or xe");
@@ -174,8 +202,8 @@ static void check_intel(const struct specimen *specimen, const struct trial *bas
 	}
 	tell_xe_hazard(driver);
 	compare_with_driver(specimen, basic, driver, set);
-	if (test && has_answers)
-		check_test_set(specimen, driver, test, "drm-answers");
+	if (has_answers)
+		check_answers(specimen, driver, "drm-answers");
 	gputally_device_close(driver);
 }
 

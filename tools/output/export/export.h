@@ -9,7 +9,7 @@
 #include "select/select.h"
 
 /* Returns a negative errno and a message. After -ENODATA, @out is whole up to the cut. */
-int export_i915_perf(struct replay *replay, FILE *out, struct gputally_error *error);
+int export_igt(struct replay *replay, bool is_xe, FILE *out, struct gputally_error *error);
 int export_perfetto(struct replay *replay, struct gputally_calc *calc, FILE *out,
 		    struct gputally_error *error);
 

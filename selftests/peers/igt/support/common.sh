@@ -5,6 +5,8 @@
 . selftests/support/tap.sh
 
 PATH=$top/build/selftests/peers/igt:$PATH
+# Which of IGT's two pairs of tools a test uses. Only Debian 13 has xe-perf's.
+igt=i915-perf
 
 # write_catalog CHIP [NAME=EXPRESSION]..: the file "catalog", with the set that recordings name.
 write_catalog()
@@ -46,14 +48,14 @@ poke()
 
 need_igt_reader()
 {
-	command -v i915-perf-reader >/dev/null || skip "i915-perf-reader is not installed"
+	command -v $igt-reader >/dev/null || skip "$igt-reader is not installed"
 }
 
-# igt_values FILE METRICS: "metric value" for each interval, from i915-perf-reader.
+# igt_values FILE METRICS: "metric value" for each interval, from IGT's reader.
 # The reader also prints totals for each stretch of one context, which are left out.
 igt_values()
 {
-	i915-perf-reader -r -c "$2" "$1" >printed || fail "i915-perf-reader: status $?"
+	$igt-reader -r -c "$2" "$1" >printed || fail "$igt-reader: status $?"
 	awk '/^ report[0-9]/ { on = 1 } /^[^ ]/ { on = 0 }
 	     on && /^   [A-Za-z]/ { sub(":", "", $1); print $1, $2 }' printed
 }

@@ -65,6 +65,7 @@ static uint64_t constant(const char *name, const struct recorder *gpu)
 			subslices |= 1ULL << (unit / per_slice * stride + unit % per_slice);
 		}
 	}
+	int slice_count = gpu->has_igts_constants ? 1 : __builtin_popcountll(slices);
 	const struct {
 		const char *names;
 		uint64_t value;
@@ -74,11 +75,11 @@ static uint64_t constant(const char *name, const struct recorder *gpu)
 		{ "$SkuRevisionId ", gpu->revision },
 		{ "$QueryMode ", 0 },
 		{ "$EuCoresTotalCount $VectorEngineTotalCount ", eus },
-		{ "$EuThreadsCount $VectorEngineThreadsCount ", chip->threads },
-		{ "$EuSlicesTotalCount $SliceTotalCount ", __builtin_popcountll(slices) },
+		{ "$EuThreadsCount $VectorEngineThreadsCount ",
+		  gpu->has_igts_constants ? 7 : chip->threads },
+		{ "$EuSlicesTotalCount $SliceTotalCount $GeometryPipeTotalCount ", slice_count },
 		{ "$EuSubslicesTotalCount $XeCoreTotalCount ", units },
-		{ "$GeometryPipeTotalCount ", __builtin_popcountll(slices) },
-		{ "$DepthPipeTotalCount $ColorPipeTotalCount ", 2 * __builtin_popcountll(slices) },
+		{ "$DepthPipeTotalCount $ColorPipeTotalCount ", 2 * slice_count },
 		{ "$SliceMask ", slices },
 		{ "$SubsliceMask $DualSubsliceMask $XeCoreMask ", subslices },
 	};

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Debian has the library of IGT, 1.27 or 2.0, but not its headers, so fields are reached by offset. */
+/* Debian has IGT's libraries, 1.27 or 2.0, but no headers, so fields are reached by offset. */
 #include <dlfcn.h>
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,8 +11,8 @@
 #define FIELD(type, base, offset)	(*(type *)((char *)(base) + (offset)))
 
 #define READER_RECORDS(reader)		FIELD(void **, reader, 0)
-#define READER_PERF(reader)		FIELD(void *, reader, 520)
-#define READER_SET(reader)		FIELD(void *, reader, 528)
+#define READER_PERF(reader)		FIELD(void *, reader, perf_offset)
+#define READER_SET(reader)		FIELD(void *, reader, perf_offset + 8)
 #define SET_COUNTER(set, index)		(FIELD(char *, set, 24) + counter_size * (index))
 #define SET_COUNT(set)			FIELD(int, set, 32)
 #define COUNTER_SYMBOL(counter)		FIELD(const char *, counter, 16)
@@ -32,21 +33,40 @@ struct igt_file {
 	uint64_t reader[256];
 };
 
-static size_t counter_size;
+static size_t counter_size, perf_offset;
 static bool (*reader_init)(void *reader, int fd);
 static void (*reader_fini)(void *reader);
 static void (*accumulate)(uint64_t *deltas, void *perf, void *set, void *first, void *second);
 
-bool igt_is_installed(void)
+static void *find_call(void *library, const char *prefix, const char *name)
 {
-	void *library = dlopen("libi915_perf.so.1.5", RTLD_NOW);
+	char symbol[64];
+
+	snprintf(symbol, sizeof(symbol), "%s_perf_%s", prefix, name);
+	return dlsym(library, symbol);
+}
+
+static bool load(const char *soname, const char *prefix, size_t offset)
+{
+	void *library = dlopen(soname, RTLD_NOW);
 
 	if (!library || sizeof(void *) != 8)
 		return false;
-	reader_init = dlsym(library, "intel_perf_data_reader_init");
-	reader_fini = dlsym(library, "intel_perf_data_reader_fini");
-	accumulate = dlsym(library, "intel_perf_accumulate_reports");
+	reader_init = find_call(library, prefix, "data_reader_init");
+	reader_fini = find_call(library, prefix, "data_reader_fini");
+	accumulate = find_call(library, prefix, "accumulate_reports");
+	perf_offset = offset;
 	return true;
+}
+
+bool igt_is_installed(void)
+{
+	return load("libi915_perf.so.1.5", "intel", 520);
+}
+
+bool igt_for_xe_is_installed(void)
+{
+	return load("libxe_oa.so.1.5", "intel_xe", 1504);
 }
 
 struct igt_file *igt_open(int fd)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A recording as IGT's own libi915_perf sees it. */
+/* A recording as IGT's own libi915_perf or libxe_oa sees it. */
 #ifndef LIBIGT_H
 #define LIBIGT_H
 
@@ -7,8 +7,9 @@
 
 struct igt_file;
 
-/* Whether the one release whose structures are known here is installed. */
+/* Whether the library is installed. The other calls then use the one that was last asked for. */
 bool igt_is_installed(void);
+bool igt_for_xe_is_installed(void);
 /* Ends the program if IGT cannot read @fd, or lacks its set. */
 struct igt_file *igt_open(int fd);
 void igt_close(struct igt_file *file);

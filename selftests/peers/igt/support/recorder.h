@@ -60,6 +60,7 @@ struct recorder {
 	uint32_t file_version, pci_id, revision, format_number;
 	uint64_t timestamp_hz;
 	uint64_t units;			/* subslices, numbered through all slices without gaps */
+	bool has_igts_constants;	/* for equations: one slice, and 7 threads in an EU */
 	int fused_eus;			/* taken in turn from the units that are left */
 
 	uint64_t counters[BANKS][BANK_SIZE];

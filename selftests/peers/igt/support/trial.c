@@ -24,7 +24,7 @@ struct trial {
 
 	struct metric {
 		char *name;
-		struct equation *equation;
+		struct equation *equation, *as_in_igt;
 		bool is_float;
 		int column, igt_index;		/* -1 if it is absent */
 	} metrics[MAX_COUNTERS];
@@ -181,8 +181,12 @@ static bool is_available(struct trial *trial, const struct element *counter)
 static void match_metrics(struct trial *trial)
 {
 	static const enum gputally_type types[] = { GPUTALLY_TYPE_INT, GPUTALLY_TYPE_FLOAT };
-	int columns = 0;
+	/* Debian's libxe_oa lacks some of the files' metrics, and has those of absent cores. */
+	bool igt_has_all = trial->igt && trial->gpu.chip->version < 200;
+	struct recorder igts_gpu = trial->gpu;
+	int columns = 0, igts = 0;
 
+	igts_gpu.has_igts_constants = trial->igt && !igt_has_all;
 	for (int i = 0; i < trial->set->count; i++) {
 		const struct gputally_result *result = gputally_calc_result(trial->calc, columns);
 		const struct element *counter = &trial->set->counters[i];
@@ -193,18 +197,21 @@ static void match_metrics(struct trial *trial)
 		metric->is_float = !strcmp(attribute(counter, "data_type"), "float");
 		metric->equation = equation_new(attribute(counter, "equation"), trial->set, i,
 						&trial->gpu);
+		metric->as_in_igt = equation_new(attribute(counter, "equation"), trial->set, i,
+						 &igts_gpu);
 		metric->igt_index = trial->igt ? igt_find(trial->igt, metric->name) : -1;
 		in_igt = metric->igt_index >= 0;
 		ours = result && !strcmp(gputally_metric_get(result->metric, "name"), metric->name);
 		metric->column = ours ? columns++ : -1;
+		igts += in_igt;
 
-		if (ours != available || (trial->igt && ours != in_igt))
+		if (ours != available || (igt_has_all && ours != in_igt))
 			complain(trial, "%s is %s", metric->name, ours ? "present" : "absent");
 		if (ours && result->type != types[metric->is_float])
 			complain(trial, "%s has the wrong type", metric->name);
 	}
 	if (gputally_calc_result(trial->calc, columns) ||
-	    (trial->igt && igt_metric_count(trial->igt) != columns))
+	    (trial->igt && igt_metric_count(trial->igt) != igts))
 		complain(trial, "there are more metrics than these %d", columns);
 }
 
@@ -219,10 +226,11 @@ static bool same(struct number a, struct number b)
 
 /*
  * The count that a value belongs to, or NULL if it is wrong. Only @exact's
- * events can excuse a difference, and each prescribes what @ours must then be.
+ * events, or IGT's own constants, can excuse a difference, and each prescribes what
+ * @ours must then be.
  */
 static long *verdict(struct verdicts *verdicts, const struct number *ours, struct number reference,
-		     struct number exact)
+		     struct number exact, struct number as_in_igt)
 {
 	if (exact.events & LACKED_CONSTANT)
 		return ours ? NULL : &verdicts->lacked_constant;
@@ -234,20 +242,24 @@ static long *verdict(struct verdicts *verdicts, const struct number *ours, struc
 		return NULL;
 	if (same(*ours, reference))
 		return &verdicts->equal;
+	if (same(reference, as_in_igt))
+		return &verdicts->other_constant;
 	if (exact.events & PASSED_64_BITS)
 		return &verdicts->overflow_exact;
 	return exact.events & WENT_NEGATIVE ? &verdicts->negative : NULL;
 }
 
 static void judge(struct trial *trial, const struct metric *metric, struct number exact,
-		  union gputally_value value, enum gputally_status status)
+		  struct number as_in_igt, union gputally_value value, enum gputally_status status)
 {
 	struct number ours = { metric->is_float, .whole = value.as_int, .real = value.as_float };
 	struct number reference = metric->igt_index < 0 ? exact :
 				  igt_value(trial->igt, trial->rows_judged, metric->igt_index);
 	bool valid = status == GPUTALLY_STATUS_VALID;
-	long *count = verdict(trial->verdicts, valid ? &ours : NULL, reference, exact);
+	long *count = verdict(trial->verdicts, valid ? &ours : NULL, reference, exact, as_in_igt);
 
+	if (count == &trial->verdicts->equal && trial->igt && metric->igt_index < 0)
+		count = &trial->verdicts->not_in_igt;
 	if (count && status != GPUTALLY_STATUS_LOST)
 		++*count;
 	else
@@ -256,30 +268,31 @@ static void judge(struct trial *trial, const struct metric *metric, struct numbe
 			 convert(reference, true).real, convert(exact, true).real, exact.events);
 }
 
-static void evaluate_row(struct trial *trial, int row, struct number *exact)
+static void evaluate_row(struct trial *trial, int row, struct number *exact, bool as_in_igt)
 {
 	for (int i = 0; i < trial->set->count; i++) {
 		const struct metric *metric = &trial->metrics[i];
 
-		exact[i] = convert(equation_value(metric->equation, trial->growth[row], exact),
-				   metric->is_float);
+		exact[i] = convert(equation_value(as_in_igt ? metric->as_in_igt : metric->equation,
+						  trial->growth[row], exact), metric->is_float);
 	}
 }
 
 static int judge_batch(const struct gputally_batch *batch, void *context)
 {
-	struct number exact[MAX_COUNTERS];
+	struct number exact[MAX_COUNTERS], as_in_igt[MAX_COUNTERS];
 	struct trial *trial = context;
 
 	for (size_t row = 0; row < batch->rows; row++, trial->rows_judged++) {
 		if (trial->rows_judged == ROWS)
 			errx(1, "there are more intervals than were recorded");
-		evaluate_row(trial, trial->rows_judged, exact);
+		evaluate_row(trial, trial->rows_judged, exact, false);
+		evaluate_row(trial, trial->rows_judged, as_in_igt, true);
 		for (int i = 0; i < trial->set->count; i++) {
 			int column = trial->metrics[i].column;
 
 			if (column >= 0)
-				judge(trial, &trial->metrics[i], exact[i],
+				judge(trial, &trial->metrics[i], exact[i], as_in_igt[i],
 				      batch->values[column][row], batch->status[column][row]);
 		}
 	}
@@ -290,7 +303,7 @@ static void check_reasons(struct trial *trial)
 {
 	struct number exact[MAX_COUNTERS];
 
-	evaluate_row(trial, 0, exact);
+	evaluate_row(trial, 0, exact, false);
 	for (int i = 0; i < trial->set->count; i++) {
 		const struct gputally_result *result;
 
@@ -360,6 +373,7 @@ void run_trial(const struct vendor_file *file, const struct vendor_set *set, enu
 	for (int i = 0; i < set->count; i++) {
 		free(trial->metrics[i].name);
 		free(trial->metrics[i].equation);
+		free(trial->metrics[i].as_in_igt);
 	}
 	fclose(gpu->out);
 	free(trial);
@@ -378,6 +392,8 @@ long print_verdicts(const struct verdicts *verdicts)
 		{ verdicts->overflow_exact, "exact where IGT overflows" },
 		{ verdicts->overflow_na, "n/a where IGT overflows" },
 		{ verdicts->lacked_constant, "n/a for want of a constant" },
+		{ verdicts->other_constant, "different, as IGT takes one slice or seven threads" },
+		{ verdicts->not_in_igt, "of metrics that IGT lacks" },
 		{ verdicts->wrong, "wrong" },
 	};
 	long sum = 0;

@@ -23,13 +23,15 @@ struct verdicts {
 	long negative;			/* what signed arithmetic gives */
 	long overflow_exact, overflow_na;
 	long lacked_constant;		/* n/a */
+	long other_constant;		/* IGT's follows from its own slices or threads */
+	long not_in_igt;		/* equal to the evaluator's; IGT lacks the metric */
 	long wrong;			/* also counts wrong lists of metrics, and wrong reasons */
 };
 
 void vendor_file_open(struct vendor_file *file, const char *chip, bool xe);
 void vendor_file_close(struct vendor_file *file);
 
-/* The reference is libi915_perf if @with_igt, and else only the tests' own evaluator. */
+/* The reference is IGT's library if @with_igt, and else only the tests' own evaluator. */
 void run_trial(const struct vendor_file *file, const struct vendor_set *set, enum fusing fusing,
 	       bool with_igt, struct verdicts *verdicts);
 /* Returns their sum. */

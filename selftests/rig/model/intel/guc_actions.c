@@ -50,8 +50,8 @@ static uint32_t prepare_to_suspend(struct gpu *gpu, struct guc *guc, const uint3
 /* The driver asks twice: first with no room, for the size. */
 static uint32_t describe_hardware(struct gpu *gpu, struct guc *guc, const uint32_t *request)
 {
-	/* Key, length and value: the most slices, and subslices, that the design has room for */
-	static const uint32_t table[] = { 1, 1, 8, 70, 1, 32 };
+	/* Key, length and value: the most slices, subslices, and EUs in a subslice */
+	static const uint32_t table[] = { 1, 1, 8, 70, 1, 32, 71, 1, 16 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(table) && 4 * i < request[3]; i++)
 		*ggtt_dword(gpu, request[1] + 4 * i) = table[i];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The file of i915-perf-recorder, which i915-perf-reader and gpuvis open. */
+/* The files of i915-perf-recorder and xe-perf-recorder, which IGT's readers and gpuvis open. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +15,7 @@
 struct exporter {
 	FILE *out;
 	const struct gputally_target *target;
+	bool is_xe;
 	const struct igt_format *format;
 	uint64_t timestamp_hz;
 	unsigned int shift;		/* from report ticks down to the timestamp register's */
@@ -38,10 +39,22 @@ static void write_record(struct exporter *exporter, uint32_t type, const void *b
 	fwrite(body, 1, size, exporter->out);
 }
 
+/* @kind is one of the types that each recorder numbers from a base of its own. */
+static void write_metadata(struct exporter *exporter, uint32_t kind, const void *body, size_t size)
+{
+	write_record(exporter, (exporter->is_xe ? IGT_XE_BASE : IGT_I915_BASE) + kind, body, size);
+}
+
+static uint32_t format_number(const struct exporter *exporter, const struct igt_format *format)
+{
+	return exporter->is_xe ? format->xe : format->i915;
+}
+
 static void write_device(struct exporter *exporter, const struct gputally_set *set)
 {
 	const char *pci_id = gputally_target_get(exporter->target, "pci_id") ?: "";
-	bool is_media = exporter->format->timestamp_offset == 8;
+	bool is_media = exporter->format->format == GPUTALLY_FORMAT_MPEC8U32_B8_C8 ||
+			exporter->format->format == GPUTALLY_FORMAT_MPEC8U64_B8_C8;
 	struct igt_version version = { IGT_FILE_VERSION };
 	struct igt_device device = {
 		.timestamp_hz = exporter->timestamp_hz,
@@ -50,13 +63,21 @@ static void write_device(struct exporter *exporter, const struct gputally_set *s
 		.min_hz = constant(exporter, "$GpuMinFrequency"),
 		.max_hz = constant(exporter, "$GpuMaxFrequency"),
 		.engine_class = is_media ? 2 : 0,	/* video or render */
-		.format = exporter->format->i915,
+		.format = format_number(exporter, exporter->format),
 	};
 
 	snprintf(device.set_name, sizeof(device.set_name), "%s", gputally_set_get(set, "name"));
 	snprintf(device.set_guid, sizeof(device.set_guid), "%s", gputally_set_get(set, "guid"));
-	write_record(exporter, IGT_I915_BASE + IGT_VERSION, &version, sizeof(version));
-	write_record(exporter, IGT_I915_BASE + IGT_DEVICE, &device, sizeof(device));
+	write_metadata(exporter, IGT_VERSION, &version, sizeof(version));
+	write_metadata(exporter, IGT_DEVICE, &device, sizeof(device));
+}
+
+/* Such as 12.5; all families from Xe2 on are 20. */
+static double generation(const struct exporter *exporter)
+{
+	const char *family = gputally_target_get(exporter->target, "family") ?: "";
+
+	return strncmp(family, "gen", 3) != 0 ? 20 : strtod(family + 3, NULL);
 }
 
 /*
@@ -65,8 +86,7 @@ static void write_device(struct exporter *exporter, const struct gputally_set *s
  */
 static unsigned int bits_per_slice(const struct exporter *exporter, uint64_t mask)
 {
-	const char *family = gputally_target_get(exporter->target, "family") ?: "";
-	double version = strncmp(family, "gen", 3) != 0 ? 20 : strtod(family + 3, NULL);
+	double version = generation(exporter);
 
 	return version < 11 ? 3 : version < 12.5 ? 8 : 64 - __builtin_clzll(mask);
 }
@@ -107,7 +127,7 @@ static void write_topology(struct exporter *exporter, uint64_t mask, unsigned in
 	}
 	size = sizeof(*topology) + topology->eu_offset +
 	       (size_t)topology->slices * width * topology->eu_stride;
-	write_record(exporter, IGT_I915_BASE + IGT_TOPOLOGY, topology, (size + 7) & ~7UL);
+	write_metadata(exporter, IGT_TOPOLOGY, topology, (size + 7) & ~7UL);
 }
 
 /*
@@ -124,8 +144,7 @@ static void write_correlation(struct exporter *exporter, uint64_t count)
 		cpu_ns = exporter->written.cpu_ns;
 	exporter->written = (struct igt_correlation){ cpu_ns, count };
 	exporter->has_correlation = true;
-	write_record(exporter, IGT_I915_BASE + IGT_CORRELATION, &exporter->written,
-		     sizeof(exporter->written));
+	write_metadata(exporter, IGT_CORRELATION, &exporter->written, sizeof(exporter->written));
 }
 
 /*
@@ -217,23 +236,30 @@ static int begin(struct exporter *exporter, const struct gputally_set *set,
 		 struct gputally_error *error)
 {
 	const char *family = gputally_target_get(exporter->target, "family") ?: "";
+	const char *chip = gputally_target_get(exporter->target, "chip");
+	const char *name = exporter->is_xe ? "xe-perf" : "i915-perf";
 	uint64_t subslices = constant(exporter, "$SubsliceMask");
 	uint64_t eus = constant(exporter, "$EuCoresTotalCount");
 
 	for (size_t i = 0; i < ARRAY_SIZE(igt_formats); i++)
-		if (igt_formats[i].format == constant(exporter, "format") && igt_formats[i].i915)
+		if (igt_formats[i].format == constant(exporter, "format"))
 			exporter->format = &igt_formats[i];
 	exporter->timestamp_hz = constant(exporter, "$GpuTimestampFrequency");
 	exporter->shift = !strcmp(family, IGT_HALF_RATE_FAMILY);
 
 	if (!exporter->format)
-		return fail(error, ENOTSUP, "i915-perf has no format for the reports of a %.20s",
-			    gputally_target_get(exporter->target, "chip"));
+		return fail(error, ENOTSUP, "%s has no format for the reports of a %.20s", name,
+			    chip);
+	/* Each reader knows only the GPUs of its driver. */
+	if (exporter->is_xe ? generation(exporter) < 12 : generation(exporter) >= 20)
+		return fail(error, ENOTSUP,
+			    "%s has no format for the reports of a %.20s: use --to %s", name, chip,
+			    exporter->is_xe ? "i915-perf" : "xe-perf");
 	/* Under another set's name, the reader would print that set's metrics from our counters. */
 	if (!gputally_set_get(set, "guid") && !is_from_igt(exporter->target))
 		return fail(error, ENOTSUP,
-			    "set %.127s has no guid, and i915-perf's readers know only Intel's sets: record one of those, with --catalog",
-			    gputally_set_get(set, "name"));
+			    "set %.127s has no guid, and %s's readers know only Intel's sets: record one of those, with --catalog",
+			    gputally_set_get(set, "name"), name);
 	if (!exporter->timestamp_hz || !subslices || !eus ||
 	    eus > (uint64_t)__builtin_popcountll(subslices) * MAX_EUS_PER_SUBSLICE)
 		return fail(error, EINVAL, "the GPU's description lacks its clock or topology");
@@ -243,10 +269,10 @@ static int begin(struct exporter *exporter, const struct gputally_set *set,
 	return 0;
 }
 
-int export_i915_perf(struct replay *replay, FILE *out, struct gputally_error *error)
+int export_igt(struct replay *replay, bool is_xe, FILE *out, struct gputally_error *error)
 {
 	const struct gputally_recording *recording = replay->recording;
-	struct exporter exporter = { .out = out, .target = gputally_recording_target(recording) };
+	struct exporter exporter = { out, gputally_recording_target(recording), is_xe };
 	int ret = begin(&exporter, gputally_recording_set(recording), error);
 	const struct gputally_record *record;
 
