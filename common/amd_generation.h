@@ -131,6 +131,8 @@ struct amd_packets {
  * @sq_select_bits: go with the event in each select of SQ
  * @witness_event: SQ's number for vector instructions. Every shader has some, so if this
  *	event has counted, SQ was counting
+ * @wave_cycles_event: SQ's number for the cycles that waves spend, if the power level can stop
+ *	that event while others count; or 0. No wave runs without it, so a count of 0 is never true
  * @instruction_events: the first and the last of SQ's events that count instructions; needed only
  *	where SQ's counters have 32 bits
  * @max_period_ns: the longest time between two samples; see also amd_safe_period_ns()
@@ -160,6 +162,7 @@ struct amd_generation {
 	__u32 cu_mask;
 	__u32 sq_select_bits;
 	__u32 witness_event;
+	__u32 wave_cycles_event;
 	__u32 instruction_events[2];
 	__u32 max_period_ns;
 	__u8 wave_size;

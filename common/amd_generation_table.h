@@ -260,6 +260,7 @@ static const struct amd_generation amd_gfx10_3 = {
 	.family = "gfx11",								\
 	.sqg_events = SQG_EVENTS(0xc062c688),						\
 	.witness_event = 62,								\
+	.wave_cycles_event = 24,							\
 	.instruction_events = { 48, 79 },						\
 	.fuses = {									\
 		.arrays = { 0x2249, 0xfb92, 0x00ffff00 },				\
@@ -298,6 +299,7 @@ static const struct amd_generation amd_gfx12 = {
 			 &gl1a12, &cb11, &db8, &pa_scb10),
 	.sqg_events = { 0xc448, 0, 0x3 },	/* SPI_SQG_EVENT_CTL */
 	.witness_event = 50,
+	.wave_cycles_event = 24,
 	.instruction_events = { 39, 67 },
 	/* No register is known to tell of harvested L2 slices. */
 	.fuses = {

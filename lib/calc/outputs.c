@@ -66,6 +66,7 @@ static int append(struct plan *plan, const struct gputally_metric *metric, int n
 	output->node = node;
 	output->window_node = window;
 	output->has_witnesses = plan->program.has_witnesses;
+	output->needs_wave_cycles = plan->program.needs_wave_cycles;
 	return 0;
 }
 

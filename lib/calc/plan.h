@@ -50,6 +50,7 @@ struct output {
 	const struct step *step;
 	const struct step *window;	/* 0 where AMD's counting window may have been closed */
 	bool has_witnesses;		/* see tally_node_window_open() */
+	bool needs_wave_cycles;
 
 	/* In the last batch */
 	size_t valid_rows;

@@ -8,6 +8,8 @@
 	"its block counted no work in the time that was measured, and the counts of the rest are lost"
 #define WINDOW_UNKNOWN \
 	"an event counted 0, and no other counter of its block shows that the counting window was open"
+#define NO_WAVE_CYCLES \
+	"no cycles of waves were counted: either none ran with the counting window open, or the GPU's power level stopped that counter"
 #define SATURATED \
 	"a counter stopped at its limit of 32 bits, or was reset: a shorter period may help"
 #define DIVIDES_BY_ZERO	"it divides by zero"
@@ -19,12 +21,12 @@ static const char *why_no_window(const struct output *output, const struct sums 
 {
 	uint32_t end_reason = calc->totals.run.end_reason;
 
-	if (!output->has_witnesses)
+	if (!output->has_witnesses && !output->needs_wave_cycles)
 		return WINDOW_UNKNOWN;
 	/* The counts since the last sample are gone after any end but the reader's own. */
 	if (sums->has_loss || (end_reason && end_reason != GPUTALLY_END_CLOSED))
 		return WINDOW_UNSEEN;
-	return WINDOW_CLOSED;
+	return output->needs_wave_cycles ? NO_WAVE_CYCLES : WINDOW_CLOSED;
 }
 
 static const char *why_no_count(const struct node *counter, const struct plan *plan)

@@ -179,8 +179,13 @@ static int is_believable(struct program *program, size_t index)
 	const struct amd_gpu *gpu = &program->amd;
 	uint32_t block = gpu->events.list[index].block;
 	struct gputally_amd_event witness;
+	uint32_t wave_cycles = gpu->generation->wave_cycles_event;
 	int moved = has_moved(program, index);
 
+	if (wave_cycles && is_event(&gpu->events.list[index], GPUTALLY_AMD_SQ, wave_cycles)) {
+		program->needs_wave_cycles = true;
+		return moved;
+	}
 	for (size_t i = 0; i < gpu->events.count; i++)
 		if (i != index && gpu->events.list[i].block == block &&
 		    tally_amd_vouches(gpu->generation, &gpu->events.list[i]))
@@ -203,6 +208,7 @@ int tally_node_window_open(struct program *program, int node)
 	bool used[AMD_MAX_EVENTS] = {};
 
 	program->has_witnesses = true;
+	program->needs_wave_cycles = false;
 	if (!events->count || program->columns)
 		return all;
 	ret = mark_events(program, node, used);

@@ -63,6 +63,7 @@ struct program {
 	struct amd_gpu amd;
 	struct amd_events *needs;	/* if set, compiling only lists the events it meets */
 	bool has_witnesses;		/* set by each tally_node_window_open() */
+	bool needs_wave_cycles;		/* likewise: see wave_cycles_event of a generation */
 	const char *const *columns;	/* if set, counters are columns of rocprofiler's */
 	const uint8_t *column_flags;	/* GPUTALLY_COLUMN_* for each of them, or NULL */
 

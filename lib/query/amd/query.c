@@ -175,9 +175,13 @@ static int decode(struct gputally_pool *pool, const struct query *query, const v
 	if (report->time > LONGEST_QUERY_NS)
 		span->flags |= GPUTALLY_SPAN_LOST;
 
-	if (clocks >= 0 && report->time && !query->accumulates)
-		span->frequency_hz = (uint64_t)((double)report->values[clocks] * NSEC_PER_SEC /
-						(double)report->time);
+	if (clocks >= 0 && report->time && !query->accumulates) {
+		double frequency = (double)report->values[clocks] * NSEC_PER_SEC /
+				   (double)report->time;
+
+		/* A failed read of the counter leaves all bits set. */
+		span->frequency_hz = frequency < 0x1p64 ? (uint64_t)frequency : 0;
+	}
 	return 0;
 }
 

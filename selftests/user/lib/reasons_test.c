@@ -81,4 +81,12 @@ TEST(a_witness_vouches_only_for_its_own_block)
 	EXPECT_REASON("no other counter", GFX9 "events SQ:2 SQ:4\n", "SQ:4", 0, 5, 1);
 }
 
+/* SQ:62 counts vector instructions, and SQ:24 the cycles that waves spend. */
+TEST(instructions_do_not_vouch_for_waves_that_took_no_time)
+{
+	EXPECT_REASON("power level", GFX11 "events SQ:62 SQ:24\n", "SQ:24", 0, 90, 1);
+	EXPECT_REASON("valid", GFX11 "events SQ:24 SQ:62\n", "SQ:24", 0, 90, 1);
+	EXPECT_REASON("valid", GFX11 "events SQ:62 SQ:58\n", "SQ:58", 0, 90, 1);
+}
+
 TEST_HARNESS_MAIN

@@ -87,7 +87,8 @@ static void print_heading(const struct results *results)
 	printf("%s on ", gputally_set_get(results->set, "name"));
 	print_text(gputally_target_get(results->target, "chip"));
 	if (results->dispatch) {
-		printf(": %" PRIu64 " dispatches\n", totals->intervals);
+		printf(": %" PRIu64 " dispatch%s\n", totals->intervals,
+		       totals->intervals == 1 ? "" : "es");
 		return;
 	}
 	printf(": %s in %" PRIu64 " intervals", format_duration(time, totals->measured_ns),
