@@ -37,7 +37,17 @@ build/obj/%.o: %.c Makefile debian/changelog
 $(LIB_OBJECTS): ALL_CFLAGS += -fPIC -fno-semantic-interposition
 $(LIB_OBJECTS): ALL_CPPFLAGS += -Ilib -Icommon
 $(TOOL_OBJECTS): ALL_CPPFLAGS += -Itools -Ilib -Icommon
-build/obj/lib/catalog/builtin.o: $(wildcard lib/catalog/sets/*/*)
+build/obj/lib/catalog/builtin.o: build/packed-sets.h
+
+build/packed-sets.h: scripts/pack-sets.awk $(sort $(wildcard lib/catalog/sets/*/*))
+	@mkdir -p $(@D)
+	LC_ALL=C awk -f $^ >$@
+
+# Relocations as a bitmap, which is 10 KiB less. That needs glibc 2.36, and a linker that knows it.
+RELR = $(shell $(CC) -E -dM -include features.h - </dev/null | \
+	awk '$$2 == "__GLIBC_MINOR__" && $$3 >= 36 { found = 1 } END { exit !found }' && \
+	$(CC) $(LDFLAGS) -Wl,--help 2>/dev/null | grep -q pack-relative-relocs && \
+	echo -Wl,-z,pack-relative-relocs)
 
 build/libgputally.a: $(LIB_OBJECTS)
 	$(RM) $@
@@ -45,7 +55,8 @@ build/libgputally.a: $(LIB_OBJECTS)
 
 build/libgputally.so: $(LIB_OBJECTS) lib/libgputally.map
 	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(@F).$(SOVERSION),--version-script=lib/libgputally.map \
-		-Wl,--no-undefined,--no-undefined-version -o $@.$(SOVERSION) $(LIB_OBJECTS)
+		-Wl,--no-undefined,--no-undefined-version,-Bsymbolic-functions $(RELR) \
+		-o $@.$(SOVERSION) $(LIB_OBJECTS)
 	ln -sf $(@F).$(SOVERSION) $@
 
 build/gputally: $(TOOL_OBJECTS) build/libgputally.a

@@ -22,6 +22,7 @@ includes()
 			[[ ! -e lib/$header ]] || header=lib/$header
 			[[ $header == lib/* ]] || continue
 			header=$(realpath --relative-to=lib "$header") file=${file#lib/}
+			[[ $header != ../build/* ]] || continue
 			echo "${file%%/*} ${header%%/*} lib/$file includes $header"
 		done
 }

@@ -4,26 +4,19 @@
  * share most of their metrics, so a set is a row of files: a .set with its name and chips, then
  * the .part files with its metrics. To add a set, add its row to tally_basic_sets below.
  *
- * The assembler stores each file once, as a string, and turns the rows into a list of files.
- * An entry of such a list is the distance from that entry to the string, so the loader has
- * nothing to relocate, and a 0 ends the list. add_files() joins the strings.
+ * The build joins the files into one text, which scripts/pack-sets.awk packs to a quarter of its
+ * size. The assembler turns the rows into a list of the files' offsets in that text, and a 0
+ * ends the list. add_files() unpacks the text, and joins the files of a list.
  */
 #include <stdlib.h>
 #include <string.h>
 
 #include "catalog.h"
 #include "gpu/format.h"
+#include "../../build/packed-sets.h"
 
 __asm__(".macro list_file path\n"
-	".ifndef \".L\\path\"\n"
-	".pushsection .rodata.sets, \"a\"\n"
-	"\".L\\path\":\n"
-	/* Each file begins with the same line for its licence, which has 31 bytes. */
-	".incbin \"lib/catalog/sets/\\path\", 31\n"
-	".byte 0\n"
-	".popsection\n"
-	".endif\n"
-	".long \".L\\path\" - .\n"
+	".long \".L\\path\"\n"
 	".endm\n"
 	".macro intel files:vararg\n"
 	".irp file, \\files\n"
@@ -90,23 +83,50 @@ __asm__(".macro list_file path\n"
 	".long 0\n"
 	".popsection");
 
+#define REPEAT		0x80
+#define SHORTEST_REPEAT	4
+
+/*
+ * A packed byte below REPEAT stands for itself. Any other gives the length of a piece that the
+ * text has had before, and the next two bytes say how far back. The caller frees the text.
+ */
+static char *unpack(void)
+{
+	const uint8_t *from = packed_sets;
+	char *text = calloc(1, UNPACKED_SIZE);
+
+	for (size_t at = 0; text && at < UNPACKED_SIZE;) {
+		if (*from < REPEAT) {
+			text[at++] = (char)*from++;
+			continue;
+		}
+		for (int left = from[0] - REPEAT + SHORTEST_REPEAT; left--; at++)
+			text[at] = text[at - (from[1] | from[2] << 8)];
+		from += 3;
+	}
+	return text;
+}
+
 /* Adds the catalog whose text is @heading, followed by each file of the list @files. */
 static int add_files(struct gputally_catalog *catalog, const char *heading, const int32_t *files,
 		     struct gputally_error *error)
 {
+	char *all = unpack(), *text, *end;
 	size_t size = strlen(heading);
-	char *text, *end;
 	int ret;
 
-	for (const int32_t *file = files; *file; file++)
-		size += strlen((const char *)file + *file);
-	text = malloc(size + 1);
-	if (!text)
+	for (const int32_t *file = files; all && *file; file++)
+		size += strlen(all + *file);
+	text = all ? malloc(size + 1) : NULL;
+	if (!text) {
+		free(all);
 		return tally_no_memory(error);
+	}
 
 	end = stpcpy(text, heading);
 	for (const int32_t *file = files; *file; file++)
-		end = stpcpy(end, (const char *)file + *file);
+		end = stpcpy(end, all + *file);
+	free(all);
 	ret = gputally_catalog_add(catalog, "built-in", text, size, error);
 	free(text);
 	return ret;

@@ -15,7 +15,7 @@ build/obj/fuzz/%.o: %.c Makefile
 	$(FUZZ_CC) $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon $(ALL_CFLAGS) -w -O1 \
 		-UNDEBUG $(SANITIZERS) -MMD -MP -c -o $@ $<
 
-build/obj/fuzz/lib/catalog/builtin.o: $(wildcard lib/catalog/sets/*/*)
+build/obj/fuzz/lib/catalog/builtin.o: build/packed-sets.h
 
 FUZZ_SUPPORT := $(patsubst %,build/obj/fuzz/selftests/user/fuzz/%.o,input gpus results script)
 COMMAND_OBJECTS := $(filter-out %/main.o,$(TOOL_OBJECTS))
