@@ -307,6 +307,13 @@ test_clients_add_up_by_name_and_their_number_is_bounded()
 	fake_client 9001 "$name" "drm-engine-gfx: 5031000000 ns"
 	eventually is 0.035 client_engine_seconds_total "$game"
 
+	# xe gives ticks, whose length is known only once its clock has been seen to run.
+	fake_client 9001 "$name" "drm-cycles-rcs: 1000" "drm-total-cycles-rcs: 5000"
+	await_intervals
+	is "" client_engine_seconds_total "${game%,*},engine=\"rcs\""
+	fake_client 9001 "$name" "drm-cycles-rcs: 1500" "drm-total-cycles-rcs: 7000"
+	eventually exceeds 0 client_engine_seconds_total "${game%,*},engine=\"rcs\""
+
 	for number in $(seq 100 169); do
 		fake_client "9$number" "name$number" "drm-resident-vram: 1 KiB"
 	done

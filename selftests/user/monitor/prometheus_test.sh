@@ -48,12 +48,19 @@ start_prometheus()
 	eventually grep -q "ready to receive" prometheus.err
 }
 
-# increase() extends its samples to the edges of the window, by the same factor for every series.
-# So the work is compared with the known increase of another counter.
+# increase() extrapolates to the edges of its window. This sets $window to run from the first
+# scrape to the last, so that the result is exact.
+choose_window()
+{
+	ask 'gputally_monitor_running[1h]' >/dev/null
+	window=$(jq -r '.data.result[0].values | [first[0], last[0]] |
+			"[\((.[1] - .[0]) * 1000 | round)ms] @ \(.[1])"' answer)
+}
+
+# increase_is EXPECTED NAME
 increase_is()
 {
-	near "$1" "$(ask "increase(gputally_$2{gpu=\"$address\"}[1h]) * $3 /
-			  increase(gputally_core_cycles_total{gpu=\"$address\"}[1h])")"
+	near "$1" "$(ask "increase(gputally_$2{gpu=\"$address\"}$window)")"
 }
 
 test_increase_gives_the_workload_and_every_panel_has_data()
@@ -68,26 +75,26 @@ test_increase_gives_the_workload_and_every_panel_has_data()
 	start_monitor --interval 500ms --listen 9435 --clients process --traffic
 	await_counting
 	model window 1
-	model run 1000 GRBM:2=1 SQ:26=1 TCC:38=1 TCC:26=1
+	model run 1000 GRBM:2=1 SQ:26=1 TCC:41=1 TCC:29=1
 	on 0
 	prime_intel
 
 	start_prometheus
 	eventually has_data 'count_over_time(gputally_busy_cycles_total[1h]) > 1'
 	intel_work vs=1
-	modelctl @1 run 2000000 GRBM:2=500000 GRBMSE:6=250000 SQ:26=1 TCC:38=1000
+	modelctl @1 run 2000000 GRBM:2=500000 GRBMSE:6=250000 SQ:26=1 TCC:41=1000
 	eventually has_data 'count(increase(gputally_busy_cycles_total[1h]) > 1000) == 2'
 
-	for slot in 0 1; do
-		on $slot
-		[ $slot = 0 ] && cycles=163840000 || cycles=2000000
-		near "$cycles" "$(ask "max_over_time(gputally_core_cycles_total{gpu=\"$address\"}[1h]) -
-				     min_over_time(gputally_core_cycles_total{gpu=\"$address\"}[1h])")"
-	done
-	increase_is 500000 busy_cycles_total 2000000
-	increase_is $((16 * 64 * 1000)) memory_read_bytes_total 2000000
-	on 0
-	increase_is 122880000 busy_cycles_total 163840000
+	choose_window
+	increase_is 163840000 core_cycles_total
+	increase_is 122880000 busy_cycles_total
+	increase_is "2621440 / 19200000 * 0.75" busy_seconds_total
+	increase_is "2621440 / 19200000 * 0.625" shader_busy_seconds_total
+	on 1
+	increase_is 2000000 core_cycles_total
+	increase_is 500000 busy_cycles_total
+	increase_is $((16 * 64 * 1000)) memory_read_bytes_total
+	has_data "increase(gputally_shader_busy_seconds_total{gpu=\"$address\"}$window) > 0"
 
 	jq -r '.panels[].targets[].expr' "$top/packaging/grafana-dashboard.json" |
 		sed 's/[$]__rate_interval/1h/g; s/[$]gpu/.*/g' >queries
