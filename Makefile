@@ -16,8 +16,8 @@ ALL_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VERSION)"' -Iuapi -Ilib/include \
 	$(CPPFLAGS)
 
-TOOL_PACKAGES := libdrm libdrm_amdgpu expat jansson yaml-0.1 ncursesw zlib sqlite3 yajl
-DRM_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdrm))
+TOOL_PACKAGES := libdrm libdrm_amdgpu expat jansson yaml-0.1 ncursesw zlib sqlite3 yajl libtracefs
+DRM_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdrm libtracefs))
 
 objects = $(patsubst %.c,build/obj/%.o,$(sort $(wildcard $(1))))
 LIB_OBJECTS := $(call objects,lib/*/*.c lib/*/*/*.c)

@@ -22,6 +22,7 @@ needs=(
 	'libexpat1-dev:<expat.h>' 'libjansson-dev:<jansson.h>' 'libcsv-dev:<csv.h>'
 	'libyaml-dev:<yaml.h>' 'libncurses-dev:<curses.h>' 'libmicrohttpd-dev:<microhttpd.h>' 'zlib1g-dev:<zlib.h>'
 	'libsqlite3-dev:<sqlite3.h>' 'libyajl-dev:<yajl/yajl_parse.h>'
+	'libtraceevent-dev:<traceevent/event-parse.h>' libtracefs-dev:
 	# the module for Debian 12's kernels
 	gcc-12: libelf-dev:
 	# rig

@@ -26,6 +26,7 @@ struct step {
 	const struct node *node;
 	struct step *operands[3];
 	union gputally_value *column;
+	int degree;	/* how the result grows with the interval: see degree_of() in steps.c */
 	bool is_kept;	/* the column is read after the batch, so no later step may reuse it */
 
 	/* What is known of the column after a batch that ran as vector code */

@@ -4,6 +4,53 @@
 
 #include "plan.h"
 
+#define ANY_DEGREE	1000	/* of 0, and of n/a */
+#define NO_DEGREE	1001	/* of a sum of unlike terms, for instance */
+#define MAX_DEGREE	100
+
+static int degree_of_product(int a, int b, int divisor)
+{
+	if (a == ANY_DEGREE || b == ANY_DEGREE || divisor == ANY_DEGREE)
+		return ANY_DEGREE;
+	if (abs(a) > MAX_DEGREE || abs(b) > MAX_DEGREE || abs(divisor) > MAX_DEGREE)
+		return NO_DEGREE;
+	return a + b - divisor;
+}
+
+/*
+ * If every counter grows k times as much, the result of a step of degree n is k^n times as large.
+ * So a count has degree 1, and a ratio of two counts has degree 0.
+ */
+static int degree_of(const struct step *step)
+{
+	const struct node *node = step->node;
+	int a, b;
+
+	if (node->op == OP_CONSTANT)
+		return node->value.as_int ? 0 : ANY_DEGREE;
+	if (node->op <= OP_COUNTER)
+		return node->op == OP_COUNTER ? 1 : ANY_DEGREE;
+	a = step->operands[0]->degree;
+	b = step->operands[1]->degree;
+	switch (node->op) {
+	case OP_ADD: case OP_SUB: case OP_MIN: case OP_MAX:
+	case OP_FADD: case OP_FSUB: case OP_FMIN: case OP_FMAX:
+		return a == ANY_DEGREE ? b : b == ANY_DEGREE || a == b ? a : NO_DEGREE;
+	case OP_MUL: case OP_FMUL:
+		return degree_of_product(a, b, 0);
+	case OP_DIV: case OP_FDIV:
+		return degree_of_product(a, 0, b);
+	case OP_MUL_DIV:
+		return degree_of_product(a, b, step->operands[2]->degree);
+	case OP_SHL: case OP_SHR:
+		return !b || b == ANY_DEGREE ? a : NO_DEGREE;
+	case OP_TO_FLOAT: case OP_TO_INT: case OP_ROWS_OR_TOTAL:
+		return a;
+	default:	/* comparisons, and operations on bits */
+		return 0;
+	}
+}
+
 static void add_step(struct plan *plan, size_t index, struct step **step_of)
 {
 	const struct node *node = &plan->program.nodes[index];
@@ -13,6 +60,7 @@ static void add_step(struct plan *plan, size_t index, struct step **step_of)
 	step->node = node;
 	for (size_t i = 0; node->op > OP_COUNTER && i < ARRAY_SIZE(step->operands); i++)
 		step->operands[i] = step_of[node->operands[i]];
+	step->degree = degree_of(step);
 	if (node->op == OP_COUNTER)
 		plan->counters[plan->counter_count++] = step;
 }

@@ -18,6 +18,7 @@ int tally_sums_init(struct sums *sums, const struct plan *plan)
 	for (size_t i = 0; i < plan->output_count; i++) {
 		sums->results[i].metric = plan->outputs[i].metric;
 		sums->results[i].type = plan->outputs[i].type;
+		sums->results[i].is_count = plan->outputs[i].step->degree == 1;
 	}
 	return 0;
 }

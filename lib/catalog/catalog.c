@@ -7,7 +7,7 @@
 #include "gpu/intel.h"
 
 const char *const tally_set_keys[SET_KEYS] = {
-	"name", "title", "description", "chips", "format", "guid",
+	"name", "title", "description", "chips", "format", "guid", "extends",
 };
 
 const char *const tally_metric_keys[METRIC_KEYS] = {

@@ -18,7 +18,8 @@ struct attribute {
 };
 
 enum set_key {
-	SET_NAME, SET_TITLE, SET_DESCRIPTION, SET_CHIPS, SET_FORMAT, SET_GUID, SET_KEYS
+	SET_NAME, SET_TITLE, SET_DESCRIPTION, SET_CHIPS, SET_FORMAT, SET_GUID, SET_EXTENDS,
+	SET_KEYS
 };
 
 enum metric_key {
@@ -28,6 +29,7 @@ enum metric_key {
 
 extern const char *const tally_set_keys[SET_KEYS];
 extern const char *const tally_metric_keys[METRIC_KEYS];
+extern const char *const tally_register_lists[GPUTALLY_OA_FLEX + 1];
 
 struct gputally_metric {
 	const struct gputally_set *set;
@@ -49,6 +51,7 @@ struct gputally_set {
 	struct gputally_metric *metrics;
 	const struct gputally_metric **by_name;
 	size_t metric_count;
+	size_t added_count;	/* with "extends", in place of @metric_count, which is 0 */
 	struct register_block *blocks;
 	size_t block_count;
 	struct gputally_oa_write *writes;
@@ -83,8 +86,14 @@ const struct gputally_metric *tally_set_lookup(const struct gputally_set *set, c
 /* check.c */
 int tally_set_complete(struct gputally_set *set, unsigned int *line, struct gputally_error *error);
 
+/* parse.c */
+int tally_catalog_parse(struct gputally_catalog *catalog, const char *text, size_t size,
+			unsigned int *line, struct gputally_error *error);
+
 /* fit.c */
 bool tally_set_names_chip(const struct gputally_set *set, const char *chip);
+int tally_set_check_chip(const struct gputally_set *set, const struct gputally_target *target,
+			 struct gputally_error *error);
 int tally_set_check_fit(const struct gputally_set *set, const struct gputally_target *target,
 			struct gputally_error *error);
 

@@ -91,10 +91,11 @@ int tally_set_complete(struct gputally_set *set, unsigned int *line, struct gput
 {
 	const struct attribute *name = &set->attributes[SET_NAME];
 	const char *chips = set->attributes[SET_CHIPS].text;
+	bool is_extension = set->attributes[SET_EXTENDS].text;
 	struct program program;
 	int ret;
 
-	if (!chips || !*chips || !set->metric_count) {
+	if ((chips ? !*chips : !is_extension) || !set->metric_count) {
 		*line = name->line;
 		return tally_fail(error, EINVAL, "set %s has no %s", name->text,
 				  set->metric_count ? "\"chips\" line, such as \"chips: gen12\"" :
@@ -103,6 +104,12 @@ int tally_set_complete(struct gputally_set *set, unsigned int *line, struct gput
 	ret = index_metrics(set, line, error) ?: check_blocks(set, line, error);
 	if (ret)
 		return ret;
+	/* Its formulas make sense only beside those of the set that it extends: see extend.c. */
+	if (is_extension) {
+		set->added_count = set->metric_count;
+		set->metric_count = 0;
+		return 0;
+	}
 
 	/* With no target, every constant and counter is n/a, but the types are the same. */
 	ret = tally_program_init(&program, set, NULL, error) ?: check_expressions(&program, set);

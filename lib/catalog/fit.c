@@ -48,17 +48,32 @@ static bool names_chip(const char *list, const struct gputally_target *target)
 	       list_has(list, gputally_target_get(target, "family"));
 }
 
+/* Only a set with "extends" can leave its chips open. */
+int tally_set_check_chip(const struct gputally_set *set, const struct gputally_target *target,
+			 struct gputally_error *error)
+{
+	const char *chips = set->attributes[SET_CHIPS].text;
+
+	if (!chips || names_chip(chips, target))
+		return 0;
+	return tally_fail(error, ENOTSUP, "set %s is for %s, and this GPU is a %s",
+			  set->attributes[SET_NAME].text, chips,
+			  gputally_target_get(target, "chip"));
+}
+
 static int check_chip_and_format(const struct gputally_set *set,
 				 const struct gputally_target *target, struct gputally_error *error)
 {
-	const char *name = set->attributes[SET_NAME].text, *chips = set->attributes[SET_CHIPS].text;
+	const char *name = set->attributes[SET_NAME].text;
 	const char *wanted = set->attributes[SET_FORMAT].text;
-	const char *chip = gputally_target_get(target, "chip");
 	const struct report_format *format = tally_format_of(target);
 
-	if (!names_chip(chips, target))
-		return tally_fail(error, ENOTSUP, "set %s is for %s, and this GPU is a %s", name,
-				  chips, chip);
+	if (tally_set_check_chip(set, target, error))
+		return -ENOTSUP;
+	if (set->attributes[SET_EXTENDS].text)
+		return tally_fail(error, ENOTSUP,
+				  "set %s has not been joined with %s, which it extends",
+				  name, set->attributes[SET_EXTENDS].text);
 	if (!wanted || !format || list_has(wanted, format->name) ||
 	    list_has(wanted, format->name_in_xml))
 		return 0;
@@ -84,7 +99,7 @@ bool gputally_set_fits(const struct gputally_set *set, const struct gputally_tar
 /* Whether @set has the very name @chip among its chips. */
 bool tally_set_names_chip(const struct gputally_set *set, const char *chip)
 {
-	return list_has(set->attributes[SET_CHIPS].text, chip);
+	return list_has(set->attributes[SET_CHIPS].text ?: "", chip);
 }
 
 static const char foreign_mux[] =

@@ -12,6 +12,12 @@
 #define MAX_WRITES	4096
 #define MAX_BLOCKS	64
 
+const char *const tally_register_lists[GPUTALLY_OA_FLEX + 1] = {
+	[GPUTALLY_OA_MUX] = "mux",
+	[GPUTALLY_OA_BOOLEAN] = "boolean",
+	[GPUTALLY_OA_FLEX] = "flex",
+};
+
 struct parser {
 	struct gputally_catalog *catalog;
 	size_t first_set, metric_count;
@@ -69,7 +75,7 @@ static int check_unique(struct parser *parser)
 		const struct attribute *other = parser->catalog->sets[i]->attributes;
 
 		if (strcasecmp(own[SET_NAME].text, other[SET_NAME].text) != 0 ||
-		    strcasecmp(own[SET_CHIPS].text, other[SET_CHIPS].text) != 0)
+		    strcasecmp(own[SET_CHIPS].text ?: "", other[SET_CHIPS].text ?: "") != 0)
 			continue;
 		parser->line = own[SET_NAME].line;
 		return fail(parser, "set %s was already defined for these chips on line %u",
@@ -132,16 +138,15 @@ static int begin_metric(struct parser *parser, const char *name)
 
 static int begin_block(struct parser *parser, const char *list_name)
 {
-	static const char *const lists[] = {
-		[GPUTALLY_OA_MUX] = "mux",
-		[GPUTALLY_OA_BOOLEAN] = "boolean",
-		[GPUTALLY_OA_FLEX] = "flex",
-	};
-	int list = tally_find_key(lists, ARRAY_SIZE(lists), list_name);
+	int list = tally_find_key(tally_register_lists, ARRAY_SIZE(tally_register_lists),
+				  list_name);
 	struct gputally_set *set = parser->set;
 
 	if (list < 0)
 		return fail(parser, "registers are mux, boolean or flex, not \"%.60s\"", list_name);
+	if (set->attributes[SET_EXTENDS].text)
+		return fail(parser,
+			    "a set with \"extends\" has the registers of the set it extends");
 	if (set->block_count == MAX_BLOCKS)
 		return fail(parser, "a set has at most %d register blocks", MAX_BLOCKS);
 	parser->block = tally_append(&set->blocks, &set->block_count, sizeof(*set->blocks));
@@ -188,7 +193,7 @@ static int add_write(struct parser *parser, const char *offset, const char *valu
 static int add_attribute(struct parser *parser, const char *key, char *value)
 {
 	static const char *const formal_keys[] = {
-		"chips", "format", "type", "value", "max", "when"
+		"chips", "format", "type", "value", "max", "when", "extends"
 	};
 	struct attribute *attribute = NULL;
 	const char *owner;
@@ -313,21 +318,30 @@ static int parse_text(struct parser *parser, const char *text, size_t size)
 	return copy ? parse_lines(parser, copy) : tally_no_memory(parser->error);
 }
 
+/* A failure sets *@line. */
+int tally_catalog_parse(struct gputally_catalog *catalog, const char *text, size_t size,
+			unsigned int *line, struct gputally_error *error)
+{
+	struct parser parser = { .catalog = catalog, .first_set = catalog->set_count,
+				 .error = error };
+	int ret = parse_text(&parser, text, size);
+
+	if (ret)
+		tally_catalog_truncate(catalog, parser.first_set);
+	*line = parser.line;
+	return ret;
+}
+
 int gputally_catalog_add(struct gputally_catalog *catalog, const char *origin, const char *text,
 			 size_t size, struct gputally_error *error)
 {
 	struct gputally_error cause;
-	struct parser parser = { .catalog = catalog,
-				 .first_set = catalog->set_count,
-				 .error = &cause };
+	unsigned int line;
 	int ret;
 
 	if (size > GPUTALLY_CATALOG_MAX_SIZE)
 		return tally_fail(error, EFBIG, "%s: a catalog has at most %d MiB", origin,
 				  GPUTALLY_CATALOG_MAX_SIZE >> 20);
-	ret = parse_text(&parser, text, size);
-	if (!ret)
-		return 0;
-	tally_catalog_truncate(catalog, parser.first_set);
-	return tally_fail(error, -ret, "%s:%u: %s", origin, parser.line, cause.message);
+	ret = tally_catalog_parse(catalog, text, size, &line, &cause);
+	return ret ? tally_fail(error, -ret, "%s:%u: %s", origin, line, cause.message) : 0;
 }

@@ -122,6 +122,20 @@ int gputally_catalog_add_saved(struct gputally_catalog *catalog, const char *fol
 			       gputally_warning_fn on_warning, void *context,
 			       struct gputally_error *error);
 
+/*
+ * A set with the attribute "extends" only lists metrics to add to another set, and is of no use by
+ * itself: it fits no GPU, and shows no metrics. This call joins such an @extension with the set
+ * @base for the GPU @target. It adds the result to @catalog, and stores it in *@set. The result has
+ * the name of @extension, and needs neither of the two sets afterwards.
+ *
+ * Fails with -ENOTSUP if @extension is for other chips, and with -ENOENT if @base is NULL or does
+ * not fit @target.
+ */
+int gputally_catalog_extend(struct gputally_catalog *catalog, const struct gputally_set *base,
+			    const struct gputally_set *extension,
+			    const struct gputally_target *target, const struct gputally_set **set,
+			    struct gputally_error *error);
+
 /* Returns set number @index, in the order in which they were added, or NULL past the last. */
 const struct gputally_set *gputally_catalog_set(const struct gputally_catalog *catalog,
 						size_t index);
@@ -555,6 +569,8 @@ struct gputally_result {
 	uint64_t valid_intervals;	/* if 0, @min and @max mean nothing */
 	union gputally_value min;
 	union gputally_value max;
+	/* The value grows in step with the counters, as a count does and a ratio does not. */
+	bool is_count;
 };
 
 /* How much of the run the results cover. */

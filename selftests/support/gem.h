@@ -13,7 +13,8 @@
 /* The model's command for a draw, or on a compute engine for a kernel */
 #define GEM_DRAW(number)	(1 << 22 | (number))
 
-enum gem_engine { GEM_RENDER, GEM_COMPUTE, GEM_COPY };
+/* The last is only for xe. */
+enum gem_engine { GEM_RENDER, GEM_COMPUTE, GEM_COPY, GEM_MEDIA_GT_VIDEO };
 
 struct gem {
 	int fd;

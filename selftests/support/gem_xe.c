@@ -65,8 +65,10 @@ static uint32_t create_queue(const struct gem *gem, enum gem_engine engine)
 		[GEM_RENDER] = DRM_XE_ENGINE_CLASS_RENDER,
 		[GEM_COMPUTE] = DRM_XE_ENGINE_CLASS_COMPUTE,
 		[GEM_COPY] = DRM_XE_ENGINE_CLASS_COPY,
+		[GEM_MEDIA_GT_VIDEO] = DRM_XE_ENGINE_CLASS_VIDEO_DECODE,
 	};
-	struct drm_xe_engine_class_instance first = { classes[engine] };
+	struct drm_xe_engine_class_instance first = { classes[engine],
+						      .gt_id = engine == GEM_MEDIA_GT_VIDEO };
 	struct drm_xe_exec_queue_create queue = {
 		.width = 1, .num_placements = 1, .vm_id = gem->vm, .instances = (uintptr_t)&first,
 	};

@@ -7,6 +7,7 @@
 #define CLI_H
 
 #include <gputally.h>
+#include <time.h>
 
 #include "messages.h"
 
@@ -32,6 +33,14 @@ static inline void *make_room(void *array, size_t count, size_t size)
 	bool is_power_of_two = !(count & (count - 1));
 
 	return is_power_of_two ? must(reallocarray(array, 2 * count + 1, size)) : array;
+}
+
+static inline uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
 #endif

@@ -15,7 +15,7 @@ const struct known_option known_options[OPT_COUNT] = {
 	[OPT_SET] = { "set", 's', "SET",
 		"the metric set (default: Basic, or those that -m needs)" },
 	[OPT_METRICS] = { "metrics", 'm', "A,B",
-		"only these metrics" },
+		"only these metrics, or formulas such as 'Rate=100*A/B'" },
 	[OPT_PERIOD] = { "period", 'p', "TIME",
 		"sampling period, such as 100us (default: 1ms, rounded down)" },
 	[OPT_TIME] = { "time", 't', "TIME",
@@ -27,7 +27,7 @@ const struct known_option known_options[OPT_COUNT] = {
 	[OPT_SUMMARY] = { "summary", 0, NULL,
 		"totals, instead of a row for each interval" },
 	[OPT_BY] = { "by", 0, "WHAT",
-		"totals for each marker, context or kernel" },
+		"totals for each marker, process, context or kernel" },
 	[OPT_DETAILS] = { "details", 0, NULL,
 		"each interval's context, reason and clocks; all about a metric" },
 	[OPT_TO] = { "to", 0, "FORMAT",
@@ -66,8 +66,8 @@ const struct known_option known_options[OPT_COUNT] = {
 		"likewise if M fell. With a unit, as in M=2ms, both limit M itself" },
 	[OPT_LISTEN] = { "listen", 0, "PORT",
 		"serve HTTP there, on loopback; or on ADDRESS:PORT" },
-	[OPT_INTERVAL] = { "interval", 0, "TIME",
-		"how often the figures are brought up to date (default: 10s)" },
+	[OPT_INTERVAL] = { "interval", 'I', "TIME",
+		"give new figures this often (monitor's default: 10s)" },
 	[OPT_DUTY] = { "duty", 0, "SHARE",
 		"count for only this much of each interval, such as 50%" },
 	[OPT_CLIENTS] = { "clients", 0, "WHAT",
@@ -84,6 +84,10 @@ const struct known_option known_options[OPT_COUNT] = {
 		"of a file that holds several runs, only this one" },
 	[OPT_WORK] = { "work", 0, "METRIC",
 		"what counts units of work (default: shader threads or waves)" },
+	[OPT_FROM] = { "from", 0, "TIME",
+		"leave out the recording before this time, such as 1.5s" },
+	[OPT_UNTIL] = { "until", 0, "TIME",
+		"leave out the recording after this time" },
 };
 
 struct unit {
@@ -123,6 +127,18 @@ static uint64_t parse_time(const struct command *command, const char *text)
 	return ns;
 }
 
+static bool is_zero_time(const char *text)
+{
+	const struct unit *unit = time_units;
+	char *suffix;
+
+	if (strtod(text, &suffix) != 0 || suffix == text)
+		return false;
+	while (unit->suffix && strcasecmp(suffix + strspn(suffix, " "), unit->suffix) != 0)
+		unit++;
+	return unit->suffix || !*suffix;
+}
+
 static const struct printer *parse_format(const struct command *command, const char *text)
 {
 	const struct printer *printer = find_printer(text, command->prints);
@@ -149,8 +165,9 @@ static uint64_t parse_grouping(const struct command *command, const char *text)
 		return GPUTALLY_CALC_BY_MARKER;
 	if (!strcasecmp(text, "kernel"))
 		return 0;
-	if (strcasecmp(text, "context") != 0)
-		bad_usage(command, "--by takes context, marker or kernel, not \"%s\"", text);
+	if (strcasecmp(text, "context") != 0 && strcasecmp(text, "process") != 0)
+		bad_usage(command, "--by takes context, marker, process or kernel, not \"%s\"",
+			  text);
 	return GPUTALLY_CALC_BY_CONTEXT;
 }
 
@@ -241,17 +258,6 @@ static void set_mode(const struct command *command, struct options *options,
 	options->mode = mode;
 }
 
-static void add_metrics(const struct command *command, struct options *options, const char *names)
-{
-	char *earlier = options->metrics;
-
-	if (!names[strspn(names, NAME_SEPARATORS)])
-		bad_usage(command, "-m needs the name of a metric");
-	if (asprintf(&options->metrics, "%s%s%s", earlier ?: "", earlier ? "," : "", names) < 0)
-		must(NULL);
-	free(earlier);
-}
-
 void apply_option(const struct command *command, struct options *options, enum option_id id,
 		  char *argument)
 {
@@ -263,7 +269,7 @@ void apply_option(const struct command *command, struct options *options, enum o
 		options->set = argument;
 		break;
 	case OPT_METRICS:
-		add_metrics(command, options, argument);
+		add_metric_list(command, options, argument);
 		break;
 	case OPT_PERIOD:
 		options->period_ns = parse_time(command, argument);
@@ -305,6 +311,7 @@ void apply_option(const struct command *command, struct options *options, enum o
 		options->calc_flags = (options->calc_flags & ~CALC_GROUPS) |
 				      parse_grouping(command, argument);
 		options->by_kernel = !strcasecmp(argument, "kernel");
+		options->by_process = !strcasecmp(argument, "process");
 		options->summary = true;
 		break;
 	case OPT_DETAILS:
@@ -369,6 +376,12 @@ void apply_option(const struct command *command, struct options *options, enum o
 	case OPT_TRAFFIC:
 		options->with_traffic = true;
 		break;
+	case OPT_FROM:
+		options->from_ns = is_zero_time(argument) ? 0 : parse_time(command, argument);
+		break;
+	case OPT_UNTIL:
+		options->until_ns = parse_time(command, argument);
+		break;
 	case OPT_HELP:
 	case OPT_COUNT:
 		break;
@@ -387,7 +400,16 @@ void check_combination(const struct command *command, const struct options *opti
 	if (options->repeats && (!options->operands[0] || options->turn_ns))
 		bad_usage(command, "-r needs a COMMAND to repeat, and does not go with --rotate");
 	if (options->repeats > 1 && (options->calc_flags & GPUTALLY_CALC_BY_CONTEXT))
-		bad_usage(command, "contexts have other ids in each run: use --by marker with -r");
+		bad_usage(command, "%s have other ids in each run: use --by marker with -r",
+			  options->by_process ? "processes" : "contexts");
+	if (options->interval_ns && (options->summary || options->repeats || options->turn_ns ||
+				     (options->calc_flags & GPUTALLY_CALC_DETAILS)))
+		bad_usage(command,
+			  "-I does not go with --summary, --by, --details, -r or --rotate");
+	if (options->interval_ns && !options->printer->interval)
+		bad_usage(command, "-I is not for the format %s", options->printer->name);
+	if (options->until_ns && options->until_ns <= options->from_ns)
+		bad_usage(command, "--until must be later than --from");
 	if (options->repeats > 1 && !options->printer->averaged_runs)
 		bad_usage(command, "-r is not for the format %s", options->printer->name);
 	if (options->input && options->metrics)

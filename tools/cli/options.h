@@ -51,6 +51,8 @@ enum option_id {
 	OPT_DUTY,
 	OPT_CLIENTS,
 	OPT_TRAFFIC,
+	OPT_FROM,
+	OPT_UNTIL,
 	OPT_COUNT
 };
 
@@ -74,7 +76,8 @@ struct options {
 	const char *chip;
 	const char *set;
 	const char *input;
-	char *metrics;
+	char *metrics;		/* names, including those of @formulas */
+	char *formulas;		/* the metrics that -m defines, as the text of a catalog */
 	const char *output;
 	const char *export_to;
 	const char *sysinfo;
@@ -85,6 +88,7 @@ struct options {
 	uint64_t period_ns;
 	uint64_t duration_ns;
 	uint64_t turn_ns;
+	uint64_t from_ns, until_ns;
 	uint64_t ring_size;
 	const struct printer *printer;
 	enum gputally_mode mode;
@@ -92,6 +96,7 @@ struct options {
 	uint64_t stream_flags;
 	uint32_t stages, cu_mask;
 	bool all, summary, by_kernel;
+	bool by_process;	/* then @calc_flags has GPUTALLY_CALC_BY_CONTEXT */
 	const char **catalogs;
 	size_t catalog_count;
 	struct limit *limits;
@@ -133,6 +138,9 @@ extern const struct known_option known_options[OPT_COUNT];
 void apply_option(const struct command *command, struct options *options, enum option_id id,
 		  char *argument);
 void check_combination(const struct command *command, const struct options *options);
+
+/* metric_list.c */
+void add_metric_list(const struct command *command, struct options *options, const char *list);
 
 /* command_line.c: parsing and help. Both functions exit on bad usage. */
 void parse_options(const struct command *command, int argc, char **argv, struct options *options);

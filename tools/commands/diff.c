@@ -67,8 +67,9 @@ static void read_sides(struct side sides[2], const struct options *options)
 	bool are_profiles;
 
 	split_operands(options->operands, operands);
-	if (options->calc_flags & GPUTALLY_CALC_BY_CONTEXT)
-		bad_usage(&diff_command, "contexts have other ids in each run: use --by marker");
+	if ((options->calc_flags & GPUTALLY_CALC_BY_CONTEXT) && !options->by_process)
+		bad_usage(&diff_command,
+			  "contexts have other ids in each run: use --by marker or process");
 	are_profiles = has_profile(&operands[0], options) || has_profile(&operands[1], options);
 	if (options->device && !are_profiles)
 		bad_usage(&diff_command, "-d is for rocprofiler's results");
@@ -84,6 +85,8 @@ static void tell_problems_and_verdicts(const struct comparison *comparison)
 	fflush(stdout);
 	if (comparison->by_marker && !comparison->count)
 		warnx("neither side has a marker: use \"gputally mark\" while recording");
+	if (comparison->by_process && !comparison->count)
+		warnx("neither side knows of a process that used the GPU");
 	for (size_t i = 0; i < comparison->problem_count; i++)
 		warnx("%s", comparison->problems[i]);
 	for (size_t i = 0; i < comparison->verdict_count; i++)
@@ -104,6 +107,7 @@ static int run_diff(const struct options *options)
 	read_sides(sides, options);
 	comparison = (struct comparison){
 		.by_marker = options->calc_flags & GPUTALLY_CALC_BY_MARKER,
+		.by_process = options->by_process,
 		.by_kernel = options->by_kernel,
 		.shows_all = options->all || options->metrics,
 		.repeats = { sides[0].runs.repeats, sides[1].runs.repeats },
@@ -122,14 +126,14 @@ static int run_diff(const struct options *options)
 
 const struct command diff_command = {
 	.name = "diff",
-	.synopsis = "A B | A... vs B... [-m A,B] [--by marker|kernel] [--fail-above METRIC=5%]",
+	.synopsis = "A B | A... vs B... [-m A,B] [--by WHAT] [--fail-above METRIC=5%]",
 	.purpose = "Say what changed from side A to side B and why, and fail if it is too much",
 	.examples = "diff old.rec new.rec\n"
 		    "diff old.rec new.rec --by marker --fail-above GpuCoreClocks=5%\n"
 		    "diff old-*.rec vs new-*.rec --fail-above GpuTime=100ms",
 	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_ALL, OPT_BY, OPT_CATALOG, OPT_FORMAT,
 			   OPT_PER_INSTANCE, OPT_FAIL_ABOVE, OPT_FAIL_BELOW, OPT_SYSINFO,
-			   OPT_KERNEL, OPT_DEVICE, OPT_WORK),
+			   OPT_KERNEL, OPT_DEVICE, OPT_WORK, OPT_FROM, OPT_UNTIL),
 	.prints = DOCUMENT_COMPARISON,
 	.operand = "the first recording",
 	.max_operands = INT_MAX,

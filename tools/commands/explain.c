@@ -230,8 +230,8 @@ static int explain_recording_or_gpu(const struct options *options)
 	} else {
 		subject_open(&subject, options);
 		breakdown.target = subject.target;
-		breakdown.set = set_with(with_known_sets(catalog), subject.target, options->set,
-					 name);
+		complete_extensions(with_known_sets(catalog), subject.target, NULL);
+		breakdown.set = set_with(catalog, subject.target, options->set, name);
 	}
 	metric = metric_to_explain(breakdown.set, name);
 	take_apart(&breakdown, metric);
@@ -263,7 +263,7 @@ const struct command explain_command = {
 	.purpose = "Show a metric's formula and constants, and a recording's raw counts for it",
 	.examples = "explain EuActive run.rec",
 	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_CATALOG, OPT_FORMAT, OPT_SOURCE, OPT_CHIP,
-			   OPT_SYSINFO, OPT_KERNEL, OPT_RUN),
+			   OPT_SYSINFO, OPT_KERNEL, OPT_RUN, OPT_FROM, OPT_UNTIL),
 	.prints = DOCUMENT_EXPLANATION,
 	.operand = "the metric",
 	.max_operands = INT_MAX,

@@ -33,6 +33,22 @@ static bool write_export(FILE *out, void *context)
 	return !ret || has_intact_part(ret);
 }
 
+/* The details name each interval's context, but are not known for every family of GPUs. */
+static struct gputally_calc *calc_for_trace(struct gputally_catalog *catalog,
+					    const struct replay *replay,
+					    const struct options *options)
+{
+	const struct gputally_set *set;
+	struct gputally_calc *plain = calc_of_recording(catalog, replay, options, &set);
+	struct gputally_calc *detailed = try_calc(set, gputally_recording_target(replay->recording),
+						  metrics_to_report(replay->recording, options),
+						  options->calc_flags | GPUTALLY_CALC_DETAILS);
+
+	if (detailed)
+		gputally_calc_free(plain);
+	return detailed ?: plain;
+}
+
 static int export_profile(const struct options *options, bool is_perfetto)
 {
 	struct profile *profile;
@@ -67,6 +83,8 @@ static int run_export(const struct options *options)
 		bad_usage(&export_command,
 			  "an %s file has raw reports, not metrics to choose",
 			  job.is_xe_perf ? "xe-perf" : "i915-perf");
+	if (!is_perfetto && (options->from_ns || options->until_ns))
+		bad_usage(&export_command, "--from and --until are for --to perfetto");
 	if (!is_perfetto && !strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		errx(EXIT_USAGE, "the export is binary: send it to a file or a pipe");
 
@@ -78,7 +96,7 @@ static int run_export(const struct options *options)
 	replay_open(&job.replay, job.path);
 	replay_choose_run(&job.replay, options);
 	if (is_perfetto)
-		job.calc = calc_of_recording(catalog, &job.replay, options, NULL);
+		job.calc = calc_for_trace(catalog, &job.replay, options);
 	written = write_whole_file(options->output, write_export, &job);
 	gputally_calc_free(job.calc);
 	replay_close(&job.replay);
@@ -92,7 +110,8 @@ const struct command export_command = {
 	.purpose = "Write a recording as a trace for Perfetto, or for IGT's readers and gpuvis",
 	.examples = "export run.rec --to perfetto -o run.json",
 	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_OUTPUT, OPT_TO, OPT_CATALOG,
-			   OPT_PER_INSTANCE, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE, OPT_RUN),
+			   OPT_PER_INSTANCE, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE, OPT_RUN,
+			   OPT_FROM, OPT_UNTIL),
 	.operand = "the recording",
 	.needs_output = true,
 	.max_operands = INT_MAX,

@@ -27,10 +27,15 @@ static void tell_contents(const char *path, const struct gputally_catalog *catal
 	const struct gputally_set *set;
 	size_t sets = 0, metrics = 0;
 
-	for (; (set = gputally_catalog_set(catalog, sets)); sets++)
+	for (; (set = gputally_catalog_set(catalog, sets)); sets++) {
 		for (size_t i = 0; gputally_set_metric(set, i); i++)
 			metrics++;
-	warnx("%s has %zu sets with %zu metrics", path, sets, metrics);
+		if (gputally_set_get(set, "extends"))
+			warnx("set %s adds metrics to set %s", gputally_set_get(set, "name"),
+			      gputally_set_get(set, "extends"));
+	}
+	if (metrics)
+		warnx("%s has %zu sets with %zu metrics", path, sets, metrics);
 }
 
 static bool holds_other_text(const char *path, const struct text *text)

@@ -179,7 +179,9 @@ static void add_sets(struct table *table, struct gputally_catalog *catalog,
 	for (add_builtin_sets(catalog); (set = gputally_catalog_set(catalog, i)); i++)
 		if (!target || gputally_set_fits(set, target))
 			add_metrics(table, builtin_rows, set, target, options);
-	for (add_saved_sets(catalog); (set = gputally_catalog_set(catalog, i)); i++)
+	add_saved_sets(catalog);
+	complete_extensions(catalog, target, NULL);
+	for (; (set = gputally_catalog_set(catalog, i)); i++)
 		if (!target || gputally_set_fits(set, target))
 			add_metrics(table, SIZE_MAX, set, target, options);
 }

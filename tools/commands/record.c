@@ -85,6 +85,7 @@ static bool write_runs(struct measurement *measurement, const struct output_file
 		if (!write_output(measurement, output))
 			return false;
 	} while (measurement_start_next(measurement));
+	warn_of_neighbours(&measurement->neighbours);
 	measurement->failed |= !measurement_ran_to_end(measurement);
 	return true;
 }
@@ -97,6 +98,7 @@ static int run_record(const struct options *options)
 	if (!strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		errx(EXIT_USAGE, "a recording is binary: send it to a file or a pipe");
 	measurement_open(&measurement, options, false);
+	measurement.keeps_records = true;
 	if (measurement_start(&measurement, &output)) {
 		if (write_runs(&measurement, &output)) {
 			measurement.failed |= !output_close(&output);

@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "compare/compare.h"
 #include "import/dispatches/dispatches.h"
+#include "measure/long_rows.h"
 #include "measure/replay.h"
 #include "output/output.h"
 #include "select/select.h"
@@ -18,24 +19,46 @@ static int feed_and_print(const struct gputally_record *record, void *context,
 	return gputally_calc_feed(results->calc, record, print_intervals, results, error);
 }
 
-static int report(const char *path, struct replay *replay, struct results *results, bool summary)
+static int print_rows(struct replay *replay, struct results *results, uint64_t row_ns,
+		      struct gputally_error *error)
 {
-	struct gputally_error error;
-	uint32_t reason;
+	struct long_rows rows;
 	int ret;
 
-	replay->prints_rows = !summary;
-	if (!summary)
-		begin_intervals(results);
-	ret = summary ? replay_all(replay, feed_calc, results->calc, &error) :
-			replay_all(replay, feed_and_print, results, &error);
-	if (summary)
-		print_summary(results);
-	else
-		end_intervals(results);
+	replay->prints_rows = true;
+	begin_intervals(results);
+	if (row_ns) {
+		long_rows_init(&rows, results, row_ns);
+		ret = replay_all(replay, long_rows_feed, &rows, error);
+		long_rows_finish(&rows);
+	} else {
+		ret = replay_all(replay, feed_and_print, results, error);
+	}
+	end_intervals(results);
+	return ret;
+}
 
+static int report(const char *path, struct replay *replay, struct results *results,
+		  const struct options *options)
+{
+	const struct gputally_totals *totals = gputally_calc_totals(results->calc);
+	struct neighbours neighbours = {};
+	struct gputally_error error;
+	uint32_t reason;
+	int ret = options->summary ? replay_all(replay, feed_calc, results->calc, &error) :
+				     print_rows(replay, results, options->interval_ns, &error);
+
+	if (replay->facts.command)
+		neighbours_add(&neighbours, &replay->processes,
+			       totals->measured_ns + totals->unmeasured_ns);
+	results->neighbours = &neighbours;
+	if (options->summary)
+		print_summary(results);
+	results->neighbours = NULL;
+
+	warn_of_neighbours(&neighbours);
 	warn_of_gaps(results);
-	reason = gputally_calc_totals(results->calc)->end_reason;
+	reason = totals->end_reason;
 	if (reason && reason != GPUTALLY_END_CLOSED)
 		warnx("%s: the capture ended early, because %s", path,
 		      gputally_end_reason_text(reason));
@@ -70,13 +93,16 @@ static int report_one_run(struct replay *replay, const struct options *options)
 		.printer = options->printer,
 		.details = options->calc_flags & GPUTALLY_CALC_DETAILS,
 		.by_marker = options->calc_flags & GPUTALLY_CALC_BY_MARKER,
+		.processes = options->by_process ? &replay->processes : NULL,
+		.facts = &replay->facts,
+		.offset_ns = &replay->range.first_ns,
 	};
 	int status;
 
 	replay_choose_run(replay, options);
 	results.target = gputally_recording_target(replay->recording);
 	results.calc = calc_of_recording(catalog, replay, options, &results.set);
-	status = report(replay->path, replay, &results, options->summary);
+	status = report(replay->path, replay, &results, options);
 	gputally_calc_free(results.calc);
 	gputally_catalog_free(catalog);
 	return status;
@@ -111,13 +137,14 @@ static int run_report(const struct options *options)
 
 const struct command report_command = {
 	.name = "report",
-	.synopsis = "FILE... [-m A,B] [--summary | --by marker|context|kernel | --details]",
+	.synopsis = "FILE... [-m A,B] [--summary | --by WHAT | --details | -I 1s] [--from TIME]",
 	.purpose = "Print the metrics of a recording, ours or IGT's, or of rocprofiler's results",
 	.examples = "report run.rec --summary\nreport run.rec -m GpuBusy --format csv\n"
+		    "report run.rec --by process --from 2s --until 3s\n"
 		    "report rocprof-out/ --by kernel",
 	.options = OPTIONS(OPT_SET, OPT_METRICS, OPT_SUMMARY, OPT_BY, OPT_DETAILS, OPT_CATALOG,
 			   OPT_FORMAT, OPT_PER_INSTANCE, OPT_SYSINFO, OPT_KERNEL, OPT_DEVICE,
-			   OPT_RUN),
+			   OPT_RUN, OPT_INTERVAL, OPT_FROM, OPT_UNTIL),
 	.prints = DOCUMENT_INTERVALS,
 	.operand = "the recording",
 	.max_operands = INT_MAX,

@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "compare/compare.h"
+#include "measure/long_rows.h"
 #include "measure/measure.h"
 #include "output/output.h"
 #include "select/select.h"
@@ -67,6 +68,9 @@ static bool print_results(FILE *out, void *context)
 			.set = measurement->passes[count].set,
 			.calc = measurement->calcs[count],
 			.by_marker = measurement->options->calc_flags & GPUTALLY_CALC_BY_MARKER,
+			.processes = measurement->options->by_process ? &measurement->processes :
+									NULL,
+			.neighbours = &measurement->neighbours,
 			.has_failed = has_failed,
 			.in_turns = measurement->turn_ns,
 			.elapsed_ns = elapsed_ns(run),
@@ -135,6 +139,46 @@ static void print_means(FILE *out, struct stat_run *run)
 	fflush(stdout);
 }
 
+static int feed_and_flush(const struct gputally_record *record, void *rows,
+			  struct gputally_error *error)
+{
+	int ret = long_rows_feed(record, rows, error);
+
+	if (ret || !fflush(stdout))
+		return ret;
+	snprintf(error->message, sizeof(error->message), "writing the rows: %m");
+	return -EIO;
+}
+
+/* -I. The command has been started, and so keeps the real standard output. */
+static void measure_in_rows(struct measurement *measurement, FILE *out)
+{
+	struct results results = {
+		.printer = measurement->options->printer,
+		.target = measurement->target,
+		.set = measurement->passes->set,
+		.calc = *measurement->calcs,
+	};
+	struct long_rows rows;
+
+	dup2(fileno(out), STDOUT_FILENO);
+	begin_intervals(&results);
+	long_rows_init(&rows, &results, measurement->options->interval_ns);
+	measurement_run(measurement, feed_and_flush, &rows);
+	long_rows_finish(&rows);
+	end_intervals(&results);
+	warn_of_gaps(&results);
+}
+
+static void measure_totals(struct stat_run *run)
+{
+	do {
+		measurement_run(&run->measurement, feed, run);
+		if (is_averaged(&run->measurement))
+			add_run(run);
+	} while (measurement_start_next(&run->measurement));
+}
+
 /* A run whose file, which a collector watches, still tells of the run before; or NULL. */
 static const struct measurement *unreported;
 
@@ -175,11 +219,10 @@ static int run_stat(const struct options *options)
 		report_failure();
 		return measurement_close(measurement);
 	}
-	do {
-		measurement_run(measurement, feed, &run);
-		if (is_averaged(measurement))
-			add_run(&run);
-	} while (measurement_start_next(measurement));
+	if (options->interval_ns)
+		measure_in_rows(measurement, output.file);
+	else
+		measure_totals(&run);
 
 	if (replaces) {
 		unreported = NULL;
@@ -187,10 +230,11 @@ static int run_stat(const struct options *options)
 	} else {
 		if (is_averaged(measurement))
 			print_means(output.file, &run);
-		else
+		else if (!options->interval_ns)
 			print_results(output.file, &run);
 		fclose(output.file);
 	}
+	warn_of_neighbours(&measurement->neighbours);
 	measurement->failed |= !measurement->calcs[measurement->pass_count - 1];
 	return measurement_close(measurement);
 }
@@ -200,11 +244,12 @@ const struct command stat_command = {
 	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-r N] [-o FILE] [-- COMMAND]",
 	.purpose = "Measure the whole GPU, and print each metric's total and range",
 	.examples = "stat -- glxgears\nstat -m GpuBusy,EuActive -t 2s --format csv\n"
-		    "stat -r 5 -- ./frame",
+		    "stat -r 5 -- ./frame\nstat --by process -t 5s\n"
+		    "stat -I 1s -m 'MissRate=100*SamplerTexelMisses/SamplerTexels'",
 	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_METRICS, OPT_PERIOD, OPT_TIME, OPT_OUTPUT,
 			   OPT_ALL, OPT_BY, OPT_CATALOG, OPT_FORMAT, OPT_RING_SIZE, OPT_OWNER,
 			   OPT_POLLED, OPT_SOURCE, OPT_PER_INSTANCE, OPT_STAGES, OPT_CU_MASK,
-			   OPT_FORCE, OPT_INPUT, OPT_ROTATE, OPT_REPEAT),
+			   OPT_FORCE, OPT_INPUT, OPT_ROTATE, OPT_REPEAT, OPT_INTERVAL),
 	.prints = DOCUMENT_TOTALS,
 	.max_operands = -1,
 	.run = run_stat,

@@ -35,6 +35,9 @@ static void open_devices(struct view *view)
 static void refresh_all(struct view *view)
 {
 	for (struct watch *watch = view->watches; watch < view->watches + view->count; watch++) {
+		const struct gputally_target *target = gputally_device_target(watch->device);
+
+		process_list_refresh(&watch->processes, gputally_target_get(target, "pci_address"));
 		if (watch->stream)
 			watch_refresh(watch);
 		else
@@ -86,8 +89,11 @@ static int run_top(const struct options *options)
 	view.options = options;
 	view.catalog = with_known_sets(load_catalogs(options));
 	open_devices(&view);
-	for (size_t i = 0; i < view.count; i++)
+	for (size_t i = 0; i < view.count; i++) {
+		complete_extensions(view.catalog, gputally_device_target(view.watches[i].device),
+				    NULL);
 		tell_source(options, view.watches[i].device);
+	}
 
 	setlocale(LC_CTYPE, "");
 	initscr();

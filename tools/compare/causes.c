@@ -244,7 +244,9 @@ void find_causes(struct comparison *comparison, const struct side sides[2], cons
 	/* rocprofiler's rows hold the kernels alone, and may come from several runs. */
 	if (sides->is_profile)
 		return;
-	for (size_t at = 0; next_group(comparison, sides, &at, &marker);) {
+	/* Idle time, a part of every cause, belongs to no process. */
+	for (size_t at = 0; !comparison->by_process &&
+	     next_group(comparison, sides, &at, &marker);) {
 		comparison->causes = make_room(comparison->causes, comparison->cause_count,
 					       sizeof(*comparison->causes));
 		comparison->causes[comparison->cause_count++] =

@@ -11,7 +11,7 @@ bool next_group(const struct comparison *comparison, const struct side sides[2],
 	const struct name_table *a = &sides[0].shown.group_names, *b = &sides[1].shown.group_names;
 
 	*group = NULL;
-	if (!comparison->by_marker && !comparison->by_kernel)
+	if (!comparison->by_marker && !comparison->by_kernel && !comparison->by_process)
 		return !(*at)++;
 	while (!*group && *at < a->count + b->count) {
 		size_t i = (*at)++;

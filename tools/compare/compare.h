@@ -48,6 +48,10 @@ void gather_problems(struct comparison *comparison, const struct side sides[2]);
 /* read_recording.c: adds each run of the file that @replay has just opened. */
 void side_read_recording(struct side *side, struct replay *replay, const struct options *options);
 
+/* by_process.c: adds a run, with a group for each name of a process. @limited may be NULL. */
+void side_add_processes(struct side *side, const struct replay *replay, struct gputally_calc *shown,
+			bool is_shown, struct gputally_calc *limited, size_t pass);
+
 /* read_profile.c */
 void side_read_profile(struct side *side, char *path, const struct options *options);
 

@@ -94,7 +94,7 @@ static bool make_calcs(struct run_calcs *calcs, const struct side *side,
 {
 	const struct gputally_target *target = gputally_recording_target(replay->recording);
 	const struct gputally_set *set = set_of_recording(catalog, replay->recording, options);
-	uint64_t groups = options->calc_flags & CALC_GROUPS;
+	uint64_t flags = calc_flags_for(options, target), groups = flags & CALC_GROUPS;
 	const char *metrics = metrics_to_report(replay->recording, options);
 	bool is_shown = true;
 	char *list = NULL;
@@ -106,14 +106,15 @@ static bool make_calcs(struct run_calcs *calcs, const struct side *side,
 		metrics = list ?: gputally_recording_metrics(replay->recording);
 	}
 	check_metrics(set, metrics);
-	calcs->shown = make_calc(replay->path, set, target, metrics, options->calc_flags);
+	calcs->shown = make_calc(replay->path, set, target, metrics, flags);
 	free(list);
 
 	if (side->is_compared) {
 		list = limited_metrics(replay, calcs, options);
 		calcs->limited = list ? try_calc(set, target, list, groups) : NULL;
 		free(list);
-		busy_time_begin(&calcs->busy, set, target, calcs->all, groups);
+		if (!options->by_process)
+			busy_time_begin(&calcs->busy, set, target, calcs->all, groups);
 	} else {
 		gputally_calc_free(calcs->all);
 		calcs->all = NULL;
@@ -149,26 +150,36 @@ static void check_run(struct side *side, const struct replay *replay,
 	free(run);
 }
 
+static void add_results(struct side *side, struct run_calcs *calcs, bool is_shown, size_t pass)
+{
+	if (is_shown)
+		averages_add_calc(&side->shown, calcs->shown, pass);
+	if (calcs->limited)
+		averages_add_calc(&side->limited, calcs->limited, pass);
+	if (calcs->all)
+		averages_add_calc(&side->all, calcs->all, pass);
+	if (side->is_compared)
+		busy_time_end(&calcs->busy, calcs->shown, &side->times, pass);
+}
+
 static int read_run(struct side *side, struct gputally_catalog *catalog, struct replay *replay,
 		    const struct options *options, struct gputally_error *error)
 {
 	size_t pass = replay->sequence.run % replay->sequence.passes;
 	struct run_calcs calcs = {};
 	bool is_shown = make_calcs(&calcs, side, catalog, replay, options);
-	int ret = replay_all(replay, feed, &calcs, error);
+	int ret;
 
+	replay->processes.merges_namesakes = options->by_process;
+	ret = replay_all(replay, feed, &calcs, error);
 	if (!ret)
 		check_run(side, replay, gputally_calc_totals(calcs.shown));
 	side_add_totals(side, gputally_calc_totals(calcs.shown));
 	side->runs.repeats += !pass;
-	if (is_shown)
-		averages_add_calc(&side->shown, calcs.shown, pass);
-	if (calcs.limited)
-		averages_add_calc(&side->limited, calcs.limited, pass);
-	if (calcs.all)
-		averages_add_calc(&side->all, calcs.all, pass);
-	if (side->is_compared)
-		busy_time_end(&calcs.busy, calcs.shown, &side->times, pass);
+	if (options->by_process)
+		side_add_processes(side, replay, calcs.shown, is_shown, calcs.limited, pass);
+	else
+		add_results(side, &calcs, is_shown, pass);
 
 	gputally_calc_free(calcs.shown);
 	gputally_calc_free(calcs.limited);
@@ -191,6 +202,7 @@ void side_read_recording(struct side *side, struct replay *replay, const struct 
 	struct gputally_error error;
 	int ret;
 
+	replay_apply_options(replay, options);
 	side_add_gpu(side, gputally_recording_target(replay->recording));
 	side->runs.passes = replay->sequence.passes;
 	do {

@@ -64,6 +64,22 @@ bool child_spawn(struct child *child)
 	return child->pid;
 }
 
+/* Returns whether the command has ended. Other children are its orphans: see tracker_start(). */
+static bool reap_children(struct child *child)
+{
+	bool has_ended = false;
+	int status;
+
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+		if (pid != child->pid)
+			continue;
+		child->status = status;
+		child->pid = 0;
+		has_ended = true;
+	}
+	return has_ended;
+}
+
 /* Whether the signal ends the measurement. */
 bool child_handle_signal(struct child *child)
 {
@@ -78,10 +94,7 @@ bool child_handle_signal(struct child *child)
 		child->interrupted = true;
 		return true;
 	}
-	if (!child->pid || waitpid(child->pid, &child->status, WNOHANG) <= 0)
-		return false;
-	child->pid = 0;
-	return true;
+	return reap_children(child);
 }
 
 /* For a command that may have outlived its measurement. */

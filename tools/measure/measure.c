@@ -31,8 +31,22 @@ static bool start_counters(struct measurement *measurement, bool begins_run)
 	return false;
 }
 
+/* A GPU without a driver has no processes. */
+static void start_tracker(struct measurement *measurement)
+{
+	const struct options *options = measurement->options;
+	const char *driver = gputally_target_get(measurement->target, "driver") ?: "";
+	bool wants_owners = options->by_process || measurement->keeps_records;
+
+	processes_free(&measurement->processes);
+	processes_init(&measurement->processes, measurement->target, options->by_process);
+	if (*driver && (wants_owners || options->operands[0]))
+		measurement->tracker = tracker_start(measurement->target, wants_owners);
+}
+
 static bool start_counters_and_command(struct measurement *measurement)
 {
+	start_tracker(measurement);
 	if (!start_counters(measurement, true))
 		return false;
 	/* If no sample ever comes, that is reported at the end. */
@@ -70,6 +84,41 @@ static bool is_held_up(struct measurement *measurement)
 	return measurement->backlog && backlog_push(measurement->backlog);
 }
 
+static bool hand_over(const struct run *run, const struct gputally_record *record)
+{
+	struct measurement *measurement = run->measurement;
+	struct gputally_error error;
+
+	/* No note may follow the end of a recording. */
+	if (record->type == GPUTALLY_RECORD_END && !measurement->turn_ns) {
+		tracker_free(measurement->tracker);
+		measurement->tracker = NULL;
+	}
+	if (!run->on_record(processes_take(&measurement->processes, record), run->context, &error))
+		return true;
+	warnx("%s", error.message);
+	measurement->failed = true;
+	return false;
+}
+
+static bool hand_over_notes(const struct run *run)
+{
+	struct tracker *tracker = run->measurement->tracker;
+	const struct gputally_record *note;
+
+	while (tracker && (note = tracker_next_note(tracker)))
+		if (!hand_over(run, note))
+			return false;
+	return true;
+}
+
+static bool poll_tracker(const struct run *run, bool is_last)
+{
+	if (run->measurement->tracker)
+		tracker_poll(run->measurement->tracker, is_last);
+	return hand_over_notes(run);
+}
+
 /* Returns 1 if there may be more after @budget bytes, 0 if there is none, or -1 after a message. */
 static int drain(const struct run *run, int64_t budget)
 {
@@ -83,11 +132,15 @@ static int drain(const struct run *run, int64_t budget)
 		ret = gputally_stream_next(run->measurement->stream, &record, &error);
 		if (!ret)
 			return 0;
-		if (ret < 0 || run->on_record(record, run->context, &error)) {
+		if (ret < 0) {
 			warnx("%s", error.message);
 			run->measurement->failed = true;
 			return -1;
 		}
+		if (run->measurement->tracker)
+			tracker_follow_owners(run->measurement->tracker);
+		if (!hand_over_notes(run) || !hand_over(run, record))
+			return -1;
 	}
 	return 1;
 }
@@ -141,6 +194,11 @@ static void set_timer(int fd, uint64_t ns)
 		err(1, "timerfd");
 }
 
+static int poll_timeout_ms(const struct measurement *measurement, bool has_more)
+{
+	return has_more ? 0 : measurement->tracker ? tracker_due_in_ms(measurement->tracker) : -1;
+}
+
 static enum outcome follow(const struct run *run)
 {
 	struct measurement *measurement = run->measurement;
@@ -159,12 +217,17 @@ static enum outcome follow(const struct run *run)
 	set_timer(fds[TURN].fd, measurement->turn_ns);
 	while (outcome == GOING) {
 		int more = drain(run, DRAIN_STEP);
-		bool held_up = measurement->backlog && measurement->backlog->size;
+		bool held_up;
 
+		if (more >= 0 && !poll_tracker(run, false))
+			more = -1;
+		held_up = measurement->backlog && measurement->backlog->size;
 		fds[STREAM].fd = gputally_stream_fd(measurement->stream);
 		fds[STREAM].events = held_up ? 0 : POLLIN;
 		fds[PIPE].fd = held_up ? measurement->backlog->fd : -1;
-		if (more >= 0 && poll(fds, ARRAY_SIZE(fds), more ? 0 : -1) < 0 && errno != EINTR)
+		if (more >= 0 &&
+		    poll(fds, ARRAY_SIZE(fds), poll_timeout_ms(measurement, more)) < 0 &&
+		    errno != EINTR)
 			err(1, "poll");
 		if (more < 0) {
 			outcome = BROKEN;
@@ -200,6 +263,22 @@ static void note_ending(struct measurement *measurement, enum outcome outcome)
 		facts->ending = ENDING_TIME;
 }
 
+/* Passes that take turns share one run. */
+static void count_neighbours(struct measurement *measurement)
+{
+	uint64_t run_ns = 0;
+
+	for (size_t i = 0; i < measurement->pass_count; i++) {
+		const struct gputally_calc *calc = measurement->calcs[i];
+
+		if (calc && (measurement->turn_ns || i == measurement->pass))
+			run_ns += gputally_calc_totals(calc)->measured_ns +
+				  gputally_calc_totals(calc)->unmeasured_ns;
+	}
+	if (measurement->options->operands[0])
+		neighbours_add(&measurement->neighbours, &measurement->processes, run_ns);
+}
+
 /* Hands over every record, up to and including END. */
 void measurement_run(struct measurement *measurement, record_fn on_record, void *context)
 {
@@ -215,10 +294,15 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 	/* The end of a DRM driver's stream does this itself. */
 	if (outcome == DONE && !is_from_driver(measurement->device))
 		gputally_stream_sync(measurement->stream, NULL);
+	if (outcome == DONE && !poll_tracker(&run, true))
+		outcome = BROKEN;
 	if (outcome != CLOSED && end_stream(&run, outcome == DONE) && measurement->samples < 2) {
 		warnx("the GPU took fewer than two samples, so nothing was measured");
 		measurement->failed = true;
 	}
+	tracker_free(measurement->tracker);
+	measurement->tracker = NULL;
+	count_neighbours(measurement);
 }
 
 /* Another run's counts are of use only if the command did all its work again. */

@@ -9,6 +9,7 @@
 #include "backlog.h"
 #include "cli/files.h"
 #include "markers.h"
+#include "processes/tracker.h"
 #include "replay.h"
 #include "select/select.h"
 
@@ -46,6 +47,12 @@ struct measurement {
 	struct child child;
 	struct marker_socket markers;
 	struct run_facts facts;	/* with the ending, from just before the END record */
+
+	bool keeps_records;		/* set by the caller if they go into a recording */
+	struct tracker *tracker;	/* while a run's processes are followed */
+	struct processes processes;	/* of the latest run */
+	struct neighbours neighbours;	/* of the command, in all runs so far */
+
 	uint64_t samples;
 	bool failed;
 };

@@ -35,12 +35,14 @@ static const struct gputally_set *set_to_report(struct gputally_catalog *catalog
 	const struct gputally_set *recorded = gputally_recording_set(recording), *set;
 	const char *name = gputally_set_get(recorded, "name");
 
-	if (options->set && strcasecmp(options->set, name) != 0)
-		set = set_by_name(with_known_sets(catalog), target, options->set);
-	else
+	if (options->set && strcasecmp(options->set, name) != 0) {
+		complete_extensions(with_known_sets(catalog), target, recorded);
+		set = set_by_name(catalog, target, options->set);
+	} else {
 		set = gputally_catalog_find(catalog, target, name);
+	}
 
-	if (!set && options->catalog_count)
+	if (!set && options->catalog_count && !is_extended(catalog, recorded))
 		warnx("no catalog has a set %s for %s, so the recorded formulas are used", name,
 		      gputally_target_get(target, "chip"));
 	if (set && !same_writes(set, recorded, target))
@@ -79,9 +81,14 @@ const struct gputally_set *set_of_recording(struct gputally_catalog *catalog,
 					    const struct gputally_recording *recording,
 					    const struct options *options)
 {
-	if (is_from_igt(gputally_recording_target(recording)))
-		return set_named_by_igt(catalog, recording, options);
-	return set_to_report(catalog, recording, options);
+	const struct gputally_target *target = gputally_recording_target(recording);
+	const struct gputally_set *set = is_from_igt(target) ?
+					 set_named_by_igt(catalog, recording, options) :
+					 set_to_report(catalog, recording, options);
+
+	if (!options->set && options->catalog_count)
+		set = with_extensions(catalog, target, set);
+	return with_formulas(catalog, target, set, options);
 }
 
 const char *metrics_to_report(const struct gputally_recording *recording,
@@ -105,13 +112,32 @@ struct gputally_calc *calc_of_recording(struct gputally_catalog *catalog,
 	if (set)
 		*set = chosen;
 	return make_calc(replay->path, chosen, gputally_recording_target(recording), metrics,
-			 options->calc_flags);
+			 calc_flags_for(options, gputally_recording_target(recording)));
+}
+
+static void prepare_filters(struct replay *replay)
+{
+	static const struct options no_options;
+	const struct gputally_target *target = gputally_recording_target(replay->recording);
+	const struct options *options = replay->options ?: &no_options;
+
+	range_free(&replay->range);
+	range_init(&replay->range, target, options->from_ns, options->until_ns);
+	processes_free(&replay->processes);
+	processes_init(&replay->processes, target, options->by_process);
+}
+
+void replay_apply_options(struct replay *replay, const struct options *options)
+{
+	replay->options = options;
+	prepare_filters(replay);
 }
 
 /* If the first record cannot be read, the library says so again to whoever asks next. */
 static void read_ahead(struct replay *replay)
 {
 	replay->has_ended = false;
+	prepare_filters(replay);
 	if (is_from_igt(gputally_recording_target(replay->recording)) ||
 	    gputally_recording_next(replay->recording, &replay->ahead, NULL) <= 0)
 		replay->ahead = NULL;
@@ -184,10 +210,13 @@ void replay_choose_run(struct replay *replay, const struct options *options)
 		if (replay_all(replay, skip_record, NULL, &error) ||
 		    replay_next_run(replay, &error))
 			errx(1, "%s: %s", replay->path, error.message);
+	replay_apply_options(replay, options);
 }
 
 void replay_close(struct replay *replay)
 {
+	range_free(&replay->range);
+	processes_free(&replay->processes);
 	run_facts_free(&replay->facts);
 	gputally_recording_close(replay->recording);
 	if (replay->file)

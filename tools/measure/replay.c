@@ -67,6 +67,21 @@ int replay_next(struct replay *replay, const struct gputally_record **record,
 	return ret;
 }
 
+struct consumer {
+	struct processes *processes;
+	record_fn on_record;
+	void *context;
+};
+
+static int pass_on(const struct gputally_record *record, void *context,
+		   struct gputally_error *error)
+{
+	const struct consumer *consumer = context;
+
+	return consumer->on_record(processes_take(consumer->processes, record), consumer->context,
+				   error);
+}
+
 /* Returns 0 or a negative errno; -ENODATA if the file is cut short, and -EINTR after Ctrl-C. */
 int replay_all(struct replay *replay, record_fn on_record, void *context,
 	       struct gputally_error *error)
@@ -74,6 +89,7 @@ int replay_all(struct replay *replay, record_fn on_record, void *context,
 	/* A second Ctrl-C ends the tool, as in a read from a pipe that has gone quiet. */
 	struct sigaction action = { .sa_handler = note_interrupt,
 				    .sa_flags = SA_RESTART | SA_RESETHAND }, before;
+	struct consumer consumer = { &replay->processes, on_record, context };
 	struct progress progress = { .due_ms = now_ms() + PROGRESS_EVERY_MS };
 	const struct gputally_record *record;
 	struct stat status;
@@ -87,7 +103,7 @@ int replay_all(struct replay *replay, record_fn on_record, void *context,
 
 	while (!ret && !interrupted && !ferror(stdout) &&
 	       (ret = replay_next(replay, &record, error)) > 0) {
-		ret = on_record(record, context, error);
+		ret = range_pass(&replay->range, record, pass_on, &consumer, error);
 		show_progress(&progress, replay);
 	}
 	sigaction(SIGINT, &before, NULL);

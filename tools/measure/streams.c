@@ -30,11 +30,11 @@ static struct gputally_stream_options stream_options(const struct measurement *m
 static void enter_pass(struct measurement *measurement, size_t pass)
 {
 	const struct gputally_set *set = measurement->passes[pass].set;
-	uint64_t flags = measurement->options->calc_flags |
-			 (measurement->turn_ns ? GPUTALLY_CALC_IN_TURNS : 0);
+	uint64_t flags = measurement->turn_ns ? GPUTALLY_CALC_IN_TURNS : 0;
 
 	measurement->pass = pass;
 	measurement->target = gputally_stream_target(measurement->stream);
+	flags |= calc_flags_for(measurement->options, measurement->target);
 	if (!measurement->calcs[pass])
 		measurement->calcs[pass] = make_calc(gputally_set_get(set, "name"), set,
 						     measurement->target,
@@ -158,6 +158,9 @@ static void plan_runs(struct measurement *measurement, bool may_rotate)
 				   passes > 1 && (groups & GPUTALLY_CALC_BY_CONTEXT))
 		refuse_passes(measurement->passes, passes,
 			      gputally_device_target(measurement->device));
+	if (passes > 1 && options->interval_ns)
+		refuse_passes(measurement->passes, passes,
+			      gputally_device_target(measurement->device));
 	if (measurement->turn_ns)
 		passes = 1;
 	measurement->sequence = (struct sequence){ 0, passes * (options->repeats ?: 1), passes };
@@ -199,6 +202,8 @@ int measurement_close(struct measurement *measurement)
 		gputally_calc_free(measurement->calcs[i]);
 	free(measurement->calcs);
 	free(measurement->passes);
+	tracker_free(measurement->tracker);
+	processes_free(&measurement->processes);
 	run_facts_free(&measurement->facts);
 	gputally_stream_close(measurement->stream);
 	gputally_device_close(measurement->device);

@@ -115,7 +115,7 @@ struct verdict {
 
 /* For diff. */
 struct comparison {
-	bool by_marker, by_kernel;
+	bool by_marker, by_kernel, by_process;
 	bool shows_all;		/* a table is to fold no row away */
 	size_t repeats[2];	/* of each side */
 	struct change *changes;

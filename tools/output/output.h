@@ -77,6 +77,10 @@ struct results {
 	const struct gputally_target *target;
 	const struct gputally_set *set;
 	struct gputally_calc *calc;
+	const struct processes *processes;	/* with --by process, whose groups those then are */
+	const struct neighbours *neighbours;	/* of the measured command, if there was one */
+	const struct run_facts *facts;		/* of a recording */
+	const uint64_t *offset_ns;		/* to add to the times of rows; may be NULL */
 	bool details;				/* show the columns of --details */
 	const struct dispatch *dispatch;	/* the current row, if the rows are dispatches */
 	bool by_marker;				/* the calc's groups are markers, not contexts */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "formats/formats.h"
+#include "processes/processes.h"
 
 const struct gputally_result *result_of(const struct results *results, size_t group, size_t index)
 {
@@ -103,11 +104,23 @@ void begin_intervals(struct results *results)
 int print_intervals(const struct gputally_batch *batch, void *context)
 {
 	struct results *results = context;
+	struct gputally_batch shifted = *batch;
+	uint64_t *times = NULL;
 
+	if (results->offset_ns && *results->offset_ns) {
+		times = must(calloc(2 * batch->rows, sizeof(*times)));
+		for (size_t row = 0; row < batch->rows; row++) {
+			times[row] = batch->start_ns[row] + *results->offset_ns;
+			times[batch->rows + row] = batch->end_ns[row] + *results->offset_ns;
+		}
+		shifted.start_ns = times;
+		shifted.end_ns = times + batch->rows;
+	}
 	for (size_t row = 0; row < batch->rows; row++) {
-		results->printer->interval(results, batch, row);
+		results->printer->interval(results, &shifted, row);
 		results->has_rows = true;
 	}
+	free(times);
 	return 0;
 }
 
@@ -148,6 +161,8 @@ void warn_of_gaps(const struct results *results)
 		warnx(results->by_marker ?
 			      "no marker was set: use \"gputally mark\" while measuring" :
 			      "no sample names a context: the GPU was idle, never switched, or was polled");
+	if (results->processes)
+		warn_of_unknown_owners(results->processes);
 	if (totals->unmeasured_ns)
 		warnx("the totals leave out %s, across which the counters cannot be followed",
 		      format_duration(time, totals->unmeasured_ns));

@@ -15,7 +15,7 @@
 /* Fields of /proc/PID/stat, counted from 1 as in proc(5). */
 enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_START = 22 };
 
-static void copy_name(char name[DRM_NAME_SIZE], const char *text)
+void copy_drm_name(char name[DRM_NAME_SIZE], const char *text)
 {
 	snprintf(name, DRM_NAME_SIZE, "%s", text);
 	make_printable(name);
@@ -34,7 +34,7 @@ static struct engine_use *engine_named(struct drm_client *client, const char *na
 {
 	struct engine_use wanted = { .capacity = 1 };
 
-	copy_name(wanted.name, name);
+	copy_drm_name(wanted.name, name);
 	for (size_t i = 0; i < client->engine_count; i++)
 		if (!strcmp(client->engines[i].name, wanted.name))
 			return &client->engines[i];
@@ -55,7 +55,7 @@ static void set_resident(struct drm_client *client, const char *name, uint64_t s
 		region.resident_bytes <<= 10;
 	else if (strstr(unit, "MiB"))
 		region.resident_bytes <<= 20;
-	copy_name(region.name, name);
+	copy_drm_name(region.name, name);
 	while (i < client->region_count && strcmp(client->regions[i].name, region.name) != 0)
 		i++;
 	if (i == MAX_MEMORY_REGIONS)
@@ -99,7 +99,7 @@ static void take_key(struct drm_client *client, const char *key, const char *val
 	uint64_t number = strtoull(value, &unit, 10);
 
 	if (!strcmp(key, "drm-pdev"))
-		copy_name(client->address, value);
+		copy_drm_name(client->address, value);
 	else if (region)
 		set_resident(client, region, number, unit);
 	else
@@ -140,6 +140,14 @@ uint64_t client_resident_bytes(const struct drm_client *client)
 	return bytes;
 }
 
+uint64_t busy_time_of(const struct drm_client *client, const char *name)
+{
+	for (size_t i = 0; i < client->engine_count; i++)
+		if (!strcmp(client->engines[i].name, name))
+			return client->engines[i].busy;
+	return 0;
+}
+
 bool read_process_id(pid_t pid, struct process_id *process)
 {
 	char path[PATH_SIZE], text[1024] = "", *name, *rest;
@@ -159,7 +167,7 @@ bool read_process_id(pid_t pid, struct process_id *process)
 		return false;
 	*rest++ = '\0';
 	*process = (struct process_id){ .pid = pid };
-	copy_name(process->name, name + 1);
+	copy_drm_name(process->name, name + 1);
 	for (int field = STAT_STATE; field <= STAT_START; field++) {
 		const char *value = strtok_r(rest, " ", &rest) ?: "";
 

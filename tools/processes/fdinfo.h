@@ -70,5 +70,9 @@ bool parse_drm_fdinfo(FILE *file, struct drm_client *client);
 /* Returns false if there is no such process. */
 bool read_process_id(pid_t pid, struct process_id *process);
 uint64_t client_resident_bytes(const struct drm_client *client);
+/* The member busy of the class of engines called @name, or 0 if @client has no such class. */
+uint64_t busy_time_of(const struct drm_client *client, const char *name);
+/* Cuts @text to fit, and makes it printable and free of tabs. */
+void copy_drm_name(char name[DRM_NAME_SIZE], const char *text);
 
 #endif

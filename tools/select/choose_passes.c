@@ -84,13 +84,17 @@ static size_t passes_of_file(const struct gputally_catalog *catalog, const struc
  * Stores the passes in *@passes, an array to free(), and returns their number. A pass
  * whose list of metrics is NULL has all of its set that can be counted at once.
  */
-size_t choose_passes(const struct gputally_catalog *catalog, const struct gputally_target *target,
+size_t choose_passes(struct gputally_catalog *catalog, const struct gputally_target *target,
 		     const struct options *options, struct gputally_pass **passes)
 {
 	const struct gputally_set *set = NULL;
 
+	complete_extensions(catalog, target, NULL);
 	if (options->set || (!options->metrics && !options->input))
 		set = set_by_name(catalog, target, options->set ?: DEFAULT_SET);
+	if (options->formulas)
+		set = set ? with_formulas(catalog, target, set, options) :
+			    set_for_formulas(catalog, target, options);
 	if (options->input)
 		return passes_of_file(catalog, set, target, options->input, passes);
 	if (options->metrics || options->all)

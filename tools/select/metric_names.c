@@ -60,7 +60,7 @@ const struct gputally_metric *find_metric(const struct gputally_set *set, const 
 }
 
 /* Whether @set has all of @metrics. If not, @name is set to the first that is missing. */
-static bool has_all(const struct gputally_set *set, const char *metrics, char name[NAME_SIZE])
+bool has_metrics(const struct gputally_set *set, const char *metrics, char name[NAME_SIZE])
 {
 	while (next_name(&metrics, name))
 		if (!is_raw_counter(name) && !find_metric(set, name))
@@ -73,7 +73,7 @@ void check_metrics(const struct gputally_set *set, const char *metrics)
 	char name[NAME_SIZE], where[NAME_SIZE + 4];
 	struct guess guess = { name };
 
-	if (!metrics || has_all(set, metrics, name))
+	if (!metrics || has_metrics(set, metrics, name))
 		return;
 	offer_metrics(&guess, set);
 	snprintf(where, sizeof(where), "set %s", gputally_set_get(set, "name"));
@@ -108,7 +108,7 @@ static const struct gputally_set *first_with(const struct gputally_catalog *cata
 	for (size_t i = 0; (set = gputally_catalog_set(catalog, i)); i++) {
 		if (!gputally_set_fits(set, target))
 			continue;
-		if (has_all(set, metrics, missing))
+		if (has_metrics(set, metrics, missing))
 			break;
 		offer_metrics(guess, set);
 	}

@@ -66,6 +66,24 @@ struct gputally_catalog *load_catalogs(const struct options *options);
 void add_builtin_sets(struct gputally_catalog *catalog);
 struct gputally_catalog *with_known_sets(struct gputally_catalog *catalog);
 
+/* extensions.c */
+void complete_extensions(struct gputally_catalog *catalog, const struct gputally_target *target,
+			 const struct gputally_set *recorded);
+bool is_extended(const struct gputally_catalog *catalog, const struct gputally_set *set);
+const struct gputally_set *with_extensions(struct gputally_catalog *catalog,
+					   const struct gputally_target *target,
+					   const struct gputally_set *set);
+int add_formulas(struct gputally_catalog *catalog, const struct gputally_target *target,
+		 const struct gputally_set *base, const char *formulas,
+		 const struct gputally_set **set, struct gputally_error *error);
+const struct gputally_set *with_formulas(struct gputally_catalog *catalog,
+					 const struct gputally_target *target,
+					 const struct gputally_set *set,
+					 const struct options *options);
+const struct gputally_set *set_for_formulas(struct gputally_catalog *catalog,
+					    const struct gputally_target *target,
+					    const struct options *options);
+
 /* saved.c */
 char *saved_catalog_path(const char *source);
 void add_saved_sets(struct gputally_catalog *catalog);
@@ -79,6 +97,7 @@ const struct gputally_set *set_with(const struct gputally_catalog *catalog,
 				    const char *metric);
 const struct gputally_set *set_by_name(const struct gputally_catalog *catalog,
 				       const struct gputally_target *target, const char *name);
+bool has_metrics(const struct gputally_set *set, const char *metrics, char name[NAME_SIZE]);
 void check_metrics(const struct gputally_set *set, const char *metrics);
 void check_metrics_anywhere(const struct gputally_catalog *catalog,
 			    const struct gputally_target *target, const char *metrics);
@@ -97,7 +116,7 @@ struct gputally_calc *make_calc(const char *origin, const struct gputally_set *s
 				uint64_t flags);
 
 /* choose_passes.c */
-size_t choose_passes(const struct gputally_catalog *catalog, const struct gputally_target *target,
+size_t choose_passes(struct gputally_catalog *catalog, const struct gputally_target *target,
 		     const struct options *options, struct gputally_pass **passes);
 __attribute__((noreturn))
 void refuse_passes(const struct gputally_pass *passes, size_t count,

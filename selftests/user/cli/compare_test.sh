@@ -25,12 +25,12 @@ test_perfetto_steps_at_the_start_of_each_interval_on_the_cpus_clock()
 	exits 0 gputally export rec --to perfetto -o trace
 	events '.name == "Work"' >actual
 	same_as actual <<-EOF
-	0 C Work 1
-	1010000 C Work 2
-	2020000 C Work 3
+	0 C Work 1000
+	1010000 C Work 2000
+	2020000 C Work 3000
 	3030000 C Work 0
-	4040000 C Work 10
-	6060000 C Work 6
+	4040000 C Work 5000
+	6060000 C Work 6000
 	7070000 C Work 0
 	EOF
 	events '.ph == "B" or .ph == "E"' | sort -n >actual
@@ -42,7 +42,7 @@ test_perfetto_steps_at_the_start_of_each_interval_on_the_cpus_clock()
 	6060000 E -
 	6060000 E -
 	EOF
-	equal "=a,\"b\\" "$(jq -r 'first(.traceEvents[] | select(.name == "Work")).args | keys[0]' trace)"
+	equal "=a,\"b\\/s" "$(jq -r 'first(.traceEvents[] | select(.name == "Work")).args | keys[0]' trace)"
 }
 
 test_perfetto_trace_of_a_cut_recording_is_whole()

@@ -9,6 +9,8 @@ GPU's. KEY=VALUE changes or adds a line of the GPU's description.
 
 For the built-in formulas, add "set=Basic". An interval can then be a list such as
 "clocks:1000,busy:500,ps:20", with the names of COUNTERS. "+KEY VALUE" is a note.
+In such a list, "us:250" shortens the interval, and "context:32" names the context that runs after
+it, with 0 for none.
 """
 import pathlib
 import struct
@@ -40,7 +42,7 @@ def clock(time: int) -> bytes:
 
 
 def sample(sequence: int, time: int, work: list[int]) -> None:
-    report = struct.pack("<64I", 1 << 19, time % 2**32, *work[2:])
+    report = struct.pack("<64I", 1 << 19 | bool(work[2]) << 16, time % 2**32, *work[2:])
     record(1, struct.pack("<QQ4I", sequence, time, 1, 1, 256, 40) + report)
 
 
@@ -62,7 +64,7 @@ def main(words: list[str]) -> None:
         note(words.pop(0))
     record(4, struct.pack("<IIQ64s", 1, 1, 1_000_000, b"S"))
     record(5, clock(START))
-    time, work = START, [0] * 64
+    time, work, sequence = START, [0] * 64, 0
     sample(0, START, work)
     for before, word in zip([""] + words, words):
         if word == "cut":
@@ -76,17 +78,22 @@ def main(words: list[str]) -> None:
         elif word == "missed":
             record(7, clock(time) + struct.pack("<QQ64s", 2, 0, b""), 8 | 256)
         elif word == "wait":
-            time += 2000 * TICKS
+            time, sequence = time + 2000 * TICKS, sequence + 2000
             record(2, struct.pack("<Q", 2000), 1)
         elif word != "lose":
-            time += TICKS
+            time, sequence = time + TICKS, sequence + 1
             for amount in word.split(","):
                 name, _, count = amount.rpartition(":")
-                work[COUNTERS[name or "vs"]] += int(count)
+                if name == "us":
+                    time += int(count) - TICKS
+                elif name == "context":
+                    work[2] = int(count)
+                else:
+                    work[COUNTERS[name or "vs"]] += int(count)
             if before == "lose":
                 record(2, struct.pack("<Q", 1), 1)
             else:
-                sample((time - START) // TICKS, time, work)
+                sample(sequence, time, work)
     record(5, clock(time))
     record(6, struct.pack("<II", 1, 0))
 

@@ -138,7 +138,8 @@ test_damage_gives_the_intact_part_the_place_and_status_1()
 	refuses 1 "$place" gputally explain Threads bad --format csv
 	contains out ",Threads,33,"
 	refuses 1 "$place" gputally export bad --to perfetto -m Threads -o trace
-	equal "3 0 30 0" "$(jq '.traceEvents[] | select(.ph == "C") | .args[]' trace | xargs)"
+	# Counts of 3 in 853 us and of 30 in 2.56 ms, as rates.
+	equal "3516 0 11719 0" "$(jq '.traceEvents[] | select(.ph == "C") | .args[] | round' trace | xargs)"
 	refuses 1 "$place" gputally export bad --to i915-perf -o igt
 	gputally report igt --format csv 2>/dev/null | grep -v unmeasured | cut -d, -f2 >ends
 	equal "end_ns 853333 1706666 4266666" "$(xargs <ends)"

@@ -40,8 +40,9 @@ test_source_and_mode_options()
 
 test_context_options()
 {
-	refuses 2 '--by takes context, marker or kernel, not "process"' gputally report file --by process
-	refuses 2 '--by takes context, marker or kernel, not ""' gputally stat --by=
+	refuses 2 '--by takes context, marker, process or kernel, not "thread"' \
+		gputally report file --by thread
+	refuses 2 '--by takes context, marker, process or kernel, not ""' gputally stat --by=
 	refuses 2 "--by needs a value" gputally report file --by
 	refuses 2 "record has no option --by" gputally record -o file --by context
 	refuses 2 "stat has no option --details" gputally stat --details

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The live view's screen: for each GPU a heading, then a bar and a history for each metric. */
+/* The live view's screen: for each GPU a heading, its processes, and its metrics with graphs. */
 #include <curses.h>
 #include <inttypes.h>
 #include <math.h>
@@ -133,6 +133,40 @@ static void draw_heading(const struct watch *watch)
 		put(text);
 }
 
+static void draw_process(const struct listed_process *process)
+{
+	struct scale scale = readable_scale("bytes", (double)process->memory_bytes);
+	char text[NAME_SIZE];
+
+	snprintf(text, sizeof(text), "%8d %-16s %7.1f %-5s", process->id.pid, process->id.name,
+		 (double)process->memory_bytes / scale.factor, scale.unit);
+	put(text);
+	for (size_t i = 0; i < process->engine_count; i++) {
+		snprintf(text, sizeof(text), "  %s %.1f%%", process->engines[i].name,
+			 process->engines[i].percent);
+		if (process->engines[i].percent > 0)
+			put(text);
+	}
+}
+
+static void draw_processes(struct page *page, const struct process_list *list)
+{
+	char text[NAME_SIZE];
+
+	snprintf(text, sizeof(text), "%8s %-16s %13s  %s", "pid", "process", "memory",
+		 "busy engines");
+	if (list->count && begin_line(page)) {
+		attron(A_BOLD);
+		put(text);
+		attroff(A_BOLD);
+		if (list->scan.hidden_processes)
+			put("  (other users' processes are hidden)");
+	}
+	for (size_t i = 0; i < list->count; i++)
+		if (begin_line(page))
+			draw_process(&list->processes[i]);
+}
+
 static void draw_watch(struct page *page, const struct watch *watch)
 {
 	const char *problem = watch->stream ? "" : watch->problem.message;
@@ -143,6 +177,7 @@ static void draw_watch(struct page *page, const struct watch *watch)
 	for (size_t at = 0; at < strlen(problem); at += width)
 		if (begin_line(page))
 			put(problem + at);
+	draw_processes(page, &watch->processes);
 	for (size_t i = 0; i < watch->count; i++)
 		if (begin_line(page))
 			draw_series(&watch->series[i], watch->refreshes);

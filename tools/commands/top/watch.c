@@ -17,11 +17,11 @@ static void give_up(struct watch *watch)
 	gputally_calc_free(watch->calc);
 	gputally_stream_close(watch->stream);
 	free(watch->series);
-	*watch = (struct watch){ watch->device, .problem = watch->problem };
+	*watch = (struct watch){ watch->processes, watch->device, .problem = watch->problem };
 }
 
 static const struct gputally_set *choose_set(struct watch *watch,
-					     const struct gputally_catalog *catalog,
+					     struct gputally_catalog *catalog,
 					     const struct options *options, const char *running)
 {
 	const struct gputally_target *target = gputally_device_target(watch->device);
@@ -38,6 +38,8 @@ static const struct gputally_set *choose_set(struct watch *watch,
 	else if (!set)
 		snprintf(watch->problem.message, sizeof(watch->problem.message),
 			 "this GPU has no set %s", name);
+	else if (options->formulas)
+		add_formulas(catalog, target, set, options->formulas, &set, &watch->problem);
 	return set;
 }
 
@@ -70,7 +72,7 @@ static int open_stream(struct watch *watch, const struct options *options)
 }
 
 /* After a failure, @watch has a problem to show, and this can be called again. */
-void watch_open(struct watch *watch, const struct gputally_catalog *catalog,
+void watch_open(struct watch *watch, struct gputally_catalog *catalog,
 		const struct options *options)
 {
 	struct gputally_calc_options calc = { sizeof(calc), options->metrics, GPUTALLY_CALC_SPANS };
@@ -140,5 +142,6 @@ void watch_refresh(struct watch *watch)
 void watch_close(struct watch *watch)
 {
 	give_up(watch);
+	process_list_free(&watch->processes);
 	gputally_device_close(watch->device);
 }

@@ -118,9 +118,10 @@ static const struct gputally_set *choose_set(struct profile *profile, const stru
 
 	if (!strcmp(chip, UNKNOWN_CHIP) && (options->set || options->catalog_count))
 		errx(1, NO_GPU);
-	if (options->set)
-		return set_by_name(with_known_sets(profile->catalog), profile->target,
-				   options->set);
+	if (options->set) {
+		complete_extensions(with_known_sets(profile->catalog), profile->target, NULL);
+		return set_by_name(profile->catalog, profile->target, options->set);
+	}
 	if (!options->catalog_count) {
 		add_builtin_sets(profile->catalog);
 		return gputally_catalog_find(profile->catalog, profile->target, PROFILE_SET) ?:
@@ -143,7 +144,8 @@ struct profile *profile_open(char *const *paths, const struct options *options)
 	survey_dispatches(profile);
 	warn_of_missing_dies(profile);
 	warn_of_impossible_zeros(profile->store);
-	profile->set = choose_set(profile, options);
+	profile->set = with_formulas(profile->catalog, profile->target,
+				     choose_set(profile, options), options);
 	return profile;
 }
 

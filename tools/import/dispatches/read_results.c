@@ -52,6 +52,8 @@ bool is_profile_for(const struct command *command, char *const *paths,
 	}
 	if (options->run)
 		bad_usage(command, "--run is for recordings");
+	if (options->by_process || options->interval_ns || options->from_ns || options->until_ns)
+		bad_usage(command, "--by process, -I, --from and --until are for recordings");
 	if (options->calc_flags & ~GPUTALLY_CALC_PER_INSTANCE)
 		bad_usage(command,
 			  "rocprofiler's results have no marker, context or --details: try --by kernel");

@@ -9,7 +9,9 @@
 /* An empty table. Every column that is not listed here holds numbers. */
 static struct table table_of(const char *const *columns)
 {
-	static const char *const texts[] = { "marker", "kernel", "metric", "unit", "status", "" };
+	static const char *const texts[] = {
+		"marker", "process", "kernel", "metric", "unit", "status", ""
+	};
 	struct table table = { columns, .numeric = ~0U };
 
 	for (size_t column = 0; columns[column]; column++)
@@ -35,8 +37,10 @@ struct table comparison_rows(const struct comparison *comparison, const struct c
 		{ { CHANGE_COLUMNS }, { CHANGE_COLUMNS, NOISE_COLUMNS } },
 		/* A kernel's name can have any length, so it follows the values. */
 		{ { CHANGE_COLUMNS, "kernel" }, { CHANGE_COLUMNS, "kernel", NOISE_COLUMNS } },
+		{ { "process", CHANGE_COLUMNS }, { "process", CHANGE_COLUMNS, NOISE_COLUMNS } },
 	};
-	size_t layout = comparison->by_marker ? 0 : comparison->by_kernel ? 2 : 1;
+	size_t layout = comparison->by_marker ? 0 : comparison->by_kernel ? 2 :
+			comparison->by_process ? 3 : 1;
 	struct table table = table_of(columns[layout][has_repeats(comparison)]);
 	char cells[6][CELL_SIZE];
 
@@ -50,7 +54,7 @@ struct table comparison_rows(const struct comparison *comparison, const struct c
 		const char *noise =
 			format_real(cells[5], style, noise_percent_of(change->movement));
 
-		if (comparison->by_marker)
+		if (comparison->by_marker || comparison->by_process)
 			table_add(&table, change->group, change->metric, a, b, change->unit,
 				  percent, of_a, of_b, noise);
 		else if (comparison->by_kernel)
@@ -125,7 +129,8 @@ static void add_readable_row(struct table *table, const struct comparison *compa
 	const char *sign = movement.b > movement.a ? "+" : movement.b < movement.a ? "-" : "";
 	char a[CELL_SIZE], b[CELL_SIZE], percent[CELL_SIZE], noise[CELL_SIZE];
 
-	table_add(table, comparison->by_marker ? change->group : NULL, change->metric,
+	table_add(table, comparison->by_marker ? change->group : NULL,
+		  comparison->by_process ? change->group : NULL, change->metric,
 		  format_side(a, scale, &change->a), format_side(b, scale, &change->b), scale.unit,
 		  format_percent(percent, sign, percent_of(movement)),
 		  format_percent(noise, "", noise_percent_of(movement)), remark_on(change),
@@ -135,7 +140,8 @@ static void add_readable_row(struct table *table, const struct comparison *compa
 struct table largest_changes(const struct comparison *comparison, struct folded_rows *folded)
 {
 	static const char *const columns[] = {
-		"marker", "metric", "a", "b", "unit", "change", "noise", "", "kernel", NULL
+		"marker", "process", "metric", "a", "b", "unit", "change", "noise", "",
+		"kernel", NULL
 	};
 	struct table table = table_of(columns);
 	const struct change **order = must(calloc(comparison->count + 1, sizeof(void *)));

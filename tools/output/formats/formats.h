@@ -58,6 +58,9 @@ struct table plan_rows(const struct pass_plan *plan);
 struct table explanation_rows(const struct explanation *explanation,
 			      const struct cell_style *style);
 
+/* process_rows.c */
+struct table process_rows(const struct results *results, const struct cell_style *style);
+
 /* comparison_rows.c. Each table is for table_free(). */
 struct folded_rows {
 	size_t small, within_noise, without_value;

@@ -140,23 +140,31 @@ static json_t *metrics_to_json(const struct results *results, size_t group)
 	return metrics;
 }
 
-/* The totals of each context or marker. Returns NULL without --by. */
+json_t *counted_part_to_json(const struct results *results, const struct gputally_context *part,
+			     size_t group)
+{
+	return must(json_pack("{s:I, s:I, s:I, s:s, s:o}", "intervals", (json_int_t)part->intervals,
+			      "measured_ns", (json_int_t)part->measured_ns,
+			      "unmeasured_ns", (json_int_t)part->unmeasured_ns,
+			      "status", completeness_name(part->completeness),
+			      "metrics", metrics_to_json(results, group)));
+}
+
+/* The totals of each context or marker. Returns NULL unless --by asks for one of those. */
 static json_t *contexts_to_json(const struct results *results)
 {
-	json_t *contexts = gputally_calc_context(results->calc, 0) ? json_array() : NULL;
 	const struct gputally_context *context;
+	json_t *contexts;
 
+	if (results->processes || !gputally_calc_context(results->calc, 0))
+		return NULL;
+	contexts = json_array();
 	for (size_t i = 0; (context = gputally_calc_context(results->calc, i)); i++) {
-		json_t *object = json_pack("{s:o, s:I, s:I, s:I, s:s, s:o}",
-					   results->by_marker ? "marker" : "context",
+		json_t *object = json_pack("{s:o}", results->by_marker ? "marker" : "context",
 					   context->name ? json_string(context->name) :
-							   context_to_json(context->id),
-					   "intervals", (json_int_t)context->intervals,
-					   "measured_ns", (json_int_t)context->measured_ns,
-					   "unmeasured_ns", (json_int_t)context->unmeasured_ns,
-					   "status", completeness_name(context->completeness),
-					   "metrics", metrics_to_json(results, i));
+							   context_to_json(context->id));
 
+		json_object_update_new(object, counted_part_to_json(results, context, i));
 		json_array_append_new(contexts, must(object));
 	}
 	return contexts;
@@ -206,6 +214,16 @@ static json_t *kernels_to_json(const struct results *results)
 	return kernels;
 }
 
+static json_t *run_totals_to_json(const struct results *results)
+{
+	json_t *document = json_pack("{s:o, s:o, s:o*, s:o}", "source", source_to_json(results),
+				     "metrics", metrics_to_json(results, WHOLE_RUN),
+				     results->by_marker ? "markers" : "contexts",
+				     contexts_to_json(results), "totals", totals_to_json(results));
+
+	return with_run_and_processes(must(document), results);
+}
+
 static void print_totals(const struct results *results)
 {
 	if (results->whole) {
@@ -215,10 +233,7 @@ static void print_totals(const struct results *results)
 					 "totals", totals_to_json(results)));
 		return;
 	}
-	print_document(json_pack("{s:o, s:o, s:o*, s:o}", "source", source_to_json(results),
-				 "metrics", metrics_to_json(results, WHOLE_RUN),
-				 results->by_marker ? "markers" : "contexts",
-				 contexts_to_json(results), "totals", totals_to_json(results)));
+	print_document(run_totals_to_json(results));
 }
 
 /* A loss or an early end in any pass counts against the whole run. */

@@ -23,6 +23,8 @@ static json_t *with_group(json_t *object, const struct comparison *comparison, c
 {
 	if (comparison->by_marker)
 		set(object, "marker", group ? json_string(group) : json_null());
+	if (comparison->by_process)
+		set(object, "process", text_to_json(group ?: ""));
 	if (comparison->by_kernel)
 		set(object, "kernel", text_to_json(group ?: ""));
 	return must(object);

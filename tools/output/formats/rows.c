@@ -134,6 +134,8 @@ static struct table group_rows(const struct results *results, const struct cell_
 
 struct table totals_rows(const struct results *results, const struct cell_style *style)
 {
+	if (results->processes)
+		return process_rows(results, style);
 	if (gputally_calc_context(results->calc, 0))
 		return group_rows(results, style);
 	return pass_totals_rows(results, 1, style);

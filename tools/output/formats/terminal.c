@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "formats.h"
+#include "measure/run_facts.h"
 
 #define MAX_COLUMNS	16
 #define MAX_WIDTH	60	/* a longer cell pushes its own row out, not every row */
@@ -77,6 +78,17 @@ static void print_and_free(struct table table)
 {
 	print_table(&table);
 	table_free(&table);
+}
+
+static void print_facts(const struct run_facts *facts)
+{
+	print_line(stdout, "Recorded at %s on %s, with Linux %s", facts->date,
+		   facts->host ?: "an unknown host", facts->kernel ?: "of an unknown release");
+	if (facts->command && facts->ending == ENDING_COMMAND)
+		print_line(stdout, "Command: %s (exit status %d)", facts->command,
+			   facts->exit_status);
+	else if (facts->command)
+		print_line(stdout, "Command: %s (not run to its end)", facts->command);
 }
 
 static void print_heading(const struct results *results)
@@ -176,6 +188,8 @@ static void print_kernels(const struct results *results)
 static void print_totals(const struct results *results)
 {
 	print_heading(results);
+	if (results->facts && results->facts->date)
+		print_facts(results->facts);
 	putchar('\n');
 	if (results->kernel_count)
 		print_kernels(results);

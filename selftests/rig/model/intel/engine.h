@@ -63,6 +63,7 @@ uint32_t engine_status_page(const struct gpu *gpu, enum engine_id id);
 
 /* execlists.c */
 void execlists_write(struct gpu *gpu, enum engine_id id, uint32_t offset, uint32_t value);
+void execlists_run_held(struct gpu *gpu);
 
 /* image.c */
 struct context context_load(struct gpu *gpu, enum engine_id engine, uint32_t address, uint32_t id);

@@ -47,7 +47,7 @@ static void post_switch(struct gpu *gpu, enum engine_id id, uint64_t from, uint6
 	interrupts_post(gpu, id, CONTEXT_SWITCH);
 }
 
-static void submit(struct gpu *gpu, enum engine_id id)
+static void submit(struct gpu *gpu, enum engine_id id, bool was_held)
 {
 	const uint32_t *queue = gpu->engine[id].queue;
 	uint64_t previous = 0;
@@ -56,13 +56,25 @@ static void submit(struct gpu *gpu, enum engine_id id)
 		uint64_t descriptor = (uint64_t)queue[1] << 32 | queue[0];
 		struct context context;
 
-		post_switch(gpu, id, previous, descriptor);
+		if (port || !was_held)
+			post_switch(gpu, id, previous, descriptor);
+		gpu->engine[id].is_held = gpu->holds_jobs;
+		if (gpu->holds_jobs)
+			return;
 		context = context_load(gpu, id, queue[0], queue[1]);
 		context_run(&context);
 		previous = descriptor;
 	}
 	context_announce(gpu, id, 0);
 	post_switch(gpu, id, previous, 0);
+}
+
+/* i915 looks at a context's run time only if it has seen that context on the engine. */
+void execlists_run_held(struct gpu *gpu)
+{
+	for (int id = 0; id < ENGINES; id++)
+		if (gpu->engine[id].is_held)
+			submit(gpu, id, true);
 }
 
 /* @offset is from the engine's base. */
@@ -77,10 +89,10 @@ void execlists_write(struct gpu *gpu, enum engine_id id, uint32_t offset, uint32
 		engine->queue[3 - engine->port_writes] = value;
 		engine->port_writes = (engine->port_writes + 1) % 4;
 		if (!engine->port_writes)
-			submit(gpu, id);
+			submit(gpu, id, false);
 	} else if (generation(gpu) >= GEN11 && offset - SUBMIT_QUEUE < sizeof(engine->queue)) {
 		engine->queue[(offset - SUBMIT_QUEUE) / 4] = value;
 	} else if (generation(gpu) >= GEN11 && offset == SUBMIT_CONTROL) {
-		submit(gpu, id);
+		submit(gpu, id, false);
 	}
 }

@@ -95,6 +95,7 @@ uint32_t guc_enable_context(struct gpu *gpu, struct guc *guc, const uint32_t *re
 void guc_hold_jobs(struct gpu *gpu, bool hold)
 {
 	gpu->holds_jobs = hold;
+	execlists_run_held(gpu);
 	for (int gt = 0; gt < GTS; gt++)
 		for (uint32_t id = 0; id < GUC_CONTEXTS; id++)
 			run_context(gpu, &gpu->guc[gt], id);

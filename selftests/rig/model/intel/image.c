@@ -7,6 +7,7 @@
 /* Dwords of an image, which starts on a context's second page */
 #define CONTEXT_CONTROL	0x03
 #define   RESTORE_INHIBIT BIT(0)
+#define RUN_TIME	0x23	/* the ticks for which the context has run, as fdinfo shows */
 #define RING_PAGE	0x27	/* Xe2: if not 0, the page that has the ring's registers instead */
 #define PAGE_MAP_HIGH	0x31
 #define PAGE_MAP_LOW	0x33
@@ -119,6 +120,7 @@ void context_run(struct context *context)
 		.start = saved[at->start], .control = saved[at->control],
 	};
 	uint32_t power_state = *image_dword(context, POWER_STATE);
+	uint64_t start = clock_timestamp(gpu);
 
 	if (has_oa_state)
 		load_oa_state(context);
@@ -126,5 +128,6 @@ void context_run(struct context *context)
 		gpu->user_power_state = power_state;
 	if (has_oa_state)
 		save_oa_state(context);
+	*image_dword(context, RUN_TIME) += clock_timestamp(gpu) - start;
 	*ggtt_dword(gpu, (page ?: context->image) + 4 * at->head) = ring.head;
 }

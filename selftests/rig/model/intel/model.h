@@ -82,6 +82,7 @@ struct engine {
 	uint32_t queue[4];	/* two context descriptors */
 	uint32_t port_writes;
 	uint32_t status_index;
+	bool is_held;		/* the first context has been switched to, but has yet to run */
 };
 
 struct guc_ring {

@@ -1,0 +1,1 @@
+../xe/processes_test.sh

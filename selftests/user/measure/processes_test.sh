@@ -1,0 +1,1 @@
+../../chips/xe/processes_test.sh
