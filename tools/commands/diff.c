@@ -92,6 +92,10 @@ static void tell_problems_and_verdicts(const struct comparison *comparison)
 	for (size_t i = 0; i < comparison->verdict_count; i++)
 		if (comparison->verdicts[i].reason)
 			warnx("%s", comparison->verdicts[i].reason);
+	if (comparison->outcome == OUTCOME_FAIL && comparison->neighbour_count &&
+	    !comparison->by_process)
+		warnx("the counters include the work of other processes, such as %s",
+		      comparison->neighbours->name);
 }
 
 static int run_diff(const struct options *options)

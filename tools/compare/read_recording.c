@@ -162,6 +162,22 @@ static void add_results(struct side *side, struct run_calcs *calcs, bool is_show
 		busy_time_end(&calcs->busy, calcs->shown, &side->times, pass);
 }
 
+/* Runs have no pids in common, so processes of one name count as one. */
+static void add_neighbours(struct side *side, const struct processes *processes)
+{
+	struct averages *neighbours = &side->neighbours;
+	size_t time = averages_metric(neighbours, TIME_ALL, "ns", 0);
+
+	side->watched_runs += processes->was_tracked;
+	for (size_t i = 0; i < processes->count; i++) {
+		const struct process *process = &processes->all[i];
+
+		if (!process->is_workload && process->engine_ns)
+			averages_add_number(neighbours, averages_group(neighbours, process->name),
+					    time, (double)process->engine_ns);
+	}
+}
+
 static int read_run(struct side *side, struct gputally_catalog *catalog, struct replay *replay,
 		    const struct options *options, struct gputally_error *error)
 {
@@ -176,6 +192,7 @@ static int read_run(struct side *side, struct gputally_catalog *catalog, struct 
 		check_run(side, replay, gputally_calc_totals(calcs.shown));
 	side_add_totals(side, gputally_calc_totals(calcs.shown));
 	side->runs.repeats += !pass;
+	add_neighbours(side, &replay->processes);
 	if (options->by_process)
 		side_add_processes(side, replay, calcs.shown, is_shown, calcs.limited, pass);
 	else

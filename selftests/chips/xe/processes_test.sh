@@ -158,6 +158,19 @@ test_each_process_gets_its_own_figures()
 	grep -ao '"guc_id":[0-9]*' run.rec | sort | uniq -d | grep -q . || fail "no id was reused"
 }
 
+test_diff_names_a_busy_neighbour()
+{
+	prepare
+	sh client rival
+	sh ask rival 0 1
+	exits 0 gputally record $on_gpu -o quiet.rec -- true
+	exits 0 gputally record $on_gpu -o busy.rec -- sh ask rival 0 2
+	end_clients
+	exits 0 gputally diff quiet.rec busy.rec --format json
+	equal "\"rival\", 0.0, $(engine_ns 4).0" \
+	      "$(awk '/"(process|a_ns|b_ns)"/ { print $2 }' out | tr '\n' ' ' | sed 's/ $//')"
+}
+
 prepare_for_owners()
 {
 	prepare

@@ -102,6 +102,50 @@ test_more_cache_misses()
 	refuses 1 "Texles is not one" gputally diff old new --work Texles
 }
 
+# client NUMBER NAME IS_WORKLOAD MS: the notes on a process that used the GPU for so long.
+client()
+{
+	printf '+process.identity {"process":%s,"pid":7%s,"name":"%s","workload":%s}\n' \
+		"$1" "$1" "$2" "$3"
+	printf '+process.usage {"process":%s,"engine_ns":{"rcs":%s000000},%s}\n' "$1" "$4" \
+		'"memory_bytes":0,"from_cpu_ns":5001000000,"to_cpu_ns":5002000000'
+}
+
+# shared FILE MS <NOTES: a frame that keeps the GPU busy for so long.
+shared()
+{
+	tr '\n' '\0' | xargs -0 "$top/selftests/user/cli/make-recording.py" set=Basic \
+		'+process.tracking {"has_owners":false}' $(busy "$2" 1200 600 6000 300) >"$1"
+}
+
+test_a_busy_neighbour()
+{
+	{ client 0 frame true 4; client 1 Xorg false 1; } | shared old 5
+	{ client 0 ffmpeg false 2; client 1 Xorg false 1; client 2 frame true 4
+	  client 3 ffmpeg false 1; } | shared new 8
+	first_lines 4 <<-EOF
+	Other processes used the GPU, and the counters include their work:
+	  ffmpeg, for 0 ns on side A and 3.000 ms on side B
+	  Xorg, for 1.000 ms on side A and 1.000 ms on side B
+	The time rose by 60%, from 5.000 ms to 8.000 ms.
+	EOF
+	refuses 1 "other processes, such as ffmpeg" \
+		gputally diff old vs old new --fail-above GpuTime=6ms --format json
+	equal "ffmpeg 0 1500000" "$(jq -r '.other_processes[0][]' out | xargs)"
+
+	# A neighbour that did the same on both sides is named, but not first.
+	{ client 0 frame true 7; client 1 Xorg false 1; } | shared new 8
+	first_lines 1 <<-EOF
+	The time rose by 60%, from 5.000 ms to 8.000 ms.
+	EOF
+	contains out "Xorg, for 1.000 ms on side A"
+
+	# A recording that does not tell of processes is not taken for one that had none.
+	old_frame
+	exits 0 gputally diff old new
+	contains out "Xorg, for n/a on side A and 1.000 ms on side B"
+}
+
 # The run's average frequency falls by a third here, but no work waited for the clock.
 test_idle_time_at_a_low_clock_is_not_blamed_on_the_clock()
 {

@@ -132,7 +132,8 @@ static void print_neighbours(const struct comparison *comparison)
 	char a[AMOUNT_SIZE], b[AMOUNT_SIZE];
 
 	if (comparison->neighbour_count)
-		puts("Other processes used the GPU, and the counters include their work:");
+		puts(comparison->by_process ? "Other processes used the GPU too:" :
+		     "Other processes used the GPU, and the counters include their work:");
 	for (size_t i = 0; i < comparison->neighbour_count && i < MAX_NEIGHBOURS; i++)
 		print_line(stdout, "  %s, for %s on side A and %s on side B",
 			   comparison->neighbours[i].name,
@@ -172,6 +173,6 @@ void print_causes(const struct comparison *comparison)
 	}
 	if (!leads)
 		print_neighbours(comparison);
-	if (told)
+	if (told || comparison->neighbour_count)
 		putchar('\n');
 }
