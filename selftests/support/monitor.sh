@@ -57,7 +57,9 @@ await_intervals()
 	eventually exceeds $(($(value monitor_intervals_total) + ${1:-2} - 1)) monitor_intervals_total
 }
 
-# memory_stays_level INTERVALS [COMMAND...]: runs COMMAND after each thousand of them.
+# memory_stays_level INTERVALS [COMMAND...]: runs COMMAND after each thousand of them. The top of
+# the heap moves up and down by some 50 KiB as streams are opened. Start the monitor with
+# MALLOC_TOP_PAD_=0, or the heap grows in steps of 128 KiB.
 memory_stays_level()
 {
 	thousands=$(($1 / 1000))
@@ -66,11 +68,12 @@ memory_stays_level()
 		await_intervals 1000
 		"$@" >/dev/null
 		: >history
-		memory=$(grep -E '^(VmData|FDSize)' "/proc/$monitor/status" | xargs)
-		[ "$round" != 0 ] || at_first=$memory
+		kib=$(awk '/^VmData/ { print $2 }' "/proc/$monitor/status")
+		[ "$round" != 0 ] || at_first=$kib
 	done
-	echo "after $(value monitor_intervals_total) intervals: $memory"
-	equal "$at_first" "$memory"
+	[ "$kib" -le $((at_first + 96)) ] || fail "its data grew from $at_first to $kib KiB"
+	set -- "/proc/$monitor/fd"/*
+	[ $# -le 32 ] || fail "it has $# files open"
 }
 
 no_counter_went_backwards()

@@ -196,6 +196,7 @@ test_memory_does_not_grow()
 	add_sensors
 	mount -t tmpfs none .
 	cd "$PWD"
+	export MALLOC_TOP_PAD_=0
 	start_monitor --interval 1us --listen 9435
 	memory_stays_level "${MONITOR_INTERVALS:-2000}" request "GET /metrics HTTP/1.0"
 	stop_monitor

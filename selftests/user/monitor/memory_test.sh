@@ -19,6 +19,7 @@ test_memory_does_not_grow_while_counting_and_giving_way()
 {
 	modelctl @0 free-run 1
 	keep_gpus_awake
+	export MALLOC_TOP_PAD_=0
 	start_monitor --interval 1ms
 	memory_stays_level "${MONITOR_INTERVALS:-2000}" take_both_gpus
 	exceeds 0 time_seconds_total 'state="measured"'
