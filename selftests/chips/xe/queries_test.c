@@ -28,7 +28,7 @@ static const char sets[] = "gputally-catalog 1\n"
 	    "A[7] + A[8] + A[9] + A[10]", "A[1]", "B[0] + C[7]")
 	SET("gen12.5", LANE_0_IN_B0 "registers flex\n0xe458 = 0x4\n",
 	    "A[7]", "A[1]", "B[0] + A[36] + A[37]")
-	SET("xe2 xe3", "registers boolean\n0x13000 = 0x605\n"
+	SET("xe2 xe3 xe3p", "registers boolean\n0x13000 = 0x605\n"
 	    "0x13300 = 0x5a00\n0x13500 = 0x5a00\n0x13700 = 0x5a00\n"
 	    "0x13308 = 0x4405\n0x13508 = 0x4405\n0x13708 = 0x4405\n",
 	    "PEC[0]", "PEC[33]", "PEC[32]");
