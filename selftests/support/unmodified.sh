@@ -21,7 +21,7 @@ take()
 	echo "on $chip:"
 	case $chip in
 	fiji | polaris*) set -- 26 TCC 18 19 35=32 ;;
-	vega*) set -- 26 TCC 20 22 41=16 ;;
+	vega* | raven) set -- 26 TCC 20 22 41=16 ;;
 	mi*) set -- 26 TCC 17 19 38=16 ;;
 	navi10) set -- 64 GL2C 34 35 92=8 ;;
 	navi21 | deck) set -- 64 GL2C 42 43 102=8 ;;

@@ -177,7 +177,7 @@ test_drm_source_agrees_with_the_module()
 		record_workload "$name.rec"
 	done
 	rmmod gputally
-	refuses 1 "--source drm" gputally stat -t 1ms
+	refuses 1 "--source drm" gputally stat --source module -t 1ms
 	exits 0 gputally list --source drm
 	equal 7 "$(grep -c 'ready, with --source drm' out)"
 
