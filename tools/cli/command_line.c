@@ -162,6 +162,7 @@ void parse_options(const struct command *command, int argc, char **argv, struct 
 	options->source = &any_source;
 	options->printer = command->printer ?: &table_printer;
 	options->limits = must(calloc(argc, sizeof(*options->limits)));
+	options->devices = must(calloc(argc, sizeof(*options->devices)));
 	options->catalogs = must(calloc(argc, sizeof(*options->catalogs)));
 	while ((code = getopt_long(argc, argv, shorts, longs, NULL)) != -1) {
 		if (code == ':')

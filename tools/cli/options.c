@@ -11,7 +11,7 @@
 
 const struct known_option known_options[OPT_COUNT] = {
 	[OPT_DEVICE] = { "device", 'd', "DEV",
-		"an index, a PCI address or a DRM node (default: the first)" },
+		"an index, a PCI address, a DRM node or all (default: the first)" },
 	[OPT_SET] = { "set", 's', "SET",
 		"the metric set (default: Basic, or those that -m needs)" },
 	[OPT_METRICS] = { "metrics", 'm', "A,B",
@@ -258,12 +258,26 @@ static void set_mode(const struct command *command, struct options *options,
 	options->mode = mode;
 }
 
+static void add_device(const struct command *command, struct options *options, const char *spec)
+{
+	bool is_all = !strcasecmp(spec, "all");
+
+	if (is_all && command->gpus == ONE_GPU)
+		bad_usage(command, "%s is for one GPU, not for -d all", command->name);
+	if (options->device && strcmp(options->device, spec) != 0 && command->gpus != ANY_GPUS)
+		warnx("%s takes one -d, so \"-d %s\" is ignored", command->name, options->device);
+	options->all_gpus |= is_all;
+	options->device = is_all ? NULL : spec;
+	if (!is_all)
+		options->devices[options->device_count++] = spec;
+}
+
 void apply_option(const struct command *command, struct options *options, enum option_id id,
 		  char *argument)
 {
 	switch (id) {
 	case OPT_DEVICE:
-		options->device = argument;
+		add_device(command, options, argument);
 		break;
 	case OPT_SET:
 		options->set = argument;

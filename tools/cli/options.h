@@ -72,7 +72,9 @@ struct limit {
 
 struct options {
 	const struct source *source;
-	const char *device;
+	const char *device;	/* the last -d; NULL after "-d all" */
+	const char **devices;	/* every -d */
+	size_t device_count;
 	const char *chip;
 	const char *set;
 	const char *input;
@@ -95,7 +97,7 @@ struct options {
 	uint64_t calc_flags;
 	uint64_t stream_flags;
 	uint32_t stages, cu_mask;
-	bool all, summary, by_kernel;
+	bool all, summary, by_kernel, all_gpus;
 	bool by_process;	/* then @calc_flags has GPUTALLY_CALC_BY_CONTEXT */
 	const char **catalogs;
 	size_t catalog_count;
@@ -117,6 +119,7 @@ struct command {
 	const enum option_id *options;	/* made with OPTIONS() */
 	const char *operand;		/* describes the first operand, if one is required */
 	bool needs_output;
+	enum { ONE_GPU, ONE_OR_ALL_GPUS, ANY_GPUS } gpus;	/* what -d may choose */
 	enum document prints;		/* --format accepts the formats that can print this */
 	const struct printer *printer;	/* the default format; NULL for a table */
 	int max_operands;		/* -1 if the operands are a program to run */

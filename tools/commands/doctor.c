@@ -284,5 +284,6 @@ const struct command doctor_command = {
 	.purpose = "Find out what stands in the way of measuring, and how to fix it",
 	.examples = "doctor",
 	.options = OPTIONS(OPT_DEVICE),
+	.gpus = ONE_OR_ALL_GPUS,
 	.run = run_doctor,
 };

@@ -171,5 +171,6 @@ const struct command monitor_command = {
 		    "monitor --listen 9435 --clients cgroup",
 	.options = OPTIONS(OPT_DEVICE, OPT_TIME, OPT_OUTPUT, OPT_CATALOG, OPT_LISTEN, OPT_INTERVAL,
 			   OPT_DUTY, OPT_CLIENTS, OPT_TRAFFIC),
+	.gpus = ONE_OR_ALL_GPUS,
 	.run = run_monitor,
 };

@@ -99,5 +99,6 @@ const struct command selfcheck_command = {
 	.purpose = "Test on this GPU what no model can confirm, and save the evidence",
 	.examples = "selfcheck --catalog oa-tglgt2.xml",
 	.options = OPTIONS(OPT_DEVICE, OPT_OUTPUT, OPT_CATALOG, OPT_OWNER, OPT_POLLED),
+	.gpus = ONE_OR_ALL_GPUS,
 	.run = run_selfcheck,
 };

@@ -12,6 +12,7 @@
 struct stat_run {
 	struct measurement measurement;
 	uint64_t last_time, elapsed_ticks;	/* by the GPU's clock */
+	bool has_several_gpus;
 	struct side side;			/* the runs so far, if they are averaged */
 };
 
@@ -52,9 +53,30 @@ static int feed(const struct gputally_record *record, void *context, struct gput
 				  error);
 }
 
-static bool print_results(FILE *out, void *context)
+static void print_gpus(const struct measurement *first)
 {
-	const struct stat_run *run = context;
+	struct results *all = NULL;
+	size_t count = 0;
+
+	for (const struct measurement *gpu = first; gpu; gpu = gpu->next_gpu) {
+		all = make_room(all, count, sizeof(*all));
+		all[count++] = (struct results){
+			.printer = gpu->options->printer,
+			.target = gpu->target,
+			.set = gpu->passes->set,
+			.calc = *gpu->calcs,
+			.neighbours = &gpu->neighbours,
+			.has_failed = gpu->failed || child_exit_status(&first->child),
+		};
+	}
+	first->options->printer->gpu_totals(all, count);
+	for (size_t i = 0; i < count; i++)
+		warn_of_gaps(&all[i]);
+	free(all);
+}
+
+static void print_passes(const struct stat_run *run)
+{
 	const struct measurement *measurement = &run->measurement;
 	struct results *all = must(calloc(measurement->pass_count, sizeof(*all)));
 	bool has_failed = measurement->failed || child_exit_status(&measurement->child) ||
@@ -79,8 +101,6 @@ static bool print_results(FILE *out, void *context)
 					   measurement->calcs[measurement->pass_count - 1],
 		};
 
-	/* Only now, so that the command keeps the real standard output. */
-	dup2(fileno(out), STDOUT_FILENO);
 	if (measurement->pass_count == 1)
 		measurement->options->printer->totals(all);
 	else
@@ -91,6 +111,18 @@ static bool print_results(FILE *out, void *context)
 	for (size_t i = count; i < measurement->pass_count; i++)
 		warnx("it ended before the pass for %s", measurement->passes[i].metrics);
 	free(all);
+}
+
+static bool print_results(FILE *out, void *context)
+{
+	const struct stat_run *run = context;
+
+	/* Only now, so that the command keeps the real standard output. */
+	dup2(fileno(out), STDOUT_FILENO);
+	if (run->has_several_gpus)
+		print_gpus(&run->measurement);
+	else
+		print_passes(run);
 	return !fflush(stdout);
 }
 
@@ -206,7 +238,7 @@ static int run_stat(const struct options *options)
 	bool replaces = options->printer->failure && options->output;
 	static struct stat_run run;
 	struct measurement *measurement = &run.measurement;
-	struct output_file output;
+	struct output_file output = {};
 
 	if (replaces) {
 		check_whole_file(options->output);
@@ -214,7 +246,7 @@ static int run_stat(const struct options *options)
 		unreported = measurement;
 		atexit(report_failure);
 	}
-	measurement_open(measurement, options, true);
+	run.has_several_gpus = measurement_open_gpus(measurement, options, &stat_command);
 	if (!measurement_start(measurement, replaces ? NULL : &output)) {
 		report_failure();
 		return measurement_close(measurement);
@@ -234,7 +266,8 @@ static int run_stat(const struct options *options)
 			print_results(output.file, &run);
 		fclose(output.file);
 	}
-	warn_of_neighbours(&measurement->neighbours);
+	for (const struct measurement *gpu = measurement; gpu; gpu = gpu->next_gpu)
+		warn_of_neighbours(&gpu->neighbours);
 	measurement->failed |= !measurement->calcs[measurement->pass_count - 1];
 	return measurement_close(measurement);
 }
@@ -244,7 +277,7 @@ const struct command stat_command = {
 	.synopsis = "[-d DEV] [-s SET] [-m A,B] [-p 1ms] [-t 2s] [-r N] [-o FILE] [-- COMMAND]",
 	.purpose = "Measure the whole GPU, and print each metric's total and range",
 	.examples = "stat -- glxgears\nstat -m GpuBusy,EuActive -t 2s --format csv\n"
-		    "stat -r 5 -- ./frame\nstat --by process -t 5s\n"
+		    "stat -r 5 -- ./frame\nstat --by process -t 5s\nstat -d all -t 1s\n"
 		    "stat -I 1s -m 'MissRate=100*SamplerTexelMisses/SamplerTexels'",
 	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_METRICS, OPT_PERIOD, OPT_TIME, OPT_OUTPUT,
 			   OPT_ALL, OPT_BY, OPT_CATALOG, OPT_FORMAT, OPT_RING_SIZE, OPT_OWNER,
@@ -252,5 +285,6 @@ const struct command stat_command = {
 			   OPT_FORCE, OPT_INPUT, OPT_ROTATE, OPT_REPEAT, OPT_INTERVAL),
 	.prints = DOCUMENT_TOTALS,
 	.max_operands = -1,
+	.gpus = ANY_GPUS,
 	.run = run_stat,
 };

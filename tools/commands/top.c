@@ -118,5 +118,6 @@ const struct command top_command = {
 	.examples = "top\ntop -d card1 -m GpuBusy,EuActive",
 	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_METRICS, OPT_PERIOD, OPT_CATALOG, OPT_OWNER,
 			   OPT_POLLED, OPT_SOURCE),
+	.gpus = ONE_OR_ALL_GPUS,
 	.run = run_top,
 };

@@ -9,6 +9,8 @@
 
 /* Bytes to read at a time, so that a slow disk cannot keep signals and the timer waiting. */
 #define DRAIN_STEP	(256 << 10)
+/* How often the rings of further GPUs are read. By default, a ring holds a second. */
+#define OTHER_GPUS_MS	50
 
 struct run {
 	struct measurement *measurement;
@@ -46,11 +48,14 @@ static void start_tracker(struct measurement *measurement)
 
 static bool start_counters_and_command(struct measurement *measurement)
 {
-	start_tracker(measurement);
-	if (!start_counters(measurement, true))
-		return false;
+	for (struct measurement *gpu = measurement; gpu; gpu = gpu->next_gpu) {
+		start_tracker(gpu);
+		if (!start_counters(gpu, true))
+			return false;
+	}
 	/* If no sample ever comes, that is reported at the end. */
-	gputally_stream_sync(measurement->stream, NULL);
+	for (struct measurement *gpu = measurement; gpu; gpu = gpu->next_gpu)
+		gputally_stream_sync(gpu->stream, NULL);
 
 	if (measurement->options->operands[0]) {
 		marker_socket_open(&measurement->markers, measurement->target);
@@ -194,9 +199,29 @@ static void set_timer(int fd, uint64_t ns)
 		err(1, "timerfd");
 }
 
+static struct run run_of_other_gpu(struct measurement *gpu)
+{
+	return (struct run){ gpu, feed_calc, *gpu->calcs };
+}
+
+/* A GPU that fails is left alone from then on, and the rest carry on. */
+static void read_other_gpus(const struct measurement *first)
+{
+	for (struct measurement *gpu = first->next_gpu; gpu; gpu = gpu->next_gpu) {
+		struct run run = run_of_other_gpu(gpu);
+
+		if (!gpu->failed && !drain(&run, INT64_MAX))
+			poll_tracker(&run, false);
+	}
+}
+
 static int poll_timeout_ms(const struct measurement *measurement, bool has_more)
 {
-	return has_more ? 0 : measurement->tracker ? tracker_due_in_ms(measurement->tracker) : -1;
+	if (has_more)
+		return 0;
+	if (measurement->next_gpu)
+		return OTHER_GPUS_MS;
+	return measurement->tracker ? tracker_due_in_ms(measurement->tracker) : -1;
 }
 
 static enum outcome follow(const struct run *run)
@@ -221,6 +246,7 @@ static enum outcome follow(const struct run *run)
 
 		if (more >= 0 && !poll_tracker(run, false))
 			more = -1;
+		read_other_gpus(measurement);
 		held_up = measurement->backlog && measurement->backlog->size;
 		fds[STREAM].fd = gputally_stream_fd(measurement->stream);
 		fds[STREAM].events = held_up ? 0 : POLLIN;
@@ -279,6 +305,24 @@ static void count_neighbours(struct measurement *measurement)
 		neighbours_add(&measurement->neighbours, &measurement->processes, run_ns);
 }
 
+static void finish(const struct run *run, enum outcome outcome)
+{
+	struct measurement *measurement = run->measurement;
+
+	/* The end of a DRM driver's stream does this itself. */
+	if (outcome == DONE && !is_from_driver(measurement->device))
+		gputally_stream_sync(measurement->stream, NULL);
+	if (outcome == DONE && !poll_tracker(run, true))
+		outcome = BROKEN;
+	if (outcome != CLOSED && end_stream(run, outcome == DONE) && measurement->samples < 2) {
+		warnx("the GPU took fewer than two samples, so nothing was measured");
+		measurement->failed = true;
+	}
+	tracker_free(measurement->tracker);
+	measurement->tracker = NULL;
+	count_neighbours(measurement);
+}
+
 /* Hands over every record, up to and including END. */
 void measurement_run(struct measurement *measurement, record_fn on_record, void *context)
 {
@@ -291,18 +335,12 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 	outcome = follow(&run);
 	marker_socket_close(&measurement->markers);
 	note_ending(measurement, outcome);
-	/* The end of a DRM driver's stream does this itself. */
-	if (outcome == DONE && !is_from_driver(measurement->device))
-		gputally_stream_sync(measurement->stream, NULL);
-	if (outcome == DONE && !poll_tracker(&run, true))
-		outcome = BROKEN;
-	if (outcome != CLOSED && end_stream(&run, outcome == DONE) && measurement->samples < 2) {
-		warnx("the GPU took fewer than two samples, so nothing was measured");
-		measurement->failed = true;
+	finish(&run, outcome);
+	for (struct measurement *gpu = measurement->next_gpu; gpu; gpu = gpu->next_gpu) {
+		struct run other = run_of_other_gpu(gpu);
+
+		finish(&other, gpu->failed ? BROKEN : DONE);
 	}
-	tracker_free(measurement->tracker);
-	measurement->tracker = NULL;
-	count_neighbours(measurement);
 }
 
 /* Another run's counts are of use only if the command did all its work again. */

@@ -53,6 +53,9 @@ struct measurement {
 	struct processes processes;	/* of the latest run */
 	struct neighbours neighbours;	/* of the command, in all runs so far */
 
+	/* Another GPU that is measured for the same time. Its records go straight to its calc. */
+	struct measurement *next_gpu;
+
 	uint64_t samples;
 	bool failed;
 };
@@ -64,6 +67,11 @@ bool measurement_reopen(struct measurement *measurement, size_t pass);
 bool measurement_fall_back(struct measurement *measurement, struct gputally_error *error);
 int measurement_configure(struct measurement *measurement, size_t pass);
 int measurement_close(struct measurement *measurement);
+
+/* several_gpus.c */
+/* As measurement_open(), for each GPU that -d names. Returns whether -d asks for several. */
+bool measurement_open_gpus(struct measurement *first, const struct options *options,
+			   const struct command *command);
 
 /* measure.c */
 bool measurement_start(struct measurement *measurement, struct output_file *output);

@@ -198,6 +198,9 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 /* Waits for the command, and returns the exit status. */
 int measurement_close(struct measurement *measurement)
 {
+	if (measurement->next_gpu)
+		measurement->failed |= measurement_close(measurement->next_gpu);
+	free(measurement->next_gpu);
 	for (size_t i = 0; i < measurement->pass_count; i++)
 		gputally_calc_free(measurement->calcs[i]);
 	free(measurement->calcs);

@@ -24,6 +24,8 @@ struct printer {
 	/* The totals of a run of one pass, and of the first @count passes of a run of several. */
 	void (*totals)(const struct results *results);
 	void (*pass_totals)(const struct results *passes, size_t count);
+	/* The totals of @count GPUs that were measured together. */
+	void (*gpu_totals)(const struct results *gpus, size_t count);
 	/* The means of a command's runs. */
 	void (*averaged_runs)(const struct averaged_runs *runs);
 

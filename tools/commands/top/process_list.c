@@ -66,6 +66,15 @@ static void add_client(struct process_list *list, struct drm_client *client, uin
 	}
 }
 
+/* Many programs open a GPU only to ask what it is. */
+static bool has_used_gpu(const struct drm_client *client)
+{
+	for (size_t i = 0; i < client->engine_count; i++)
+		if (client->engines[i].busy)
+			return true;
+	return client_resident_bytes(client);
+}
+
 static int busiest_first(const void *left, const void *right)
 {
 	const struct listed_process *a = left, *b = right;
@@ -87,7 +96,8 @@ void process_list_refresh(struct process_list *list, const char *address)
 
 	list->count = 0;
 	for (size_t i = 0; i < list->scan.count; i++)
-		add_client(list, &list->scan.clients[i], now_ns - list->scanned_ns);
+		if (has_used_gpu(&list->scan.clients[i]))
+			add_client(list, &list->scan.clients[i], now_ns - list->scanned_ns);
 	if (list->count)
 		qsort(list->processes, list->count, sizeof(*list->processes), busiest_first);
 	list->count = list->count < MAX_LISTED ? list->count : MAX_LISTED;

@@ -41,6 +41,11 @@ static void print_and_free(struct table table)
 	table_free(&table);
 }
 
+static void print_gpu_totals(const struct results *gpus, size_t count)
+{
+	print_and_free(gpu_totals_rows(gpus, count, &style));
+}
+
 static void print_pass_totals(const struct results *passes, size_t count)
 {
 	print_and_free(pass_totals_rows(passes, count, &style));
@@ -167,6 +172,7 @@ const struct printer csv_printer = {
 	.has_groups = true,
 	.totals = print_totals,
 	.pass_totals = print_pass_totals,
+	.gpu_totals = print_gpu_totals,
 	.averaged_runs = print_averaged_runs,
 	.begin_intervals = print_interval_header,
 	.interval = print_interval,

@@ -54,6 +54,8 @@ void detail_cells(const struct gputally_batch *batch, size_t row, const struct c
 struct table totals_rows(const struct results *results, const struct cell_style *style);
 struct table pass_totals_rows(const struct results *passes, size_t count,
 			      const struct cell_style *style);
+struct table gpu_totals_rows(const struct results *gpus, size_t count,
+			     const struct cell_style *style);
 struct table plan_rows(const struct pass_plan *plan);
 struct table explanation_rows(const struct explanation *explanation,
 			      const struct cell_style *style);

@@ -236,6 +236,15 @@ static void print_totals(const struct results *results)
 	print_document(run_totals_to_json(results));
 }
 
+static void print_gpu_totals(const struct results *gpus, size_t count)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(array, run_totals_to_json(&gpus[i]));
+	print_document(json_pack("{s:o}", "gpus", array));
+}
+
 /* A loss or an early end in any pass counts against the whole run. */
 static json_t *sum_of_totals(const struct results *all, size_t count)
 {
@@ -261,7 +270,7 @@ static json_t *sum_of_totals(const struct results *all, size_t count)
 
 static void print_pass_totals(const struct results *all, size_t count)
 {
-	json_t *metrics = json_array(), *passes = json_array();
+	json_t *metrics = json_array(), *passes = json_array(), *document;
 
 	for (const struct results *pass = all; pass < all + count; pass++) {
 		json_t *own = metrics_to_json(pass, WHOLE_RUN), *metric;
@@ -280,8 +289,9 @@ static void print_pass_totals(const struct results *all, size_t count)
 				"totals", totals_to_json(pass));
 		json_array_append_new(passes, must(own));
 	}
-	print_document(json_pack("{s:o, s:o, s:o, s:o}", "source", source_to_json(all), "metrics",
-				 metrics, "passes", passes, "totals", sum_of_totals(all, count)));
+	document = json_pack("{s:o, s:o, s:o, s:o}", "source", source_to_json(all), "metrics",
+			     metrics, "passes", passes, "totals", sum_of_totals(all, count));
+	print_document(with_run_and_processes(must(document), all));
 }
 
 /* The object is left open, so that a recording of any length needs little memory. */
@@ -412,6 +422,7 @@ const struct printer json_printer = {
 	.has_groups = true,
 	.totals = print_totals,
 	.pass_totals = print_pass_totals,
+	.gpu_totals = print_gpu_totals,
 	.averaged_runs = print_averaged_runs_as_json,
 	.begin_intervals = open_intervals,
 	.interval = print_interval,

@@ -41,12 +41,17 @@ static void print_label(char before, const char *name, const char *value)
 /* Prints a series' name and common labels. The caller adds its own, and the closing brace. */
 static void print_series(const char *name, const struct results *all, size_t pass)
 {
+	const struct gputally_target *target = all[pass].target;
 	char number[CELL_SIZE];
+	size_t passes = 0;
 
-	snprintf(number, sizeof(number), "%zu", pass + 1);
+	/* The results are of one GPU's passes, or of several GPUs. */
+	for (size_t i = 0; i <= pass; i++)
+		passes += all[i].target == target;
+	snprintf(number, sizeof(number), "%zu", passes);
 	printf("gputally_%s", name);
-	print_label('{', "gpu", gputally_target_get(all->target, "pci_address"));
-	print_label(',', "chip", gputally_target_get(all->target, "chip"));
+	print_label('{', "gpu", gputally_target_get(target, "pci_address"));
+	print_label(',', "chip", gputally_target_get(target, "chip"));
 	print_label(',', "set", gputally_set_get(all[pass].set, "name"));
 	print_label(',', "pass", number);
 }
@@ -125,5 +130,6 @@ const struct printer prometheus_printer = {
 	.name = "prometheus",
 	.totals = print_totals,
 	.pass_totals = print_pass_totals,
+	.gpu_totals = print_pass_totals,
 	.failure = print_failure,
 };

@@ -165,6 +165,24 @@ struct table pass_totals_rows(const struct results *passes, size_t count,
 	return table;
 }
 
+struct table gpu_totals_rows(const struct results *gpus, size_t count,
+			     const struct cell_style *style)
+{
+	static const char *const columns[] = { TOTAL_COLUMNS, "gpu", NULL };
+	struct table table = { columns, TOTAL_NUMBERS };
+	const struct gputally_result *result;
+
+	for (const struct results *gpu = gpus; gpu < gpus + count; gpu++) {
+		for (size_t i = 0; (result = result_of(gpu, WHOLE_RUN, i)); i++) {
+			struct total_cells cells = cells_of(result, style);
+
+			table_add(&table, cells.name, cells.value, cells.unit, cells.min, cells.max,
+				  gputally_target_get(gpu->target, "pci_address"));
+		}
+	}
+	return table;
+}
+
 struct table plan_rows(const struct pass_plan *plan)
 {
 	static const char *const columns[] = { "pass", "set", "metrics", "events", NULL };

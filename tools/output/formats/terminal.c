@@ -197,6 +197,14 @@ static void print_totals(const struct results *results)
 		print_and_free(totals_rows(results, &style));
 }
 
+static void print_gpu_totals(const struct results *gpus, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		printf("%s%s  ", i ? "\n" : "", gputally_target_get(gpus[i].target, "pci_address"));
+		print_totals(&gpus[i]);
+	}
+}
+
 static void print_pass_totals(const struct results *passes, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -354,6 +362,7 @@ const struct printer table_printer = {
 	.has_groups = true,
 	.totals = print_totals,
 	.pass_totals = print_pass_totals,
+	.gpu_totals = print_gpu_totals,
 	.averaged_runs = print_averaged_runs,
 	.begin_intervals = print_interval_header,
 	.interval = print_interval,
