@@ -9,7 +9,7 @@
 
 #include "bench.h"
 
-#define XML		"\"$VENDOR_DATA/intel/i915/oa-tglgt2.xml\""
+#define XML		"\"$VENDOR_DATA/intel/$XML\""
 #define REPORT		"\"$GPUTALLY\" report"
 #define SLOW_ROUNDS	3
 
@@ -60,14 +60,16 @@ static void run(struct cost *cost, const char *feeder, const char *command)
 		cost->mib = (double)usage.ru_maxrss / 1024;
 }
 
-static void write_file(const char *path, size_t reports)
+static size_t write_file(const char *path, struct workload workload)
 {
 	FILE *file = fopen(path, "we");
+	size_t reports;
 
 	if (!file)
 		err(1, "%s", path);
-	write_workload(&(struct workload){ "tglgt2", "RenderBasic", reports }, file);
+	reports = write_workload(&workload, file);
 	fclose(file);
+	return reports;
 }
 
 /* The same records, as "gputally record" would have written them. */
@@ -91,17 +93,17 @@ static void convert_file(const char *from, const char *to, const struct gputally
 }
 
 /* IGT maps the whole file, and a child's peak memory counts what its parent had mapped. */
-static double igt_loop_ms(void)
+static double igt_loop_ms(const char *path, size_t reports)
 {
-	int fd = open("igt.rec", O_RDONLY | O_CLOEXEC);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct igt_file *igt = igt_open(fd);
 	double best = 0;
 
 	for (int round = 0; round < 2; round++)
-		keep_best(&best, time_igt(igt, REPORTS));
+		keep_best(&best, time_igt(igt, reports));
 	igt_close(igt);
 	close(fd);
-	return best * REPORTS / 1e6;
+	return best * (double)reports / 1e6;
 }
 
 static void print_cost(const char *what, const struct cost *cost, double ratio, const char *of)
@@ -110,73 +112,96 @@ static void print_cost(const char *what, const struct cost *cost, double ratio, 
 	printf(of ? " %6.2f %s\n" : "\n", ratio, of);
 }
 
-static void compare_summary(struct cost *imported)
+static void compare_summary(size_t reports, struct cost *imported)
 {
 	struct cost own = {}, xml = {}, copy = {};
 	double loop = 0;
 
 	for (int round = 0; round < ROUNDS; round++) {
-		keep_best(&loop, igt_loop_ms());
+		keep_best(&loop, igt_loop_ms("idle.rec", reports));
 		run(&own, NULL, REPORT " own.rec --summary");
 		run(imported, NULL, REPORT " igt.rec --summary --catalog catalog");
-		run(&xml, NULL, REPORT " igt.rec --summary --catalog " XML);
-		run(&copy, NULL, "dd if=igt.rec bs=128k");
+		run(&xml, NULL, REPORT " idle.rec --summary --catalog " XML);
+		run(&copy, NULL, "dd if=own.rec bs=128k");
 	}
-	printf("%-46s %8.1f ms\n", "IGT's bare loop", loop);
-	print_cost("--summary, our file", &own, own.ms / loop, "of that");
-	print_cost("--summary, IGT's file, imported catalog", imported, imported->ms / loop,
-		   "of that");
-	print_cost("--summary, IGT's file, Intel's XML", &xml, xml.ms / loop, "of that");
-	print_cost("only reading the file, with dd", &copy, copy.ms / loop, "of that");
+	print_cost("only reading our file, with dd", &copy, 0, NULL);
+	print_cost("--summary, our file", &own, own.ms / copy.ms, "times as long");
+	print_cost("--summary, IGT's file, imported catalog", imported, imported->ms / copy.ms,
+		   "times as long");
+	printf("%-46s %8.1f ms\n", "IGT's bare loop, a tenth idle", loop);
+	print_cost("--summary, IGT's file, Intel's XML, the same", &xml, loop / xml.ms,
+		   "times as fast");
 }
 
-static void compare_rows(struct cost *csv)
+static void compare_rows(const char *chip, struct cost *csv)
 {
+	const char *peer = is_xe(chip) ? "xe-perf-reader -c all -r igt.rec" :
+					 "i915-perf-reader -c all -r igt.rec";
 	struct cost reader = {};
 
 	for (int round = 0; round < SLOW_ROUNDS; round++) {
-		run(&reader, NULL, "i915-perf-reader -c all -r igt.rec");
+		run(&reader, NULL, peer);
 		run(csv, NULL, REPORT " igt.rec --format csv --catalog " XML);
 	}
-	print_cost("i915-perf-reader -c all -r", &reader, 0, NULL);
+	print_cost(peer, &reader, 0, NULL);
 	print_cost("--format csv, IGT's file, Intel's XML", csv, reader.ms / csv->ms,
 		   "times as fast");
 }
 
-static void scale_up(const struct cost *summary, const struct cost *csv)
+static void scale_up(struct workload workload, const struct cost *summary, const struct cost *csv)
 {
 	struct cost file = {}, piped = {}, rows = {};
 
-	write_file("large.rec", 10 * REPORTS);
+	workload.bytes *= 10;
+	write_file("large.rec", workload);
 	for (int round = 0; round < SLOW_ROUNDS; round++) {
 		run(&file, NULL, REPORT " large.rec --summary --catalog catalog");
 		run(&piped, "cat large.rec", REPORT " - --summary --catalog catalog");
-		run(&rows, "cat large.rec", REPORT " - --format csv --catalog " XML);
+		run(&rows, NULL, REPORT " large.rec --format csv --catalog " XML);
 	}
 	unlink("large.rec");
 	print_cost("ten times the file: --summary", &file, file.ms / summary->ms, "times as long");
 	print_cost("the same from a pipe", &piped, piped.ms / summary->ms, "times as long");
-	print_cost("--format csv from a pipe", &rows, rows.ms / csv->ms, "times as long");
+	print_cost("ten times the file: --format csv", &rows, rows.ms / csv->ms, "times as long");
+}
+
+static void bench_chip(const char *chip, const char *xml, const struct gputally_catalog *catalog)
+{
+	struct workload busy = { chip, "RenderBasic", 1, 0, WORKLOAD_BYTES }, idle = busy;
+	struct cost import = {}, summary = {}, csv = {};
+	size_t reports;
+
+	if (!use_igt_for(chip)) {
+		printf("\ngputally report of %s skipped: IGT's libxe_oa is not installed\n", chip);
+		return;
+	}
+	idle.idle_every = 10;
+	reports = write_file("igt.rec", busy);
+	write_file("idle.rec", idle);
+	convert_file("igt.rec", "own.rec", catalog);
+	setenv("XML", xml, 1);
+	run(&import, NULL, "\"$GPUTALLY\" import " XML " -o - >catalog");
+
+	printf("\ngputally report, %zu reports of %s's RenderBasic: CPU time, peak memory\n",
+	       reports, chip);
+	compare_summary(reports, &summary);
+	compare_rows(chip, &csv);
+	if (!is_xe(chip))
+		scale_up(busy, &summary, &csv);
 }
 
 void bench_command(const char *folder)
 {
-	struct cost import = {}, summary = {}, csv = {};
 	char *command = realpath("build/gputally", NULL);
-	struct vendor_file vendor;
+	struct vendor_file tiger_lake, lunar_lake;
 
-	vendor_file_open(&vendor, "tglgt2", false);
+	vendor_file_open(&tiger_lake, "tglgt2", false);
+	vendor_file_open(&lunar_lake, "lnl", true);
 	if (!command || setenv("GPUTALLY", command, 1) || chdir(folder))
 		err(1, "%s", folder);
 	free(command);
-	write_file("igt.rec", REPORTS);
-	convert_file("igt.rec", "own.rec", vendor.catalog);
-	vendor_file_close(&vendor);
-	run(&import, NULL, "\"$GPUTALLY\" import " XML " -o catalog");
-
-	printf("\ngputally report, %d reports of Tiger Lake's RenderBasic: CPU time, peak memory\n",
-	       REPORTS);
-	compare_summary(&summary);
-	compare_rows(&csv);
-	scale_up(&summary, &csv);
+	bench_chip("tglgt2", "i915/oa-tglgt2.xml", tiger_lake.catalog);
+	bench_chip("lnl", "xe/oa-lnl.xml", lunar_lake.catalog);
+	vendor_file_close(&tiger_lake);
+	vendor_file_close(&lunar_lake);
 }

@@ -1,48 +1,50 @@
 // SPDX-License-Identifier: MIT
 /*
- * libgputally against libi915_perf. Each starts from the same reports in memory, and
- * leaves every value of every interval in a buffer. Neither's setup is timed.
+ * libgputally against IGT's libraries, and on AMD against its own scalar code. Each starts from
+ * the same reports in memory, and leaves every value of every interval in a buffer. Neither's
+ * setup is timed.
  */
 #include <err.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "bench.h"
 
 #define IGT_BATCH_ROWS	256
-#define THREE_METRICS	"GpuBusy,EuActive,EuStall"
 
-static const char *const paths[] = { "scalar", "baseline", "avx2", "avx512" };
-static const char *const chips[] = { "hsw", "sklgt2", "tglgt2" };
-static const char *const sets[] = { "RenderBasic", "ComputeBasic" };
+static const char *const paths[] = { "baseline", "avx2", "avx512" };
 
 struct subject {
-	size_t reports;
-	struct igt_file *igt;
+	struct igt_file *igt;	/* NULL on AMD */
+	size_t reports;		/* in @igt */
+	const struct gputally_target *target;
 	const struct gputally_set *set;
-	struct gputally_recording *recording;
+	uint64_t flags;
 	char *records;
 	size_t size;
+	size_t rows, columns;	/* that a calc has delivered */
 };
 
-/* In ns for each interval; 0 for a path that the CPU lacks. */
-struct times {
-	double igt, paths[COUNT_OF(paths)], all, three, reading;
+/* Of the ratios to the peer, for each path. */
+struct mean {
+	double logs[COUNT_OF(paths)], least[COUNT_OF(paths)];
+	int count;
 };
 
-/* A small recording is gone through again and again, so that it takes as long as a large one. */
+/* Returns ns for each interval, as do the next two. */
 double time_igt(const struct igt_file *igt, size_t reports)
 {
 	static uint64_t values[IGT_BATCH_ROWS * MAX_COUNTERS];
-	size_t rows = reports - 1, done;
+	size_t rows = reports - 1;
 	double start = cpu_ns();
 
-	for (done = 0; done + 1 < REPORTS; done += rows)
-		for (size_t row = 0; row < rows; row += IGT_BATCH_ROWS)
-			igt_calculate(igt, row, rows - row < IGT_BATCH_ROWS ? rows - row :
-				      IGT_BATCH_ROWS, values);
-	return (cpu_ns() - start) / (double)done;
+	for (size_t row = 0; row < rows; row += IGT_BATCH_ROWS)
+		igt_calculate(igt, row, rows - row < IGT_BATCH_ROWS ? rows - row : IGT_BATCH_ROWS,
+			      values);
+	return (cpu_ns() - start) / (double)rows;
 }
 
 static int count_rows(const struct gputally_batch *batch, void *rows)
@@ -51,34 +53,34 @@ static int count_rows(const struct gputally_batch *batch, void *rows)
 	return 0;
 }
 
-static double time_ours(const struct subject *subject, const char *path, const char *metrics)
+/* NAN if the CPU lacks @path. */
+static double time_ours(struct subject *subject, const char *path)
 {
-	struct gputally_calc_options options = { sizeof(options), metrics };
+	struct gputally_calc_options options = { sizeof(options), .flags = subject->flags };
 	const struct gputally_record *record;
 	struct gputally_error error;
 	struct gputally_calc *calc;
-	double time = 0;
-	size_t rows = 0;
+	double time;
 	int ret;
 
 	setenv("GPUTALLY_SIMD", path, 1);
-	while (rows + 1 < REPORTS) {
-		ret = gputally_calc_new(subject->set, gputally_recording_target(subject->recording),
-					&options, &calc, &error);
-		time -= cpu_ns();
-		for (size_t at = 0; !ret && at < subject->size; at += record->size) {
-			record = (const void *)(subject->records + at);
-			ret = gputally_calc_feed(calc, record, count_rows, &rows, &error);
-		}
-		time += cpu_ns();
-		if (ret && calc)
-			errx(1, "%s", error.message);
-		if (ret)
-			break;
-		gputally_calc_free(calc);
-	}
+	ret = gputally_calc_new(subject->set, subject->target, &options, &calc, &error);
 	unsetenv("GPUTALLY_SIMD");
-	return rows ? time / (double)rows : 0;
+	if (ret && strstr(error.message, "only one that this CPU has"))
+		return NAN;
+	subject->rows = 0;
+	time = -cpu_ns();
+	for (size_t at = 0; !ret && at < subject->size; at += record->size) {
+		record = (const void *)(subject->records + at);
+		ret = gputally_calc_feed(calc, record, count_rows, &subject->rows, &error);
+	}
+	time += cpu_ns();
+	if (ret)
+		errx(1, "%s", error.message);
+	for (subject->columns = 0; gputally_calc_result(calc, subject->columns);)
+		subject->columns++;
+	gputally_calc_free(calc);
+	return time / (double)subject->rows;
 }
 
 /* The least that any calculation costs: one load from each cache line of the records. */
@@ -86,97 +88,170 @@ static double time_reading(const struct subject *subject)
 {
 	double start = cpu_ns();
 
-	for (size_t done = 0; done < REPORTS; done += subject->reports)
-		for (size_t at = 0; at < subject->size; at += 64)
-			__asm__ volatile("" : : "r"(subject->records[at]));
-	return (cpu_ns() - start) / REPORTS;
+	for (size_t at = 0; at < subject->size; at += 64)
+		__asm__ volatile("" : : "r"(subject->records[at]));
+	return (cpu_ns() - start) / (double)subject->rows;
 }
 
-static struct times measure(const struct vendor_file *vendor, const struct workload *workload)
-{
-	FILE *file = fdopen(memfd_create("recording", MFD_CLOEXEC), "w+"), *records;
-	struct subject subject = { workload->reports };
-	const struct gputally_record *record;
-	struct gputally_error error;
-	struct times best = {};
-
-	write_workload(workload, file);
-	rewind(file);
-	if (gputally_recording_open(file, &subject.recording, &error))
-		errx(1, "%s", error.message);
-	records = open_memstream(&subject.records, &subject.size);
-	while (gputally_recording_next(subject.recording, &record, NULL) > 0)
-		fwrite(record, 1, record->size, records);
-	fclose(records);
-	subject.set = gputally_catalog_find(vendor->catalog,
-					    gputally_recording_target(subject.recording),
-					    workload->set);
-	subject.igt = igt_open(fileno(file));
-
-	for (int round = 0; round < ROUNDS; round++) {
-		keep_best(&best.igt, time_igt(subject.igt, subject.reports));
-		for (size_t i = 0; i < COUNT_OF(paths); i++)
-			keep_best(&best.paths[i], time_ours(&subject, paths[i], NULL));
-		keep_best(&best.all, time_ours(&subject, "", NULL));
-		keep_best(&best.three, time_ours(&subject, "", THREE_METRICS));
-		keep_best(&best.reading, time_reading(&subject));
-	}
-	printf("%-7s%-13s%7d", workload->chip, workload->set, igt_metric_count(subject.igt));
-	igt_close(subject.igt);
-	gputally_recording_close(subject.recording);
-	free(subject.records);
-	fclose(file);
-	return best;
-}
-
-static void print_cell(double time, double ratio, const char *unit)
+static void print_cell(double time, double ratio)
 {
 	if (!isfinite(ratio))
 		printf(" %14s", "not this CPU");
 	else if (time)
-		printf(" %7.1f %5.2f%s", time, ratio, unit);
+		printf(" %7.1f %5.2fx", time, ratio);
 	else
-		printf(" %13.2f%s", ratio, unit);
+		printf(" %13.2fx", ratio);
 }
 
-static void compare(const char *title, struct workload workload)
+/* Prints the line @label, and adds its ratios to each of @means up to a NULL. */
+static void measure(struct subject *subject, const char *label, struct mean *const *means)
 {
-	double logs[COUNT_OF(paths)] = {}, log_of_three = 0, count = 0;
-	struct vendor_file vendor;
-	struct times best;
+	double peer = 0, reading = 0, ours[COUNT_OF(paths)] = {};
 
-	printf("\nLibrary, %zu reports, %s: ns for each interval\n%27s %7s", workload.reports,
-	       title, "metrics", "IGT");
+	for (int round = 0; round < ROUNDS; round++) {
+		keep_best(&peer, subject->igt ? time_igt(subject->igt, subject->reports) :
+						time_ours(subject, "scalar"));
+		for (size_t i = 0; i < COUNT_OF(paths); i++)
+			keep_best(&ours[i], time_ours(subject, paths[i]));
+		keep_best(&reading, time_reading(subject));
+	}
+	printf("%-38s %7zu %7.1f", label, subject->columns, peer);
+	for (size_t i = 0; i < COUNT_OF(paths); i++)
+		print_cell(ours[i], peer / ours[i]);
+	print_cell(reading, peer / reading);
+	putchar('\n');
+
+	for (; *means; means++) {
+		for (size_t i = 0; i < COUNT_OF(paths); i++) {
+			(*means)->logs[i] += log(peer / ours[i]);
+			keep_best(&(*means)->least[i], peer / ours[i]);
+		}
+		(*means)->count++;
+	}
+}
+
+/* A stream into @subject's records. One that grew by itself would take longer than the rest. */
+static FILE *open_records(struct subject *subject, const struct workload *workload)
+{
+	subject->records = malloc(2 * workload->bytes);
+	if (!subject->records)
+		err(1, "records");
+	return fmemopen(subject->records, 2 * workload->bytes, "w");
+}
+
+static void close_records(struct subject *subject, FILE *records)
+{
+	subject->size = ftell(records);
+	fclose(records);
+}
+
+static void measure_intel(const struct workload *workload, const char *label,
+			  struct mean *const *means)
+{
+	FILE *file = fdopen(memfd_create("recording", MFD_CLOEXEC), "w+"), *records;
+	struct subject subject = { .reports = write_workload(workload, file) };
+	struct gputally_recording *recording;
+	const struct gputally_record *record;
+	struct gputally_error error;
+	struct vendor_file vendor;
+
+	rewind(file);
+	if (gputally_recording_open(file, &recording, &error))
+		errx(1, "%s", error.message);
+	records = open_records(&subject, workload);
+	while (gputally_recording_next(recording, &record, NULL) > 0)
+		fwrite(record, 1, record->size, records);
+	close_records(&subject, records);
+	vendor_file_open(&vendor, workload->chip, is_xe(workload->chip));
+	subject.target = gputally_recording_target(recording);
+	subject.set = gputally_catalog_find(vendor.catalog, subject.target, workload->set);
+	subject.igt = igt_open(fileno(file));
+
+	measure(&subject, label, means);
+	igt_close(subject.igt);
+	vendor_file_close(&vendor);
+	gputally_recording_close(recording);
+	free(subject.records);
+	fclose(file);
+}
+
+/* The set is Basic. For "Instances", each instance of a metric is delivered too. */
+static void measure_amd(const struct workload *workload, const char *label,
+			struct mean *const *means)
+{
+	struct gputally_catalog *catalog = gputally_catalog_new();
+	struct gputally_target *target;
+	struct subject subject = {};
+	FILE *records = open_records(&subject, workload);
+
+	gputally_catalog_add_builtin(catalog, NULL);
+	target = write_amd_workload(workload, catalog, records);
+	close_records(&subject, records);
+	subject.target = target;
+	subject.set = gputally_catalog_find(catalog, target, "Basic");
+	subject.flags = strcmp(workload->set, "Instances") ? 0 : GPUTALLY_CALC_PER_INSTANCE;
+
+	measure(&subject, label, means);
+	gputally_target_free(target);
+	gputally_catalog_free(catalog);
+	free(subject.records);
+}
+
+static void print_mean(const char *what, const struct mean *mean)
+{
+	if (!mean->count)
+		return;
+	printf("%-20s geometric mean of %2d %12s", what, mean->count, "");
+	for (size_t i = 0; i < COUNT_OF(paths); i++)
+		print_cell(0, exp(mean->logs[i] / mean->count));
+	printf("\n%-20s %-33s", "", "the least");
+	for (size_t i = 0; i < COUNT_OF(paths); i++)
+		print_cell(0, mean->least[i]);
+	putchar('\n');
+}
+
+void bench_library(const char *pattern)
+{
+	static const char *const sets[][2] = {
+		{ "hsw", "RenderBasic" }, { "hsw", "ComputeBasic" },
+		{ "sklgt2", "RenderBasic" }, { "sklgt2", "ComputeBasic" },
+		{ "tglgt2", "RenderBasic" }, { "tglgt2", "ComputeBasic" },
+		{ "lnl", "RenderBasic" }, { "lnl", "ComputeBasic" },
+		{ "bmg", "RenderBasic" }, { "bmg", "ComputeBasic" },
+		{ "gfx90a", "Basic" }, { "gfx90a", "Instances" },
+		{ "gfx1100", "Basic" }, { "gfx1100", "Instances" },
+	};
+	static const unsigned int loads[][2] = {
+		{ 1, 0 }, { 1, 10 }, { 1, 2 }, { 100, 0 }, { 100, 10 }, { 100, 2 },
+	};
+	struct mean busy = {}, intel = {}, amd = {};
+	char label[64];
+
+	printf("\nLibrary, from main memory: ns for each interval, and how many times as fast as\n"
+	       "the peer, which is IGT on Intel and the scalar code on AMD\n%46s %7s",
+	       "metrics", "peer");
 	for (size_t i = 0; i < COUNT_OF(paths); i++)
 		printf(" %14s", paths[i]);
-	printf(" %14s %14s\n", "3, of all", "only reading");
+	printf(" %14s\n", "only reading");
 
-	for (size_t chip = 0; chip < COUNT_OF(chips); chip++) {
-		vendor_file_open(&vendor, workload.chip = chips[chip], false);
-		for (size_t set = 0; set < COUNT_OF(sets); set++) {
-			workload.set = sets[set];
-			best = measure(&vendor, &workload);
-			printf(" %7.1f", best.igt);
-			for (size_t i = 0; i < COUNT_OF(paths); i++) {
-				print_cell(best.paths[i], best.igt / best.paths[i], "x");
-				logs[i] += log(best.igt / best.paths[i]);
-			}
-			print_cell(best.three, best.three / best.all, " ");
-			print_cell(best.reading, best.reading / best.all, "\n");
-			log_of_three += log(best.three / best.all);
-			count++;
-		}
-		vendor_file_close(&vendor);
+	for (size_t i = 0; i < COUNT_OF(sets) * COUNT_OF(loads); i++) {
+		const char *const *set = sets[i / COUNT_OF(loads)];
+		const unsigned int *load = loads[i % COUNT_OF(loads)];
+		struct workload workload = { set[0], set[1], load[0], load[1], WORKLOAD_BYTES };
+
+		snprintf(label, sizeof(label), "%s %s %u ms, %u%% idle", set[0], set[1], load[0],
+			 load[1] ? 100 / load[1] : 0);
+		if (fnmatch(pattern, label, 0))
+			continue;
+		if (!strncmp(workload.chip, "gfx", 3))
+			measure_amd(&workload, label, (struct mean *[]){ &amd, NULL });
+		else if (use_igt_for(workload.chip))
+			measure_intel(&workload, label,
+				      (struct mean *[]){ &intel, load[1] ? NULL : &busy, NULL });
+		else
+			printf("%-38s skipped: IGT's libxe_oa is not installed\n", label);
 	}
-	printf("%-35s", "geometric mean");
-	for (size_t i = 0; i < COUNT_OF(paths); i++)
-		print_cell(0, exp(logs[i] / count), "x");
-	print_cell(0, exp(log_of_three / count), "\n");
-}
-
-void bench_library(void)
-{
-	compare("from main memory", (struct workload){ .reports = REPORTS });
-	compare("from the cache", (struct workload){ .reports = REPORTS / 100 });
-	compare("1 in 50 idle", (struct workload){ .reports = REPORTS, .idle_every = 50 });
+	print_mean("Intel, never idle:", &busy);
+	print_mean("Intel, all cases:", &intel);
+	print_mean("AMD:", &amd);
 }

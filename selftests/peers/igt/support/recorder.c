@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <endian.h>
 #include <err.h>
 #include <string.h>
 
@@ -119,8 +120,8 @@ void recorder_init(struct recorder *recorder, const char *name, FILE *out)
 
 static void put(uint8_t *bytes, int offset, int size, uint64_t value)
 {
-	for (int i = 0; i < size; i++)
-		bytes[offset + i] = value >> 8 * i;
+	value = htole64(value);
+	memcpy(bytes + offset, &value, size);
 }
 
 static void set_bit(uint8_t *bytes, int offset, int bit)
@@ -249,12 +250,13 @@ void recorder_sample(struct recorder *recorder, uint32_t reasons)
 		put(report, layout->context_offset, word, recorder->context);
 
 	for (const struct span *span = layout->spans; span->count; span++) {
-		int size = span->bits == 64 ? 8 : 4;
-
 		for (int i = 0; i < span->count; i++) {
 			uint64_t value = recorder->counters[span->bank][span->first + i];
 
-			put(report, span->offset + i * size, size, value);
+			if (span->bits == 64)
+				put(report, span->offset + i * 8, 8, value);
+			else
+				put(report, span->offset + i * 4, 4, value);
 			if (span->bits == 40)
 				put(report, HIGH_BYTES + span->first + i, 1, value >> 32);
 		}
