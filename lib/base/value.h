@@ -12,6 +12,13 @@
 
 #define INT_NA	INT64_MIN
 
+static inline union gputally_value tally_na(enum gputally_type type)
+{
+	if (type == GPUTALLY_TYPE_INT)
+		return (union gputally_value){ .as_int = INT_NA };
+	return (union gputally_value){ .as_float = NAN };
+}
+
 static inline bool tally_is_na(enum gputally_type type, union gputally_value value)
 {
 	return type == GPUTALLY_TYPE_INT ? value.as_int == INT_NA : isnan(value.as_float);

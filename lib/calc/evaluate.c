@@ -49,6 +49,7 @@ void tally_evaluate_status(struct output *output, size_t rows)
 		valid_rows += valid;
 	}
 	output->valid_rows = valid_rows;
+	output->is_all_valid = false;
 }
 
 /* Runs every step but the counters, whose columns the caller has filled in, as scalar code. */
@@ -79,6 +80,8 @@ void tally_evaluate_batch(struct plan *plan, const uint8_t *previous,
 
 void tally_evaluate_lost_row(struct plan *plan)
 {
-	for (size_t i = 0; i < plan->output_count; i++)
+	for (size_t i = 0; i < plan->output_count; i++) {
 		plan->outputs[i].status[0] = GPUTALLY_STATUS_LOST;
+		plan->outputs[i].is_all_valid = false;
+	}
 }

@@ -147,7 +147,7 @@ static int measure(struct gputally_calc *calc, const uint8_t *reports, size_t co
 	bool is_too_long;
 	int ret = 0;
 
-	count = position->edge_count ? 1 : count < BATCH_ROWS ? count : BATCH_ROWS;
+	count = position->edge_count ? 1 : count < plan->batch_rows ? count : plan->batch_rows;
 	good = tally_times_scan(calc, reports, count, ticks);
 	if (good < count)
 		tally_format_deltas(&plan->format, TIMESTAMP_COUNTER, position->previous, reports,

@@ -13,12 +13,21 @@
 #include "gpu/report_id.h"
 
 #define BATCH_ROWS	256
+#define LEAST_BATCH_ROWS	64
+#define BATCH_BYTES	(384 << 10)	/* so that the columns are still in the cache when read */
 #define LEAST_VECTOR_ROWS	4	/* with fewer, the scalar code is faster */
 
 /* The padding keeps the same row of all columns from competing for one place in the cache. */
 struct column {
 	union gputally_value rows[BATCH_ROWS];
+	uint8_t status[BATCH_ROWS];
 	char padding[CACHE_LINE];
+};
+
+enum spare_column {
+	COLUMN_WASTE,	/* takes what nobody reads, such as a strip's unused lanes */
+	COLUMN_DIVISOR,	/* see divide_by_masked() in ranged.c */
+	SPARE_COLUMNS
 };
 
 /* A node of the program that some chosen metric needs, and the column of its results. */
@@ -27,7 +36,9 @@ struct step {
 	struct step *operands[3];
 	union gputally_value *column;
 	int degree;	/* how the result grows with the interval: see degree_of() in steps.c */
+	uint8_t *status;	/* of each row, if vector code has left the column with any n/a */
 	bool is_kept;	/* the column is read after the batch, so no later step may reuse it */
+	struct fold *fold;	/* does in one loop this step and some before it; or NULL */
 
 	/* What is known of the column after a batch that ran as vector code */
 	struct view view;	/* how to read the results, which may be another column, scaled */
@@ -37,9 +48,6 @@ struct step {
 
 	/* For a step whose op is OP_COUNTER */
 	bool has_sum;		/* a strip decoded the last batch, and so @sum is valid */
-	bool has_fifth_byte;	/* the counter has 40 bits */
-	unsigned int word;	/* the counter's place in @strip */
-	const struct strip *strip;	/* the strip that decodes the counter, or NULL */
 	int64_t sum;		/* of the column */
 };
 
@@ -55,8 +63,17 @@ struct output {
 
 	/* In the last batch */
 	size_t valid_rows;
-	bool has_range;		/* the step's range is exactly that of the valid rows */
+	bool has_range;		/* @range is known: exactly that of the valid rows */
+	struct range range;
+	bool is_all_valid;	/* all of @status says so, even beyond the batch's rows */
 	uint8_t status[BATCH_ROWS];
+};
+
+/* One way to cover the counters with strips. */
+struct decoder {
+	struct strip *strips;
+	size_t strip_count;
+	struct seat *seats;	/* for each of the plan's counters: see strips.c */
 };
 
 struct plan {
@@ -76,7 +93,7 @@ struct plan {
 	size_t step_count;
 	struct step **counters;	/* the steps whose op is OP_COUNTER */
 	size_t counter_count;
-	struct column *storage;	/* the first column takes the words of a strip that no step needs */
+	struct column *storage;	/* begins with the columns of enum spare_column */
 	struct output *outputs;
 	size_t output_count;
 	struct own_metric *own_metrics;	/* a list of the outputs' metrics that are in no set */
@@ -84,8 +101,11 @@ struct plan {
 	const struct step *clocks;	/* the core's clock cycles, for the frequency of spans */
 
 	const struct simd_path *path;	/* NULL for scalar code */
-	struct strip *strips;
-	size_t strip_count;
+	size_t batch_rows;	/* the most: fewer than BATCH_ROWS if the reports are large */
+	struct decoder decoders[2];	/* by @grows_fast */
+	bool grows_fast;	/* in the last batch, a wide counter grew by nearly 2^32 */
+	struct step **folded;	/* the operations that are left if the folds can be used */
+	size_t folded_count;
 	size_t ranged_rows;	/* rows of the last batch if it ran as vector code, and else 0 */
 	size_t loops;		/* vector loops that the last such batch ran, to pace prefetching */
 };
@@ -100,7 +120,9 @@ static inline uint64_t tally_ticks_to_ns(const struct plan *plan, uint64_t ticks
 /* Whether @step may leave its work to the steps that read it: see defer() in ranged.c. */
 static inline bool tally_may_defer(const struct step *step)
 {
-	return step->node->op == OP_MUL || step->node->op == OP_TO_FLOAT;
+	enum op op = step->node->op;
+
+	return op == OP_MUL || op == OP_DIV || op == OP_MUL_DIV || op == OP_TO_FLOAT;
 }
 
 /* outputs.c */
@@ -114,11 +136,18 @@ void tally_steps_fini(struct plan *plan);
 
 /* storage.c */
 int tally_storage_init(struct plan *plan);
+void tally_fill_column(struct step *step, union gputally_value value);
 
 /* strips.c */
 int tally_strips_init(struct plan *plan);
-void tally_strips_decode(struct plan *plan, const struct reports *reports,
-			 struct lookahead *ahead);
+void tally_strips_fini(struct plan *plan);
+double tally_strips_decode(struct plan *plan, const struct reports *reports);
+
+/* folds.c */
+#define MAX_TERMS	1024
+
+int tally_folds_init(struct plan *plan);
+void tally_folds_fini(struct plan *plan);
 
 /* ranged.c */
 int tally_ranged_init(struct plan *plan);

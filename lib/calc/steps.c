@@ -108,6 +108,10 @@ int tally_steps_init(struct plan *plan)
 	bool *needed = calloc(plan->program.node_count, sizeof(*needed));
 	int ret = step_of && needed ? add_steps(plan, needed, step_of) : -ENOMEM;
 
+	plan->batch_rows = BATCH_ROWS;
+	while (plan->batch_rows > LEAST_BATCH_ROWS &&
+	       plan->batch_rows * plan->format.report_size > BATCH_BYTES)
+		plan->batch_rows /= 2;
 	free(needed);
 	free(step_of);
 	if (ret || tally_storage_init(plan) || (plan->path && tally_ranged_init(plan)))
@@ -117,7 +121,8 @@ int tally_steps_init(struct plan *plan)
 
 void tally_steps_fini(struct plan *plan)
 {
-	free(plan->strips);
+	tally_strips_fini(plan);
+	tally_folds_fini(plan);
 	free(plan->counters);
 	free(plan->storage);
 	free(plan->steps);

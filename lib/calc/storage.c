@@ -33,11 +33,11 @@ static void find_last_readers(const struct plan *plan, struct tenancy *tenancies
 static size_t share_out(const struct plan *plan, struct tenancy *tenancies,
 			size_t *busy_until)
 {
-	size_t count = 0;
+	size_t count = SPARE_COLUMNS;
 
 	for (size_t i = 0; i < plan->step_count; i++) {
 		const struct step *step = &plan->steps[i];
-		size_t column = 0;
+		size_t column = SPARE_COLUMNS;
 
 		/* Counters and constants are there before the first step runs. */
 		if (step->is_kept || step->node->op <= OP_COUNTER) {
@@ -56,31 +56,36 @@ static size_t share_out(const struct plan *plan, struct tenancy *tenancies,
 	return count;
 }
 
+void tally_fill_column(struct step *step, union gputally_value value)
+{
+	union gputally_value *column = step->column;
+
+	for (size_t row = 0; row < BATCH_ROWS; row++)
+		column[row].as_int = value.as_int;
+}
+
 static void fill_constant(struct step *step)
 {
-	union gputally_value value = step->node->value;
+	const struct node *node = step->node;
 
-	if (step->node->op == OP_NA && step->node->type == GPUTALLY_TYPE_INT)
-		value.as_int = INT_NA;
-	else if (step->node->op == OP_NA)
-		value.as_float = NAN;
-	for (size_t row = 0; row < BATCH_ROWS; row++)
-		step->column[row] = value;
+	tally_fill_column(step, node->op == OP_NA ? tally_na(node->type) : node->value);
 }
 
 /* The steps that are read after a batch have been marked as kept. */
 int tally_storage_init(struct plan *plan)
 {
 	struct tenancy *tenancies = calloc(plan->step_count, sizeof(*tenancies));
-	size_t *busy_until = calloc(plan->step_count, sizeof(*busy_until)), count = 0;
+	size_t *busy_until = calloc(SPARE_COLUMNS + plan->step_count, sizeof(*busy_until));
+	size_t count = 0;
 
 	if (tenancies && busy_until) {
 		find_last_readers(plan, tenancies);
 		count = share_out(plan, tenancies, busy_until);
-		plan->storage = aligned_alloc(CACHE_LINE, (count + 1) * sizeof(*plan->storage));
+		plan->storage = aligned_alloc(CACHE_LINE, count * sizeof(*plan->storage));
 	}
 	for (size_t i = 0; count && plan->storage && i < plan->step_count; i++) {
-		plan->steps[i].column = plan->storage[tenancies[i].column + 1].rows;
+		plan->steps[i].column = plan->storage[tenancies[i].column].rows;
+		plan->steps[i].status = plan->storage[tenancies[i].column].status;
 		if (plan->steps[i].node->op < OP_COUNTER)
 			fill_constant(&plan->steps[i]);
 	}

@@ -72,8 +72,8 @@ static union gputally_value as_type(enum gputally_type type, double number)
 static void widen_by_batch(struct gputally_result *result, const struct output *output)
 {
 	if (output->valid_rows)
-		widen(result, as_type(result->type, output->step->range.min),
-		      as_type(result->type, output->step->range.max), output->valid_rows);
+		widen(result, as_type(result->type, output->range.min),
+		      as_type(result->type, output->range.max), output->valid_rows);
 }
 
 /* Adds rows of the batch that has just been evaluated. */

@@ -23,19 +23,18 @@ size_t tally_times_scan(const struct gputally_calc *calc, const uint8_t *reports
 {
 	const struct plan *plan = &calc->plan;
 	const struct counter_run *timestamp = &plan->format.runs[TIMESTAMP_COUNTER];
-	uint32_t longest = plan->safe_gap_ticks < INT32_MAX ? plan->safe_gap_ticks : INT32_MAX;
-	uint32_t last = tally_load32(calc->position.previous + timestamp->low_offset);
+	uint64_t longest = plan->safe_gap_ticks < INT32_MAX ? plan->safe_gap_ticks : INT32_MAX;
+	uint64_t mask = UINT64_MAX >> (64 - timestamp->bits);
+	uint64_t last = tally_load64(calc->position.previous + timestamp->low_offset);
 	const uint8_t *at = reports + timestamp->low_offset;
 	size_t size = plan->format.report_size, row;
 
-	if (timestamp->bits != 32)
-		return 0;
 	for (row = 0; row < count; row++, at += size) {
-		uint32_t now = tally_load32(at);
+		uint64_t now = tally_load64(at), length = (now - last) & mask;
 
-		if (!now || now - last > longest)
+		if (!(uint32_t)now || length > longest)
 			break;
-		ticks[row].as_int = now - last;
+		ticks[row].as_int = (int64_t)length;
 		last = now;
 	}
 	return row;

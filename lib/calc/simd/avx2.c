@@ -34,6 +34,17 @@ static inline SIMD vu32 bytes_to_words(const uint8_t *bytes)
 	return (vu32)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)bytes));
 }
 
+static inline SIMD vu64 join_bytes(const uint8_t *words, const uint8_t *bytes)
+{
+	return (vu64)_mm256_cvtepu32_epi64(_mm_loadu_si128((const void *)words)) |
+	       (vu64)_mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)tally_load32(bytes))) << 32;
+}
+
+static inline SIMD unsigned int lane_bits(vu64 mask)
+{
+	return _mm256_movemask_pd((vf64)mask);
+}
+
 static inline SIMD vf64 toward_zero(vf64 a)
 {
 	return _mm256_round_pd(a, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
@@ -44,10 +55,16 @@ static inline SIMD vf64 scaled_difference(vf64 a, vf64 b, vf64 factor)
 	return _mm256_fmsub_pd(a, factor, b * factor);
 }
 
+/* What rounding took from one product is exact as a double, and is put back. */
+static inline SIMD vf64 product_difference(vf64 a, vf64 b, vf64 c, vf64 d)
+{
+	return _mm256_fmsub_pd(a, b, c * d) - _mm256_fmsub_pd(c, d, c * d);
+}
+
 #include "decode.h"
 #include "operate.h"
 
 const struct simd_path tally_avx2_path = {
-	"avx2", WORDS, decode, operate, judge, rescale
+	"avx2", WORDS, decode, operate, fold_columns, rescale
 };
 #endif

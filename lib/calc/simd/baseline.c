@@ -33,6 +33,19 @@ static inline SIMD vu32 bytes_to_words(const uint8_t *bytes)
 	return words;
 }
 
+static inline SIMD vu64 join_bytes(const uint8_t *words, const uint8_t *bytes)
+{
+	vu64 longs = { (uint64_t)bytes[0] << 32 | tally_load32(words),
+		       (uint64_t)bytes[1] << 32 | tally_load32(words + sizeof(uint32_t)) };
+
+	return longs;
+}
+
+static inline SIMD unsigned int lane_bits(vu64 mask)
+{
+	return (mask[0] & 1) | (mask[1] & 2);
+}
+
 /* Adding 2^52 leaves no bits for a fraction, and so rounds. If it rounded up, 1 comes off. */
 static inline SIMD vf64 toward_zero(vf64 a)
 {
@@ -47,9 +60,15 @@ static inline SIMD vf64 scaled_difference(vf64 a, vf64 b, vf64 factor)
 	return (a - b) * factor;
 }
 
+/* The bits that the integer products lose, above 64, would have cancelled. */
+static inline SIMD vf64 product_difference(vf64 a, vf64 b, vf64 c, vf64 d)
+{
+	return from_int_bits(to_int_bits(a) * to_int_bits(b) - to_int_bits(c) * to_int_bits(d));
+}
+
 #include "decode.h"
 #include "operate.h"
 
 const struct simd_path tally_baseline_path = {
-	"baseline", WORDS, decode, operate, judge, rescale
+	"baseline", WORDS, decode, operate, fold_columns, rescale
 };

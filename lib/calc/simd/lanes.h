@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "gpu/format.h"
 #include "simd.h"
 
 #define WORDS		(2 * LANES)
@@ -26,10 +27,16 @@ static inline SIMD vf64 higher(vf64 a, vf64 b);
 static inline SIMD vu32 lower_words(vu32 a, vu32 b);
 static inline SIMD vu32 higher_words(vu32 a, vu32 b);
 static inline SIMD vu32 bytes_to_words(const uint8_t *bytes);
+/* Each lane from one of the @words, and one of the @bytes above that. */
+static inline SIMD vu64 join_bytes(const uint8_t *words, const uint8_t *bytes);
+/* A bit for each lane of @mask. */
+static inline SIMD unsigned int lane_bits(vu64 mask);
 /* Need only be right for small values. */
 static inline SIMD vf64 toward_zero(vf64 a);
 /* (@a - @b) * @factor, rounded once, where @a - @b and @b * @factor are exact. */
 static inline SIMD vf64 scaled_difference(vf64 a, vf64 b, vf64 factor);
+/* @a * @b - @c * @d, exactly, for small integers whose result is small too. */
+static inline SIMD vf64 product_difference(vf64 a, vf64 b, vf64 c, vf64 d);
 
 static inline SIMD vf64 all(double value)
 {
@@ -60,8 +67,24 @@ static inline SIMD vu64 pick(vu64 mask, vu64 if_set, vu64 if_clear)
 
 static inline SIMD void look_ahead(struct lookahead *ahead)
 {
-	__builtin_prefetch(ahead->next, 0, 2);
+	__builtin_prefetch(ahead->next);
 	ahead->next += ahead->stride;
+}
+
+/*
+ * Adding a small integer to this double gives the same bits as adding it to the double's bits.
+ * So one addition and one subtraction convert between integers and doubles.
+ */
+#define INT_BIAS	(0x3p51)
+
+static inline SIMD vf64 from_int_bits(vu64 bits)
+{
+	return (vf64)(bits + (vu64)all(INT_BIAS)) - INT_BIAS;
+}
+
+static inline SIMD vu64 to_int_bits(vf64 value)
+{
+	return (vu64)(value + INT_BIAS) - (vu64)all(INT_BIAS);
 }
 
 static inline SIMD vf64 magnitude(vf64 a)

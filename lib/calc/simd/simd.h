@@ -31,35 +31,69 @@ struct view {
 	double factor;
 	enum gputally_type type;
 	bool is_constant;
+	double ratio;	/* unless 0, each value is first multiplied by this, and truncated */
 };
 
-/* Memory to fetch during the arithmetic, as the next batch will want it. */
+/* Memory to fetch during a loop, as it will soon be wanted. */
 struct lookahead {
 	const uint8_t *next;
-	size_t stride;	/* for each vector that is decoded or calculated */
+	size_t stride;	/* for each vector that is calculated */
 };
 
-/* The operation that writes a view out as a column of either type. It finds no range. */
-#define OP_COPY	OP_TO_FLOAT
+/* What a loop can do besides the operations of enum op */
+enum {
+	OP_COPY = OP_ROWS_OR_TOTAL + 1,	/* writes a view out as either type, and finds no range */
+	OP_SHIFT_COPY,	/* the same for integers without n/a or ratio, if the factor is 2^n */
+	OP_WIDE_MUL_DIV,	/* OP_MUL_DIV for any product, if no operand is negative */
+	OP_MASK,		/* the first operand, but n/a where the second is 0 */
+};
 
 struct operation {
-	enum op op;
-	bool meets_na;	/* an operand has n/a rows, or a divisor may be 0 */
-	const struct view *operands[3];
+	int op;		/* never OP_DIV, which is OP_MUL_DIV with a factor of 1 */
+	bool meets_na;	/* an operand has n/a rows */
+	bool makes_na;	/* a divisor may be 0 */
+	const struct view *operands[3];	/* only the first may have a ratio */
 	enum gputally_type type;
 	union gputally_value *results;
+	uint8_t *status;	/* of each row; need not be written if no row is n/a */
 };
 
-/* Neighbouring 32-bit words of a report, each perhaps a counter or the low word of one. */
+/* The sum, the least or the greatest of columns of small integers from 0 up, without n/a. */
+struct fold {
+	enum op op;	/* OP_ADD, OP_MIN or OP_MAX */
+	enum gputally_type type;
+	union gputally_value *results;
+	size_t count;
+	const union gputally_value *terms[];
+};
+
+/* How a strip takes its counters apart. A vector holds twice as many words as longs. */
+enum strip_kind {
+	STRIP_WORDS,	/* of 32 or 40 bits, which grow by less than 2^32 */
+	STRIP_SLOW_LONGS,	/* that are stored in 64 bits, and grow by less than 2^32 */
+	STRIP_JOINED,	/* of 40 bits, each made a long from its word and its fifth byte */
+	STRIP_LONGS,	/* that are stored in 64 bits */
+	STRIP_KINDS
+};
+
+union lanes {
+	uint32_t words[MAX_WORDS];
+	uint64_t longs[MAX_WORDS / 2];
+};
+
+/* Neighbouring words or longs of a report, each perhaps a counter. */
 struct strip {
+	enum strip_kind kind;
 	unsigned int offset;
 	unsigned int high_offset;	/* of their fifth bytes; 0 if none has one */
 	union gputally_value *columns[MAX_WORDS];
 
-	/* What decoding a batch found out about each word and its differences */
-	uint32_t min[MAX_WORDS] CACHE_ALIGNED, max[MAX_WORDS];
-	uint32_t carries[MAX_WORDS];	/* the fifth byte at the start, plus the word's wraps */
-	uint32_t excess[MAX_WORDS];	/* low byte: 0 if the fifth byte always was @carries */
+	/* What decoding a batch found out about each lane's differences */
+	union lanes min CACHE_ALIGNED, max;
+	/* Words: the fifth byte at the start, plus the word's wraps. Joined: the sum. */
+	union lanes total;
+	/* Words: the low byte is 0 if the fifth byte always was @total. Longs: all bits seen. */
+	union lanes excess;
 };
 
 /* A batch: @rows reports of @size bytes from @first on, and the report before them. */
@@ -72,13 +106,11 @@ struct reports {
 struct simd_path {
 	const char *name;
 	unsigned int words;	/* in a vector */
-	void (*decode)(struct strip *strips, size_t count, const struct reports *reports,
-		       struct lookahead *ahead);
+	void (*decode)(struct strip *strips, size_t count, const struct reports *reports);
 	void (*operate)(const struct operation *operation, size_t rows, struct range *range,
 			struct lookahead *ahead);
-	/* Writes each row's enum gputally_status, and returns how many are valid. */
-	size_t (*judge)(const union gputally_value *values, enum gputally_type type, size_t rows,
-			uint8_t *status);
+	void (*fold)(const struct fold *fold, size_t rows, struct range *range,
+		     struct lookahead *ahead);
 	/* Each value becomes @base + value * @factor / @divisor. No value may be negative. */
 	void (*rescale)(uint64_t *values, size_t rows, double factor, double divisor,
 			uint64_t base);

@@ -27,12 +27,17 @@ struct habit {
 	unsigned int pause_every;
 };
 
-static struct habit new_habit(struct recorder *gpu)
+/* Unless @is_wild, the growth is one that folds and strips of longs can take. */
+static struct habit new_habit(struct recorder *gpu, bool is_wild)
 {
-	static const int bits[] = { 0, 2, 8, 12, 20, 24, 25, 26, 27, 31, 32, 33, 40, 50, 53, 64 };
+	static const int bits[] = { 0, 2, 8, 12, 20, 24, 25, 26, 27, 31, 32, 33, 39, 40, 47, 50, 53,
+				    64 };
 	int width = below(gpu, 2) ? 20 : ONE_OF(gpu, bits);
-	uint64_t most = width == 64 ? UINT64_MAX : 1ULL << width;
+	uint64_t most;
 
+	if (!is_wild && width > 39)
+		width = 30;
+	most = width == 64 ? UINT64_MAX : 1ULL << width;
 	if (!below(gpu, 6))
 		return (struct habit){ most - 1, 1 + below(gpu, 2) };
 	return (struct habit){ !!width, most, below(gpu, 6) ? 0 : 1 + below(gpu, 200) };
@@ -49,9 +54,10 @@ static void write_stretch(struct recorder *gpu, size_t reports)
 {
 	uint64_t longest = 1ULL << (below(gpu, 8) ? 14 : 28);
 	struct habit habits[BANKS][BANK_SIZE];
+	bool is_wild = below(gpu, 2);
 
 	for (int i = BANK_SIZE; i < BANKS * BANK_SIZE; i++)
-		habits[i / BANK_SIZE][i % BANK_SIZE] = new_habit(gpu);
+		habits[i / BANK_SIZE][i % BANK_SIZE] = new_habit(gpu, is_wild);
 	while (reports--) {
 		gpu->counters[BANK_TIME][0] += below(gpu, longest);
 		for (const struct span *span = gpu->layout->spans + 1; span->count; span++)
@@ -105,6 +111,9 @@ static void write_expression(struct recorder *gpu, FILE *out, int metrics, int d
 		"(# // #)", "(# // #)", "(# * # // #)", "(# * # // #)", "min(#, #)", "max(#, #)",
 		"int(#)", "float(#)", "(# * 4)", "(# < #)", "(# == #)", "(int(#) >> 3)",
 		"(int(#) & int(#))", "(# // 49)", "(# * 7 // 49)", "(# * 625 * 49 // 49)",
+		"(# <= #)", "(# != #)", "(int(#) | int(#))", "(# * 1000000000 // #)",
+		"(# // 96 * 100 / #)", "(3 * # // 7 // 5)", "(# + # + # + #)", "(float(# + #) + #)",
+		"max(max(#, #), #)", "min(#, min(float(#), #))", "int(float(#) + #)",
 	};
 
 	if (depth) {
@@ -219,18 +228,113 @@ static struct text calculate(const char *path, struct text file, const struct re
 
 enum verdict { SAME, DIFFERENT, NOT_THIS_CPU };
 
-static enum verdict compare(const char *path, struct recorder *gpu,
-			    const struct gputally_catalog *catalog)
+/* Frees both texts. */
+static enum verdict judge(struct text actual, struct text expected)
 {
-	struct text file = record(gpu), actual = calculate(path, file, gpu, catalog);
-	struct text expected = calculate("scalar", file, gpu, catalog);
 	bool same = actual.size == expected.size &&
 		    !memcmp(actual.bytes, expected.bytes, actual.size);
 
-	free(file.bytes);
 	free(actual.bytes);
 	free(expected.bytes);
 	return !actual.size ? NOT_THIS_CPU : same ? SAME : DIFFERENT;
+}
+
+static enum verdict compare(const char *path, struct recorder *gpu,
+			    const struct gputally_catalog *catalog)
+{
+	struct text file = record(gpu);
+	enum verdict verdict = judge(calculate(path, file, gpu, catalog),
+				     calculate("scalar", file, gpu, catalog));
+
+	free(file.bytes);
+	return verdict;
+}
+
+/* Eleven units of each block, whose counters have 64 bits, 48, or on gfx11's SQ 32 that stop. */
+#define AMD_UNITS								\
+	"format 7\n$GpuTimestampFrequency 1000000000\nengines 2\narrays 1\nrbs_per_array 0\n"	\
+	"l2_arbiters 2\nl2_mask 0x7ff\nrb_mask 0\ncu_masks 0x3f 0x1f\n"
+
+static const struct amd_case {
+	const char *target, *l2;
+	size_t values;
+} amd_cases[] = {
+	{ "chip gfx900\nfamily gfx9\n" AMD_UNITS
+	  "events GRBM:0 TA:15 TCC:1 TCC:2 SQ:4 SQ:26\n", "TCC", 1 + 11 + 2 * 11 + 2 * 2 },
+	{ "chip gfx1100\nfamily gfx11\n" AMD_UNITS
+	  "events GRBM:0 TA:15 GL2C:1 GL2C:2 SQ:4 SQ:26\n", "GL2C", 1 + 11 + 2 * 11 + 2 * 6 },
+};
+
+#define MAX_AMD_VALUES	64
+
+/* Often whole intervals are idle, so that the counting window may have been closed. */
+static void feed_amd_stretch(struct recorder *gpu, uint64_t *report, size_t values,
+			     struct dump *dump)
+{
+	size_t count = 1 + below(gpu, 200), size = (2 + values) * sizeof(*report);
+	unsigned int idle_every = below(gpu, 2) ? 0 : 1 + below(gpu, 20);
+	bool is_wild = !below(gpu, 3), continues = below(gpu, 3);
+	struct habit habits[MAX_AMD_VALUES];
+	struct gputally_error error;
+	char *reports = malloc(count * size);
+
+	for (size_t i = 0; i < values; i++) {
+		habits[i] = new_habit(gpu, is_wild);
+		/* From near the top, counters of 48 bits wrap, and those of 32 saturate. */
+		if (!continues)
+			report[2 + i] = is_wild ? (1ULL << (32 + 16 * below(gpu, 2))) - 99999 : 0;
+		if (!is_wild && habits[i].spread + habits[i].least > 1 << 22 && below(gpu, 9))
+			habits[i] = (struct habit){ 0, 1 << 20 };
+	}
+	for (size_t row = 0; row < count; row++) {
+		bool is_idle = idle_every && !below(gpu, idle_every);
+
+		report[1] += 1 + below(gpu, 100000000);
+		for (size_t i = 0; i < (is_idle ? 1 : values); i++)
+			grow(gpu, &report[2 + i], &habits[i]);
+		memcpy(reports + row * size, report, size);
+	}
+	if (gputally_calc_feed_raw(dump->calc, reports, count * size, continues, dump_batch, dump,
+				   &error))
+		errx(1, "%s", error.message);
+	dump_totals(dump);
+	free(reports);
+}
+
+static struct text calculate_amd(const char *path, int seed)
+{
+	const struct amd_case *chip = &amd_cases[seed % COUNT_OF(amd_cases)];
+	struct gputally_calc_options options = { sizeof(options),
+						 .flags = GPUTALLY_CALC_PER_INSTANCE };
+	struct gputally_catalog *catalog = gputally_catalog_new();
+	uint64_t report[2 + MAX_AMD_VALUES] = { 1 };
+	struct recorder gpu = { .seed = seed };
+	struct gputally_target *target;
+	struct gputally_error error;
+	struct text text;
+	struct dump dump = { .out = open_memstream(&text.bytes, &text.size) };
+	char set[1024];
+
+	snprintf(set, sizeof(set),
+		 "gputally-catalog 1\nset S\nchips gfx9 gfx11\nmetric Hit\nvalue %s:1\n"
+		 "metric Miss\nvalue %s:2\nmetric Rate\nvalue 100 * Hit / (Hit + Miss)\n"
+		 "metric Busy\nvalue 100 * max(TA:15) / GRBM:0\nmetric Least\nvalue min(TA:15)\n"
+		 "metric Mean\nvalue avg(TA:15)\nmetric Waves\nvalue SQ:4\n"
+		 "metric Each\nvalue SQ:26 // SQ:4\n"
+		 "metric Hz\nvalue GRBM:0 * 1000000000 // GPU_TIME[0]\n", chip->l2, chip->l2);
+	setenv("GPUTALLY_SIMD", path, 1);
+	if (gputally_target_new(chip->target, &target, &error) ||
+	    gputally_catalog_add(catalog, "AMD", set, strlen(set), &error) ||
+	    (gputally_calc_new(gputally_catalog_set(catalog, 0), target, &options, &dump.calc,
+			       &error) && !strstr(error.message, "only one that this CPU has")))
+		errx(1, "%s", error.message);
+	for (int i = 0; dump.calc && i < 12; i++)
+		feed_amd_stretch(&gpu, report, chip->values, &dump);
+	gputally_calc_free(dump.calc);
+	gputally_target_free(target);
+	gputally_catalog_free(catalog);
+	fclose(dump.out);
+	return text;
 }
 
 FIXTURE(path) {};
@@ -264,9 +368,21 @@ TEST_F_TIMEOUT(path, random_expressions_in_each_format, 600)
 	}
 }
 
+TEST_F_TIMEOUT(path, amds_instances_and_windows, 600)
+{
+	for (int seed = 0; seed < 60; seed++) {
+		enum verdict verdict = judge(calculate_amd(variant->name, seed),
+					     calculate_amd("scalar", seed));
+
+		if (verdict == NOT_THIS_CPU)
+			SKIP(return, "the CPU lacks %s", variant->name);
+		ASSERT_EQ(SAME, verdict) TH_LOG("seed %d", seed);
+	}
+}
+
 TEST_F_TIMEOUT(path, intels_basic_sets, 600)
 {
-	static const char *const chips[] = { "hsw", "sklgt2", "tglgt2" };
+	static const char *const chips[] = { "hsw", "sklgt2", "tglgt2", "lnl" };
 	enum verdict verdict = SAME;
 	struct vendor_file vendor;
 	struct recorder gpu;
@@ -274,7 +390,7 @@ TEST_F_TIMEOUT(path, intels_basic_sets, 600)
 	if (!getenv("VENDOR_DATA") || !*getenv("VENDOR_DATA"))
 		SKIP(return, "VENDOR_DATA does not name a folder of vendor files");
 	for (size_t chip = 0; chip < COUNT_OF(chips); chip++) {
-		vendor_file_open(&vendor, chips[chip], false);
+		vendor_file_open(&vendor, chips[chip], !strcmp(chips[chip], "lnl"));
 		for (int seed = 0; seed < 16 && verdict == SAME; seed++) {
 			recorder_init(&gpu, chips[chip], NULL);
 			gpu.seed = seed;
