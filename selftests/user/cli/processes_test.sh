@@ -31,7 +31,7 @@ record_game()
 	"$top/selftests/user/cli/make-recording.py" "driver=${driver:-xe}" '+run.command game' \
 		'+process.tracking {"has_owners":true}' \
 		"$(identity 0 "${game_pid:-70}" game true)" "$(identity 1 9 'sh\u001b[2J' false)" \
-		"$(owner 1 0)" "$(owner 2 0)" "$(owner 1 1 2500)" \
+		"$(owner 1 0)" "$(owner 2 0)" clock "$(owner 1 1 2500)" \
 		1000,context:128 "$2,us:500,context:256" 125,us:125,context:0 375,us:375 clock \
 		1000,context:128 250,us:250,context:384 750,us:750,context:0 \
 		"$(usage 0 625000)" "$(usage 1 250000)" >"$1"
