@@ -30,6 +30,9 @@ CHIP(raven, "gfx902", amd_gfx9, 1, 1, 11, 2, 4, 2, GFXOFF),
 CHIP(renoir, "gfx90c", amd_gfx9, 1, 1, 8, 2, 4, 2, GFXOFF),
 CHIP(arcturus, "gfx908", amd_gfx9, 8, 1, 16, 0, 32, 2, IOV_IN_RCC, L2_MISREPORTED),
 CHIP(aldebaran, "gfx90a", amd_gfx9, 8, 1, 14, 0, 32, 2, IOV_IN_RCC, L2_MISREPORTED),
+/* The module reaches only one die, so these two have no PCI ids, and get no node. */
+CHIP(aqua_vanjaram, "gfx942", amd_gfx9_4, 4, 1, 10, 0, 16, 2),
+CHIP(mi350, "gfx950", amd_gfx9_5, 4, 1, 10, 0, 16, 2),
 CHIP(navi10, "gfx1010", amd_gfx10_1, 2, 2, 10, 4, 16, 4, GFXOFF),
 CHIP(navi12, "gfx1011", amd_gfx10_1, 2, 2, 10, 4, 16, 4, GFXOFF, IOV_IN_RCC),
 CHIP(navi14, "gfx1012", amd_gfx10_1, 1, 2, 12, 4, 8, 2, GFXOFF),
@@ -59,6 +62,7 @@ CHIP(navi48, "gfx1201", amd_gfx12, 4, 2, 8, 2, 32, 4, GFXOFF, IOV_IN_RCC),
  * in their discovery table. It tells a chip whose PCI id is newer than this file.
  */
 GC(9, 3, 0, renoir), GC(9, 4, 2, aldebaran),
+GC(9, 4, 3, aqua_vanjaram), GC(9, 4, 4, aqua_vanjaram), GC(9, 5, 0, mi350),
 GC(10, 1, 10, navi10), GC(10, 1, 2, navi12), GC(10, 1, 1, navi14),
 GC(10, 3, 0, sienna_cichlid), GC(10, 3, 2, navy_flounder), GC(10, 3, 4, dimgrey_cavefish),
 GC(10, 3, 5, beige_goby), GC(10, 3, 1, vangogh), GC(10, 3, 3, yellow_carp),

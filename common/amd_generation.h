@@ -120,7 +120,6 @@ struct amd_packets {
  * @prefix: how the names of its chips begin, such as "gfx103"
  * @rocprofiler_family: the section of rocprofiler's definitions that serves the generation's
  *	graphics chips if they have no section of their own; or empty
- * @first_multi_die: chips from this name on have several graphics dies (XCCs); or empty
  * @blocks: its blocks of counters, up to a NULL, in the order in which they are listed to users
  * @controls: what must be written beside the selects for the shader blocks to count
  * @clock_control: the register that keeps the counters' clock running; 0 if only amdgpu may
@@ -133,6 +132,7 @@ struct amd_packets {
  *	event has counted, SQ was counting
  * @wave_cycles_event: SQ's number for the cycles that waves spend, if the power level can stop
  *	that event while others count; or 0. No wave runs without it, so a count of 0 is never true
+ * @ta_busy_event: TA's number for its busy cycles, which it counts without the counting window
  * @instruction_events: the first and the last of SQ's events that count instructions; needed only
  *	where SQ's counters have 32 bits
  * @max_period_ns: the longest time between two samples; see also amd_safe_period_ns()
@@ -141,6 +141,7 @@ struct amd_packets {
  * @arrays_per_engine: shader arrays in an engine, if all chips agree; otherwise 0
  * @first_wgp_below_spi: if an array has workgroup processors on both sides of its SPI, the first
  *	on the second side; otherwise 0. GRBM_GFX_INDEX numbers each side from 0
+ * @has_dies: its chips have several graphics dies (XCCs), each with its own counters
  * @pairs_cus: compute units come in pairs, called workgroup processors. A fuse bit then
  *	stands for a pair, and in GRBM_GFX_INDEX each pair takes four instance numbers
  * @hangs_when_stopped: PERFMON_STATE_STOP hangs the GPU while any SQ event is selected
@@ -153,7 +154,6 @@ struct amd_generation {
 	char family[8];
 	char prefix[8];
 	char rocprofiler_family[8];
-	char first_multi_die[8];
 	const struct amd_block *const *blocks;
 	struct amd_control controls[AMD_MAX_CONTROLS];
 	__u32 clock_control;
@@ -163,12 +163,14 @@ struct amd_generation {
 	__u32 sq_select_bits;
 	__u32 witness_event;
 	__u32 wave_cycles_event;
+	__u32 ta_busy_event;
 	__u32 instruction_events[2];
 	__u32 max_period_ns;
 	__u8 wave_size;
 	__u8 simds_per_cu;
 	__u8 arrays_per_engine;
 	__u8 first_wgp_below_spi;
+	bool has_dies;
 	bool pairs_cus;
 	bool hangs_when_stopped;
 	bool gfxoff_at_once;
@@ -177,7 +179,8 @@ struct amd_generation {
 };
 
 /**
- * struct amd_chip - one die. The counts are those before any unit is harvested
+ * struct amd_chip - one die, of which a GPU may have several. The counts are those before any
+ *	unit is harvested
  * @name: its compiler target, such as "gfx90a", which several dies may share
  * @generation: how its counters are programmed
  * @engines: shader engines

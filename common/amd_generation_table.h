@@ -143,6 +143,7 @@ static const struct amd_generation amd_gfx8 = {
 	.cu_mask = 0xffff,
 	.sq_select_bits = SQC_BANK_MASK | SQC_CLIENT_MASK | SIMD_MASK,
 	.witness_event = 26,
+	.ta_busy_event = 15,
 	.max_period_ns = 1000000000,
 	.wave_size = 64,
 	.simds_per_cu = 4,
@@ -157,37 +158,56 @@ static const struct amd_generation amd_gfx8 = {
 	.packets = { FLUSH_GFX8, 6, COPY_AS_MESA, .sends_stop_event = true },
 };
 
+/* What all of gfx9 has in common. */
+#define GFX9											\
+	.family = "gfx9",									\
+	.blocks = BLOCKS(&grbm8, &grbmse8, &cpg9, &cpc9, &cpf9, &gds8, &wd8, &ia8, &vgt8,	\
+			 &pa_su8, &pa_sc8, &spi8, &sq9, &sx8, &ta8, &td8, &tcp8, &tcc8, &tca8,	\
+			 &cb8, &db8),								\
+	.controls = {										\
+		{ SQ_PERFCOUNTER_CTRL, CTRL_ALL_VMIDS, GPUTALLY_AMD_SQ, .takes_stages = true },	\
+		{ SQ_PERFCOUNTER_MASK, 0, GPUTALLY_AMD_SQ, .takes_cus = true },			\
+		FORCE_COUNTING,									\
+	},											\
+	.clock_control = 0xdcbf,								\
+	.sqg_events = SQG_EVENTS(0x0062c688),							\
+	.stages = SEVEN_STAGES,									\
+	.cu_mask = 0xffff,									\
+	.sq_select_bits = SQC_BANK_MASK | SQC_CLIENT_MASK | SIMD_MASK,				\
+	.witness_event = 26,									\
+	.max_period_ns = 1000000000,								\
+	.wave_size = 64,									\
+	.simds_per_cu = 4,									\
+	.arrays_per_engine = 1,									\
+	.gfxoff_at_once = true,									\
+	.fuses = {										\
+		.cus = { 0x226f, 0x2270, 0xffff0000 },						\
+		.rbs = { 0x263d, 0x26df, 0x00ff0000 },						\
+		.l2_slices = { 0xf003, 0xf004, 0xffff0000 },					\
+		.l2_hidden_by_amdgpu = true,							\
+	},											\
+	.packets = { FLUSH_GFX9, 6, COPY_AS_AQLPROFILE, .has_release_mem = true,		\
+		     .needs_occlusion_dump = true, .sends_stop_event = true }
+
 static const struct amd_generation amd_gfx9 = {
-	.family = "gfx9",
+	GFX9,
 	.prefix = "gfx9",
 	.rocprofiler_family = "gfx9",
-	.first_multi_die = "gfx940",
-	.blocks = BLOCKS(&grbm8, &grbmse8, &cpg9, &cpc9, &cpf9, &gds8, &wd8, &ia8, &vgt8, &pa_su8,
-			 &pa_sc8, &spi8, &sq9, &sx8, &ta8, &td8, &tcp8, &tcc8, &tca8, &cb8, &db8),
-	.controls = {
-		{ SQ_PERFCOUNTER_CTRL, CTRL_ALL_VMIDS, GPUTALLY_AMD_SQ, .takes_stages = true },
-		{ SQ_PERFCOUNTER_MASK, 0, GPUTALLY_AMD_SQ, .takes_cus = true },
-		FORCE_COUNTING,
-	},
-	.clock_control = 0xdcbf,
-	.sqg_events = SQG_EVENTS(0x0062c688),
-	.stages = SEVEN_STAGES,
-	.cu_mask = 0xffff,
-	.sq_select_bits = SQC_BANK_MASK | SQC_CLIENT_MASK | SIMD_MASK,
-	.witness_event = 26,
-	.max_period_ns = 1000000000,
-	.wave_size = 64,
-	.simds_per_cu = 4,
-	.arrays_per_engine = 1,
-	.gfxoff_at_once = true,
-	.fuses = {
-		.cus = { 0x226f, 0x2270, 0xffff0000 },
-		.rbs = { 0x263d, 0x26df, 0x00ff0000 },
-		.l2_slices = { 0xf003, 0xf004, 0xffff0000 },
-		.l2_hidden_by_amdgpu = true,
-	},
-	.packets = { FLUSH_GFX9, 6, COPY_AS_AQLPROFILE, .has_release_mem = true,
-		     .needs_occlusion_dump = true, .sends_stop_event = true },
+	.ta_busy_event = 15,
+};
+
+static const struct amd_generation amd_gfx9_4 = {
+	GFX9,
+	.prefix = "gfx94",
+	.ta_busy_event = 13,
+	.has_dies = true,
+};
+
+static const struct amd_generation amd_gfx9_5 = {
+	GFX9,
+	.prefix = "gfx95",
+	.ta_busy_event = 13,
+	.has_dies = true,
 };
 
 /* What gfx10.1 and gfx10.3 have in common. */
@@ -201,6 +221,7 @@ static const struct amd_generation amd_gfx9 = {
 	.stages = SEVEN_STAGES,								\
 	.sq_select_bits = SQC_BANK_MASK,						\
 	.witness_event = 64,								\
+	.ta_busy_event = 15,								\
 	.max_period_ns = 1000000000,							\
 	.wave_size = 32,								\
 	.simds_per_cu = 2,								\
@@ -249,6 +270,7 @@ static const struct amd_generation amd_gfx10_3 = {
 		{ SQG_PERFCOUNTER_CTRL2, FORCE_EN_ALL_VMIDS, GPUTALLY_AMD_SQG },	\
 	},										\
 	.stages = FOUR_STAGES,								\
+	.ta_busy_event = 15,								\
 	.max_period_ns = 500000000,							\
 	.wave_size = 32,								\
 	.simds_per_cu = 2,								\
@@ -318,7 +340,8 @@ static const struct amd_generation amd_gfx12 = {
 
 /* A generation whose prefix extends another's must come before that other one. */
 static const struct amd_generation *const amd_generations[] = {
-	&amd_gfx8, &amd_gfx9, &amd_gfx10_1, &amd_gfx10_3, &amd_gfx11_5, &amd_gfx11, &amd_gfx12, NULL
+	&amd_gfx8, &amd_gfx9_4, &amd_gfx9_5, &amd_gfx9, &amd_gfx10_1, &amd_gfx10_3, &amd_gfx11_5,
+	&amd_gfx11, &amd_gfx12, NULL
 };
 
 /* The generation of a chip with a name such as "gfx90a", or NULL if none of the rows is. */

@@ -33,6 +33,7 @@ static const struct amd_shader amd_shaders[] = {
 	{ "gfx8", 0, GCN_SHADER },
 	{ "gfx90a", 0x2e2d, GCN_SHADER },
 	{ "gfx90", 0, GCN_SHADER },
+	{ "gfx9", 0x2e2d, GCN_SHADER },
 	{ "gfx10", 0x2e28, SHADER(0xdc311000, 0x027d0000, 0xbf8c0000, 0xbf810000) },
 	{ "gfx11", 0x2e28, SHADER(0xdc504000, 0x027c0000, 0xbf890000, 0xbfb00000) },
 	{ "gfx120", 0x2e28, SHADER(0xec05007c, 0x00080002, 0, 0xbfc80000, 0xbfb00000) },

@@ -73,7 +73,7 @@ static int append(struct plan *plan, const struct gputally_metric *metric, int n
 /* Writes an instance's place, such as "[se1.3]". Returns false if it has none on any axis. */
 static bool label_of(const struct element *element, char label[LABEL_SIZE])
 {
-	static const char *const prefixes[AXES] = { "se", "sa", "" };
+	static const char *const prefixes[AXES] = { "die", "se", "sa", "" };
 	int length = 0;
 
 	for (size_t axis = 0; axis < AXES; axis++)

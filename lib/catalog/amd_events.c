@@ -134,7 +134,7 @@ static void add_extras(const struct choice *choice, enum amd_additions additions
 	for (size_t i = 0; additions == AMD_ADD_ANY && i < events->count; i++) {
 		struct gputally_amd_event witness;
 
-		if (tally_amd_is_windowed(&events->list[i]) &&
+		if (tally_amd_is_windowed(choice->generation, &events->list[i]) &&
 		    tally_amd_witness(choice->generation, events->list[i].block, &witness))
 			add_if_room(choice, witness);
 	}

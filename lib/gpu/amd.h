@@ -7,6 +7,7 @@
 #include "base/support.h"
 
 #define AMD_VENDOR_ID	0x1002
+#define AMD_MAX_DIES	8
 
 struct amd_events {
 	size_t count;
@@ -25,9 +26,17 @@ enum amd_additions { AMD_ADD_NOTHING, AMD_ADD_GLOBAL, AMD_ADD_ANY };
 struct amd_gpu {
 	const char *chip;
 	const struct amd_generation *generation;
-	struct gputally_amd_topology topology;
+	struct gputally_amd_topology topology;	/* of the first graphics die, or the only one */
 	struct amd_events events;
+	uint32_t other_die_count;
+	struct gputally_amd_topology other_dies[AMD_MAX_DIES - 1];
 };
+
+static inline const struct gputally_amd_topology *tally_amd_die(const struct amd_gpu *gpu,
+								uint32_t die)
+{
+	return die ? &gpu->other_dies[die - 1] : &gpu->topology;
+}
 
 /* amd_chips.c */
 const struct amd_chip *tally_amd_chip_with_id(uint32_t device);
@@ -39,9 +48,12 @@ const char *tally_amd_family(const char *chip);
 const struct amd_block *tally_amd_block(const struct amd_generation *generation, uint32_t id);
 const struct amd_block *tally_amd_block_named(const struct amd_generation *generation,
 					      const char *name);
+size_t tally_amd_values_on_die(const struct amd_gpu *gpu, const struct gputally_amd_event *event,
+			       uint32_t die);
 size_t tally_amd_value_count(const struct amd_gpu *gpu, const struct gputally_amd_event *event);
 size_t tally_amd_report_size(const struct amd_gpu *gpu);
-bool tally_amd_is_windowed(const struct gputally_amd_event *event);
+bool tally_amd_is_windowed(const struct amd_generation *generation,
+			   const struct gputally_amd_event *event);
 bool tally_amd_witness(const struct amd_generation *generation, uint32_t block,
 		       struct gputally_amd_event *witness);
 bool tally_amd_vouches(const struct amd_generation *generation,
@@ -51,7 +63,7 @@ ssize_t tally_amd_clock_position(const struct amd_gpu *gpu);
 /* amd_target.c */
 bool tally_is_amd(const struct gputally_target *target);
 void tally_amd_print_target(FILE *out, const struct gputally_info *info,
-			    const struct amd_events *events);
+			    const struct amd_gpu *counted);
 int tally_amd_read_target(const struct gputally_target *target, struct amd_gpu *gpu,
 			  struct gputally_error *error);
 

@@ -6,7 +6,6 @@
 #include "amd.h"
 #include "amd_generation_table.h"
 
-#define TA_BUSY		15
 #define TD_BUSY		1
 #define L2_CYCLE	1
 #define L2_BUSY		2
@@ -133,15 +132,25 @@ const struct amd_block *tally_amd_block_named(const struct amd_generation *gener
 	return NULL;
 }
 
-/* How many values @event has in a report: one for each instance that it reads. */
-size_t tally_amd_value_count(const struct amd_gpu *gpu, const struct gputally_amd_event *event)
+size_t tally_amd_values_on_die(const struct amd_gpu *gpu, const struct gputally_amd_event *event,
+			       uint32_t die)
 {
 	const struct amd_block *block = tally_amd_block(gpu->generation, event->block);
 	uint32_t instance;
 	size_t count = 0;
 
-	amd_for_each_instance(instance, block, &gpu->topology, event->instance)
+	amd_for_each_instance(instance, block, tally_amd_die(gpu, die), event->instance)
 		count++;
+	return count;
+}
+
+/* How many values @event has in a report: one for each instance that it reads, die by die. */
+size_t tally_amd_value_count(const struct amd_gpu *gpu, const struct gputally_amd_event *event)
+{
+	size_t count = 0;
+
+	for (uint32_t die = 0; die <= gpu->other_die_count; die++)
+		count += tally_amd_values_on_die(gpu, event, die);
 	return count;
 }
 
@@ -158,7 +167,8 @@ size_t tally_amd_report_size(const struct amd_gpu *gpu)
  * Whether @event counts only the work of queues whose counting window is open.
  * That is assumed of every event that AMD does not describe as counting all the time.
  */
-bool tally_amd_is_windowed(const struct gputally_amd_event *event)
+bool tally_amd_is_windowed(const struct amd_generation *generation,
+			   const struct gputally_amd_event *event)
 {
 	switch (event->block) {
 	case GPUTALLY_AMD_GRBM:
@@ -169,7 +179,7 @@ bool tally_amd_is_windowed(const struct gputally_amd_event *event)
 	case GPUTALLY_AMD_CPF:
 		return false;
 	case GPUTALLY_AMD_TA:
-		return event->event != TA_BUSY;
+		return event->event != generation->ta_busy_event;
 	case GPUTALLY_AMD_TD:
 		return event->event != TD_BUSY;
 	case GPUTALLY_AMD_TCC:
@@ -210,7 +220,7 @@ bool tally_amd_vouches(const struct amd_generation *generation,
 		       const struct gputally_amd_event *event)
 {
 	if (is_l2_cache(event->block))
-		return tally_amd_is_windowed(event);
+		return tally_amd_is_windowed(generation, event);
 	return event->block == GPUTALLY_AMD_SQ && event->event == generation->witness_event;
 }
 

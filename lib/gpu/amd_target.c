@@ -17,25 +17,50 @@ bool tally_is_amd(const struct gputally_target *target)
 	return tally_amd_generation(gputally_target_get(target, "chip"));
 }
 
-static void print_units(FILE *out, const struct amd_generation *generation,
-			const struct gputally_amd_topology *topology)
+static void print_cu_masks(FILE *out, const struct gputally_amd_topology *topology)
 {
-	unsigned int engines = 0, arrays = 0, cus = amd_cu_count(topology);
+	for (size_t engine = 0; engine < topology->engines; engine++)
+		for (size_t array = 0; array < topology->arrays; array++)
+			fprintf(out, " %#x", topology->cu_masks[engine][array]);
+}
+
+/* The constants count the units of all dies together, as rocprofiler's do. */
+static void print_constants(FILE *out, const struct amd_gpu *gpu)
+{
+	unsigned int engines = 0, arrays = 0, cus = 0, slices = 0;
+
+	for (uint32_t die = 0; die <= gpu->other_die_count; die++) {
+		const struct gputally_amd_topology *topology = tally_amd_die(gpu, die);
+
+		for (size_t engine = 0; engine < topology->engines; engine++) {
+			engines += topology->cu_masks[engine][0] || topology->cu_masks[engine][1];
+			for (size_t array = 0; array < topology->arrays; array++)
+				arrays += !!topology->cu_masks[engine][array];
+		}
+		cus += amd_cu_count(topology);
+		slices += __builtin_popcountll(topology->l2_mask);
+	}
+	fprintf(out, "$SE_NUM %u\n$ARRAY_NUM %u\n$CU_NUM %u\n$SIMD_NUM %u\n$L2_NUM %u\n", engines,
+		arrays, cus, cus * gpu->generation->simds_per_cu, slices);
+}
+
+static void print_units(FILE *out, const struct amd_gpu *gpu)
+{
+	const struct gputally_amd_topology *topology = &gpu->topology;
 
 	fprintf(out, "engines %u\narrays %u\nrbs_per_array %u\nl2_arbiters %u\n", topology->engines,
 		topology->arrays, topology->rbs_per_array, topology->l2_arbiters);
 	fprintf(out, "l2_mask %#llx\nrb_mask %#llx\ncu_masks", topology->l2_mask,
 		topology->rb_mask);
-	for (size_t engine = 0; engine < topology->engines; engine++) {
-		engines += topology->cu_masks[engine][0] || topology->cu_masks[engine][1];
-		for (size_t array = 0; array < topology->arrays; array++) {
-			arrays += !!topology->cu_masks[engine][array];
-			fprintf(out, " %#x", topology->cu_masks[engine][array]);
-		}
+	print_cu_masks(out, topology);
+	/* Each further die has the shape of the first, but its own l2_mask and cu_masks. */
+	fputs(gpu->other_die_count ? "\nother_dies" : "", out);
+	for (size_t i = 0; i < gpu->other_die_count; i++) {
+		fprintf(out, " %#llx", gpu->other_dies[i].l2_mask);
+		print_cu_masks(out, &gpu->other_dies[i]);
 	}
-	fprintf(out, "\n$SE_NUM %u\n$ARRAY_NUM %u\n$CU_NUM %u\n$SIMD_NUM %u\n$L2_NUM %d\n", engines,
-		arrays, cus, cus * generation->simds_per_cu,
-		__builtin_popcountll(topology->l2_mask));
+	fputc('\n', out);
+	print_constants(out, gpu);
 }
 
 static void print_events(FILE *out, const struct amd_generation *generation,
@@ -61,23 +86,27 @@ static void print_events(FILE *out, const struct amd_generation *generation,
 		fprintf(out, "cu_mask %#x\n", cu_mask);
 }
 
-/* @events is what a stream counts, or NULL if the target is not that of a stream. */
+/* @counted has a stream's events and any further dies. It is NULL if there is no stream. */
 void tally_amd_print_target(FILE *out, const struct gputally_info *info,
-			    const struct amd_events *events)
+			    const struct amd_gpu *counted)
 {
-	const struct amd_generation *generation = tally_amd_generation(info->out_chip);
+	struct amd_gpu gpu = counted ? *counted : (struct amd_gpu){};
 
+	gpu.generation = tally_amd_generation(info->out_chip);
+	gpu.topology = info->out_amd_topology;
 	fprintf(out, "format %u\n$GpuTimestampFrequency %llu\n", GPUTALLY_FORMAT_AMD_PMU,
 		NSEC_PER_SEC);
 	/* A module that is newer than this library can name a chip that has no row here. */
-	if (!generation || tally_amd_check_generation(info->out_chip, NULL))
+	if (!gpu.generation || tally_amd_check_generation(info->out_chip, NULL))
 		return;
-	fprintf(out, "$MAX_WAVE_SIZE %d\n$XCC_NUM 1\n$LDS_BANKS 32\n$QueryMode 0\n",
-		generation->wave_size);
-	if (info->out_amd_topology.engines)
-		print_units(out, generation, &info->out_amd_topology);
-	if (events)
-		print_events(out, generation, events);
+	fprintf(out, "$MAX_WAVE_SIZE %d\n", gpu.generation->wave_size);
+	if (gpu.topology.engines || !gpu.generation->has_dies)
+		fprintf(out, "$XCC_NUM %u\n", 1 + gpu.other_die_count);
+	fputs("$LDS_BANKS 32\n$QueryMode 0\n", out);
+	if (gpu.topology.engines)
+		print_units(out, &gpu);
+	if (counted)
+		print_events(out, gpu.generation, &gpu.events);
 }
 
 static bool read_number(const struct gputally_target *target, const char *key, uint64_t least,
@@ -88,6 +117,24 @@ static bool read_number(const struct gputally_target *target, const char *key, u
 
 	*number = value;
 	return known && (uint64_t)value >= least && (uint64_t)value <= most;
+}
+
+/* Advances *@text past the number. */
+static bool read_mask(char **text, uint32_t *mask)
+{
+	const char *start = *text;
+
+	*mask = strtoul(start, text, 16);
+	return *text != start;
+}
+
+static bool read_cu_masks(char **text, struct gputally_amd_topology *topology)
+{
+	for (size_t engine = 0; engine < topology->engines; engine++)
+		for (size_t array = 0; array < topology->arrays; array++)
+			if (!read_mask(text, &topology->cu_masks[engine][array]))
+				return false;
+	return true;
 }
 
 static bool read_units(const struct gputally_target *target, struct gputally_amd_topology *topology)
@@ -105,16 +152,26 @@ static bool read_units(const struct gputally_target *target, struct gputally_amd
 		return false;
 	topology->l2_mask = l2_mask;
 	topology->rb_mask = rb_mask;
+	return read_cu_masks(&masks, topology) && !*masks;
+}
 
-	for (size_t i = 0; i < (size_t)topology->engines * topology->arrays; i++) {
-		const char *start = masks;
+static bool read_other_dies(const struct gputally_target *target, struct amd_gpu *gpu)
+{
+	char *text = (char *)gputally_target_get(target, "other_dies");
 
-		topology->cu_masks[i / topology->arrays][i % topology->arrays] =
-			strtoul(start, &masks, 16);
-		if (masks == start)
+	while (text && *text) {
+		struct gputally_amd_topology *die;
+		uint32_t l2_mask;
+
+		if (gpu->other_die_count == AMD_MAX_DIES - 1 || !gpu->generation->has_dies)
 			return false;
+		die = &gpu->other_dies[gpu->other_die_count++];
+		*die = gpu->topology;
+		if (!read_mask(&text, &l2_mask) || !read_cu_masks(&text, die))
+			return false;
+		die->l2_mask = l2_mask;
 	}
-	return !*masks;
+	return true;
 }
 
 static bool read_events(const char *text, struct amd_gpu *gpu)
@@ -154,7 +211,7 @@ int tally_amd_read_target(const struct gputally_target *target, struct amd_gpu *
 		return 0;
 	if (tally_amd_check_generation(gpu->chip, error))
 		return -ENOTSUP;
-	if (!read_units(target, &gpu->topology))
+	if (!read_units(target, &gpu->topology) || !read_other_dies(target, gpu))
 		return tally_fail(error, EINVAL, "the GPU's description has impossible units");
 	if (events && !read_events(events, gpu))
 		return tally_fail(error, EINVAL, "the GPU's description has unknown events: %.100s",

@@ -29,6 +29,7 @@
 #define EVENT_BOTTOM_OF_PIPE_TS		0x528
 
 /* The control words of COPY_DATA and WRITE_DATA */
+#define COPY_SOURCE			0xf
 #define FROM_COUNTERS			0x4
 #define FROM_GPU_CLOCK			0x9
 #define TO_MEMORY			0x500
@@ -36,6 +37,8 @@
 #define WRITE_CONFIRM			0x100000
 
 #define PACKET3(opcode, length)	(3U << 30 | ((length) - 1) << 16 | (opcode) << 8)
+#define PACKET3_OPCODE(header)	((header) >> 8 & 0xff)
+#define PACKET3_LENGTH(header)	(((header) >> 16 & 0x3fff) + 1)
 
 #define tally_pm4(commands, opcode, ...) \
 	tally_emit(commands, PACKET3(opcode, DWORD_COUNT(__VA_ARGS__)), __VA_ARGS__)

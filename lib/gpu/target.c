@@ -123,10 +123,10 @@ bool tally_target_number(const struct gputally_target *target, const char *key, 
 /*
  * @source says where the samples come from; NULL means the module. @format is the format of
  * the reports; 0 means the chip's usual one.
- * @events is what an AMD GPU counts, or NULL.
+ * @counted has the events of an AMD GPU's stream, and any further dies; or is NULL.
  */
 int tally_target_from_info(const struct gputally_info *info, uint32_t format, const char *source,
-			   const struct amd_events *events, struct gputally_target **target,
+			   const struct amd_gpu *counted, struct gputally_target **target,
 			   struct gputally_error *error)
 {
 	const struct intel_chip *chip = tally_intel_chip_of(info);
@@ -141,7 +141,7 @@ int tally_target_from_info(const struct gputally_info *info, uint32_t format, co
 		chip ? chip->name : info->out_chip, info->out_family, info->out_vendor_id,
 		info->out_device_id, info->out_pci_address, info->out_driver, source ?: "module");
 	if (info->out_vendor_id == AMD_VENDOR_ID) {
-		tally_amd_print_target(out, info, events);
+		tally_amd_print_target(out, info, counted);
 	} else {
 		if (format || chip)
 			fprintf(out, "format %u\n", format ?: chip->generation->format);

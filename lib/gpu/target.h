@@ -4,7 +4,7 @@
 
 #include "base/support.h"
 
-struct amd_events;
+struct amd_gpu;
 
 struct target_entry {
 	const char *key;
@@ -19,7 +19,7 @@ struct gputally_target {
 };
 
 int tally_target_from_info(const struct gputally_info *info, uint32_t format, const char *source,
-			   const struct amd_events *events, struct gputally_target **target,
+			   const struct amd_gpu *counted, struct gputally_target **target,
 			   struct gputally_error *error);
 void tally_target_replace(struct gputally_target **place, struct gputally_target *target);
 int tally_target_add(struct gputally_target *target, const char *key, const char *value,

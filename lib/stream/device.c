@@ -53,10 +53,10 @@ static int get_info(int fd, struct gputally_info *info, struct gputally_error *e
 int tally_read_target(int fd, bool is_stream, struct gputally_target **target,
 		      struct gputally_error *error)
 {
-	struct amd_events events;
+	struct amd_gpu counted = {};
 	struct gputally_get_config config = {
 		.size = sizeof(config),
-		.entries = (uintptr_t)events.list,
+		.entries = (uintptr_t)counted.events.list,
 		.capacity = AMD_MAX_EVENTS,
 	};
 	struct gputally_info info = { .size = sizeof(info) };
@@ -80,8 +80,8 @@ int tally_read_target(int fd, bool is_stream, struct gputally_target **target,
 		return tally_fail_errno(error, "asking what the stream counts");
 	if (config.out_count > AMD_MAX_EVENTS)
 		return tally_fail(error, E2BIG, "so many events need a newer libgputally");
-	events.count = config.out_count;
-	ret = tally_target_from_info(&info, unit.format, NULL, &events, target, error);
+	counted.events.count = config.out_count;
+	ret = tally_target_from_info(&info, unit.format, NULL, &counted, target, error);
 	if (ret)
 		return ret;
 	ret = tally_amd_note_power_level(*target, error);

@@ -68,7 +68,7 @@ static int add_instances(struct program *program, const struct amd_block *block,
 
 	for (size_t i = 0; program->columns[i]; i++) {
 		const char *column = program->columns[i];
-		struct element element = { { others, others } };
+		struct element element = { { AXIS_NONE, others, others } };
 		long number;
 		char *end;
 		int ret;
@@ -96,7 +96,7 @@ static int add_instances(struct program *program, const struct amd_block *block,
 static int share_among_dies(struct program *program, int whole)
 {
 	int64_t dies = constant(program, "$XCC_NUM");
-	struct element each = { { AXIS_NONE, AXIS_NONE, AXIS_NONE } };
+	struct element each = { NO_PLACE };
 
 	if (dies == 1)
 		return whole;

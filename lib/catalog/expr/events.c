@@ -53,32 +53,48 @@ static size_t first_value_of(const struct amd_gpu *gpu, size_t index)
 	return position;
 }
 
-static int instances_of(struct program *program, const struct amd_block *block, size_t index)
+/* Adds an element for each value that @event has on one die, from *@position in a report on. */
+static int add_die(struct program *program, const struct amd_block *block,
+		   const struct gputally_amd_event *event, uint32_t die, size_t *position)
 {
 	const struct amd_gpu *gpu = &program->amd;
-	size_t position = first_value_of(gpu, index), first = program->element_count;
-	uint32_t wanted = gpu->events.list[index].instance, instance;
-	bool partial = wanted != GPUTALLY_AMD_ALL_INSTANCES || block->part_of ||
-		       (block->scope == GPUTALLY_AMD_PER_WATCHED_ENGINE &&
-			!block->select[gpu->topology.engines - 1]);
-	int whole;
+	uint32_t instance;
 
-	if (block->scope == GPUTALLY_AMD_PER_GPU)
-		return tally_node_counter(program, tally_amd_counter(position, block->value_bits));
+	amd_for_each_instance(instance, block, tally_amd_die(gpu, die), event->instance) {
+		int counter = tally_amd_counter((*position)++, block->value_bits), ret;
+		struct element element = { NO_PLACE, tally_node_counter(program, counter) };
 
-	amd_for_each_instance(instance, block, &gpu->topology, wanted) {
-		struct element element = { { AXIS_NONE, AXIS_NONE, AXIS_NONE } };
-		int ret;
-
+		if (gpu->other_die_count)
+			element.at[AXIS_DIE] = (int16_t)die;
 		if (amd_has_engines(block))
 			element.at[AXIS_ENGINE] = (int16_t)amd_engine_of(instance);
 		if (amd_has_arrays(block) && gpu->topology.arrays > 1)
 			element.at[AXIS_ARRAY] = (int16_t)amd_array_of(instance);
 		if (amd_has_numbers(block))
 			element.at[AXIS_NUMBER] = (int16_t)amd_number_of(instance);
-		element.node = tally_node_counter(program,
-						  tally_amd_counter(position++, block->value_bits));
 		ret = tally_element_add(program, element);
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+static int instances_of(struct program *program, const struct amd_block *block, size_t index)
+{
+	const struct amd_gpu *gpu = &program->amd;
+	const struct gputally_amd_event *event = &gpu->events.list[index];
+	size_t position = first_value_of(gpu, index), first = program->element_count;
+	bool partial = event->instance != GPUTALLY_AMD_ALL_INSTANCES || block->part_of ||
+		       (block->scope == GPUTALLY_AMD_PER_WATCHED_ENGINE &&
+			!block->select[gpu->topology.engines - 1]);
+	int whole;
+
+	if (block->scope == GPUTALLY_AMD_PER_GPU && !gpu->other_die_count)
+		return tally_node_counter(program, tally_amd_counter(position, block->value_bits));
+
+	for (uint32_t die = 0; die <= gpu->other_die_count; die++) {
+		int ret = add_die(program, block, event, die, &position);
+
 		if (ret)
 			return ret;
 	}
@@ -215,7 +231,7 @@ int tally_node_window_open(struct program *program, int node)
 	if (ret)
 		return ret;
 	for (size_t i = 0; i < events->count; i++)
-		if (used[i] && tally_amd_is_windowed(&events->list[i]))
+		if (used[i] && tally_amd_is_windowed(program->amd.generation, &events->list[i]))
 			all = tally_node_binary(program, OP_AND, all, is_believable(program, i));
 	return all;
 }

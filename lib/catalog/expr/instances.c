@@ -85,7 +85,8 @@ int tally_elements_sum(struct program *program, size_t first)
 /* Makes a node for a value that has instances, when only its overall value @whole is known. */
 int tally_node_summed(struct program *program, int whole, bool additive)
 {
-	const struct element all = { { AXIS_SUMMED, AXIS_SUMMED, AXIS_SUMMED }, whole };
+	int16_t die = program->amd.other_die_count ? AXIS_SUMMED : AXIS_NONE;
+	const struct element all = { { die, AXIS_SUMMED, AXIS_SUMMED, AXIS_SUMMED }, whole };
 
 	return tally_element_add(program, all) ?:
 	       tally_node_instances(program, program->element_count - 1,
@@ -182,7 +183,7 @@ static bool has_other_axis(const struct element *element, unsigned int axes)
 static bool matches(const struct element *element, const int16_t wanted[AXES])
 {
 	for (size_t axis = 0; axis < AXES; axis++) {
-		bool is_only = element->at[axis] == AXIS_NONE && axis != AXIS_ENGINE &&
+		bool is_only = element->at[axis] == AXIS_NONE && axis > AXIS_ENGINE &&
 			       element->at[AXIS_ENGINE] != AXIS_NONE;
 
 		if (wanted[axis] != AXIS_NONE && wanted[axis] != (is_only ? 0 : element->at[axis]))
@@ -197,8 +198,7 @@ static bool is_whole_counter(const struct program *program, int node, const int1
 	if (program->nodes[node].op == OP_TO_INT)
 		node = program->nodes[node].operands[0];
 	return program->amd.generation && program->nodes[node].op == OP_COUNTER &&
-	       wanted[AXIS_ENGINE] == AXIS_NONE && wanted[AXIS_ARRAY] == AXIS_NONE &&
-	       !wanted[AXIS_NUMBER];
+	       tally_is_plain_number(wanted) && !wanted[AXIS_NUMBER];
 }
 
 /* The instances of @operand at @wanted, in which AXIS_NONE stands for any. */

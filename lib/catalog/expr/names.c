@@ -6,7 +6,7 @@
 #include "gpu/target.h"
 #include "parser.h"
 
-static const char *const axis_names[AXES] = { "se", "sa", "instance" };
+static const char *const axis_names[AXES] = { "die", "se", "sa", "instance" };
 
 static bool read_name(struct parser *parser, char name[MAX_NAME_LENGTH + 1])
 {
@@ -49,10 +49,10 @@ static int parse_axes(struct parser *parser)
 		int axis = tally_find_key(axis_names, AXES, name);
 
 		if (axis < 0)
-			return fail(parser, "the axes are se, sa and instance, not %s", name);
+			return fail(parser, "the axes are die, se, sa and instance, not %s", name);
 		axes |= 1 << axis;
 	}
-	return axes ?: fail_expected(parser, "se, sa or instance");
+	return axes ?: fail_expected(parser, "die, se, sa or instance");
 }
 
 static int parse_reduction(struct parser *parser, enum reduction how)
@@ -117,18 +117,19 @@ static int parse_call(struct parser *parser, const char *name)
 		    name);
 }
 
-/* What follows "[", as in "3]" or "se1.sa0.3]". */
+/* What follows "[", as in "3]" or "die2.se1.sa0.3]". */
 static int parse_selector(struct parser *parser, int16_t at[AXES])
 {
 	for (size_t axis = 0; axis < AXES; axis++)
 		at[axis] = AXIS_NONE;
 	do {
-		int axis = AXIS_ENGINE, number;
+		int axis = 0, number;
 
 		parser->at += strspn(parser->at, BLANKS);
-		while (axis < AXIS_NUMBER && strncasecmp(parser->at, axis_names[axis], 2) != 0)
+		while (axis < AXIS_NUMBER &&
+		       strncasecmp(parser->at, axis_names[axis], strlen(axis_names[axis])) != 0)
 			axis++;
-		parser->at += axis < AXIS_NUMBER ? 2 : 0;
+		parser->at += axis < AXIS_NUMBER ? strlen(axis_names[axis]) : 0;
 		number = read_number(parser, "a counter's number", INT16_MAX);
 		if (number < 0)
 			return number;
@@ -139,7 +140,7 @@ static int parse_selector(struct parser *parser, int16_t at[AXES])
 
 static int node_of_counter(struct program *program, const char *bank, const int16_t at[AXES])
 {
-	bool is_plain = at[AXIS_ENGINE] == AXIS_NONE && at[AXIS_ARRAY] == AXIS_NONE;
+	bool is_plain = tally_is_plain_number(at);
 	int counter = tally_format_find(tally_format_of(program->target), bank, at[AXIS_NUMBER]);
 
 	if (program->columns && is_plain && !strcasecmp(bank, "GPU_TIME") && !at[AXIS_NUMBER])

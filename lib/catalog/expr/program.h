@@ -32,11 +32,21 @@ struct node {
 	int next_in_bucket;		/* index plus one of the next node with the same hash */
 };
 
-enum { AXIS_ENGINE, AXIS_ARRAY, AXIS_NUMBER, AXES };
+enum { AXIS_DIE, AXIS_ENGINE, AXIS_ARRAY, AXIS_NUMBER, AXES };
 
 #define ALL_AXES	((1 << AXES) - 1)
 #define AXIS_NONE	(-1)
 #define AXIS_SUMMED	(-2)	/* it has that axis, but only the sum along it is known */
+
+/* The place of a value that has no instances. */
+#define NO_PLACE	{ AXIS_NONE, AXIS_NONE, AXIS_NONE, AXIS_NONE }
+
+/* Whether a selector is only a number, as in X[3]. */
+static inline bool tally_is_plain_number(const int16_t at[AXES])
+{
+	return at[AXIS_DIE] == AXIS_NONE && at[AXIS_ENGINE] == AXIS_NONE &&
+	       at[AXIS_ARRAY] == AXIS_NONE;
+}
 
 /* One instance: its place along each axis, and the node of its value. */
 struct element {

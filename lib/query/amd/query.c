@@ -195,6 +195,10 @@ static int init(struct gputally_pool *pool, const struct gputally_target *target
 
 	if (ret)
 		return ret;
+	if (gpu->generation->has_dies)
+		return tally_fail(error, ENOTSUP,
+				  "a query would count only one die of a %s: use a stream instead",
+				  gpu->chip);
 	if (pool->register_count)
 		return tally_fail(error, ENOTSUP, "only Intel's queries read registers of yours");
 	if (pool->queue == GPUTALLY_QUEUE_GRAPHICS && !gpu->topology.rbs_per_array)

@@ -19,17 +19,27 @@ static struct amd_readings *readings_of(const struct amd_counters *counters)
 
 static int submit(struct amd_counters *counters, enum amd_step step)
 {
-	struct commands commands = tally_amd_packets(counters, step);
+	struct commands commands;
 
+	if (counters->dies)
+		return tally_dies_run(counters, step);
+	commands = tally_amd_packets(counters, step);
 	/* If amdgpu drops the job, the GPU then looks dead, and not as it did last time. */
 	readings_of(counters)->control = UINT32_MAX;
 	return tally_client_submit(&counters->client, &counters->job, &commands);
 }
 
+static int await(const struct amd_counters *counters, uint64_t patience_ns)
+{
+	/* The CPU has finished a job by the time that submit() returns. */
+	if (counters->dies)
+		return 0;
+	return tally_client_wait(&counters->client, &counters->job, patience_ns);
+}
+
 static int run(struct amd_counters *counters, enum amd_step step)
 {
-	return submit(counters, step) ?:
-	       tally_client_wait(&counters->client, &counters->job, JOB_PATIENCE_NS);
+	return submit(counters, step) ?: await(counters, JOB_PATIENCE_NS);
 }
 
 static int run_or_explain(struct amd_counters *counters, enum amd_step step,
@@ -97,12 +107,15 @@ int tally_counters_open(struct amd_counters *counters, const struct gputally_dev
 	ret = ret ?: describe(counters, device, error) ?: make_context(counters, error);
 	if (!ret && chip->has_gfxoff)
 		ret = tally_amd_lease_take(&counters->lease, &counters->client, error);
+	if (!ret && chip->generation->has_dies)
+		return tally_dies_open(counters, device, error);
 	return ret ?: find_l2_slices(counters, error);
 }
 
 /* Gives up the lease, but does not stop the counters. May be called again. */
 void tally_counters_close(struct amd_counters *counters)
 {
+	tally_dies_close(counters);
 	tally_client_close(&counters->client);
 }
 
@@ -142,7 +155,8 @@ static enum gputally_end_reason check_driver(const struct amd_counters *counters
 	return GPUTALLY_END_NONE;
 }
 
-static bool has_our_witness(const struct amd_counters *counters)
+/* Whether the last job found our event in the witness select. */
+bool tally_counters_have_witness(const struct amd_counters *counters)
 {
 	return !counters->witness ||
 	       amd_selects_same_event(readings_of(counters)->witness, counters->witness->value);
@@ -178,7 +192,7 @@ static enum gputally_end_reason check_readings(struct amd_counters *counters)
 	if (control == UINT32_MAX)
 		return GPUTALLY_END_FAULT;
 	counters->revived = (control & PERFMON_STATE) != PERFMON_STATE_COUNT;
-	if (counters->revived || !has_our_witness(counters))
+	if (counters->revived || !tally_counters_have_witness(counters))
 		return GPUTALLY_END_RESET;
 	return check_clock(counters);
 }
@@ -218,7 +232,7 @@ static int take_sample(struct amd_counters *counters, enum amd_step step, uint64
 		counters->has_previous &= step == AMD_SAMPLE;
 		ret = submit(counters, step);
 	}
-	ret = ret ?: tally_client_wait(&counters->client, &counters->job, patience_ns);
+	ret = ret ?: await(counters, patience_ns);
 	if (ret == -ETIMEDOUT && tally_now_ns() - counters->submitted_ns < JOB_PATIENCE_NS)
 		return ret;
 
@@ -305,16 +319,19 @@ void tally_counters_stop(struct amd_counters *counters)
 	if (!counters->running)
 		return;
 	counters->running = false;
+	if (counters->dies) {
+		tally_dies_stop(counters);
+		return;
+	}
 	/* The buffer cannot be written while the GPU may still be reading it. */
-	if (counters->submitted_ns &&
-	    tally_client_wait(&counters->client, &counters->job, JOB_PATIENCE_NS))
+	if (counters->submitted_ns && await(counters, JOB_PATIENCE_NS))
 		return;
 	counters->submitted_ns = 0;
 
 	if (counters->is_disowned || run(counters, AMD_VERIFY) ||
 	    readings_of(counters)->control == UINT32_MAX)
 		return;
-	if (has_our_witness(counters))
+	if (tally_counters_have_witness(counters))
 		run(counters, AMD_STOP);
 	else if (counters->revived)
 		run(counters, AMD_HALT);

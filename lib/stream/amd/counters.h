@@ -27,6 +27,7 @@ struct amd_counters {
 	struct amd_client client;
 	struct amd_job job;
 	struct amd_lease lease;
+	struct amd_dies *dies;		/* if the CPU carries out the jobs; otherwise NULL */
 	const struct amd_chip *chip;
 	struct amd_gpu gpu;		/* its units, and the events to count */
 	uint64_t timestamp_hz;
@@ -62,6 +63,13 @@ enum amd_step {
 void tally_amd_list_settings(struct amd_counters *counters);
 struct commands tally_amd_packets(const struct amd_counters *counters, enum amd_step step);
 
+/* dies.c */
+int tally_dies_open(struct amd_counters *counters, const struct gputally_device *device,
+		    struct gputally_error *error);
+void tally_dies_close(struct amd_counters *counters);
+int tally_dies_run(struct amd_counters *counters, enum amd_step step);
+void tally_dies_stop(struct amd_counters *counters);
+
 /* counters.c */
 int tally_counters_open(struct amd_counters *counters, const struct gputally_device *device,
 			const struct amd_chip *chip, struct gputally_error *error);
@@ -71,6 +79,7 @@ int tally_counters_check_idle(struct amd_counters *counters, bool takes_leftover
 int tally_counters_start(struct amd_counters *counters, struct gputally_error *error);
 int tally_counters_sample(struct amd_counters *counters, uint64_t patience_ns,
 			  struct gputally_amd_report *report);
+bool tally_counters_have_witness(const struct amd_counters *counters);
 bool tally_counters_near_limit(const struct amd_counters *counters);
 int tally_counters_restart(struct amd_counters *counters, struct gputally_amd_report *report);
 void tally_counters_stop(struct amd_counters *counters);

@@ -326,7 +326,7 @@ static int take_config(struct sampler *sampler, const struct gputally_config *co
 		memcpy(gpu.events.list, (const void *)(uintptr_t)config->entries,
 		       config->count * sizeof(*gpu.events.list));
 	sampler->identity.out_amd_topology = gpu.topology;
-	ret = tally_target_from_info(&sampler->identity, 0, "drm", &gpu.events, &target, error);
+	ret = tally_target_from_info(&sampler->identity, 0, "drm", &gpu, &target, error);
 	if (ret)
 		return ret;
 	ret = tally_amd_check_events(target, sampler->counters.chip, &gpu, error) ?:

@@ -75,7 +75,7 @@ struct amd_surroundings *tally_amd_surroundings(const struct gputally_device *de
 static bool needs_window(const struct amd_gpu *gpu)
 {
 	for (size_t i = 0; i < gpu->events.count; i++)
-		if (tally_amd_is_windowed(&gpu->events.list[i]))
+		if (tally_amd_is_windowed(gpu->generation, &gpu->events.list[i]))
 			return true;
 	return false;
 }

@@ -12,8 +12,8 @@
 #define MAX_DWORDS		64
 
 /*
- * A client cannot choose its compute ring. But amdgpu has at most eight, and gives each new
- * queue the ring that has the fewest queues and jobs. A context has four compute queues.
+ * A client cannot choose its compute ring. But amdgpu has at most eight on a die, and gives each
+ * new queue the ring that has the fewest queues and jobs. A context has four compute queues.
  */
 #define COMPUTE_RINGS		8
 #define QUEUES_IN_CONTEXT	4
@@ -42,7 +42,7 @@ static int set_on_all_rings(const struct amd_client *client, const struct amd_gp
 	struct amd_job job = { .queue = GPUTALLY_QUEUE_COMPUTE };
 	int ret = 0;
 
-	for (unsigned int i = 0; !ret && i < COMPUTE_RINGS; i++) {
+	for (unsigned int i = 0; !ret && i < COMPUTE_RINGS * (1 + gpu->other_die_count); i++) {
 		job.number = i % QUEUES_IN_CONTEXT;
 		if (!job.number)
 			ret = tally_client_new_context(client, AMDGPU_CTX_PRIORITY_NORMAL,

@@ -28,6 +28,8 @@ describe()
 	15dd) mask=$up_to_dma prefix=raven files='sdma' shape=(1 11 1 2 4) ;;
 	738c) mask=$up_to_smu prefix=arcturus files='sdma smc' shape=(8 16 1 8 16) ;;
 	740f) mask=$up_to_smu prefix=aldebaran files='sdma smc' ;;
+	74a1) mask=$up_to_dma prefix=gc_9_4_3 files='/sdma_4_4_2' ;;
+	75a0) mask=$up_to_dma prefix=gc_9_5_0 files='/sdma_4_4_4' ;;
 	731f) mask=$up_to_smu prefix=navi10 files='sdma smc' ;;
 	163f) mask=$all prefix=vangogh files='sdma' ;;
 	150e) mask=$all prefix=gc_11_5_0 files='imu mes_2 mes1 /sdma_6_1_0' ;;
@@ -66,6 +68,7 @@ contents()
 		dwords "${shape[@]}" 256 32 32 1792 2048 1 64 10 32 64 ;;
 	*_mes*) header 1 1000 1 $code_size $header_size 1 $code_size $header_size ;;  # code, data
 	*_rlc) header 2 1000 1 ;;
+	sdma_4*) header 1 1000 20 ;;
 	sdma_7*) header 3 1000 1 $header_size $code_size ;;
 	sdma_*) header 2 1000 ;;
 	*_sdma*) header 1 100 20 ;;	# so old that amdgpu sets up no paging queues

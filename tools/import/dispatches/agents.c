@@ -275,8 +275,7 @@ static double memory_peak_gb_per_s(const struct agent *gpu)
 static void fill_in(struct agent *gpu)
 {
 	const struct amd_generation *generation = amd_generation_of(gpu->chip);
-	bool has_dies = generation && generation->first_multi_die[0] &&
-			strcmp(gpu->chip, generation->first_multi_die) >= 0;
+	bool has_dies = generation && generation->has_dies;
 
 	/* Without the number, a sum over the dies would pass for one die's count. */
 	if (has_dies && !gpu->facts[DIES])

@@ -59,7 +59,9 @@ static const struct block blocks[] = {
 	{ "SX", ALL, PER_ARRAY, 10, { 0xda40, 0xda41, 0xda42, 0xda43 }, 0xd240, 2,
 	  SOFTWARE_CLEARS },
 
-	{ "TA", GCN | GFX10_1, PER_CU, 8, { 0xdac0, 0xdac2 }, 0xd2c0, 2, .unwindowed = BIT(15) },
+	{ "TA", GFX9_4, PER_CU, 8, { 0xdac0, 0xdac2 }, 0xd2c0, 2, .unwindowed = BIT(13) },
+	{ "TA", GFX8 | GFX9_0 | GFX10_1, PER_CU, 8, { 0xdac0, 0xdac2 }, 0xd2c0, 2,
+	  .unwindowed = BIT(15) },
 	{ "TD", GCN | GFX10_1, PER_CU, 8, { 0xdb00, 0xdb02 }, 0xd300, 2, .unwindowed = BIT(1) },
 	{ "TA", FROM_GFX10_3, PER_CU, 10, { 0xdac0, 0xdac2 }, 0xd2c0, 2, .unwindowed = BIT(15) },
 	{ "TD", FROM_GFX10_3, PER_CU, 10, { 0xdb00, 0xdb02 }, 0xd300, 2, .unwindowed = BIT(1) },

@@ -5,6 +5,7 @@
 
 #include "platform.h"
 
+#define MAX_DIES	8
 #define MAX_ENGINES	8
 #define MAX_ARRAYS	2	/* in an engine */
 #define MAX_SLOTS	16	/* counters in a block */
@@ -12,11 +13,14 @@
 
 /* Bits, so that a row of a table can hold for several. */
 enum generation {
-	GFX8 = BIT(0), GFX9 = BIT(1), GFX10_1 = BIT(2), GFX10_3 = BIT(3),
-	GFX11 = BIT(4),		/* and gfx11.5 */
-	GFX12 = BIT(5),
+	GFX8 = BIT(0), GFX9_0 = BIT(1),
+	GFX9_4 = BIT(2),	/* gfx942 and gfx950, which have several dies */
+	GFX10_1 = BIT(3), GFX10_3 = BIT(4),
+	GFX11 = BIT(5),		/* and gfx11.5 */
+	GFX12 = BIT(6),
 };
 
+#define GFX9		(GFX9_0 | GFX9_4)
 #define GCN		(GFX8 | GFX9)
 #define GFX10		(GFX10_1 | GFX10_3)
 #define FROM_GFX11	(GFX11 | GFX12)
@@ -27,8 +31,7 @@ enum feature {
 	HAS_GFXOFF = BIT(0),
 	HAS_SRIOV = BIT(1),
 	COMPUTE_ONLY = BIT(2),
-	IS_APU = BIT(3),
-	WATCHES_INDEX = BIT(4),		/* its firmware knows PERF_COUNTER_WINDOW */
+	WATCHES_INDEX = BIT(3),		/* its firmware knows PERF_COUNTER_WINDOW */
 };
 
 struct chip {
@@ -44,6 +47,13 @@ struct chip {
 	/* What is fused off. Arrays and backends are numbered through the whole chip. */
 	uint16_t cores_off[MAX_ENGINES * MAX_ARRAYS];
 	uint32_t backends_off, slices_off, arrays_off;
+
+	/*
+	 * For a package of several graphics dies, each of which has the shape above. On each next
+	 * die, cores_off moves on by one engine.
+	 */
+	unsigned int dies;
+	uint32_t dies_off;
 };
 
 /* The dimensions that tell the copies of a register apart, as their broadcast bits. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The commands with which tests run workloads, inject faults and look at the model. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "model.h"
@@ -51,7 +52,7 @@ static void query(struct gpu *gpu, struct words *words, FILE *out)
 {
 	const char *name = next_word(words) ?: "";
 	const struct { const char *name; uint64_t value; } known[] = {
-		{ "violations", gpu->device.violations }, { "gfxoff", gpu->gfxoff },
+		{ "violations", gpu->package->device.violations }, { "gfxoff", gpu->gfxoff },
 		{ "accesses", gpu->device.accesses - gpu->driver_accesses },
 		{ "driver_index_writes", gpu->driver_index_writes },
 		{ "index_writes", gpu->index_writes }, { "harvested_reads", gpu->harvested_reads },
@@ -125,7 +126,7 @@ static bool set(struct gpu *gpu, const char *name, uint64_t value)
 	return true;
 }
 
-void amd_command(struct device *device, const char *command, struct words *words, FILE *out)
+static void command_die(struct gpu *gpu, const char *command, struct words *words, FILE *out)
 {
 	static const struct {
 		const char *name;
@@ -135,7 +136,6 @@ void amd_command(struct device *device, const char *command, struct words *words
 		{ "get", query }, { "state", print_state }, { "instances", print_instances },
 		{ "reset", reset },
 	};
-	struct gpu *gpu = (struct gpu *)device;
 	uint64_t value;
 
 	perfmon_follow_host(gpu);
@@ -146,4 +146,29 @@ void amd_command(struct device *device, const char *command, struct words *words
 		}
 	value = next_number(words);
 	words->bad = words->bad || !set(gpu, command, value);
+}
+
+/* "die N" before a command chooses one die. Otherwise most commands are for each die in turn. */
+void amd_command(struct device *device, const char *command, struct words *words, FILE *out)
+{
+	uint64_t chosen = strcmp(command, "die") != 0 ? MAX_DIES : next_number(words);
+	bool found = false;
+
+	if (chosen != MAX_DIES)
+		command = next_word(words) ?: "";
+	else if (!strcmp(command, "get") || !strcmp(command, "pm4") || !strcmp(command, "peek"))
+		chosen = 0;
+	for_each_die(die, (struct gpu *)device) {
+		char *copy = words->rest ? strdup(words->rest) : NULL;
+		struct words own = { copy, words->bad };
+
+		if (chosen == MAX_DIES || chosen == die->die) {
+			command_die(die, command, &own, out);
+			words->bad = own.bad;
+			found = true;
+		}
+		free(copy);
+	}
+	words->rest = NULL;
+	words->bad |= !found;
 }

@@ -43,31 +43,76 @@ static uint16_t checksum(const uint8_t *from, const uint8_t *to)
 	return sum;
 }
 
+static unsigned int instances_of(const struct chip *chip, enum ip_block block)
+{
+	unsigned int engines = 0;
+
+	if (!chip->dies || block != IP_SDMA)
+		return block == IP_GC && chip->dies ? chip->dies : 1;
+	while (chip->platform->sdma[engines])
+		engines++;
+	return engines;
+}
+
+/* Returns the end of the entry. */
+static uint8_t *put_block(const struct chip *chip, uint8_t *at, enum ip_block block,
+			  unsigned int instance)
+{
+	const struct platform *platform = chip->platform;
+	uint32_t segments[SEGMENTS];
+
+	memcpy(segments, blocks[block].segments, sizeof(segments));
+	if (platform->segments[block][0])
+		memcpy(segments, platform->segments[block], sizeof(platform->segments[block]));
+	if (block == IP_SDMA)
+		segments[0] = platform->sdma[instance];
+	if (block == IP_GC) {
+		segments[0] += DIE_BASE(instance);
+		segments[1] += DIE_BASE(instance);
+	}
+
+	put16(at, blocks[block].id);
+	at[2] = instance;
+	at[3] = SEGMENTS;
+	memcpy(at + 4, platform->versions[block], sizeof(platform->versions[block]));
+	memcpy(at + 8, segments, sizeof(segments));
+	return at + 8 + sizeof(segments);
+}
+
 /* This and the next two write a table at @table, and return its size. */
 static size_t put_blocks(const struct chip *chip, uint8_t *table)
 {
 	uint8_t *die = table + BLOCKS_HEADER_SIZE, *at = die + 4;
+	uint16_t count = 0;
 
 	put32(table, BLOCKS_SIGNATURE);
-	put16(table + 4, 1);		/* the version */
-	put16(table + 12, 1);		/* dies */
+	/* The version. On gfx9, a newer amdgpu reads the harvest table only from version 3. */
+	put16(table + 4, chip->dies ? 3 : 1);
+	put16(table + 12, 1);		/* dies, of which even an MI300 has one here */
 	put16(table + 16, BINARY_HEADER_SIZE + BLOCKS_HEADER_SIZE);
-	put16(die + 2, IP_BLOCKS);
-	for (size_t i = 0; i < IP_BLOCKS; i++) {
-		put16(at, blocks[i].id);
-		at[3] = SEGMENTS;
-		memcpy(at + 4, chip->platform->versions[i], sizeof(chip->platform->versions[i]));
-		memcpy(at + 8, blocks[i].segments, sizeof(blocks[i].segments));
-		if (chip->platform->segments[i][0])
-			memcpy(at + 8, chip->platform->segments[i],
-			       sizeof(chip->platform->segments[i]));
-		at += 8 + sizeof(blocks[i].segments);
-	}
+	for (enum ip_block block = 0; block < IP_BLOCKS; block++)
+		for (unsigned int i = 0; i < instances_of(chip, block); i++, count++)
+			at = put_block(chip, at, block, i);
+	put16(die + 2, count);
 	put16(table + 6, at - table);
 	return at - table;
 }
 
-/* struct gc_info_v1_0. The plain numbers are sizes of buffers and of waves. */
+/* struct gc_info_v2_0. Here and below, the plain numbers are sizes of buffers and of waves. */
+static size_t put_gfx9_shape(const struct chip *chip, uint8_t *table)
+{
+	uint32_t info[] = {
+		SHAPE_SIGNATURE, 2 /* the version */, 0 /* the size */,
+		chip->engines, chip->cores, chip->arrays, chip->backends, chip->slices,
+		512, 32, 32, 1792, 2048, 1, 64, 8, 32, 64, 1 /* scan converters */, 2 /* packers */,
+	};
+
+	info[2] = sizeof(info);
+	memcpy(table, info, sizeof(info));
+	return sizeof(info);
+}
+
+/* struct gc_info_v1_0 */
 static size_t put_shape(const struct chip *chip, uint8_t *table)
 {
 	uint32_t info[] = {
@@ -77,6 +122,8 @@ static size_t put_shape(const struct chip *chip, uint8_t *table)
 		chip->arrays /* scan converters */, chip->arrays, 2 /* packers */, chip->arbiters,
 	};
 
+	if (chip->generation & GFX9)
+		return put_gfx9_shape(chip, table);
 	info[2] = sizeof(info);
 	memcpy(table, info, sizeof(info));
 	return sizeof(info);
@@ -85,8 +132,17 @@ static size_t put_shape(const struct chip *chip, uint8_t *table)
 /* amdgpu expects a video unit to be listed, but leaves one alone that is fused off. */
 static size_t put_harvest(const struct chip *chip, uint8_t *table)
 {
+	uint8_t *entry = table + 8;
+
 	put32(table, HARVEST_SIGNATURE);
-	put16(table + 8, blocks[IP_VCN].id);
+	put16(entry, blocks[IP_VCN].id);
+	for (unsigned int die = 0; die < chip->dies; die++) {
+		if (!(chip->dies_off & BIT(die)))
+			continue;
+		entry += 4;
+		put16(entry, blocks[IP_GC].id);
+		entry[2] = die;
+	}
 	return HARVEST_SIZE;
 }
 

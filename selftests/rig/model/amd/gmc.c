@@ -107,8 +107,8 @@ static uint64_t page_table(struct gpu *gpu, unsigned int vmid)
 static uint8_t *locate(struct gpu *gpu, uint64_t address, bool in_system_memory)
 {
 	if (in_system_memory)
-		return proxy_guest_memory(&gpu->device, address, 1);
-	return gpu->soc->vram + address % VRAM_SIZE;
+		return proxy_guest_memory(&gpu->package->device, address, 1);
+	return gpu->package->soc->vram + address % VRAM_SIZE;
 }
 
 static uint8_t *within_page(struct gpu *gpu, uint64_t entry, uint64_t offset)

@@ -42,12 +42,20 @@ static void store(struct gpu *gpu, uint32_t control, uint64_t address, const voi
 		violation(gpu, "the interrupt ring at %#lx is not in memory", address);
 }
 
-void ih_raise(struct gpu *gpu, unsigned int client, unsigned int source, unsigned int ring,
+/* Dies come in pairs, each of which lies on an I/O die. Every fourth node is one of those. */
+static uint32_t node_of(const struct gpu *die)
+{
+	return is_gfx(die, GFX9_4) ? die->die / 2 * 4 + die->die % 2 + 1 : 0;
+}
+
+void ih_raise(struct gpu *die, unsigned int client, unsigned int source, unsigned int ring,
 	      uint32_t context)
 {
+	struct gpu *gpu = die->package;
 	const struct layout *ih = layout_of(gpu);
 	const uint32_t gfx8_entry[4] = { source, context, ring };
-	const uint32_t entry[8] = { client | source << 8 | ring << 16, [4] = context };
+	const uint32_t entry[8] = { client | source << 8 | ring << 16, [3] = node_of(die) << 16,
+				    context };
 	uint32_t control = STORED(gpu, ih->control), *position = &STORED(gpu, ih->write_pointer);
 	uint64_t report = STORED(gpu, ih->report_low) |
 			  (uint64_t)STORED(gpu, ih->report_high) << 32;

@@ -72,9 +72,13 @@ struct work {
 	bool on_one_unit;	/* only the first instance does it */
 };
 
+/* One graphics die. The first also stands for the package: the PCI function and the memory. */
 struct gpu {
 	struct device device;
 	const struct chip *chip;
+	struct gpu *package;			/* the first die */
+	struct gpu *next_die;			/* or NULL; dies that are fused off are left out */
+	unsigned int die;			/* its place in the package */
 	struct soc *soc;
 	uint32_t regs[REGISTER_IDS][MAX_ENGINES][MAX_ARRAYS];
 	struct bank banks[MAX_BLOCKS + 1];	/* until one has no block */
@@ -110,6 +114,12 @@ struct gpu {
 	uint64_t firmware_moves;
 	bool index_is_firmwares;
 };
+
+#undef violation
+#define violation(gpu, ...)	device_violation(&(gpu)->package->device, __VA_ARGS__)
+
+#define for_each_die(pos, gpu) \
+	for (__auto_type pos = (gpu)->package; pos; (pos) = (pos)->next_die)
 
 /* An unbanked register */
 #define REG(gpu, id)	((gpu)->regs[id][0][0])

@@ -92,7 +92,8 @@ static void add_to_slot(struct gpu *gpu, const struct work *work, unsigned int s
 	}
 	if (!topology_has(gpu, scope, place))
 		return;
-	amount = work->amount + work->step * (1000 * place.se + 100 * place.sh + place.instance);
+	amount = work->amount + work->step * (10000 * gpu->die + 1000 * place.se + 100 * place.sh +
+					      place.instance);
 	advance(block, &unit->counter[slot], apply_masks(gpu, block, place, stage, amount));
 }
 

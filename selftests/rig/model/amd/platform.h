@@ -54,7 +54,7 @@ struct platform {
 	const struct core_layout *core;
 	struct hub hubs[MAX_HUBS];
 	uint32_t sdma[MAX_SDMA_ENGINES];	/* each engine's first register */
-	uint32_t rom_index;			/* ROM_INDEX, before ROM_DATA; 0 on gfx8 and APUs */
+	uint32_t rom_index;			/* ROM_INDEX, before ROM_DATA; may be 0 */
 	uint32_t reference_khz;
 	const struct smu_firmware *smu;		/* NULL if amdgpu must do without */
 	uint8_t versions[IP_BLOCKS][3];		/* all 0 if there is no discovery table */
@@ -62,6 +62,7 @@ struct platform {
 };
 
 extern const struct platform volcanic_islands, vega10, vega20, raven, arcturus, aldebaran;
+extern const struct platform mi300, mi350;
 extern const struct platform navi10, sienna_cichlid, vangogh, navi31, strix, navi48;
 
 #endif

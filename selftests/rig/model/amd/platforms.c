@@ -125,6 +125,24 @@ const struct platform aldebaran = {
 	.rom_index = 0x168e5, .reference_khz = 25000, .smu = &aldebaran_smu,
 };
 
+/* A real one has 16 DMA engines, and a memory hub on each of four I/O dies. */
+#define AQUA_VANJARAM(...)									\
+	{											\
+		&gfx9_core, { { 0x2861, 0x295c }, { 0x1aba1, 0x1ac9c } },			\
+		{ 0x1260, 0x1860, 0x1e000, 0x1e400 }, .reference_khz = 100000,			\
+		.versions = {									\
+			[IP_MMHUB] = { 1, 8, 0 }, [IP_ATHUB] = { 1, 8, 0 },			\
+			[IP_OSSSYS] = { 4, 4, 2 }, [IP_HDP] = { 4, 4, 2 },			\
+			[IP_NBIF] = { 7, 9, 0 }, [IP_MP0] = { 13, 0, 6 },			\
+			[IP_MP1] = { 13, 0, 6 }, [IP_VCN] = { 4, 0, 3 },			\
+			[IP_SMUIO] = { 13, 0, 3 }, __VA_ARGS__					\
+		},										\
+		.segments = { [IP_GC] = { 0x2000, 0xa000 } },					\
+	}
+
+const struct platform mi300 = AQUA_VANJARAM([IP_GC] = { 9, 4, 3 }, [IP_SDMA] = { 4, 4, 2 });
+const struct platform mi350 = AQUA_VANJARAM([IP_GC] = { 9, 5, 0 }, [IP_SDMA] = { 4, 4, 4 });
+
 const struct platform navi10 = {
 	&navi10_core, { { 0x2881, 0x2980 }, { 0x1a6c1, 0x1a86c } }, { 0x1260 },
 	.rom_index = 0x168e4, .reference_khz = 100000, .smu = &navi10_smu,

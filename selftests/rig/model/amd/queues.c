@@ -28,7 +28,10 @@ static struct queue *find(struct gpu *gpu, uint32_t doorbell)
 /* Replaces the queue that had the same doorbell. */
 void queues_add(struct gpu *gpu, const struct queue *queue)
 {
-	*find(gpu, queue->doorbell) = *queue;
+	struct queue *place = find(gpu->package, queue->doorbell);
+
+	*place = *queue;
+	place->die = gpu;
 }
 
 static uint32_t *fetch(struct gpu *gpu, const struct queue *queue, size_t count)
@@ -51,6 +54,7 @@ void queues_ring_doorbell(struct gpu *gpu, uint32_t doorbell, uint32_t write_poi
 
 	if (queue->kind == NO_QUEUE)
 		return;
+	gpu = queue->die;
 	end = write_pointer / engines[queue->kind].pointer_scale;
 	count = (end - queue->read_pointer) % queue->dwords;
 	/*

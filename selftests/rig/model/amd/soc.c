@@ -28,6 +28,8 @@ static const struct {
 	{ 0x0de3, GFX9 | RDNA, VRAM_SIZE >> 20 },	/* RCC_CONFIG_MEMSIZE */
 	{ 0x0a80, GFX8, BIT(7) },			/* MC_SEQ_MISC0: memory is trained */
 	{ 0xec40, GFX8, BIT(1) | BIT(2) },		/* RLC_GPM_STAT: clock and power are on */
+	{ 0x0d36, GFX9_4, BIT(24) },			/* RCC_DEV0_EPF0_STRAP0: revision 1 */
+	{ 0x0007, GFX9_4, BIT(9) },			/* started, so the BIOS may be in VRAM */
 	{ 0x0d20, GFX9 | GFX10, BIT(7) },		/* RCC_BIF_STRAP0: the board allows BACO */
 	{ 0x16061, GFX9 | RDNA, BIT(31) },		/* MP0_SMN_C2PMSG_33: firmware has booted */
 	{ 0x1629a, GFX9 | RDNA, 1 },			/* MP1_SMN_C2PMSG_90: the SMU says yes */
@@ -59,6 +61,8 @@ void soc_init(struct gpu *gpu)
 	gpu->soc = calloc(1, sizeof(*gpu->soc));
 	if (!gpu->soc)
 		err(1, "the GPU's memory");
+	if (gpu != gpu->package)
+		return;
 	vbios_init(gpu);
 	discovery_init(gpu);
 }
@@ -93,13 +97,31 @@ static uint32_t follow_index(struct gpu *gpu, uint32_t offset)
 	return offset == PCIE_DATA2 && !is_gfx(gpu, GFX8) ? STORED(gpu, PCIE_INDEX2) / 4 : offset;
 }
 
+/* If *@offset is in a die's window, makes it one of the usual offsets, and returns that die. */
+static struct gpu *follow_window(struct gpu *gpu, uint32_t *offset)
+{
+	for_each_die(die, gpu)
+		if (die->die && *offset - DIE_BASE(die->die) < DIE_WINDOW) {
+			*offset %= DIE_WINDOW;
+			return die;
+		}
+	return gpu;
+}
+
+/* amdgpu itself never uses the counters, so such an access is a profiler's, through debugfs. */
+static bool is_for_profiler(const struct gpu *gpu, uint32_t offset)
+{
+	return is_gfx(gpu, GFX9_4) && is_counter_space(offset);
+}
+
 uint32_t soc_read(struct gpu *gpu, uint32_t offset)
 {
 	uint32_t value;
 
 	offset = follow_index(gpu, offset);
+	gpu = follow_window(gpu, &offset);
 	if (registers_have(gpu, offset))
-		return registers_read(gpu, TRUSTED, offset);
+		return registers_read(gpu, is_for_profiler(gpu, offset) ? CPU : TRUSTED, offset);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (parts[i].read && parts[i].read(gpu, offset, &value))
 			return value;
@@ -114,8 +136,12 @@ uint32_t soc_read(struct gpu *gpu, uint32_t offset)
 void soc_write(struct gpu *gpu, uint32_t offset, uint32_t value)
 {
 	offset = follow_index(gpu, offset);
+	gpu = follow_window(gpu, &offset);
 	if (registers_have(gpu, offset)) {
-		registers_write_for_driver(gpu, offset, value);
+		if (is_for_profiler(gpu, offset))
+			registers_write(gpu, CPU, offset, value);
+		else
+			registers_write_for_driver(gpu, offset, value);
 		return;
 	}
 	*storage(gpu, offset) = value;

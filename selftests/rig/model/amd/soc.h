@@ -11,6 +11,9 @@
 #define VRAM_ADDRESS	0xf400000000	/* in the address space of VMID 0, which is the driver's */
 #define ROM_SIZE	16384
 #define SOC_REGISTERS	0x20000
+/* Die 0 has the usual offsets. Each other die has a window of its own, past all other blocks. */
+#define DIE_WINDOW	0x10000
+#define DIE_BASE(die)	((die) ? SOC_REGISTERS + ((die) - 1) * DIE_WINDOW : 0)
 #define MAX_QUEUES	64
 #define SPARE_DWORDS	16
 #define MAX_FAR_REGISTERS 1024
@@ -28,6 +31,7 @@ struct queue {
 	uint32_t id;			/* as interrupts name it; for SDMA, the engine */
 	uint64_t base, report;		/* the addresses of the ring and of its read pointer */
 	uint32_t dwords, read_pointer;
+	struct gpu *die;		/* that runs it */
 	bool has_run;			/* since it was mapped */
 	unsigned int vmid;		/* of those addresses */
 	uint64_t page_table;		/* of that VMID, if MES has mapped the queue */
@@ -88,7 +92,7 @@ void gmc_store(struct gpu *gpu, unsigned int vmid, uint64_t address, const void 
 uint32_t *gmc_load_commands(struct gpu *gpu, unsigned int vmid, uint64_t address, size_t dwords);
 
 /* ih.c */
-void ih_raise(struct gpu *gpu, unsigned int client, unsigned int source, unsigned int ring,
+void ih_raise(struct gpu *die, unsigned int client, unsigned int source, unsigned int ring,
 	      uint32_t context);
 
 /* queues.c */

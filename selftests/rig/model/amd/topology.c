@@ -102,16 +102,18 @@ void topology_init(struct gpu *gpu)
 {
 	const struct chip *chip = gpu->chip;
 	const struct block *block = NULL;
+	unsigned int arrays = chip->engines * chip->arrays;
 	struct bank *bank = gpu->banks;
 
 	while ((block = block_next(block, chip->generation)))
 		add_bank(gpu, bank++, block);
 
-	for (unsigned int n = 0; n < chip->engines * chip->arrays; n++) {
+	for (unsigned int n = 0; n < arrays; n++) {
 		struct place array = { n / chip->arrays, n % chip->arrays };
 		uint32_t backends = chip->backends_off >> n * chip->backends;
+		uint32_t cores = chip->cores_off[(n + gpu->die) % arrays];
 
-		blow(gpu, CORE_FUSE, array, (uint32_t)chip->cores_off[n] << 16);
+		blow(gpu, CORE_FUSE, array, cores << 16);
 		blow(gpu, BACKEND_FUSE, array, backends % BIT(chip->backends) << 16);
 	}
 	if (is_gfx(gpu, FROM_GFX11))

@@ -158,11 +158,12 @@ static bool is_rom_register(struct gpu *gpu, uint32_t offset, bool data)
 
 bool vbios_read(struct gpu *gpu, uint32_t offset, uint32_t *value)
 {
-	uint32_t sign_of_binding = is_gfx(gpu, RDNA) ? MP0_SMN_C2PMSG_33 : RCC_DEV0_EPF0_STRAP0;
+	uint32_t sign_of_binding = is_gfx(gpu, RDNA | GFX9_4) ? MP0_SMN_C2PMSG_33 :
+								RCC_DEV0_EPF0_STRAP0;
 	struct soc *soc = gpu->soc;
 
-	/* An APU's BIOS is a copy in VRAM, which an earlier binding has overwritten. */
-	if (offset == sign_of_binding && gpu->chip->features & IS_APU)
+	/* With no ROM_INDEX, the BIOS is a copy in VRAM, which an earlier binding overwrote. */
+	if (offset == sign_of_binding && !gpu->chip->platform->rom_index && !is_gfx(gpu, GFX8))
 		memcpy(soc->vram, soc->rom, ROM_SIZE);
 	if (!is_rom_register(gpu, offset, true))
 		return false;

@@ -6,28 +6,51 @@
  * (../../amdgpu) gives amdgpu the upper half, where anything goes. Everybody else finds the
  * lower half, which allows only what a profiler may do.
  */
+#include <err.h>
+#include <stdlib.h>
+
 #include "soc.h"
 
 #define VRAM_BAR	0
 #define DOORBELL_BAR	2
 #define REGISTER_BAR	5
 
-static void init(struct device *device, uint16_t device_id)
+static void init_die(struct gpu *gpu, struct gpu *package, unsigned int die)
 {
-	struct gpu *gpu = (struct gpu *)device;
-
-	gpu->chip = chip_find(device_id);
+	gpu->package = package;
+	gpu->chip = package->chip;
+	gpu->die = die;
 	gpu->stable_pstate = true;
 	gpu->cpu_start = true;
 	gpu->window_lasts = true;
 	gpu->l2_needs_window = true;
 	gpu->present_window = BOTH_WINDOWS;
-	device->bar_size[VRAM_BAR] = VRAM_SIZE;
-	device->bar_size[DOORBELL_BAR] = 2 << 20;
-	device->bar_size[REGISTER_BAR] = 2 * (is_gfx(gpu, GFX8) ? 256 : 512) << 10;
 	topology_init(gpu);
 	registers_init(gpu);
 	soc_init(gpu);
+}
+
+static void init(struct device *device, uint16_t device_id)
+{
+	struct gpu *gpu = (struct gpu *)device, *last = gpu;
+	unsigned int register_kib;
+
+	gpu->chip = chip_find(device_id);
+	register_kib = is_gfx(gpu, GFX8) ? 256 : is_gfx(gpu, GFX9_4) ? 4096 : 512;
+	device->bar_size[VRAM_BAR] = VRAM_SIZE;
+	device->bar_size[DOORBELL_BAR] = 2 << 20;
+	device->bar_size[REGISTER_BAR] = 2 * register_kib << 10;
+	init_die(gpu, gpu, 0);
+
+	for (unsigned int die = 1; die < gpu->chip->dies; die++) {
+		if (gpu->chip->dies_off & BIT(die))
+			continue;
+		last->next_die = calloc(1, sizeof(*last));
+		last = last->next_die;
+		if (!last)
+			err(1, "die %u", die);
+		init_die(last, gpu, die);
+	}
 }
 
 static uint64_t access_as_profiler(struct gpu *gpu, uint32_t offset, unsigned int size,
@@ -75,7 +98,8 @@ static uint64_t access_bar(struct device *device, unsigned int bar, uint32_t off
 	uint32_t half = device->bar_size[REGISTER_BAR] / 2;
 	struct gpu *gpu = (struct gpu *)device;
 
-	perfmon_follow_host(gpu);
+	for_each_die(die, gpu)
+		perfmon_follow_host(die);
 	if (bar != REGISTER_BAR)
 		return access_as_driver(gpu, bar, offset, size, value);
 	if (offset >= half)
