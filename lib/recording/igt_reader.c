@@ -330,6 +330,30 @@ static int pack_record(struct gputally_recording *recording, struct gputally_err
 	return ret;
 }
 
+/*
+ * Nearly all of a file is samples that follow samples. This packs those that are in the buffer
+ * and need no closer look from read_record(), without going through all the cases for each.
+ */
+static void pack_run_of_samples(struct gputally_recording *recording)
+{
+	struct packer *packer = &recording->packer;
+	const size_t report_size = packer->format->report_size;
+	const struct igt_header header = { IGT_SAMPLE, 0, sizeof(header) + report_size };
+	const uint8_t *first = (const uint8_t *)recording->buffer + recording->taken;
+	size_t count = 0, room = tally_packer_room(packer), left = unread(recording);
+
+	if (!packer->open)
+		return;
+	for (const uint8_t *at = first;
+	     room >= RECORD_ROOM && left >= 2 * (size_t)header.size + sizeof(header) &&
+	     !memcmp(at, &header, sizeof(header)) && tally_load64(at + header.size);
+	     at += header.size, left -= header.size, room -= report_size)
+		count++;
+	tally_packer_more_reports(packer, first + sizeof(header), header.size, count);
+	recording->taken += count * header.size;
+	recording->offset += count * header.size;
+}
+
 int tally_igt_next(struct gputally_recording *recording, const struct gputally_record **record,
 		   struct gputally_error *error)
 {
@@ -338,8 +362,12 @@ int tally_igt_next(struct gputally_recording *recording, const struct gputally_r
 	*record = tally_packer_next(packer);
 	if (*record)
 		return 1;
-	while (!recording->failure && !recording->ended && tally_packer_room(packer) >= RECORD_ROOM)
+	while (!recording->failure && !recording->ended &&
+	       tally_packer_room(packer) >= RECORD_ROOM) {
 		recording->failure = pack_record(recording, &recording->cause);
+		if (!recording->failure)
+			pack_run_of_samples(recording);
+	}
 
 	*record = tally_packer_next(packer);
 	if (*record || !recording->failure)

@@ -92,6 +92,22 @@ void tally_packer_report(struct packer *packer, const uint8_t *report)
 	packer->delivered++;
 }
 
+/* The same for @count reports, @stride bytes apart, that continue the open record. */
+void tally_packer_more_reports(struct packer *packer, const uint8_t *reports, size_t stride,
+			       size_t count)
+{
+	size_t size = packer->format->report_size;
+
+	for (size_t i = 0; i < count; i++, reports += stride) {
+		packer->time = tally_packer_time_of(packer, reports);
+		packer->timestamp = timestamp_of(packer, reports);
+		append(packer, reports, size);
+	}
+	packer->open->header.size += count * size;
+	packer->open->count += count;
+	packer->delivered += count;
+}
+
 void tally_packer_lost(struct packer *packer, uint64_t count, uint16_t cause)
 {
 	struct gputally_record_lost lost = { { GPUTALLY_RECORD_LOST, cause, sizeof(lost) }, count };

@@ -24,6 +24,8 @@ void tally_packer_fini(struct packer *packer);
 void tally_packer_set_time(struct packer *packer, uint64_t near);
 uint64_t tally_packer_time_of(const struct packer *packer, const uint8_t *report);
 void tally_packer_report(struct packer *packer, const uint8_t *report);
+void tally_packer_more_reports(struct packer *packer, const uint8_t *reports, size_t stride,
+			       size_t count);
 void tally_packer_lost(struct packer *packer, uint64_t count, uint16_t cause);
 void tally_packer_mark(struct packer *packer, const struct gputally_mark *mark,
 		       struct gputally_clock clock);

@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "compare/compare.h"
@@ -86,9 +88,20 @@ static int report_all_runs(struct replay *replay, const struct options *options)
 	return side.is_damaged ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+/* Rows from a file come at once, and the usual buffer would take a system call for every dozen. */
+static void widen_output(const struct replay *replay)
+{
+	static char buffer[64 << 10];
+	struct stat input;
+
+	if (!isatty(STDOUT_FILENO) && !fstat(fileno(replay->file), &input) &&
+	    S_ISREG(input.st_mode))
+		setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
+}
+
 static int report_one_run(struct replay *replay, const struct options *options)
 {
-	struct gputally_catalog *catalog = load_catalogs(options);
+	struct gputally_catalog *catalog;
 	struct results results = {
 		.printer = options->printer,
 		.details = options->calc_flags & GPUTALLY_CALC_DETAILS,
@@ -100,6 +113,10 @@ static int report_one_run(struct replay *replay, const struct options *options)
 	int status;
 
 	replay_choose_run(replay, options);
+	widen_output(replay);
+	/* With -s, a mistaken name is answered with the names of all sets. */
+	catalog = load_catalogs_for(options, options->set ? NULL :
+			gputally_set_get(gputally_recording_set(replay->recording), "name"));
 	results.target = gputally_recording_target(replay->recording);
 	results.calc = calc_of_recording(catalog, replay, options, &results.set);
 	status = report(replay->path, replay, &results, options);

@@ -22,8 +22,11 @@ bool has_line_starting(const char *text, const char *start);
  */
 char **read_pmc_input(const char *path);
 
-/* Returns text to free(), and replaces *@size by its length. Exits on a bad file. */
-char *import_intel_xml(const char *path, const char *xml, size_t *size);
+/*
+ * Returns text to free(), and replaces *@size by its length. Exits on a bad file. Unless
+ * @only_set is NULL, sets of other names may be left out, unchecked.
+ */
+char *import_intel_xml(const char *path, const char *xml, size_t *size, const char *only_set);
 
 /*
  * The same for rocprofiler's XML and YAML, whose sets all have one name. What cannot

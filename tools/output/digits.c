@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <endian.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -6,6 +8,9 @@
 
 #define FRACTION_BITS	52
 #define EXPONENT_BIAS	1023
+#define WORD_DIGITS	8
+#define WORD_LIMIT	100000000
+#define ZEROS		0x3030303030303030	/* as text */
 
 static const uint64_t powers_of_ten[] = {
 	1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000,
@@ -19,31 +24,47 @@ static int to_decimal(int exponent)
 	return exponent * 1233 >> 12;
 }
 
-/* Writes the last @count digits of @value, and returns the number that the other digits make. */
-static uint64_t write_digits(char *text, int count, uint64_t value)
-{
-	for (; count >= 2; count -= 2, value /= 100) {
-		unsigned int pair = value % 100;
+/* The four digits of each number below 10,000: one in each byte, with the first in the lowest. */
+static uint32_t four_digits[10000];
 
-		text[count - 2] = (char)('0' + pair / 10);
-		text[count - 1] = (char)('0' + pair % 10);
-	}
-	if (!count)
-		return value;
-	text[0] = (char)('0' + value % 10);
-	return value / 10;
+static __attribute__((constructor)) void fill_four_digits(void)
+{
+	for (unsigned int i = 1; i < sizeof(four_digits) / sizeof(*four_digits); i++)
+		four_digits[i] = four_digits[i / 10] >> 8 | i % 10 << 24;
 }
 
-void write_int(char text[NUMBER_SIZE], int64_t value)
+static inline uint64_t eight_digits(uint32_t value)
+{
+	return four_digits[value / 10000] | (uint64_t)four_digits[value % 10000] << 32;
+}
+
+static inline void store_digits(char *text, uint64_t digits)
+{
+	digits = htole64(digits | ZEROS);
+	memcpy(text, &digits, sizeof(digits));
+}
+
+char *write_int(char text[NUMBER_SIZE], int64_t value)
 {
 	uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
-	int count = to_decimal(63 - __builtin_clzll(size | 1)) + 1;
+	uint64_t high = size / WORD_LIMIT, low = size % WORD_LIMIT;
+	uint64_t first, second, has_two_words = -(uint64_t)(high != 0);
+	int zeros;
 
-	count += size >= powers_of_ten[count];
-	if (value < 0)
-		*text++ = '-';
-	write_digits(text, count, size);
-	text[count] = '\0';
+	if (high >= WORD_LIMIT)
+		return text + sprintf(text, "%" PRId64, value);
+	*text = '-';
+	text += value < 0;
+	/* The CPU could not guess a branch on the length, so both words are always written. */
+	second = eight_digits(low);
+	first = eight_digits(high) | (second & ~has_two_words);
+	zeros = __builtin_ctzll(first | 1ULL << 56) / 8;
+	store_digits(text, first >> 8 * zeros);
+	text += WORD_DIGITS - zeros;
+	store_digits(text, second);
+	text += WORD_DIGITS & has_two_words;
+	*text = '\0';
+	return text;
 }
 
 #ifdef __SIZEOF_INT128__
@@ -60,11 +81,10 @@ static uint64_t scale(uint64_t mantissa, int shift, int decimals)
 }
 
 /* Writes @size, which must be one that "%g" prints without an exponent, even after rounding. */
-static void write_plain(char *text, double size)
+static char *write_plain(char *text, double size)
 {
-	uint64_t bits, mantissa, digits;
-	int exponent, decimals, whole;
-	char *end;
+	uint64_t bits, mantissa, digits, first, second;
+	int exponent, decimals, whole, count;
 
 	memcpy(&bits, &size, sizeof(bits));
 	exponent = (int)(bits >> FRACTION_BITS) - EXPONENT_BIAS;
@@ -74,27 +94,46 @@ static void write_plain(char *text, double size)
 	if (digits >= powers_of_ten[FLOAT_DIGITS])
 		digits = scale(mantissa, FRACTION_BITS - exponent, --decimals);
 
-	whole = decimals < FLOAT_DIGITS ? FLOAT_DIGITS - decimals : 1;
-	write_digits(text, whole, write_digits(text + whole + 1, decimals, digits));
+	/* With a 0 behind them, the digits fill two words. Zeros at the end do not count. */
+	first = eight_digits(digits / (WORD_LIMIT / 10));
+	second = eight_digits(digits % (WORD_LIMIT / 10) * 10);
+	count = second ? 2 * WORD_DIGITS - __builtin_clzll(second) / 8 :
+			 WORD_DIGITS - __builtin_clzll(first) / 8;
+	whole = FLOAT_DIGITS - decimals;
+	if (whole <= 0) {
+		memcpy(text, "0.000", sizeof("0.000"));
+		text += 2 - whole;
+	}
+	store_digits(text, first);
+	store_digits(text + WORD_DIGITS, second);
+	if (whole <= 0 || count <= whole)
+		return text + (count > whole ? count : whole);
+
+	/* The decimals are written again, a place further on. */
+	if (whole < WORD_DIGITS) {
+		store_digits(text + whole + 1, first >> 8 * whole);
+		store_digits(text + WORD_DIGITS + 1, second);
+	} else {
+		store_digits(text + whole + 1, second >> 8 * (whole - WORD_DIGITS));
+	}
 	text[whole] = '.';
-	for (end = text + whole + decimals; *end == '0'; end--)
-		;
-	end[*end != '.'] = '\0';
+	return text + count + 1;
 }
 #endif
 
-void write_float(char text[NUMBER_SIZE], double value)
+char *write_float(char text[NUMBER_SIZE], double value)
 {
 #ifdef __SIZEOF_INT128__
 	double size = __builtin_fabs(value);
 
 	if (size >= 0.0001 && size < 1e14) {
 		*text = '-';
-		return write_plain(text + (value < 0), size);
+		text = write_plain(text + (value < 0), size);
+		*text = '\0';
+		return text;
 	}
 #endif
 	if (value == 0 && !__builtin_signbit(value))
-		write_int(text, 0);
-	else
-		snprintf(text, NUMBER_SIZE, "%.*g", FLOAT_DIGITS, value);
+		return write_int(text, 0);
+	return text + snprintf(text, NUMBER_SIZE, "%.*g", FLOAT_DIGITS, value);
 }

@@ -6,10 +6,10 @@
 #include <stdint.h>
 
 #define FLOAT_DIGITS	15
-#define NUMBER_SIZE	24
+#define NUMBER_SIZE	40	/* at most 24 are left in use, but digits are stored by the word */
 
-/* As "%" PRId64, and as "%.15g". */
-void write_int(char text[NUMBER_SIZE], int64_t value);
-void write_float(char text[NUMBER_SIZE], double value);
+/* As "%" PRId64, and as "%.15g". Each returns the place of the null byte that ends @text. */
+char *write_int(char text[NUMBER_SIZE], int64_t value);
+char *write_float(char text[NUMBER_SIZE], double value);
 
 #endif

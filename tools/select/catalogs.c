@@ -28,7 +28,7 @@ static struct text_file read_catalog_file(const char *path)
 
 /* Takes over the texts of @files, of which there can be several only if they are rocprofiler's. */
 static char *add_files(struct gputally_catalog *catalog, const struct text_file *files,
-		       size_t count, size_t *size, bool lists_problems)
+		       size_t count, size_t *size, bool lists_problems, const char *only_set)
 {
 	const char *path = files->path;
 	char *text = files->text, *translation = NULL;
@@ -38,7 +38,7 @@ static char *add_files(struct gputally_catalog *catalog, const struct text_file 
 	if (is_from_rocprofiler(text))
 		translation = import_rocprofiler(files, count, size, lists_problems);
 	else if (is_xml(text, *size))
-		translation = import_intel_xml(path, text, size);
+		translation = import_intel_xml(path, text, size, only_set);
 	for (size_t i = 0; translation && i < count; i++)
 		free(files[i].text);
 	text = translation ?: text;
@@ -53,11 +53,14 @@ char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *s
 {
 	struct text_file file = read_catalog_file(path);
 
-	return add_files(catalog, &file, 1, size, true);
+	return add_files(catalog, &file, 1, size, true, NULL);
 }
 
-/* Files of rocprofiler's that follow one another are joined, as "rocprofv3 -E" joins them. */
-struct gputally_catalog *load_catalogs(const struct options *options)
+/*
+ * Files of rocprofiler's that follow one another are joined, as "rocprofv3 -E" joins them.
+ * Of Intel's files, which have dozens of sets, only those named @only_set are translated.
+ */
+struct gputally_catalog *load_catalogs_for(const struct options *options, const char *only_set)
 {
 	struct text_file *files = must(calloc(options->catalog_count + 1, sizeof(*files)));
 	struct gputally_catalog *catalog = must(gputally_catalog_new());
@@ -70,10 +73,15 @@ struct gputally_catalog *load_catalogs(const struct options *options)
 			if (!is_from_rocprofiler(files[first].text) ||
 			    !is_from_rocprofiler(files[end].text))
 				break;
-		free(add_files(catalog, &files[first], end - first, &size, false));
+		free(add_files(catalog, &files[first], end - first, &size, false, only_set));
 	}
 	free(files);
 	return catalog;
+}
+
+struct gputally_catalog *load_catalogs(const struct options *options)
+{
+	return load_catalogs_for(options, NULL);
 }
 
 void add_builtin_sets(struct gputally_catalog *catalog)

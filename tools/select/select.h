@@ -63,6 +63,7 @@ int open_render_node(const char *address);
 /* catalogs.c */
 char *load_catalog(struct gputally_catalog *catalog, const char *path, size_t *size);
 struct gputally_catalog *load_catalogs(const struct options *options);
+struct gputally_catalog *load_catalogs_for(const struct options *options, const char *only_set);
 void add_builtin_sets(struct gputally_catalog *catalog);
 struct gputally_catalog *with_known_sets(struct gputally_catalog *catalog);
 

@@ -37,6 +37,31 @@ test_both_recorders_files_are_read_even_from_a_pipe()
 	done
 }
 
+test_of_intels_file_only_the_recorded_set_is_translated()
+{
+	four_intervals
+	cat >sets.xml <<-EOF
+	<metrics>
+	$(printf '<set symbol_name="%s" chipset="TGLGT2">
+		<counter symbol_name="Threads" data_type="uint64" equation="%s"/></set>' \
+		First 'A 0 READ' Broken UADD RenderBasic 'A 1 READ' Last 'A 2 READ')
+	</metrics>
+	EOF
+	csv file --catalog sets.xml
+	equal "1 20 300 4000" "$(rows 4)"
+	refuses 1 "sets.xml:4:" gputally import sets.xml -o -
+}
+
+test_a_row_may_be_longer_than_any_buffer()
+{
+	four_intervals
+	set -f
+	# shellcheck disable=SC2046
+	write_catalog tglgt2 $(seq 1000 2999 | sed 's/.*/M&=A[1]*100000000000+&/')
+	csv file --catalog catalog
+	equal "$(seq -s , 400000000001000 400000000002999)" "$(tail -n 1 out | cut -d, -f 4-)"
+}
+
 test_without_a_catalog_only_fixed_counters_are_shown()
 {
 	four_intervals

@@ -19,7 +19,7 @@ static void check_int(struct __test_metadata *_metadata, uint64_t bits)
 
 	for (int sign = 0; sign < 2; sign++, bits = -bits) {
 		snprintf(expected, sizeof(expected), "%" PRId64, (int64_t)bits);
-		write_int(actual, (int64_t)bits);
+		ASSERT_EQ(actual + strlen(expected), write_int(actual, (int64_t)bits));
 		ASSERT_STREQ(expected, actual);
 	}
 }
@@ -30,7 +30,8 @@ static void check_float(struct __test_metadata *_metadata, double value)
 
 	for (int sign = 0; sign < 2; sign++, value = -value) {
 		snprintf(expected, sizeof(expected), "%.15g", value);
-		write_float(actual, value);
+		ASSERT_EQ(actual + strlen(expected), write_float(actual, value))
+			TH_LOG("%a", value);
 		ASSERT_STREQ(expected, actual) TH_LOG("%a", value);
 	}
 }

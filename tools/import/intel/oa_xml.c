@@ -15,6 +15,8 @@
 
 struct importer {
 	const char *path;
+	const char *only_set;	/* the name of the sets to translate; NULL for all */
+	bool skips;		/* the current set is another */
 	XML_Parser xml;
 	const char **attributes;	/* of the current element */
 	const char *parents[MAX_DEPTH + 1];	/* "" for an element that means nothing to us */
@@ -103,10 +105,16 @@ static void forget_symbols(struct symbols *symbols)
 static void import_set(struct importer *importer)
 {
 	const char *format = optional(importer, "oa_format");
+	const char *name = identifier(importer, "symbol_name");
 
 	forget_symbols(&importer->symbols);
 	importer->set_count++;
-	fprintf(importer->out, "\nset %s\n", identifier(importer, "symbol_name"));
+	/* The first is always kept, as a catalog must have a set. */
+	importer->skips = importer->only_set && importer->set_count > 1 &&
+			  strcasecmp(name, importer->only_set) != 0;
+	if (importer->skips)
+		return;
+	fprintf(importer->out, "\nset %s\n", name);
 	copy_text(importer, "title", "name");
 	fputs("\tchips: ", importer->out);
 	for (const char *chip = identifier(importer, "chipset"); *chip; chip++)
@@ -233,7 +241,7 @@ static void start_element(void *data, const char *name, const char **attributes)
 			fail(importer, "<%s> belongs directly inside <%s>", name,
 			     elements[i].parent);
 		importer->parents[importer->depth] = elements[i].name;
-		if (elements[i].import)
+		if (elements[i].import && (!importer->skips || elements[i].import == import_set))
 			elements[i].import(importer);
 	}
 }
@@ -286,12 +294,13 @@ static const char *skip_blank_lines(struct importer *importer, const char *xml)
 	return end;
 }
 
-char *import_intel_xml(const char *path, const char *xml, size_t *size)
+char *import_intel_xml(const char *path, const char *xml, size_t *size, const char *only_set)
 {
 	const char *end = xml + *size;
 	char *text = NULL;
 	struct importer importer = {
 		.path = path,
+		.only_set = only_set,
 		.xml = must(XML_ParserCreate(NULL)),
 		.parents = { "document" },
 		.out = must(open_memstream(&text, size)),

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "formats.h"
+#include "output/digits.h"
 
 static const struct cell_style style = { .value = format_exact };
 
@@ -121,15 +122,53 @@ static void print_interval_header(const struct results *results)
 	puts(results->dispatch ? ",kernel,dispatch,gpu" : "");
 }
 
+/* Values are most of a long report, and stdio takes longer over a call than they take to write. */
+static void print_values(const struct results *results, const struct gputally_batch *batch,
+			 size_t row)
+{
+	const struct column *columns = results->columns;
+	const size_t count = results->column_count;
+	char line[BUFSIZ], *end = line;
+
+	for (size_t i = 0; i < count; i++) {
+		if (end + 1 + NUMBER_SIZE > line + sizeof(line)) {
+			fwrite_unlocked(line, 1, end - line, stdout);
+			end = line;
+		}
+		*end++ = ',';
+		if (batch->status[i][row] != GPUTALLY_STATUS_VALID)
+			continue;
+		if (columns[i].type == GPUTALLY_TYPE_INT)
+			end = write_int(end, batch->values[i][row].as_int);
+		else
+			end = write_float(end, batch->values[i][row].as_float);
+	}
+	fwrite_unlocked(line, 1, end - line, stdout);
+}
+
+static void print_times(uint64_t start_ns, uint64_t end_ns)
+{
+	char text[2 * NUMBER_SIZE], *end;
+
+	if ((start_ns | end_ns) > INT64_MAX) {
+		printf("%" PRIu64 ",%" PRIu64, start_ns, end_ns);
+		return;
+	}
+	end = write_int(text, (int64_t)start_ns);
+	*end++ = ',';
+	end = write_int(end, (int64_t)end_ns);
+	fwrite_unlocked(text, 1, end - text, stdout);
+}
+
 static void print_interval(const struct results *results, const struct gputally_batch *batch,
 			   size_t row)
 {
-	char text[CELL_SIZE], details[DETAILS][NAME_SIZE];
+	char details[DETAILS][NAME_SIZE];
 
 	if (results->dispatch && !results->dispatch->end_ns)
 		putchar(',');
 	else
-		printf("%" PRIu64 ",%" PRIu64, batch->start_ns[row], batch->end_ns[row]);
+		print_times(batch->start_ns[row], batch->end_ns[row]);
 	print_plain_cell(batch->flags[row] & GPUTALLY_INTERVAL_UNMEASURED ? "lost unmeasured" :
 			 batch->flags[row] & GPUTALLY_INTERVAL_LOST ? "lost" :
 			 results->dispatch && results->dispatch->is_mixed ? "mixed" : "");
@@ -138,12 +177,10 @@ static void print_interval(const struct results *results, const struct gputally_
 		for (size_t i = 0; i < DETAILS; i++)
 			print_plain_cell(details[i]);
 	}
-	for (size_t i = 0; i < results->column_count; i++)
-		print_plain_cell(format_exact(text, results->columns[i].type, batch->status[i][row],
-					      batch->values[i][row]));
+	print_values(results, batch, row);
 	if (results->dispatch)
 		print_dispatch(results->dispatch);
-	putchar('\n');
+	putchar_unlocked('\n');
 }
 
 /* A CSV file holds one table, so the GPUs are left out. */
