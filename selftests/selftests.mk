@@ -14,11 +14,15 @@ RIG := build/selftests/rig/gpu-model build/selftests/rig/modelctl \
 GUEST_MODULES := $(KERNELS:%=build/module-%/kmod/gputally.ko)
 SHIMS := $(KERNELS:%=build/module-%/kmod/amdgpu_shim.ko)
 
-.PHONY: bench demo test test-all test-debug test-newest test-programs promises lint FORCE
+.PHONY: bench demo demo-programs test test-all test-debug test-newest test-programs promises lint FORCE
 
-# So that "make -j setup test" waits for the packages.
+# In "make setup test", the build must wait for the packages, and should then use every CPU.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
+AFTER_SETUP := in-parallel-
+in-parallel-%: FORCE
+	@echo building
+	+@$(MAKE) -s -j$(shell nproc) $*
 endif
 
 $(CACHE)/%:
@@ -131,7 +135,7 @@ build/selftests/ktap_helpers.sh: | $(KERNEL_SOURCE)
 test-programs: user $(RIG) $(TEST_PROGRAMS) build/selftests/ktap_helpers.sh $(GUEST_MODULES) \
 	$(SHIMS)
 
-test: test-programs
+test: $(AFTER_SETUP)test-programs
 	@CACHE='$(CACHE)' KERNELS='$(KERNELS)' selftests/run.sh $(SUITE)
 
 ALL_KERNELS := $(filter-out newest,$(KERNELS)) newest
@@ -148,15 +152,18 @@ test-debug:
 	scripts/debug-kernel.sh $(CACHE)/linux-debug selftests/rig/debug.config
 	+$(MAKE) test KERNELS=debug
 
-# demo_on,SERIES,PCI_ID,CHIP_NAME
-demo_on = selftests/rig/vm.sh -k $(CACHE)/linux-$(1) -m build/module-$(1)/kmod/gputally.ko -g $(2) \
+# demo_on,PCI_ID,CHIP_NAME
+demo_on = selftests/rig/vm.sh -k $(CACHE)/linux-$(lastword $(KERNELS)) \
+	-m $(lastword $(GUEST_MODULES)) -g $(1) \
 	$(addprefix -a ,$(wildcard selftests/rig/demo*) build/selftests/rig/amdwork) \
-	'sh selftests/rig/demo.sh "$(3)"'
+	'sh selftests/rig/demo.sh "$(2)"'
 
-demo: $(RIG) $(GUEST_MODULES) $(lastword $(SHIMS))
-	@$(call demo_on,$(firstword $(KERNELS)),9a49,Tiger Lake)
-	@$(call demo_on,$(lastword $(KERNELS)),64a0,Lunar Lake)
-	@$(call demo_on,$(lastword $(KERNELS)),1002:687f,Vega10)
+demo-programs: $(lastword $(GUEST_MODULES)) $(RIG) $(lastword $(SHIMS))
+
+demo: $(AFTER_SETUP)demo-programs
+	@$(call demo_on,9a49,Tiger Lake)
+	@$(call demo_on,64a0,Lunar Lake)
+	@$(call demo_on,1002:687f,Vega10)
 
 bench: $(BENCH_PROGRAMS) $(RIG) build/module-$(lastword $(KERNELS))/kmod/gputally.ko \
 		build/module-$(lastword $(KERNELS))/kmod/amdgpu_shim.ko
