@@ -21,7 +21,10 @@ static void add_controls(struct amd_plan *plan, const struct amd_gpu *gpu,
 
 	if (generation->clock_control)
 		add_setting(plan, generation->clock_control, PERFMON_CLOCK_STATE, INDEX_BROADCAST);
-	/* Without its lease, a capture cannot stop the counters. Let the library know them. */
+	/*
+	 * A capture that loses its lease cannot stop the counters. By the signature, the library's
+	 * packet source can tell that it may take them over.
+	 */
 	if (gpu->lease && signature)
 		add_setting(plan, signature, AMD_SIGNATURE, INDEX_BROADCAST);
 	if (amd_has_banked(gpu->claim, config))

@@ -137,6 +137,8 @@ static int amd_claim(struct tally_claim *claim, struct file *lease,
 	struct amd_gpu *gpu;
 	int ret;
 
+	if (request->flags & GPUTALLY_OPEN_TRIGGERS)
+		return tally_refuse(call, GPUTALLY_REFUSED_MODE, 0);
 	gpu = kzalloc(sizeof(*gpu), GFP_KERNEL);
 	if (!gpu)
 		return -ENOMEM;
@@ -172,8 +174,15 @@ static void await_rest(const struct tally_claim *claim)
 static int amd_start(struct tally_claim *claim, const struct tally_config *config,
 		     struct gputally_call *call)
 {
+	struct amd_gpu *gpu = claim->priv;
+	int ret;
+
 	await_rest(claim);
-	return amd_pmu_start(claim->priv, config, call);
+	ret = amd_pmu_start(gpu, config, call);
+	/* A lease that was lost while the capture was stopped makes the GPU look dead. */
+	if (ret && amd_lease_check(gpu->lease))
+		return tally_refuse(call, GPUTALLY_REFUSED_GFXOFF, 0);
+	return ret;
 }
 
 static int amd_poll(struct tally_claim *claim, bool flush)
@@ -186,7 +195,10 @@ static int amd_poll(struct tally_claim *claim, bool flush)
 	ret = amd_pmu_sample(gpu, flush);
 	if (ret <= 0)
 		return ret;
-	/* A GPU whose lease is lost looks dead, and its counters may still be ours. */
+	/*
+	 * A lost lease makes every register read as all ones, so it is the real cause of whatever
+	 * the sample found. It also leaves our counters running, which amd_pmu_stop() must note.
+	 */
 	gpu->taken_away = ret == GPUTALLY_END_RESET && !amd_lease_check(gpu->lease);
 	return amd_lease_check(gpu->lease) ?: ret;
 }

@@ -9,7 +9,7 @@
  *
  * A write to power_dpm_force_performance_level cancels the state without notice. amdgpu then
  * waits 100 ms before it allows GFXOFF. So a register may be touched only within a part of that
- * time after the lease was last seen to hold, and with preemption off:
+ * time, SAFE_FOR_NS, after the lease was last seen to hold, and with preemption off:
  *
  *	amd_lease_enter(), the accesses, amd_lease_leave()
  */
@@ -94,14 +94,29 @@ static u32 present_level(const struct amd_lease *lease)
 }
 
 /*
- * Asking for the level that is in force changes nothing, but is refused if a context owns it.
- * The request also waits for a write to sysfs that is under way, which may have started amdgpu's
- * 100 ms before the new level shows.
+ * Whether a context other than @context owns the state. amdgpu tells that only by refusing to
+ * set a level, so this asks for the lease's level, which changes nothing while it is in force.
  */
-static bool has_owner(const struct amd_lease *lease)
+static bool another_owns(const struct amd_lease *lease, u32 context)
 {
-	return context_op(lease, lease->prober, AMDGPU_CTX_OP_SET_STABLE_PSTATE, lease->level,
-			  NULL) == -EBUSY;
+	return context_op(lease, context, AMDGPU_CTX_OP_SET_STABLE_PSTATE, lease->level, NULL) ==
+	       -EBUSY;
+}
+
+/*
+ * While the level is being changed, amdgpu starts its 100 ms but still reports the old level.
+ * The prober's request waits for the change to finish, and what follows finds its traces.
+ */
+static bool is_unchanged(const struct amd_lease *lease)
+{
+	if (present_level(lease) != lease->level ||
+	    another_owns(lease, lease->prober) != lease->has_owner)
+		return false;
+	/* A context that gives up its level stays the owner, so only the level shows that. */
+	if (lease->has_owner)
+		return present_level(lease) == lease->level;
+	/* After a write to sysfs, the prober's request has set the level again, and now owns it. */
+	return !another_owns(lease, lease->holder);
 }
 
 static bool was_reset(const struct amd_lease *lease)
@@ -124,7 +139,7 @@ enum gputally_end_reason amd_lease_check(struct amd_lease *lease)
 
 	if (was_reset(lease))
 		lease->lost = GPUTALLY_END_RESET;
-	else if (present_level(lease) != lease->level || has_owner(lease) != lease->has_owner)
+	else if (!is_unchanged(lease))
 		lease->lost = GPUTALLY_END_POWER;
 	lease->safe_until_ns = lease->lost ? 0 : before + SAFE_FOR_NS;
 	return lease->lost;
@@ -153,7 +168,7 @@ bool amd_lease_enter(struct amd_lease *lease)
 	unsigned int tries;
 
 	for (tries = 0; !amd_lease_try_enter(lease); tries++) {
-		/* An answer that always comes too late vouches for nothing. */
+		/* Give up if each check takes so long that its result has expired. */
 		if (tries == RENEWAL_TRIES)
 			lease->lost = GPUTALLY_END_POWER;
 		if (amd_lease_check(lease))
@@ -191,7 +206,7 @@ static bool hold_state(struct amd_lease *lease)
 	lease->level = present_level(lease);
 	if (!lease->level)
 		return false;
-	lease->has_owner = has_owner(lease);
+	lease->has_owner = another_owns(lease, lease->prober);
 	return true;
 }
 
@@ -230,7 +245,10 @@ void amd_lease_drop(struct amd_lease *lease)
 {
 	if (!lease)
 		return;
-	/* A refused caller closes the file on its way out of the ioctl; see capture.c. */
+	/*
+	 * The capture's thread closes the file at once; see capture.c. After a failed claim this
+	 * runs in the caller's task, which closes the file as it returns from the ioctl.
+	 */
 	if (current->flags & PF_KTHREAD)
 		__fput_sync(lease->file);
 	else

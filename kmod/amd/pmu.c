@@ -281,7 +281,10 @@ static enum gputally_end_reason verify_sweep(const struct amd_gpu *gpu)
 		tally_dbg(gpu->claim->pdev, "select %#zx was set to %#x, but reads %#x\n",
 			  plan->witness->offset * sizeof(u32), plan->witness->value,
 			  plan->witnessed);
-		/* If a reset came just before the latch, that has restarted the counters. */
+		/*
+		 * If a reset zeroed the select just before our latch, the latch has started the
+		 * counters again. Let the next capture take them over.
+		 */
 		if (!plan->witnessed)
 			*gpu->claim->left_running = (struct tally_leftover){
 				plan->witness->offset, plan->witness->read_index };

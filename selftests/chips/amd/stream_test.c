@@ -147,6 +147,8 @@ TEST_F(amd, gfxoff_needs_a_lease_on_the_gpus_own_render_node)
 	request.lease_fd = own;
 	request.flags |= GPUTALLY_OPEN_BACKGROUND;
 	EXPECT_OPEN_REFUSED(EBUSY, GFXOFF, 0, request);
+	request.flags = GPUTALLY_OPEN_LEASE | GPUTALLY_OPEN_TRIGGERS;
+	EXPECT_OPEN_REFUSED(EOPNOTSUPP, MODE, 0, request);
 	EXPECT_EQ(accesses, atoi(model("@%d get accesses", NAVI21)));
 
 	/* The lease is the module's own, and so outlasts the caller's file. */

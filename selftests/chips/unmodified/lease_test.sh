@@ -81,6 +81,24 @@ test_changing_the_level_ends_the_capture()
 	for_each_source change_level
 }
 
+# With so short a period, the write often comes in the middle of a check of the lease.
+cancel_users_level()
+{
+	[ "$source" = module ] || return 0
+	for _ in 1 2 3; do
+		set_level profile_peak
+		capture_in_background --source module -m GPUBusy -p 100us -t 20s
+		set_level auto
+		capture_ends "the GPU's power level was changed"
+		eventually is_as_before
+	done
+}
+
+test_a_check_of_the_lease_does_not_undo_the_users_change_of_level()
+{
+	for_each_source cancel_users_level
+}
+
 keep_level()
 {
 	for chosen in high:profile_standard profile_peak:profile_peak; do
