@@ -190,6 +190,7 @@ struct amd_generation {
  * @l2_slices: slices of the L2 cache in the whole chip
  * @l2_arbiters: instances of TCA or GL2A in the whole chip
  * @has_gfxoff: its firmware cuts the power of an idle graphics core, by GFXOFF or power gating
+ * @gates_power: it does so by power gating, which another of amdgpu's parameters controls
  * @l2_misreported: amdgpu's count of L2 slices comes from firmware that gives too few
  * @iov_register: the register that tells a virtual function; 0 if the chip cannot be one
  */
@@ -203,6 +204,7 @@ struct amd_chip {
 	__u8 l2_slices;
 	__u8 l2_arbiters;
 	bool has_gfxoff;
+	bool gates_power;
 	bool l2_misreported;
 	__u32 iov_register;
 };

@@ -55,6 +55,8 @@
 
 /* In amdgpu's parameter ppfeaturemask: GFXOFF is allowed. */
 #define PP_GFXOFF_MASK				0x8000
+/* In its parameter pg_mask: the graphics core's power may be gated. */
+#define AMD_PG_SUPPORT_GFX_PG			0x1
 
 /* These are outside the graphics core, so they can be read while that has no power. */
 #define BIF_IOV_FUNC_IDENTIFIER			0x1503

@@ -113,7 +113,7 @@ struct amd_gpu {
 };
 
 /* lease.c */
-bool amd_driver_disables_gfxoff(struct pci_dev *pdev);
+bool amd_driver_disables_gfxoff(const struct module *amdgpu, const struct amd_chip *chip);
 int amd_lease_take(struct amd_gpu *gpu, struct file *node, struct gputally_call *call);
 void amd_lease_drop(struct amd_lease *lease);
 enum gputally_end_reason amd_lease_check(struct amd_lease *lease);

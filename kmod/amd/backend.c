@@ -71,13 +71,20 @@ static int keep_gfxoff_away(struct amd_gpu *gpu, struct file *node,
 	/* A lease pins the clocks, which a capture that runs unnoticed must not do. */
 	bool may_lease = node && !generation->gfxoff_at_once &&
 			 !(request->flags & GPUTALLY_OPEN_BACKGROUND);
+	const struct module *amdgpu;
 
 	if (!gpu->chip->has_gfxoff || claim->reserved || claim->mode == GPUTALLY_MODE_OWNER)
 		return 0;
 	/* Without a clock control, the lease is also what keeps the counters' clock running. */
 	if (may_lease && !generation->clock_control)
 		return amd_lease_take(gpu, node, tally_call(request));
-	if (READ_ONCE(amd_gfxoff_disabled) && amd_driver_disables_gfxoff(claim->pdev))
+	/*
+	 * The parameters of a built-in amdgpu are out of a module's reach. There, the
+	 * administrator's word is taken unchecked, but only if no lease can be had.
+	 */
+	amdgpu = claim->pdev->dev.driver->owner;
+	if (READ_ONCE(amd_gfxoff_disabled) &&
+	    (amdgpu ? amd_driver_disables_gfxoff(amdgpu, gpu->chip) : !may_lease))
 		return 0;
 	if (may_lease)
 		return amd_lease_take(gpu, node, tally_call(request));

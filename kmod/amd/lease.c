@@ -49,15 +49,16 @@ struct amd_lease {
 	enum gputally_end_reason lost;
 };
 
-/* Whether amdgpu was loaded with GFXOFF disabled. amdgpu must be bound, and stay so. */
-bool amd_driver_disables_gfxoff(struct pci_dev *pdev)
+/* Whether the parameters of the module @amdgpu keep @chip's graphics core from losing power. */
+bool amd_driver_disables_gfxoff(const struct module *amdgpu, const struct amd_chip *chip)
 {
-	const struct module *amdgpu = pdev->dev.driver->owner;
+	const char *parameter = chip->gates_power ? "pg_mask" : "ppfeaturemask";
+	u32 allowed = chip->gates_power ? AMD_PG_SUPPORT_GFX_PG : PP_GFXOFF_MASK;
 	unsigned int i;
 
-	for (i = 0; amdgpu && i < amdgpu->num_kp; i++)
-		if (!strcmp(amdgpu->kp[i].name, "ppfeaturemask"))
-			return !(*(const uint *)amdgpu->kp[i].arg & PP_GFXOFF_MASK);
+	for (i = 0; i < amdgpu->num_kp; i++)
+		if (!strcmp(amdgpu->kp[i].name, parameter))
+			return !(*(const uint *)amdgpu->kp[i].arg & allowed);
 	return false;
 }
 

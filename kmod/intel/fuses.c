@@ -142,7 +142,10 @@ u32 xehp_read_fuses(struct intel_gpu *gpu)
 	return read_xe_cores(gpu, 2);
 }
 
-/* Each compute slice that is there works for one engine, and xe can give all to the same. */
+/*
+ * The compute engines that run work. XEHP_CCS_MODE assigns each enabled compute slice to an
+ * engine. xe may assign all slices to one engine, which leaves the other engines idle.
+ */
 static u64 read_compute_engines(const struct intel_gpu *gpu)
 {
 	unsigned long slices = FIELD_GET(CCS_EN_MASK, intel_read(gpu, XEHP_FUSE4));

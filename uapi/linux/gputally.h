@@ -151,8 +151,9 @@ enum gputally_refusal {
 	GPUTALLY_REFUSED_BANKED		= 25,
 	/*
 	 * EBUSY: this GPU has GFXOFF, and the module has no lease to keep it away: none was
-	 * given, amdgpu did not grant one, or on this chip none would do. The module parameter
-	 * amd_gfxoff_disabled replaces the lease if amdgpu's own parameter disables GFXOFF.
+	 * given, amdgpu did not grant one, on this chip none would do, or it was lost while the
+	 * capture was stopped. The module parameter amd_gfxoff_disabled replaces the lease if
+	 * amdgpu's own parameter disables GFXOFF.
 	 */
 	GPUTALLY_REFUSED_GFXOFF		= 26,
 	/* EOPNOTSUPP: the GPU is an SR-IOV virtual function, or has virtual functions enabled. */
@@ -716,6 +717,9 @@ struct gputally_stream_open {
 /*
  * Queue an EDGE record with the text in the field "name", in the ring of every reader of
  * the capture that is started. Fails with ENOENT if none is. Excludes other flags.
+ *
+ * After ENOSPC, do not repeat the call: the rings that had room have the record, and the
+ * others get it once they have room. See also GPUTALLY_EDGE_MISSED.
  */
 #define GPUTALLY_MARK_NAMED		(1U << 3)
 
