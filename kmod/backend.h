@@ -27,6 +27,7 @@ struct tally_chip {
  * @period_ns: at first what the caller asked for; later the result of
  *	&tally_backend.round_period
  * @label: text, padded with zeros
+ * @unit: the index of the unit that takes the samples
  * @format: the enum gputally_format of the reports; set by &tally_backend.check
  * @report_size: bytes in a report; set by &tally_backend.check or, if it depends on the
  *	GPU's topology, by &tally_backend.check_claim
@@ -36,6 +37,7 @@ struct tally_config {
 	u32 count;
 	u64 period_ns;
 	char label[GPUTALLY_LABEL_SIZE];
+	u32 unit;
 	u32 format;
 	u32 report_size;
 };
@@ -72,7 +74,7 @@ struct tally_leftover {
  * struct tally_claim - a backend's exclusive use of a GPU's counters, for one capture
  * @capture: to be passed to tally_capture_samples() and its neighbours
  * @pdev: the GPU
- * @chip: the backend's description of the chip
+ * @chip: the backend's description of the chip, or of the unit if that is not unit 0
  * @mode: how the counters are reached; never GPUTALLY_MODE_AUTO
  * @force: the caller gave GPUTALLY_OPEN_FORCE
  * @reserved: the caller gave GPUTALLY_OPEN_RESERVE, so &tally_backend.start is never called
@@ -107,6 +109,9 @@ struct tally_claim {
  *	or NULL
  * @get_unit: describes the chip's block of counters number @index. Returns false if @index
  *	is past the last one. Touches no register
+ * @other_unit: optional. If the chip has a unit number @index, from 1, that can capture beside
+ *	unit 0, returns a description of it, which the other operations take in place of the
+ *	chip's. Otherwise returns NULL
  * @chip_modes: returns BIT(mode) for each mode that the chip has with any driver or none
  * @modes: returns BIT(mode) for each mode that is possible now beside @driver, which is ""
  *	if none is bound. If something other than the driver rules a mode out, such as a
@@ -126,8 +131,9 @@ struct tally_claim {
  *	@healthy is false if @poll has found the GPU reset or broken
  * @release: undoes @claim. Runs in a kernel thread, so it may use __fput_sync()
  *
- * The core serializes all calls on one claim, and all may sleep. An operation that is given
- * the ioctl's argument, as @call or @request, explains a failure there with tally_refuse().
+ * The core serializes all calls on one claim, but not those on the claims of a GPU's different
+ * units. All may sleep. An operation that is given the ioctl's argument, as @call or @request,
+ * explains a failure there with tally_refuse().
  */
 struct tally_backend {
 	const struct pci_device_id *ids;
@@ -137,6 +143,7 @@ struct tally_backend {
 
 	bool (*get_unit)(const struct tally_chip *chip, unsigned int index,
 			 struct gputally_unit *unit);
+	const struct tally_chip *(*other_unit)(const struct tally_chip *chip, unsigned int index);
 	u32 (*chip_modes)(const struct tally_chip *chip);
 	u32 (*modes)(const struct tally_chip *chip, const char *driver,
 		     enum gputally_refusal *why_no_other);

@@ -9,13 +9,15 @@
  * On Intel, the newcomer must open a lease of its own, in user space, after the background
  * capture's lease has been closed. A hold covers that gap: a foreground hold ends the
  * background capture, and keeps a new one from beginning. See hold.c.
+ *
+ * Only unit 0 has background captures, so a capture of another unit is in nobody's way.
  */
 #include "core.h"
 
 /* Refuses a background request if anyone in the foreground has the GPU, or is about to. */
 int tally_background_check(struct tally_gpu *gpu, struct gputally_call *call)
 {
-	struct tally_capture *capture = tally_capture_current(gpu);
+	struct tally_capture *capture = tally_capture_current(gpu, 0);
 	u32 owner;
 
 	lockdep_assert_held(&gpu->lock);
@@ -34,6 +36,6 @@ int tally_background_check(struct tally_gpu *gpu, struct gputally_call *call)
 void tally_background_yield(struct tally_gpu *gpu)
 {
 	lockdep_assert_held(&gpu->lock);
-	if (gpu->capture && gpu->capture->background)
-		tally_capture_end(gpu, GPUTALLY_END_YIELDED);
+	if (gpu->units[0].capture && gpu->units[0].capture->background)
+		tally_capture_end(gpu, 0, GPUTALLY_END_YIELDED);
 }

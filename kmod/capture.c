@@ -243,7 +243,7 @@ void tally_capture_put(struct tally_capture *capture)
 }
 
 /*
- * Claims the GPU, and makes the new capture gpu->capture. It has no reader yet, and its
+ * Claims @config's unit, and makes the new capture that unit's. It has no reader yet, and its
  * hardware is off. The capture may take over @config's entries even if this fails; either
  * way, the caller passes @config to tally_config_free() afterwards.
  */
@@ -252,6 +252,7 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 			 struct gputally_stream_open *request)
 {
 	struct gputally_call *call = tally_call(request);
+	struct tally_unit *unit = &gpu->units[config->unit];
 	struct tally_capture *capture = kzalloc(sizeof(*capture), GFP_KERNEL);
 	int ret;
 
@@ -270,13 +271,14 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 	kref_init(&capture->ref);
 	kref_get(&gpu->ref);
 	capture->gpu = gpu;
+	capture->unit = config->unit;
 	capture->background = request->flags & GPUTALLY_OPEN_BACKGROUND;
 	init_completion(&capture->released);
 	mutex_init(&capture->lock);
 	INIT_LIST_HEAD(&capture->streams);
 	INIT_LIST_HEAD(&capture->started);
 	capture->claim = (struct tally_claim) {
-		.capture = capture, .pdev = gpu->pdev, .chip = gpu->chip, .mode = mode,
+		.capture = capture, .pdev = gpu->pdev, .chip = unit->chip, .mode = mode,
 		.force = request->flags & GPUTALLY_OPEN_FORCE, .left_running = &gpu->left_running,
 		.reserved = request->flags & GPUTALLY_OPEN_RESERVE,
 	};
@@ -294,21 +296,21 @@ int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 	ret = gpu->backend->check_claim(&capture->claim, config, call);
 	swap(capture->config, *config);
 	capture->generation = 1;
-	gpu->capture = capture;
+	unit->capture = capture;
 	wake_up_process(capture->thread);
 	if (ret) {
-		tally_capture_end(gpu, GPUTALLY_END_CLOSED);
+		tally_capture_end(gpu, capture->unit, GPUTALLY_END_CLOSED);
 		return ret;
 	}
 	/* Only now, because some facts come from the caller, and GET_INFO shows them to all. */
-	gpu->facts = capture->claim.facts;
+	unit->facts = capture->claim.facts;
 	return 0;
 }
 
-/* Ends the GPU's capture, if any, and returns once its claim has been released. */
-void tally_capture_end(struct tally_gpu *gpu, enum gputally_end_reason reason)
+/* Ends the unit's capture, if any, and returns once its claim has been released. */
+void tally_capture_end(struct tally_gpu *gpu, unsigned int unit, enum gputally_end_reason reason)
 {
-	struct tally_capture *capture = gpu->capture;
+	struct tally_capture *capture = gpu->units[unit].capture;
 
 	lockdep_assert_held(&gpu->lock);
 	if (!capture)
@@ -321,19 +323,21 @@ void tally_capture_end(struct tally_gpu *gpu, enum gputally_end_reason reason)
 	mutex_unlock(&capture->lock);
 
 	wait_for_completion(&capture->released);
-	gpu->capture = NULL;
+	gpu->units[unit].capture = NULL;
 	tally_capture_put(capture);
 }
 
 /*
- * Returns the GPU's capture, or NULL. A capture that has ended by itself, as after a GPU
+ * Returns the unit's capture, or NULL. A capture that has ended by itself, as after a GPU
  * reset, is disposed of first.
  */
-struct tally_capture *tally_capture_current(struct tally_gpu *gpu)
+struct tally_capture *tally_capture_current(struct tally_gpu *gpu, unsigned int unit)
 {
-	if (gpu->capture && READ_ONCE(gpu->capture->end_reason))
-		tally_capture_end(gpu, GPUTALLY_END_CLOSED);
-	return gpu->capture;
+	struct tally_capture *capture = gpu->units[unit].capture;
+
+	if (capture && READ_ONCE(capture->end_reason))
+		tally_capture_end(gpu, unit, GPUTALLY_END_CLOSED);
+	return gpu->units[unit].capture;
 }
 
 /* The process that opened the oldest stream, as a pid in the caller's namespace; or 0. */

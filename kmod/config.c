@@ -20,7 +20,17 @@ static_assert(offsetof(struct gputally_set_config, config) == CONFIG_AT);
 	tally_refuse(call, GPUTALLY_REFUSED_FIELD, \
 		     CONFIG_AT + offsetof(struct gputally_config, field))
 
-/* @config must start as zeros. Call tally_config_free() afterwards, even after a failure. */
+/* Refuses a unit that is not from @first to @last. */
+int tally_config_check_unit(const struct gputally_config *config, unsigned int first,
+			    unsigned int last, struct gputally_call *call)
+{
+	return config->unit < first || config->unit > last ? refuse_field(call, unit) : 0;
+}
+
+/*
+ * The caller has checked the unit. @config must start as zeros.
+ * Call tally_config_free() afterwards, even after a failure.
+ */
 int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu,
 			const struct gputally_config *from, struct gputally_call *call)
 {
@@ -32,8 +42,6 @@ int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu
 		return refuse_field(call, count);
 	if (!memchr(from->label, 0, sizeof(from->label)))
 		return refuse_field(call, label);
-	if (from->unit)
-		return refuse_field(call, unit);
 	if (memchr_inv(from->reserved, 0, sizeof(from->reserved)))
 		return refuse_field(call, reserved);
 
@@ -44,9 +52,10 @@ int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu
 
 	config->entries = entries;
 	config->count = from->count;
+	config->unit = from->unit;
 	config->period_ns = from->period_ns;
 	strscpy_pad(config->label, from->label, sizeof(config->label));
-	return gpu->backend->check(gpu->chip, config, call);
+	return gpu->backend->check(gpu->units[config->unit].chip, config, call);
 }
 
 void tally_config_free(struct tally_config *config)

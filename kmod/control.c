@@ -108,8 +108,8 @@ void tally_stream_leave(struct tally_stream *stream)
 	deserted = !capture->readers;
 	mutex_unlock(&capture->lock);
 
-	if (deserted && gpu->capture == capture)
-		tally_capture_end(gpu, GPUTALLY_END_CLOSED);
+	if (deserted && gpu->units[capture->unit].capture == capture)
+		tally_capture_end(gpu, capture->unit, GPUTALLY_END_CLOSED);
 	mutex_unlock(&gpu->lock);
 }
 
@@ -253,7 +253,9 @@ int tally_stream_set_config(struct tally_ioctl *ioctl)
 	if (request->pad)
 		return tally_refuse_field(request, pad);
 
-	ret = tally_config_import(&config, ioctl->gpu, &request->config, tally_call(request));
+	ret = tally_config_check_unit(&request->config, capture->unit, capture->unit,
+				      tally_call(request)) ?:
+	      tally_config_import(&config, ioctl->gpu, &request->config, tally_call(request));
 	if (!ret) {
 		/*
 		 * STREAM_OPEN holds gpu->lock from comparing configurations until it has

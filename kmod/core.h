@@ -26,11 +26,25 @@
 #include "feed.h"
 #include "ioctl.h"
 
+#define TALLY_MAX_UNITS		4
 #define TALLY_MAX_READERS	16
 #define TALLY_MAX_ENTRIES	4096
 
 /* The longest wait for holds. A stopped process with a hold must not hang the machine. */
 #define TALLY_HOLD_PATIENCE	(10 * HZ)
+
+/**
+ * struct tally_unit - a part of a GPU that takes samples by itself
+ * @chip: the backend's description of it; for unit 0, that of the chip
+ * @facts: what the last capture learned about it
+ * @capture: the capture that has its hardware, or NULL. That may have just ended by itself, so
+ *	get it with tally_capture_current()
+ */
+struct tally_unit {
+	const struct tally_chip *chip;
+	struct tally_facts facts;
+	struct tally_capture *capture;
+};
 
 /**
  * struct tally_gpu - a supported PCI device and its node
@@ -50,12 +64,11 @@
  * @rebinding: a driver is being bound or unbound
  * @going_down: the system is suspending, has not finished resuming, or is shutting down
  * @removed: the PCI device has been removed
- * @facts: what the last capture learned about the GPU
  * @left_running: the last capture could not stop the counters, so the next may take them
  *	over although they are running. The backend sets it, through
  *	&tally_claim.left_running
- * @capture: the capture that has the hardware, or NULL. It may have just ended by itself,
- *	so get it with tally_capture_current()
+ * @units: the units; the number of them, and each one's chip, never change
+ * @unit_count: the length of @units
  */
 struct tally_gpu {
 	struct kref ref;
@@ -75,15 +88,16 @@ struct tally_gpu {
 	bool rebinding;
 	bool going_down;
 	bool removed;
-	struct tally_facts facts;
 	struct tally_leftover left_running;
-	struct tally_capture *capture;
+	struct tally_unit units[TALLY_MAX_UNITS];
+	unsigned int unit_count;
 };
 
 /**
- * struct tally_capture - one use of a GPU's counters, shared by its readers
- * @ref: held by &tally_gpu.capture and by each stream
+ * struct tally_capture - one use of a unit's counters, shared by its readers
+ * @ref: held by &tally_unit.capture and by each stream
  * @gpu: the GPU
+ * @unit: the index of the unit that is used
  * @background: the capture gives way to other requests; see background.c
  * @thread: polls the backend while the hardware runs, and releases the claim after the end
  * @released: completes once @thread has released the claim
@@ -103,6 +117,7 @@ struct tally_gpu {
 struct tally_capture {
 	struct kref ref;
 	struct tally_gpu *gpu;
+	unsigned int unit;
 	bool background;
 	struct task_struct *thread;
 	struct completion released;
@@ -151,6 +166,8 @@ int tally_gpu_check_settled(struct tally_gpu *gpu, struct gputally_call *call);
 int tally_gpu_keep_awake(struct tally_gpu *gpu, struct gputally_call *call);
 
 /* config.c */
+int tally_config_check_unit(const struct gputally_config *config, unsigned int first,
+			    unsigned int last, struct gputally_call *call);
 int tally_config_import(struct tally_config *config, const struct tally_gpu *gpu,
 			const struct gputally_config *from, struct gputally_call *call);
 void tally_config_free(struct tally_config *config);
@@ -162,8 +179,8 @@ void tally_capture_put(struct tally_capture *capture);
 int tally_capture_create(struct tally_gpu *gpu, struct tally_config *config,
 			 enum gputally_mode mode, struct file *lease,
 			 struct gputally_stream_open *request);
-struct tally_capture *tally_capture_current(struct tally_gpu *gpu);
-void tally_capture_end(struct tally_gpu *gpu, enum gputally_end_reason reason);
+struct tally_capture *tally_capture_current(struct tally_gpu *gpu, unsigned int unit);
+void tally_capture_end(struct tally_gpu *gpu, unsigned int unit, enum gputally_end_reason reason);
 int tally_capture_join(struct tally_capture *capture, struct tally_stream *stream,
 		       struct gputally_call *call);
 

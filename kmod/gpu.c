@@ -5,6 +5,17 @@
 #include "compat.h"
 #include "core.h"
 
+static void find_units(struct tally_gpu *gpu)
+{
+	const struct tally_chip *unit = gpu->chip;
+
+	while (unit && gpu->unit_count < TALLY_MAX_UNITS) {
+		gpu->units[gpu->unit_count++].chip = unit;
+		unit = gpu->backend->other_unit ?
+		       gpu->backend->other_unit(gpu->chip, gpu->unit_count) : NULL;
+	}
+}
+
 /* Returns NULL if memory is short. The caller keeps the device's driver from changing. */
 struct tally_gpu *tally_gpu_alloc(struct pci_dev *pdev, const struct tally_backend *backend,
 				  const struct tally_chip *chip)
@@ -20,6 +31,7 @@ struct tally_gpu *tally_gpu_alloc(struct pci_dev *pdev, const struct tally_backe
 	gpu->pdev = pci_dev_get(pdev);
 	gpu->backend = backend;
 	gpu->chip = chip;
+	find_units(gpu);
 	if (pdev->dev.driver)
 		strscpy(gpu->driver, pdev->dev.driver->name, sizeof(gpu->driver));
 	return gpu;

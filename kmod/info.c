@@ -28,11 +28,19 @@ int tally_get_info(struct tally_ioctl *ioctl)
 {
 	struct gputally_info *info = &ioctl->argument.info;
 	struct tally_gpu *gpu = ioctl->gpu;
+	u32 index = ioctl->stream ? ioctl->stream->capture->unit :
+				    info->flags / GPUTALLY_INFO_UNIT(1);
+	const struct tally_unit *unit;
 	struct tally_capture *capture;
 	enum gputally_refusal ignored;
 
+	if (index >= gpu->unit_count)
+		return -EOPNOTSUPP;
+	unit = &gpu->units[index];
 	*info = (struct gputally_info) {
 		.size = info->size,
+		.flags = info->flags,
+		.out_unit = index,
 		.out_abi_version = GPUTALLY_ABI_VERSION,
 		.out_known_size = sizeof(*info),
 		.out_vendor_id = gpu->pdev->vendor,
@@ -49,12 +57,12 @@ int tally_get_info(struct tally_ioctl *ioctl)
 
 	mutex_lock(&gpu->lock);
 	memcpy(info->out_driver, gpu->driver, GPUTALLY_NAME_SIZE);
-	info->out_modes = gpu->removed ? 0 : gpu->backend->modes(gpu->chip, gpu->driver, &ignored);
-	info->out_topology = gpu->facts.topology;
-	info->out_l3_bank_mask = gpu->facts.l3_bank_mask;
-	info->out_compute_engine_mask = gpu->facts.compute_engine_mask;
-	info->out_amd_topology = gpu->facts.amd_topology;
-	capture = tally_capture_current(gpu);
+	info->out_modes = gpu->removed ? 0 : gpu->backend->modes(unit->chip, gpu->driver, &ignored);
+	info->out_topology = unit->facts.topology;
+	info->out_l3_bank_mask = unit->facts.l3_bank_mask;
+	info->out_compute_engine_mask = unit->facts.compute_engine_mask;
+	info->out_amd_topology = unit->facts.amd_topology;
+	capture = tally_capture_current(gpu, index);
 	if (capture)
 		describe_capture(capture, ioctl->stream, info);
 	mutex_unlock(&gpu->lock);

@@ -84,12 +84,15 @@ static void add_gpu(struct pci_dev *pdev)
 }
 
 /*
- * Ends the capture for an event after which a driver initializes the GPU afresh. Counters
+ * Ends the captures for an event after which a driver initializes the GPU afresh. Counters
  * that run after such an event are someone else's, whatever an earlier capture left behind.
  */
 static void give_up_gpu(struct tally_gpu *gpu, enum gputally_end_reason reason)
 {
-	tally_capture_end(gpu, reason);
+	unsigned int unit;
+
+	for (unit = 0; unit < gpu->unit_count; unit++)
+		tally_capture_end(gpu, unit, reason);
 	gpu->left_running = (struct tally_leftover){};
 }
 

@@ -26,7 +26,8 @@ static int node_release(struct inode *inode, struct file *file)
 }
 
 static const struct tally_command node_commands[] = {
-	TALLY_COMMAND(GET_INFO, struct gputally_info, out_topology, .run = tally_get_info),
+	TALLY_COMMAND(GET_INFO, struct gputally_info, out_topology, .run = tally_get_info,
+		      .flags = GPUTALLY_INFO_UNIT(TALLY_MAX_UNITS - 1)),
 	TALLY_COMMAND(GET_UNITS, struct gputally_get_units, pad, .run = tally_get_units),
 	TALLY_COMMAND(STREAM_OPEN, struct gputally_stream_open, out_mode, .open = tally_stream_open,
 		      .flags = GPUTALLY_OPEN_LEASE | GPUTALLY_OPEN_ATTACH | GPUTALLY_OPEN_FORCE |

@@ -6,9 +6,11 @@
 
 #include "core.h"
 
-static int check_request(struct gputally_stream_open *request)
+static int check_request(const struct tally_gpu *gpu, struct gputally_stream_open *request)
 {
 	struct gputally_call *call = tally_call(request);
+	const struct gputally_config only_a_unit = { .unit = request->config.unit };
+	u32 last_unit = request->flags & GPUTALLY_OPEN_BACKGROUND ? 0 : gpu->unit_count - 1;
 
 	/*
 	 * Privilege is checked only here, so that the fd can be handed to an unprivileged
@@ -24,7 +26,7 @@ static int check_request(struct gputally_stream_open *request)
 	if (request->ring_size > TALLY_RING_MAX_SIZE)
 		return tally_refuse_field(request, ring_size);
 	if ((request->flags & GPUTALLY_OPEN_ATTACH) &&
-	    memchr_inv(&request->config, 0, sizeof(request->config)))
+	    memcmp(&request->config, &only_a_unit, sizeof(only_a_unit)))
 		return tally_refuse_field(request, config);
 	if ((request->flags & GPUTALLY_OPEN_LEASE) &&
 	    ((request->flags & GPUTALLY_OPEN_ATTACH) || request->mode == GPUTALLY_MODE_OWNER))
@@ -37,7 +39,7 @@ static int check_request(struct gputally_stream_open *request)
 	if ((request->flags & GPUTALLY_OPEN_BACKGROUND) &&
 	    (request->flags & (GPUTALLY_OPEN_FORCE | GPUTALLY_OPEN_RESERVE)))
 		return tally_refuse_field(request, flags);
-	return 0;
+	return tally_config_check_unit(&request->config, 0, last_unit, call);
 }
 
 static bool wants_same(struct tally_capture *capture, const struct tally_config *config)
@@ -89,7 +91,8 @@ static int create_capture(struct tally_gpu *gpu, struct gputally_stream_open *re
 
 	if (ret)
 		return ret;
-	tally_background_yield(gpu);
+	if (!config->unit)
+		tally_background_yield(gpu);
 	ret = tally_capture_create(gpu, config, mode, lease, request);
 	if (no_wake)
 		pm_runtime_put(&gpu->pdev->dev);
@@ -112,14 +115,15 @@ static int begin_reservation(struct tally_gpu *gpu, struct gputally_stream_open 
 static int begin_capture(struct tally_gpu *gpu, struct gputally_stream_open *request,
 			 struct tally_config *config, struct file *lease)
 {
+	const struct tally_chip *chip = gpu->units[request->config.unit].chip;
 	enum gputally_refusal why = blame_driver(gpu);
-	u32 modes = gpu->backend->modes(gpu->chip, gpu->driver, &why);
+	u32 modes = gpu->backend->modes(chip, gpu->driver, &why);
 	struct gputally_call *call = tally_call(request);
 
 	if (request->flags & GPUTALLY_OPEN_ATTACH)
 		return -ENOENT;
 	if (request->mode != GPUTALLY_MODE_AUTO &&
-	    !(gpu->backend->chip_modes(gpu->chip) & BIT(request->mode)))
+	    !(gpu->backend->chip_modes(chip) & BIT(request->mode)))
 		return tally_refuse(call, GPUTALLY_REFUSED_MODE, 0);
 	if (request->mode == GPUTALLY_MODE_OWNER && gpu->driver[0])
 		why = GPUTALLY_REFUSED_DRIVER;
@@ -151,13 +155,14 @@ static int add_reader(struct tally_capture *capture, struct tally_stream *stream
 	return tally_capture_join(capture, stream, tally_call(request));
 }
 
-/* Makes @stream a reader of the GPU's capture, or of a new one. Needs gpu->lock. */
+/* Makes @stream a reader of its unit's capture, or of a new one. Needs gpu->lock. */
 static int connect_stream(struct tally_gpu *gpu, struct tally_stream *stream,
 			  struct gputally_stream_open *request, struct tally_config *config,
 			  struct file *lease)
 {
 	bool background = request->flags & GPUTALLY_OPEN_BACKGROUND;
 	int ret = tally_gpu_check_settled(gpu, tally_call(request));
+	unsigned int unit = request->config.unit;
 	struct tally_capture *capture;
 
 	if (!ret && background)
@@ -166,7 +171,7 @@ static int connect_stream(struct tally_gpu *gpu, struct tally_stream *stream,
 		return ret;
 
 	/* A foreground request goes on as if a background capture were not there. */
-	capture = tally_capture_current(gpu);
+	capture = tally_capture_current(gpu, unit);
 	if (capture && capture->background == background)
 		return check_join(capture, request, config) ?: add_reader(capture, stream, request);
 
@@ -176,9 +181,9 @@ static int connect_stream(struct tally_gpu *gpu, struct tally_stream *stream,
 		ret = begin_capture(gpu, request, config, lease);
 	if (ret)
 		return ret;
-	ret = add_reader(gpu->capture, stream, request);
+	ret = add_reader(gpu->units[unit].capture, stream, request);
 	if (ret)
-		tally_capture_end(gpu, GPUTALLY_END_CLOSED);
+		tally_capture_end(gpu, unit, GPUTALLY_END_CLOSED);
 	return ret;
 }
 
@@ -236,7 +241,7 @@ struct file *tally_stream_open(struct tally_ioctl *ioctl)
 	struct file *file;
 	int ret;
 
-	ret = check_request(request);
+	ret = check_request(ioctl->gpu, request);
 	if (ret)
 		return ERR_PTR(ret);
 	stream = tally_stream_alloc();

@@ -77,10 +77,22 @@ const struct intel_allowed xe2_allowed[] = {
 	{}
 };
 
+const struct intel_allowed mtl_oam_allowed[] = {
+	MUX(0x38d100, 0x38d114, .flags = ALLOWED_WRITE_ONLY),	/* VISACTL, a port to the mux */
+	BOOLEAN(0x393024, 0x393024, OAREPORTTRIG_ENABLE),	/* OAM_REPORTTRIG2 */
+	BOOLEAN(0x393034, 0x393034, OAREPORTTRIG_ENABLE),	/* OAM_REPORTTRIG6 */
+	BOOLEAN(0x393000, 0x39307c),				/* the other triggers, CEC */
+	BOOLEAN(0x393200, 0x39323c),				/* MPES, the event selectors */
+	{}
+};
+
+const struct intel_allowed sag_allowed[] = { BOOLEAN(0x393200, 0x39323c), {} };
+const struct intel_allowed oam0_allowed[] = { BOOLEAN(0x394200, 0x39423c), {} };
+const struct intel_allowed oam1_allowed[] = { BOOLEAN(0x394a00, 0x394a3c), {} };
+
 /*
- * The media OA unit's registers. That unit has its own power domain and its own buffer, and
- * is not supported. They are listed so that the refusal can say that, and not just "not
- * allowed".
+ * For unit 0: the registers of all media units. They are listed so that the refusal can say
+ * that the configuration is for another unit, and not just "not allowed".
  */
 const struct intel_allowed media_allowed[] = {
 	EITHER(0x38d100, 0x38d114, .flags = ALLOWED_MEDIA),	/* VISACTL */

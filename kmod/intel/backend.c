@@ -9,15 +9,27 @@ static bool unsafe_haswell;
 module_param_unsafe(unsafe_haswell, bool, 0644);
 MODULE_PARM_DESC(unsafe_haswell, "Work beside i915 on Haswell, although that can hang the machine");
 
+static const struct tally_chip *intel_other_unit(const struct tally_chip *chip, unsigned int index)
+{
+	if (index > container_of(chip, struct intel_chip, base)->media_units)
+		return NULL;
+	return &intel_platform(chip)->media[index - 1].base;
+}
+
 static bool intel_get_unit(const struct tally_chip *chip, unsigned int index,
 			   struct gputally_unit *unit)
 {
-	*unit = *intel_unit(chip);
-	return !index;
+	if (index)
+		chip = intel_other_unit(chip, index);
+	if (chip)
+		*unit = *intel_unit(chip);
+	return chip;
 }
 
 static u32 intel_chip_modes(const struct tally_chip *chip)
 {
+	if (intel_platform(chip)->needs_buffer_of_lease)
+		return BIT(GPUTALLY_MODE_LEASE);
 	return BIT(GPUTALLY_MODE_OWNER) | BIT(GPUTALLY_MODE_LEASE) |
 	       (intel_platform(chip)->oa->counters ? BIT(GPUTALLY_MODE_POLLED) : 0);
 }
@@ -30,7 +42,7 @@ static u32 intel_modes(const struct tally_chip *chip, const char *driver,
 			     !strcmp(driver, "xe") ? INTEL_DRIVER_XE : 0;
 
 	if (!driver[0])
-		return BIT(GPUTALLY_MODE_OWNER);
+		return intel_chip_modes(chip) & BIT(GPUTALLY_MODE_OWNER);
 	if (!(platform->drivers & bound))
 		return 0;
 	/* i915 prevents the hang with a lock around every access, which the module cannot take. */
@@ -40,7 +52,7 @@ static u32 intel_modes(const struct tally_chip *chip, const char *driver,
 	}
 	if (platform->ggtt_only_beside_xe && bound != INTEL_DRIVER_XE) {
 		*why_no_other = GPUTALLY_REFUSED_MODE;
-		return BIT(GPUTALLY_MODE_POLLED);
+		return intel_chip_modes(chip) & BIT(GPUTALLY_MODE_POLLED);
 	}
 	return intel_chip_modes(chip) & ~BIT(GPUTALLY_MODE_OWNER);
 }
@@ -218,6 +230,7 @@ const struct tally_backend tally_intel_backend = {
 	.config_type = GPUTALLY_CONFIG_INTEL_OA,
 	.entry_size = sizeof(struct gputally_oa_write),
 	.get_unit = intel_get_unit,
+	.other_unit = intel_other_unit,
 	.chip_modes = intel_chip_modes,
 	.modes = intel_modes,
 	.check = intel_check_config,

@@ -47,9 +47,9 @@ static const struct intel_ggtt bdw_ggtt = {
 };
 
 static const struct intel_ggtt bxt_ggtt = { SZ_8M, sizeof(u64), 0, 39, BDW_GMCH_GGMS };
-static const struct intel_ggtt dg2_ggtt = { SZ_8M, sizeof(u64), 0, 46, BDW_GMCH_GGMS };
+const struct intel_ggtt dg2_ggtt = { SZ_8M, sizeof(u64), 0, 46, BDW_GMCH_GGMS };
 
-static const struct intel_ggtt xe2_ggtt = {
+const struct intel_ggtt xe2_ggtt = {
 	SZ_8M, sizeof(u64), XE2_PTE_COHERENT, 46, BDW_GMCH_GGMS,
 	.needs_pacing = true, .needs_invalidate = true,
 };
@@ -190,6 +190,7 @@ static const struct intel_platform meteor_lake = {
 	.clocks = &mtl_clocks,
 	.fuses = { xehp_read_fuses, 1, 32 },
 	.preparation = mtl_preparation,
+	.media = mtl_media,
 	.drivers = INTEL_DRIVER_I915 | INTEL_DRIVER_XE,
 	.ggtt_only_beside_xe = true,
 };
@@ -204,38 +205,27 @@ static const struct intel_platform meteor_lake = {
 	.fuses = { read_fuses, 1, 32 },					\
 	.preparation = mtl_preparation,					\
 	.drivers = INTEL_DRIVER_XE
+#define PLAIN_READS	.media = xe2_media
+#define PADS_READS	.pads_reads = true, .media = xe2_padded_media
 
-static const struct intel_platform lunar_lake = { FROM_XE2(xe2_read_fuses), .pads_reads = true };
-static const struct intel_platform battlemage = { FROM_XE2(xe2_read_fuses) };
+static const struct intel_platform lunar_lake = { FROM_XE2(xe2_read_fuses), PADS_READS };
+static const struct intel_platform battlemage = { FROM_XE2(xe2_read_fuses), PLAIN_READS };
 /* Only its first steppings need the padding, which does the later ones no harm. */
-static const struct intel_platform panther_lake = { FROM_XE2(xe3_read_fuses), .pads_reads = true };
-static const struct intel_platform nova_lake = { FROM_XE2(xe3_read_fuses) };
-static const struct intel_platform nova_lake_p = { FROM_XE2(xe3p_read_fuses) };
+static const struct intel_platform panther_lake = { FROM_XE2(xe3_read_fuses), PADS_READS };
+static const struct intel_platform nova_lake = { FROM_XE2(xe3_read_fuses), PLAIN_READS };
+static const struct intel_platform nova_lake_p = { FROM_XE2(xe3p_read_fuses), PLAIN_READS };
 
-#define UNIT(unit_name, report_format, size, counter_count, shortest, longest)	\
-	{									\
-		.name = unit_name,						\
-		.config_type = GPUTALLY_CONFIG_INTEL_OA,			\
-		.format = GPUTALLY_FORMAT_##report_format,			\
-		.report_size = size,						\
-		.counters = counter_count,					\
-		.instances = 1,							\
-		.min_period_ns = shortest,					\
-		.max_period_ns = longest,					\
-	}
-
-#define MIN_NS		(5 * NSEC_PER_USEC)
-/* Well inside the time in which a 32-bit count of GPU clocks wraps. */
-#define MAX_NS		NSEC_PER_SEC
 /* Haswell adds up the clocks of all its EUs in 32 bits, and Gen12.5 its pixels. */
 #define NARROW_MAX_NS	(50 * NSEC_PER_MSEC)
 
 static const struct gputally_unit
-	gen7_unit = UNIT("OA", A45_B8_C8, 256, 45 + 16, MIN_NS, NARROW_MAX_NS),
-	gen8_unit = UNIT("OA", A32U40_A4U32_B8_C8, 256, 36 + 16, MIN_NS, MAX_NS),
-	gen12_unit = UNIT("OAG", A32U40_A4U32_B8_C8, 256, 36 + 16, MIN_NS, MAX_NS),
-	dg2_unit = UNIT("OAG", A24U40_A14U32_B8_C8, 256, 38 + 16, MIN_NS, NARROW_MAX_NS),
-	xe2_unit = UNIT("OAG", PEC64U64, 576, 64, MIN_NS, MAX_NS);
+	gen7_unit = INTEL_UNIT("OA", A45_B8_C8, 256, 45 + 16, INTEL_MIN_NS, NARROW_MAX_NS),
+	gen8_unit = INTEL_UNIT("OA", A32U40_A4U32_B8_C8, 256, 36 + 16, INTEL_MIN_NS, INTEL_MAX_NS),
+	gen12_unit = INTEL_UNIT("OAG", A32U40_A4U32_B8_C8, 256, 36 + 16, INTEL_MIN_NS,
+				INTEL_MAX_NS),
+	dg2_unit = INTEL_UNIT("OAG", A24U40_A14U32_B8_C8, 256, 38 + 16, INTEL_MIN_NS,
+			      NARROW_MAX_NS),
+	xe2_unit = INTEL_UNIT("OAG", PEC64U64, 576, 64, INTEL_MIN_NS, INTEL_MAX_NS);
 
 enum {
 #define CHIP(name, ...)	CHIP_##name

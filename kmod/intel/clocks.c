@@ -10,6 +10,11 @@
 /* The timestamp register has 36 bits. Where it has more, only those are used. */
 #define TIMESTAMP_RANGE	BIT_ULL(36)
 
+static u32 config_register(const struct intel_gpu *gpu)
+{
+	return gpu->platform->clocks->gt_base + RPM_CONFIG0;
+}
+
 static u64 gen7_timestamp_hz(const struct intel_gpu *gpu)
 {
 	return 12500 * HZ_PER_KHZ;
@@ -49,7 +54,7 @@ static u64 bxt_timestamp_hz(const struct intel_gpu *gpu)
 static u64 crystal_timestamp_hz(const struct intel_gpu *gpu)
 {
 	static const u32 crystal_hz[8] = { 24000000, 19200000, 38400000, 25000000 };
-	u32 config = intel_read(gpu, RPM_CONFIG0);
+	u32 config = intel_read(gpu, config_register(gpu));
 
 	return scale_crystal(crystal_hz[FIELD_GET(CRYSTAL_CLOCK_FREQ, config)], config);
 }
@@ -92,6 +97,15 @@ const struct intel_clocks mtl_clocks = {
 
 const struct intel_clocks xe2_clocks = { crystal_timestamp_hz, MTL_LIMITS };
 
+#define MEDIA_CLOCKS	crystal_timestamp_hz, .gt_base = MEDIA_GT_GSI_OFFSET, \
+			.engine_base = GEN11_BSD_RING_BASE, \
+			.min = { MTL_MEDIAP_STATE_CAP, MTL_RPN_CAP_MASK }, \
+			.max = { MTL_MEDIAP_STATE_CAP, MTL_RP0_CAP_MASK }, .limit_thirds = 1
+
+/* i915 and Intel's own library give this unit the main one's rate, though xe does not. */
+const struct intel_clocks mtl_media_clocks = { MEDIA_CLOCKS, .oa_ignores_shift = true };
+const struct intel_clocks xe2_media_clocks = { MEDIA_CLOCKS };
+
 u32 intel_read_field(const struct intel_gpu *gpu, const struct intel_field *field)
 {
 	if (!field->offset)
@@ -112,14 +126,15 @@ int intel_read_rates(struct intel_gpu *gpu, struct gputally_call *call)
 	struct gputally_topology *topology = &gpu->claim->facts.topology;
 
 	if (clocks->oa_ignores_shift)
-		gpu->clock_shift = 3 - FIELD_GET(CTC_SHIFT_PARAMETER, intel_read(gpu, RPM_CONFIG0));
+		gpu->clock_shift = 3 - FIELD_GET(CTC_SHIFT_PARAMETER,
+						 intel_read(gpu, config_register(gpu)));
 	topology->timestamp_hz = clocks->read_timestamp_hz(gpu) << gpu->clock_shift;
 	topology->min_hz = read_limit_hz(gpu, &clocks->min);
 	topology->max_hz = read_limit_hz(gpu, &clocks->max);
 	tally_dbg(gpu->claim->pdev, "timestamp at %llu Hz, core from %llu to %llu Hz\n",
 		  topology->timestamp_hz, topology->min_hz, topology->max_hz);
 	if (!topology->timestamp_hz)
-		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, RPM_CONFIG0);
+		return tally_refuse(call, GPUTALLY_REFUSED_NO_RESPONSE, config_register(gpu));
 	return 0;
 }
 
@@ -142,14 +157,15 @@ static u64 add_unseen_wraps(const struct intel_gpu *gpu, u64 ticks, u64 elapsed_
 /* The GPU's time, in the ticks of the reports' timestamps, extended to 64 bits. */
 u64 intel_read_time(struct intel_gpu *gpu)
 {
-	u32 upper = intel_read(gpu, RING_TIMESTAMP_UDW);
-	u32 lower = intel_read(gpu, RING_TIMESTAMP);
-	u32 upper_after = intel_read(gpu, RING_TIMESTAMP_UDW);
+	u32 engine = (gpu->platform->clocks->engine_base ?: RENDER_RING_BASE) - RENDER_RING_BASE;
+	u32 upper = intel_read(gpu, engine + RING_TIMESTAMP_UDW);
+	u32 lower = intel_read(gpu, engine + RING_TIMESTAMP);
+	u32 upper_after = intel_read(gpu, engine + RING_TIMESTAMP_UDW);
 	ktime_t now = ktime_get();
 	u64 ticks;
 
 	if (upper != upper_after)
-		lower = intel_read(gpu, RING_TIMESTAMP);
+		lower = intel_read(gpu, engine + RING_TIMESTAMP);
 	ticks = (((u64)upper_after << 32 | lower) - gpu->clock) & (TIMESTAMP_RANGE - 1);
 	if (gpu->clock_read_at)
 		ticks = add_unseen_wraps(gpu, ticks, ktime_sub(now, gpu->clock_read_at));

@@ -197,8 +197,13 @@ u32 xe3p_read_fuses(struct intel_gpu *gpu)
 int intel_read_topology(struct intel_gpu *gpu, struct gputally_call *call)
 {
 	const struct intel_chip *chip = container_of(gpu->claim->chip, struct intel_chip, base);
-	u32 suspect = gpu->platform->fuses.read(gpu);
+	u32 suspect;
 
+	/* A media unit's lease does not wake the main GT, which has the fuses. */
+	if (!gpu->platform->fuses.read)
+		return intel_read_rates(gpu, call);
+
+	suspect = gpu->platform->fuses.read(gpu);
 	tally_dbg(gpu->claim->pdev, "the fuses give %u EUs, in subslices %#llx\n",
 		  gpu->claim->facts.topology.core_count, gpu->claim->facts.topology.subslice_mask);
 	if (!gpu->claim->facts.topology.core_count)

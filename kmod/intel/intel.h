@@ -8,6 +8,7 @@
  * EU		execution unit, one of the GPU's shader cores
  * flex		the registers that choose which of the EUs' events are counted
  * GT		the part of the GPU that holds the engines and the OA unit
+ * media unit	one of the further OA units that count for the video engines; see media.c
  * GGTT		the GPU's global page table, through which the OA unit reaches its buffer
  * forcewake	a request that keeps a power domain of the GT awake, so that its registers work
  * context	the saved register state of one client of the GPU

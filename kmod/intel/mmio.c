@@ -81,11 +81,13 @@ int intel_wait(const struct intel_gpu *gpu, u32 offset, u32 mask, u32 value)
 static u32 wake_domains(struct intel_gpu *gpu)
 {
 	const struct intel_power *power = gpu->platform->power;
+	u32 bit = power->is_the_leases ? FORCEWAKE_KERNEL : FORCEWAKE_USER;
 	const struct intel_domain *domain;
 
 	for_each_domain(domain, power) {
-		intel_write(gpu, domain->request, MASKED(FORCEWAKE_USER, FORCEWAKE_USER));
-		if (intel_wait(gpu, domain->ack, FORCEWAKE_USER, FORCEWAKE_USER))
+		if (!power->is_the_leases)
+			intel_write(gpu, domain->request, MASKED(bit, bit));
+		if (intel_wait(gpu, domain->ack, bit, bit))
 			return domain->ack;
 	}
 	if (power->has_thread_status &&
@@ -113,6 +115,8 @@ void intel_forcewake_put(struct intel_gpu *gpu)
 {
 	const struct intel_domain *domain;
 
+	if (gpu->platform->power->is_the_leases)
+		return;
 	for_each_domain(domain, gpu->platform->power) {
 		intel_write(gpu, domain->request, MASKED(FORCEWAKE_USER, 0));
 		/* Wait, or the next request could mistake this one's acknowledgment for its own. */

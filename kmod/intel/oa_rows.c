@@ -22,6 +22,11 @@
 #define OAG_OA_DEBUG_BUF_SIZE_SELECT	BIT(12)
 #define OAG_DEBUG_OFF		(OA_DISABLE_CTX_SWITCH_REPORTS | OAG_OA_DEBUG_BUF_SIZE_SELECT)
 
+/* Without these, the counters from Xe2 on (called PEC) stand still. */
+#define NO_START_TRIGGERS	(OAG_OA_DEBUG_START_TRIGGER_SCOPE_CONTROL | \
+				 OAG_OA_DEBUG_DISABLE_START_TRG_1_COUNT_QUAL | \
+				 OAG_OA_DEBUG_DISABLE_START_TRG_2_COUNT_QUAL)
+
 static const struct intel_oa_regs gen7_regs = {
 	.control = GEN7_OACONTROL,
 	.status = GEN7_OASTATUS1,
@@ -145,13 +150,45 @@ const struct intel_oa xe2_oa = {
 	.regs = &oag_regs,
 	.control = OAG_OACONTROL_OA_PES_DISAG_EN | OA_OACONTROL_COUNTER_SIZE_MASK |
 		   1 << OA_COUNTER_FORMAT_SHIFT | OA_COUNTER_ENABLE,
-	/* Without the three bits for start triggers, Xe2's counters (called PEC) stand still. */
-	.debug_on = RATIOS_IN_REPORTS | OAG_OA_DEBUG_START_TRIGGER_SCOPE_CONTROL |
-		    OAG_OA_DEBUG_DISABLE_START_TRG_1_COUNT_QUAL |
-		    OAG_OA_DEBUG_DISABLE_START_TRG_2_COUNT_QUAL,
+	.debug_on = RATIOS_IN_REPORTS | NO_START_TRIGGERS,
 	.debug_off = OAG_DEBUG_OFF,
 	.no_triggers = OAG_OA_DEBUG_DISABLE_MMIO_TRG,
 	.periodic = OAREPORT_REASON_TIMER,
 	.timestamp_at = 8,
 	.unwritten = 32,
 };
+
+#define OAM_REGS(base)									\
+	(&(const struct intel_oa_regs) {						\
+		.control = MEDIA_GT_GSI_OFFSET + (base) + OAM_CONTROL_OFFSET,		\
+		.timer = MEDIA_GT_GSI_OFFSET + (base) + OAM_CONTEXT_CONTROL_OFFSET,	\
+		.debug = MEDIA_GT_GSI_OFFSET + (base) + OAM_DEBUG_OFFSET,		\
+		.status = MEDIA_GT_GSI_OFFSET + (base) + OAM_STATUS_OFFSET,		\
+		.buffer = MEDIA_GT_GSI_OFFSET + (base) + OAM_BUFFER_OFFSET,		\
+		.head = MEDIA_GT_GSI_OFFSET + (base) + OAM_HEAD_POINTER_OFFSET,		\
+		.tail = MEDIA_GT_GSI_OFFSET + (base) + OAM_TAIL_POINTER_OFFSET,		\
+		.control_kept = ~(u32)(OAM_CONTROL_COUNTER_SEL_MASK | OA_COUNTER_ENABLE), \
+		.buffer_bits = WHOLE_GGTT_BUFFER,					\
+	})
+
+/*
+ * Format 2 has 128 bytes, which divide the buffer. The other format has wider counters, but its
+ * reports can lie across the buffer's end.
+ */
+#define OAM(base, debug_bits)						\
+	.regs = OAM_REGS(base),						\
+	.control = 2 << 1 | OA_COUNTER_ENABLE,				\
+	.debug_on = RATIOS_IN_REPORTS | (debug_bits),			\
+	.debug_off = OAG_DEBUG_OFF,					\
+	.no_triggers = OAG_OA_DEBUG_DISABLE_MMIO_TRG,			\
+	.periodic = OAREPORT_REASON_TIMER,				\
+	.timestamp_at = 8
+
+const struct intel_oa mtl_oam_oa = {
+	OAM(XE_OAM_SAG_BASE, 0),
+	.tlb_invalidate = MEDIA_GT_GSI_OFFSET + GEN12_OA_TLB_INV_CR,
+};
+
+const struct intel_oa sag_oa = { OAM(XE_OAM_SAG_BASE, NO_START_TRIGGERS) };
+const struct intel_oa oam0_oa = { OAM(XE_OAM_SCMI_0_BASE, NO_START_TRIGGERS) };
+const struct intel_oa oam1_oa = { OAM(XE_OAM_SCMI_1_BASE, NO_START_TRIGGERS) };

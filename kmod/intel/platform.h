@@ -9,7 +9,7 @@
 struct intel_gpu;
 
 #define ALLOWED_WRITE_ONLY	BIT(0)	/* cannot be read, so it is not saved or restored */
-#define ALLOWED_MEDIA		BIT(1)	/* belongs to the media OA unit, which is refused */
+#define ALLOWED_MEDIA		BIT(1)	/* belongs to a media unit, so unit 0 refuses it */
 #define ALLOWED_IN_CORES	BIT(2)	/* is in the shader cores, so an engine's reset clears it */
 
 /**
@@ -157,6 +157,8 @@ struct intel_ggtt {
  * struct intel_power - how to keep the OA unit and its counters awake
  * @domains: for each power domain, the forcewake request and acknowledge registers. The
  *	second domain is all 0 if there is only one
+ * @is_the_leases: the module only checks that the lease keeps @domains awake. Several units
+ *	share those domains, and requests of the module's own could not be counted
  * @has_thread_status: after the acknowledgment, GEN6_GT_THREAD_STATUS_REG must also show
  *	that the GT is awake
  * @has_write_fifo: register writes queue in a FIFO, which drops those that do not fit
@@ -166,6 +168,7 @@ struct intel_power {
 		u32 request;
 		u32 ack;
 	} domains[2];
+	bool is_the_leases;
 	bool has_thread_status;
 	bool has_write_fifo;
 };
@@ -194,6 +197,8 @@ struct intel_field {
  * struct intel_clocks - how to learn a GPU's clock rates
  * @read_timestamp_hz: returns the rate of the timestamp register, or 0 if the registers
  *	that give it hold an unknown value
+ * @gt_base: added to the offset of RPM_CONFIG0; 0 for the main GT
+ * @engine_base: of the engine whose timestamp register is read; 0 for the render engine
  * @oa_ignores_shift: Wa_18013179988: the reports' timestamps run at the rate of the
  *	crystal, and not at the divided rate of the timestamp register
  * @min: the lowest core frequency
@@ -204,6 +209,8 @@ struct intel_field {
  */
 struct intel_clocks {
 	u64 (*read_timestamp_hz)(const struct intel_gpu *gpu);
+	u32 gt_base;
+	u32 engine_base;
 	bool oa_ignores_shift;
 	struct intel_field min;
 	struct intel_field max;
@@ -214,7 +221,7 @@ struct intel_clocks {
 /**
  * struct intel_fuses - how to learn which slices, subslices and EUs are enabled
  * @read: fills in the masks and the number of EUs in the claim's topology. Returns the
- *	offset of the register to name in the refusal if no EU was found
+ *	offset of the register to name in the refusal if no EU was found. NULL for a media unit
  * @max_slices: the most slices that such a chip can have
  * @max_subslices: the most subslices in each slice
  */
@@ -239,7 +246,9 @@ struct intel_fuses {
  * @fuses: how to learn the topology
  * @preparation: settings that the counters need, or NULL. The DRM driver makes them when it
  *	opens a lease; in owner mode, the module does
+ * @media: the chips' media units, each described as a chip of its own; or NULL
  * @drivers: INTEL_DRIVER_* of the drivers that can provide a lease
+ * @needs_buffer_of_lease: the unit can neither be polled nor used in owner mode
  * @hangs_when_shared: the machine can lock up if two CPUs access registers in the same
  *	cache line at once
  * @ggtt_only_beside_xe: the module touches the GGTT only if xe is bound. Otherwise it cannot
@@ -255,17 +264,37 @@ struct intel_platform {
 	const struct intel_clocks *clocks;
 	struct intel_fuses fuses;
 	const struct intel_setting *preparation;
+	const struct intel_chip *media;
 	unsigned int drivers;
+	bool needs_buffer_of_lease;
 	bool hangs_when_shared;
 	bool ggtt_only_beside_xe;
 	bool pads_reads;
 };
+
+/* An initializer for a struct gputally_unit. */
+#define INTEL_UNIT(unit_name, report_format, size, counter_count, shortest, longest) \
+	{									\
+		.name = unit_name,						\
+		.config_type = GPUTALLY_CONFIG_INTEL_OA,			\
+		.format = GPUTALLY_FORMAT_##report_format,			\
+		.report_size = size,						\
+		.counters = counter_count,					\
+		.instances = 1,							\
+		.min_period_ns = shortest,					\
+		.max_period_ns = longest,					\
+	}
+
+#define INTEL_MIN_NS	(5 * NSEC_PER_USEC)
+/* Well inside the time in which a 32-bit count of GPU clocks wraps. */
+#define INTEL_MAX_NS	NSEC_PER_SEC
 
 /**
  * struct intel_chip - the module's part of a row of intel_chip_table.h
  * @base: what the core knows of the chip
  * @threads_per_core: threads in each EU, which no fuse tells
  * @subslices_per_slice: where the drivers report only one slice; otherwise 0
+ * @media_units: how many of @platform's media units it has
  * @unit: its OA unit, as GET_UNITS describes it
  * @platform: how it is programmed
  */
@@ -273,6 +302,7 @@ struct intel_chip {
 	struct tally_chip base;
 	unsigned int threads_per_core;
 	unsigned int subslices_per_slice;
+	unsigned int media_units;
 	const struct gputally_unit *unit;
 	const struct intel_platform *platform;
 };
@@ -290,14 +320,15 @@ static inline const struct gputally_unit *intel_unit(const struct tally_chip *ch
 /* allow.c */
 extern const struct intel_allowed hsw_allowed[], chv_allowed[], gen7_allowed[], gen8_allowed[],
 	gen11_allowed[], gen12_allowed[], xehp_allowed[], xe2_allowed[], media_allowed[],
-	flex_allowed[];
+	flex_allowed[], mtl_oam_allowed[], sag_allowed[], oam0_allowed[], oam1_allowed[];
 
 /* oa_rows.c */
-extern const struct intel_oa gen7_oa, gen8_oa, gen9_oa, gen11_oa, gen12_oa, xehp_oa, xe2_oa;
+extern const struct intel_oa gen7_oa, gen8_oa, gen9_oa, gen11_oa, gen12_oa, xehp_oa, xe2_oa,
+	mtl_oam_oa, sag_oa, oam0_oa, oam1_oa;
 
 /* clocks.c */
 extern const struct intel_clocks hsw_clocks, chv_clocks, skl_clocks, bxt_clocks, gen11_clocks,
-	dg2_clocks, mtl_clocks, xe2_clocks;
+	dg2_clocks, mtl_clocks, xe2_clocks, mtl_media_clocks, xe2_media_clocks;
 
 /* fuses.c */
 u32 hsw_read_fuses(struct intel_gpu *gpu);
@@ -311,7 +342,11 @@ u32 xe2_read_fuses(struct intel_gpu *gpu);
 u32 xe3_read_fuses(struct intel_gpu *gpu);
 u32 xe3p_read_fuses(struct intel_gpu *gpu);
 
+/* media.c */
+extern const struct intel_chip mtl_media[], xe2_media[], xe2_padded_media[];
+
 /* chips.c */
+extern const struct intel_ggtt dg2_ggtt, xe2_ggtt;
 extern const struct pci_device_id intel_pci_ids[];
 
 #endif

@@ -34,6 +34,7 @@
 #define DUMMY_REG_OFFSET			0x130030
 
 /* Clocks */
+#define RENDER_RING_BASE			0x2000
 #define RING_TIMESTAMP				0x2358
 #define RING_TIMESTAMP_UDW			0x235c
 #define CTC_MODE				0xa26c
@@ -178,6 +179,26 @@
 #define   OABUFFER_ADDRESS			GENMASK(31, 12)
 #define GEN12_OA_TLB_INV_CR			0xceec
 #define   OA_TLB_INVALIDATE			BIT(0)
+
+/* From Meteor Lake on: the media GT, which has many of the main GT's registers once more */
+#define MEDIA_GT_GSI_OFFSET			0x380000
+#define GEN11_BSD_RING_BASE			0x1c0000	/* the first video engine */
+#define MTL_MEDIAP_STATE_CAP			0x138020
+#define FORCEWAKE_MEDIA_VDBOX0			0xa540
+#define FORCEWAKE_ACK_MEDIA_VDBOX0		0x0d50
+
+/* The media units, within the media GT; and their registers, from a unit's base */
+#define XE_OAM_SAG_BASE				0x13000		/* also Meteor Lake's one unit */
+#define XE_OAM_SCMI_0_BASE			0x14000
+#define XE_OAM_SCMI_1_BASE			0x14800
+#define OAM_CONTROL_OFFSET			0x194
+#define   OAM_CONTROL_COUNTER_SEL_MASK		GENMASK(3, 1)
+#define OAM_DEBUG_OFFSET			0x198
+#define OAM_STATUS_OFFSET			0x19c
+#define OAM_HEAD_POINTER_OFFSET			0x1a0
+#define OAM_TAIL_POINTER_OFFSET			0x1a4
+#define OAM_BUFFER_OFFSET			0x1a8
+#define OAM_CONTEXT_CONTROL_OFFSET		0x1bc
 
 /*
  * The kernel's headers have no names for these: the drivers list the report triggers by

@@ -36,7 +36,7 @@ static int read_target(struct plan *plan, const struct gputally_target *target,
 		       struct gputally_error *error)
 {
 	const struct amd_gpu *amd = &plan->program.amd;
-	const struct report_format *format = tally_format_of(target);
+	const struct report_format *format = tally_set_format(plan->program.set, target);
 
 	if (!format && gputally_target_get(target, "format"))
 		return tally_fail(error, ENOTSUP, "report format %s needs a newer libgputally",

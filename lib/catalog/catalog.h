@@ -91,6 +91,9 @@ int tally_catalog_parse(struct gputally_catalog *catalog, const char *text, size
 			unsigned int *line, struct gputally_error *error);
 
 /* fit.c */
+unsigned int tally_set_unit(const struct gputally_set *set, const struct gputally_target *target);
+const struct report_format *tally_set_format(const struct gputally_set *set,
+					     const struct gputally_target *target);
 bool tally_set_names_chip(const struct gputally_set *set, const char *chip);
 int tally_set_check_chip(const struct gputally_set *set, const struct gputally_target *target,
 			 struct gputally_error *error);

@@ -39,7 +39,7 @@ static int amd_report_size(const struct gputally_set *set, const struct gputally
 int gputally_set_describe(const struct gputally_set *set, const struct gputally_target *target,
 			  struct gputally_set_info *info, struct gputally_error *error)
 {
-	const struct report_format *format = tally_format_of(target);
+	const struct report_format *format = tally_set_format(set, target);
 	int size = tally_set_check_fit(set, target, error);
 	struct gputally_set_info all = {
 		.domain = GPUTALLY_DOMAIN_GPU,
@@ -58,9 +58,10 @@ int gputally_set_describe(const struct gputally_set *set, const struct gputally_
 			  set->attributes[SET_TITLE].text ?: "";
 	all.report_size = size;
 	all.metric_count = set->metric_count;
-	if (format && format->name_in_xml && !strcmp(format->name_in_xml, MEDIA_FORMAT_IN_XML)) {
+	if (tally_is_media_format(format)) {
 		all.domain = GPUTALLY_DOMAIN_MEDIA;
-		all.sampling = 0;
+		all.sampling = GPUTALLY_SAMPLING_TIME;
+		all.unit = tally_set_unit(set, target);
 	}
 	return hand_over(info, &all, sizeof(all), error);
 }

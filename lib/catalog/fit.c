@@ -61,26 +61,70 @@ int tally_set_check_chip(const struct gputally_set *set, const struct gputally_t
 			  gputally_target_get(target, "chip"));
 }
 
+static bool takes_format(const struct gputally_set *set, const struct report_format *format)
+{
+	const char *wanted = set->attributes[SET_FORMAT].text ?: "";
+
+	return list_has(wanted, format->name) || list_has(wanted, format->name_in_xml);
+}
+
+/*
+ * The unit that counts @set, which @target may lack. Intel's files say only that a set is for some
+ * media unit, so the set's registers decide. Without any, it is the first of the video engines.
+ */
+unsigned int tally_set_unit(const struct gputally_set *set, const struct gputally_target *target)
+{
+	const struct intel_chip *chip = tally_intel_chip_named(gputally_target_get(target, "chip"));
+	unsigned int unit = 0;
+
+	if (!takes_format(set, tally_format(MEDIA_FORMAT)))
+		return 0;
+	for (size_t i = 0; !unit && i < set->write_count; i++)
+		unit = tally_intel_unit_of_register(set->writes[i].offset);
+	return unit ?: tally_intel_media_units(chip) > 1 ? 2 : 1;
+}
+
+/* The reports that @set gets on @target. A whole GPU's target names only its main unit's format. */
+const struct report_format *tally_set_format(const struct gputally_set *set,
+					     const struct gputally_target *target)
+{
+	if (set && gputally_target_get(target, "media_units") && tally_set_unit(set, target))
+		return tally_format(MEDIA_FORMAT);
+	return tally_format_of(target);
+}
+
+/* IGT's recordings of a media unit do not say which, so there only the format can be checked. */
+static int check_unit(const struct gputally_set *set, const struct gputally_target *target,
+		      struct gputally_error *error)
+{
+	const struct intel_chip *chip = tally_intel_chip_named(gputally_target_get(target, "chip"));
+	const char *name = set->attributes[SET_NAME].text;
+	const char *own = gputally_target_get(target, "unit");
+	unsigned int unit = tally_set_unit(set, target);
+
+	if (own && unit != tally_intel_unit_of_target(target))
+		return tally_fail(error, ENOTSUP, "set %s is not for the media unit %s", name, own);
+	if (unit > tally_intel_media_units(chip) && !tally_is_media_format(tally_format_of(target)))
+		return tally_fail(error, ENOTSUP, "set %s is for a media unit that a %s lacks",
+				  name, gputally_target_get(target, "chip"));
+	return 0;
+}
+
 static int check_chip_and_format(const struct gputally_set *set,
 				 const struct gputally_target *target, struct gputally_error *error)
 {
 	const char *name = set->attributes[SET_NAME].text;
 	const char *wanted = set->attributes[SET_FORMAT].text;
-	const struct report_format *format = tally_format_of(target);
+	const struct report_format *format = tally_set_format(set, target);
 
-	if (tally_set_check_chip(set, target, error))
+	if (tally_set_check_chip(set, target, error) || check_unit(set, target, error))
 		return -ENOTSUP;
 	if (set->attributes[SET_EXTENDS].text)
 		return tally_fail(error, ENOTSUP,
 				  "set %s has not been joined with %s, which it extends",
 				  name, set->attributes[SET_EXTENDS].text);
-	if (!wanted || !format || list_has(wanted, format->name) ||
-	    list_has(wanted, format->name_in_xml))
+	if (!wanted || !format || takes_format(set, format))
 		return 0;
-	if (list_has(wanted, MEDIA_FORMAT_IN_XML))
-		return tally_fail(error, ENOTSUP,
-				  "set %s is for the media unit, which gputally cannot drive: record it with IGT, and report on that file",
-				  name);
 	return tally_fail(error, ENOTSUP, "set %s needs %s reports, and this GPU writes %s", name,
 			  wanted, format->name);
 }

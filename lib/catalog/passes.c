@@ -79,18 +79,24 @@ static int add_names(struct planner *planner, const struct gputally_set *set, co
 	return ret;
 }
 
-/* How well @set serves @name: 0 if it has no such metric, 1 if this GPU lacks it, and else 2. */
-static int merit(const struct planner *planner, const struct gputally_set *set, const char *name)
+/* How well a set serves a name. A media set's GpuCoreClocks is not what the name usually means. */
+enum merit { LACKS_NAME, IS_ABSENT, ON_MEDIA_UNIT, SERVES };
+
+static enum merit merit(const struct planner *planner, const struct gputally_set *set,
+			const char *name)
 {
+	enum merit best = tally_set_unit(set, planner->target) ? ON_MEDIA_UNIT : SERVES;
 	const struct gputally_metric *metric = tally_set_lookup(set, name, strcspn(name, "["));
 	char stem[MAX_NAME_LENGTH + 1];
 
 	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "["), name);
 	if (strchr(name, ':'))
-		return tally_is_amd(planner->target) ? 2 : 0;
+		return tally_is_amd(planner->target) ? best : LACKS_NAME;
 	if (strchr(name, '[') && tally_is_bank(stem))
-		return 2;
-	return !metric ? 0 : gputally_metric_absent(metric, planner->target) ? 1 : 2;
+		return best;
+	if (!metric)
+		return LACKS_NAME;
+	return gputally_metric_absent(metric, planner->target) ? IS_ABSENT : best;
 }
 
 static int find_sets(struct planner *planner, struct item *item, const char *name)
@@ -100,7 +106,7 @@ static int find_sets(struct planner *planner, struct item *item, const char *nam
 	item->in_set = calloc(count + 1, sizeof(*item->in_set));
 	if (!item->in_set)
 		return tally_no_memory(planner->error);
-	for (int wanted = 2; wanted; wanted--) {
+	for (enum merit wanted = SERVES; wanted != LACKS_NAME; wanted--) {
 		for (size_t i = 0; i < count; i++)
 			item->in_set[i] = merit(planner, planner->sets[i], name) == wanted;
 		if (memchr(item->in_set, true, count))

@@ -158,6 +158,12 @@ int tally_format_find(const struct report_format *format, const char *bank, unsi
 	return -1;
 }
 
+/* @format may be NULL. */
+bool tally_is_media_format(const struct report_format *format)
+{
+	return format && format->name_in_xml && !strcmp(format->name_in_xml, MEDIA_FORMAT_IN_XML);
+}
+
 bool tally_is_bank(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)

@@ -71,6 +71,7 @@ static inline size_t tally_amd_position(int64_t counter)
 	return (counter - 1) % AMD_RUN_LENGTH;
 }
 
+bool tally_is_media_format(const struct report_format *format);
 bool tally_is_bank(const char *name);
 const struct report_format *tally_format(int64_t id);
 const struct report_format *tally_format_of(const struct gputally_target *target);

@@ -14,8 +14,8 @@ enum {
 };
 
 static const struct intel_chip chips[] = {
-#define CHIP(name, generation, threads_per_core, subslices_per_slice, ...) \
-	{ #name, #name, &(generation), threads_per_core, subslices_per_slice }
+#define CHIP(name, generation, threads_per_core, subslices_per_slice, media_units, ...) \
+	{ #name, #name, &(generation), threads_per_core, subslices_per_slice, media_units }
 #define VARIANT(name, base, generation, ...)	{ #name, #base, &(generation), __VA_ARGS__ }
 #include "intel_chip_table.h"
 #undef CHIP

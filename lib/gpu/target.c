@@ -124,6 +124,7 @@ bool tally_target_number(const struct gputally_target *target, const char *key, 
  * @source says where the samples come from; NULL means the module. @format is the format of
  * the reports; 0 means the chip's usual one.
  * @counted has the events of an AMD GPU's stream, and any further dies; or is NULL.
+ * On Intel, @info's out_unit may be EVERY_UNIT.
  */
 int tally_target_from_info(const struct gputally_info *info, uint32_t format, const char *source,
 			   const struct amd_gpu *counted, struct gputally_target **target,
@@ -147,6 +148,7 @@ int tally_target_from_info(const struct gputally_info *info, uint32_t format, co
 			fprintf(out, "format %u\n", format ?: chip->generation->format);
 		if (chip && strcmp(chip->base, chip->name) != 0)
 			fprintf(out, "base_chip %s\n", chip->base);
+		tally_intel_print_units(out, chip, info->out_unit);
 		tally_intel_print_constants(out, chip, info);
 	}
 	ret = fclose(out) ? tally_no_memory(error) : gputally_target_new(text, target, error);
@@ -157,7 +159,7 @@ int tally_target_from_info(const struct gputally_info *info, uint32_t format, co
 int gputally_target_of_chip(const char *chip, struct gputally_target **target,
 			    struct gputally_error *error)
 {
-	struct gputally_info info = {};
+	struct gputally_info info = { .out_unit = EVERY_UNIT };
 	const struct intel_chip *intel;
 	const char *family;
 

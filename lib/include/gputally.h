@@ -58,6 +58,8 @@ const char *gputally_version(void);
  * The target of a stream on an AMD GPU also has "events", which lists what is counted, as in
  * "GRBM:0 SQ:4", and says how many units of each kind the GPU has. If the GPU's clocks are pinned,
  * "pinned_clocks" names amdgpu's power level, such as "profile_standard".
+ * The target of an Intel GPU with media units lists their names under "media_units", and that of a
+ * stream of such a unit has its name under "unit".
  */
 struct gputally_target;
 
@@ -237,9 +239,9 @@ enum gputally_kind {
 	GPUTALLY_KIND_FLAG,
 };
 
-/* Sets of one domain share counters, so only one of them can be active. */
+/* What a set's counters are about. */
 #define GPUTALLY_DOMAIN_GPU	1
-#define GPUTALLY_DOMAIN_MEDIA	2	/* only in IGT's files */
+#define GPUTALLY_DOMAIN_MEDIA	2	/* the video engines */
 
 #define GPUTALLY_SAMPLING_TIME	(1U << 0)	/* streams and spans */
 #define GPUTALLY_SAMPLING_QUERY	(1U << 1)
@@ -251,6 +253,12 @@ struct gputally_set_info {
 	uint32_t sampling;	/* GPUTALLY_SAMPLING_* */
 	uint32_t report_size;	/* in bytes; 0 if an AMD target does not give its units */
 	uint32_t metric_count;
+	/*
+	 * The unit that counts the set, as in struct gputally_config. Sets of one unit share its
+	 * counters, so only one can be active. Those of different units can run at the same time.
+	 */
+	uint32_t unit;
+	uint32_t reserved;
 };
 
 struct gputally_metric_info {
@@ -318,7 +326,8 @@ const struct gputally_target *gputally_device_target(const struct gputally_devic
 
 /*
  * Fills in @info with the result of the ioctl GET_INFO, which says who is capturing what. Set
- * @info->size first. The caller must be allowed to open the device node.
+ * @info->size first, and for a media unit @info->flags. The caller must be allowed to open the
+ * device node.
  */
 int gputally_device_info(const struct gputally_device *device, struct gputally_info *info,
 			 struct gputally_error *error);
@@ -353,6 +362,10 @@ struct gputally_stream_options {
 	 */
 	int32_t drm_fd;
 	uint32_t drm_context;
+
+	/* For gputally_stream_attach(): whose capture to join. Other calls go by their set. */
+	uint32_t unit;
+	uint32_t unit_reserved;
 };
 
 #define GPUTALLY_STREAM_FORCE	(1U << 0)	/* as GPUTALLY_OPEN_FORCE */
@@ -368,9 +381,10 @@ struct gputally_stream_options {
 #define GPUTALLY_STREAM_NO_WAKE		(1U << 3)
 
 /*
- * Makes *@stream, which counts @set on @device. It joins the GPU's capture if that has the same
- * configuration and period, and begins a capture if there is none. Where the GPU's driver must be
- * told to keep the GPU awake and leave the counters alone, the call takes that lease itself.
+ * Makes *@stream, which counts @set on @device, in the unit that the set is for. It joins that
+ * unit's capture if that has the same configuration and period, and begins a capture if there is
+ * none. Where the GPU's driver must be told to keep the GPU awake and leave the counters alone,
+ * the call takes that lease itself.
  *
  * On AMD it also joins a capture that counts more events than it needs, unless it asks for another
  * period or other masks. A stream that begins a capture beside amdgpu opens the counting window of

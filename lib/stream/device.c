@@ -10,8 +10,11 @@
 
 #include "device.h"
 #include "gpu/amd.h"
+#include "gpu/intel.h"
 #include "gpu/target.h"
 #include "stream/amd/source.h"
+
+#define MAX_UNITS	4
 
 /* The lowest N above @index for which @prefix followed by N exists. */
 int tally_next_numbered(const char *prefix, int index)
@@ -41,7 +44,9 @@ int gputally_device_next(int index)
 static int get_info(int fd, struct gputally_info *info, struct gputally_error *error)
 {
 	if (ioctl(fd, GPUTALLY_IOCTL_GET_INFO, info))
-		return tally_fail_errno(error, "not a gputally node or stream");
+		return tally_fail_errno(error, "%s",
+					errno == EOPNOTSUPP ? "asking about that unit" :
+							      "not a gputally node or stream");
 	if (info->out_abi_version != GPUTALLY_ABI_VERSION)
 		return tally_fail(error, EPROTO,
 				  "the module has ABI %u, but this library needs %d: install both from one release",
@@ -60,12 +65,12 @@ int tally_read_target(int fd, bool is_stream, struct gputally_target **target,
 		.capacity = AMD_MAX_EVENTS,
 	};
 	struct gputally_info info = { .size = sizeof(info) };
-	struct gputally_unit unit = {};
+	struct gputally_unit list[MAX_UNITS] = {}, unit;
 	struct gputally_get_units units = {
 		.size = sizeof(units),
-		.units = (uintptr_t)&unit,
+		.units = (uintptr_t)list,
 		.unit_size = sizeof(unit),
-		.capacity = 1,
+		.capacity = MAX_UNITS,
 	};
 	int ret = get_info(fd, &info, error);
 
@@ -73,6 +78,11 @@ int tally_read_target(int fd, bool is_stream, struct gputally_target **target,
 		return ret;
 	if (ioctl(fd, GPUTALLY_IOCTL_GET_UNITS, &units))
 		return tally_fail_errno(error, "asking for the counter units");
+	if (info.out_unit >= MAX_UNITS)
+		return tally_fail(error, E2BIG, "unit %u needs a newer libgputally", info.out_unit);
+	unit = list[info.out_unit];
+	if (!is_stream)
+		info.out_unit = EVERY_UNIT;
 	if (!is_stream || unit.config_type != GPUTALLY_CONFIG_AMD_PMU)
 		return tally_target_from_info(&info, unit.format, NULL, NULL, target, error);
 
@@ -136,7 +146,7 @@ void tally_read_pci_identity(const char *sysfs, struct gputally_info *info)
 
 static int read_sysfs_target(struct gputally_device *device, struct gputally_error *error)
 {
-	struct gputally_info info = {};
+	struct gputally_info info = { .out_unit = EVERY_UNIT };
 	int index = device->index;
 
 	read_sysfs(device->sysfs, "chip", info.out_chip);

@@ -42,6 +42,7 @@ int tally_lease_open(const struct gputally_device *device, const struct gputally
 
 	if (ret)
 		return ret;
+	gpu.unit = config->unit;
 	if (options->flags & GPUTALLY_STREAM_QUERIES)
 		ret = tally_drm_choose_context(&gpu, options, error) ?:
 		      open_with_context_registers(&gpu, config, error);

@@ -176,7 +176,7 @@ int tally_open_stream(const struct gputally_device *device, const struct gputall
 	ret = tally_copy_options(&known, sizeof(known), options, error);
 	if (ret)
 		return ret;
-	if (known.reserved || (known.flags & ~(uint64_t)KNOWN_FLAGS))
+	if (known.reserved || known.unit_reserved || (known.flags & ~(uint64_t)KNOWN_FLAGS))
 		return tally_fail(error, E2BIG, "an option needs a newer libgputally");
 	if ((known.flags & GPUTALLY_STREAM_BACKGROUND) &&
 	    (known.flags & (GPUTALLY_STREAM_FORCE | GPUTALLY_STREAM_QUERIES)))
@@ -196,6 +196,7 @@ int tally_open_stream(const struct gputally_device *device, const struct gputall
 		request.flags = known.flags & GPUTALLY_STREAM_FORCE ? GPUTALLY_OPEN_FORCE : 0;
 	} else {
 		request.flags = GPUTALLY_OPEN_ATTACH;
+		request.config.unit = known.unit;
 	}
 	if (known.flags & GPUTALLY_STREAM_BACKGROUND)
 		request.flags |= GPUTALLY_OPEN_BACKGROUND;

@@ -6,6 +6,7 @@
 #include "catalog/catalog.h"
 #include "device.h"
 #include "gpu/amd.h"
+#include "gpu/intel.h"
 #include "gpu/target.h"
 #include "query_source.h"
 #include "stream.h"
@@ -17,7 +18,7 @@ static int open_probe(const struct gputally_device *device,
 		      const struct gputally_stream_options *options, struct gputally_stream **probe,
 		      struct gputally_error *error)
 {
-	const struct gputally_config nothing = { .type = GPUTALLY_CONFIG_INTEL_OA };
+	const struct gputally_config nothing = { GPUTALLY_CONFIG_INTEL_OA, .unit = options->unit };
 	int ret = gputally_stream_attach(device, options, probe, error);
 
 	return ret == -ENOENT ? tally_open_stream(device, &nothing, options, probe, error) : ret;
@@ -60,6 +61,7 @@ static int make_config(int fd, const struct gputally_target *target, const struc
 	int count = set ? tally_set_check_fit(set, target, error) : 0;
 
 	config->type = tally_is_amd(target) ? GPUTALLY_CONFIG_AMD_PMU : GPUTALLY_CONFIG_INTEL_OA;
+	config->unit = set ? tally_set_unit(set, target) : tally_intel_unit_of_target(target);
 	if (count || !set)
 		return count;
 	snprintf(config->label, sizeof(config->label), "%s", gputally_set_get(set, "name"));
@@ -82,6 +84,17 @@ static int read_options(struct gputally_stream_options *known,
 	if (!ret && (known->stages || known->cu_mask) && !tally_is_amd(target))
 		return tally_fail(error, ENOTSUP, "only AMD GPUs count by stage or compute unit");
 	return ret;
+}
+
+static int choose_unit(const struct gputally_set *set, const struct gputally_target *target,
+		       struct gputally_stream_options *options, struct gputally_error *error)
+{
+	options->unit = tally_set_unit(set, target);
+	if (options->unit && (options->flags & GPUTALLY_STREAM_QUERIES))
+		return tally_fail(error, ENOTSUP, "the media units have no queries: use spans");
+	if (options->unit && (options->flags & GPUTALLY_STREAM_BACKGROUND))
+		return tally_fail(error, ENOTSUP, "the media units have no background streams");
+	return 0;
 }
 
 static int open_in_module(const struct gputally_device *device, const struct gputally_set *set,
@@ -150,6 +163,7 @@ int gputally_stream_open(const struct gputally_device *device, const struct gput
 	if (!set)
 		return tally_fail_null(error, "set");
 	ret = read_options(&known, options, device->target, error) ?:
+	      choose_unit(set, device->target, &known, error) ?:
 	      tally_source_check(device, &known, error);
 	if (!ret && samples_beside_amdgpu(device, &known))
 		return open_beside_amdgpu(device, set, &known, stream, error);

@@ -28,7 +28,8 @@ static const char *const plain_refusals[] = {
 	[GPUTALLY_REFUSED_UNSAFE] =
 		"on Haswell, using registers beside i915 can hang the machine: use --source drm, or accept that with "
 		SET_PARAMETER("unsafe_haswell"),
-	[GPUTALLY_REFUSED_MEDIA_UNIT] = "the set programs the media unit, which is not supported",
+	[GPUTALLY_REFUSED_MEDIA_UNIT] =
+		"the set programs a media unit, so it needs the line \"format: MPEC8u32_B8_C8\"",
 	[GPUTALLY_REFUSED_MODE] = "this GPU does not have that mode",
 	[GPUTALLY_REFUSED_GFXOFF] =
 		"this GPU powers its core off when idle, a register access then can hang the machine, and the module has no lease to prevent that: use --source drm",
@@ -103,6 +104,21 @@ static void explain_event(const struct gputally_target *target, const struct gpu
 			      events[call->out_detail].event);
 }
 
+/* Returns false for a refusal that means the same for a media unit as for any other. */
+static bool explain_media_unit(const struct gputally_call *call, struct gputally_error *error)
+{
+	if (call->out_refusal == GPUTALLY_REFUSED_MODE ||
+	    call->out_refusal == GPUTALLY_REFUSED_NO_DRIVER)
+		tally_explain(error,
+			      "the module drives a media unit only beside xe, and neither polled nor in owner mode; beside i915, use --source drm");
+	else if (call->out_refusal == GPUTALLY_REFUSED_FIELD &&
+		 call->out_detail == offsetof(struct gputally_stream_open, config.unit))
+		tally_explain(error, "the GPU has no such unit, or the module is too old for it");
+	else
+		return false;
+	return true;
+}
+
 /* Explains an ioctl that failed with the errno @code. @config is NULL if it had none. */
 int tally_explain_refusal(const struct gputally_target *target, const void *argument,
 			  const struct gputally_config *config, int code,
@@ -111,6 +127,8 @@ int tally_explain_refusal(const struct gputally_target *target, const void *argu
 	struct gputally_call call;
 
 	memcpy(&call, argument, sizeof(call));
+	if (config && config->unit && explain_media_unit(&call, error))
+		return -code;
 	switch (call.out_refusal) {
 	case GPUTALLY_REFUSED_FIELD:
 		return tally_fail(error, code,

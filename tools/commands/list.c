@@ -22,10 +22,34 @@ static const char *const detail_columns[] = {
 	METRIC_COLUMNS, "group", "tier", "kind", "type", "description", NULL
 };
 
+/* Adds the capture of @info, if there is one, to @state. */
+static void add_capture(struct gputally_info *info, char state[NOTE_SIZE])
+{
+	size_t used = strlen(state);
+	char period[CELL_SIZE];
+
+	if (!info->out_readers)
+		return;
+	/* Any program may have chosen the label. */
+	for (char *c = info->out_label; *c; c++)
+		if (*c < ' ' || *c > '~')
+			*c = '?';
+	snprintf(state + used, NOTE_SIZE - used, "%sprocess %u captures %s every %s",
+		 used ? "; " : "", info->out_owner_pid, info->out_label,
+		 format_duration(period, info->out_period_ns));
+}
+
+static void add_media_captures(const struct gputally_device *device, char state[NOTE_SIZE])
+{
+	struct gputally_info info = { sizeof(info), GPUTALLY_INFO_UNIT(1) };
+
+	for (; !gputally_device_info(device, &info, NULL); info.flags += GPUTALLY_INFO_UNIT(1))
+		add_capture(&info, state);
+}
+
 static void describe_state(const struct gputally_device *device, char state[NOTE_SIZE])
 {
 	struct gputally_info info = { .size = sizeof(info) };
-	char period[CELL_SIZE];
 	int ret = gputally_device_info(device, &info, NULL);
 
 	if (ret == -EOPNOTSUPP) {
@@ -33,12 +57,8 @@ static void describe_state(const struct gputally_device *device, char state[NOTE
 	} else if (ret) {
 		snprintf(state, NOTE_SIZE, "no access to its node");
 	} else if (info.out_readers) {
-		/* Any program may have chosen the label. */
-		for (char *c = info.out_label; *c; c++)
-			if (*c < ' ' || *c > '~')
-				*c = '?';
-		snprintf(state, NOTE_SIZE, "process %u captures %s every %s", info.out_owner_pid,
-			 info.out_label, format_duration(period, info.out_period_ns));
+		*state = '\0';
+		add_capture(&info, state);
 	} else if (info.out_modes == 1U << GPUTALLY_MODE_OWNER) {
 		snprintf(state, NOTE_SIZE, "ready, with --owner");
 	} else {
@@ -63,6 +83,7 @@ static void add_device(struct table *table, const struct source *source, int ind
 	snprintf(number, sizeof(number), "%d", index);
 	drm_nodes_of(address ?: "", nodes, sizeof(nodes));
 	describe_state(device, state);
+	add_media_captures(device, state);
 	table_add(table, number, address, gputally_target_get(target, "pci_id"),
 		  gputally_target_get(target, "chip"), gputally_target_get(target, "driver"), nodes,
 		  state);

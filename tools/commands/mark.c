@@ -1,24 +1,49 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
 #include <stdlib.h>
 
 #include "commands.h"
 #include "measure/markers.h"
 #include "select/select.h"
 
-/* Closes @device. Returns false, with an @error, if its capture cannot be joined. */
+static bool has_unit(const struct gputally_device *device, uint32_t unit)
+{
+	struct gputally_info info = { sizeof(info), GPUTALLY_INFO_UNIT(unit) };
+
+	return !gputally_device_info(device, &info, NULL);
+}
+
+/* Returns false, with an @error, if @unit has no capture to join, or none with a started reader. */
+static bool mark_unit(const struct options *options, struct gputally_device **device, uint32_t unit,
+		      const char *name, struct gputally_error *error)
+{
+	/* It is never started, so the least ring will do. */
+	struct stream_request request = {
+		.options = { sizeof(request.options), .ring_size = 1, .unit = unit },
+	};
+	struct gputally_stream *stream;
+	int ret;
+
+	if (open_stream_on_either(options, device, &request, &stream, error))
+		return false;
+	ret = gputally_stream_set_marker(stream, name, error);
+	if (ret && ret != -ENOENT)
+		errx(1, "%s", error->message);
+	gputally_stream_close(stream);
+	return !ret;
+}
+
+/* Closes @device. Returns false, with the main unit's @error, if no unit's capture was marked. */
 static bool mark_through(const struct options *options, struct gputally_device *device,
 			 const char *name, struct gputally_error *error)
 {
-	/* It is never started, so the least ring will do. */
-	struct stream_request request = { .options = { sizeof(request.options), .ring_size = 1 } };
-	struct gputally_stream *stream;
-	bool has_joined = !open_stream_on_either(options, &device, &request, &stream, error);
+	bool has_marked = mark_unit(options, &device, 0, name, error);
+	struct gputally_error other;
 
-	if (has_joined && gputally_stream_set_marker(stream, name, error))
-		errx(1, "%s", error->message);
-	gputally_stream_close(stream);
+	for (uint32_t unit = 1; has_unit(device, unit); unit++)
+		has_marked |= mark_unit(options, &device, unit, name, &other);
 	gputally_device_close(device);
-	return has_joined;
+	return has_marked;
 }
 
 /*

@@ -53,6 +53,28 @@ static int feed(const struct gputally_record *record, void *context, struct gput
 				  error);
 }
 
+static bool has_several_sets(const struct measurement *measurement)
+{
+	return measurement->pass_count + measurement->companions.count > 1;
+}
+
+/* Appends the companions' results to the @count in @all, and returns the new count. */
+static size_t add_companions(const struct measurement *measurement, struct results *all,
+			     size_t count)
+{
+	const struct companions *companions = &measurement->companions;
+
+	for (size_t i = 0; i < companions->count; i++, count++) {
+		all[count] = all[0];
+		all[count].target = gputally_stream_target(companions->list[i].stream);
+		all[count].set = companions->list[i].pass.set;
+		all[count].calc = companions->list[i].calc;
+		all[count].is_complete = false;
+		all[count].is_concurrent = true;
+	}
+	return count;
+}
+
 static void print_gpus(const struct measurement *first)
 {
 	struct results *all = NULL;
@@ -78,10 +100,10 @@ static void print_gpus(const struct measurement *first)
 static void print_passes(const struct stat_run *run)
 {
 	const struct measurement *measurement = &run->measurement;
-	struct results *all = must(calloc(measurement->pass_count, sizeof(*all)));
+	struct results *all = must(calloc(measurement->pass_count + MAX_COMPANIONS, sizeof(*all)));
 	bool has_failed = measurement->failed || child_exit_status(&measurement->child) ||
 			  !measurement->calcs[measurement->pass_count - 1];
-	size_t count = 0;
+	size_t count = 0, shown;
 
 	for (; count < measurement->pass_count && measurement->calcs[count]; count++)
 		all[count] = (struct results){
@@ -101,12 +123,13 @@ static void print_passes(const struct stat_run *run)
 					   measurement->calcs[measurement->pass_count - 1],
 		};
 
-	if (measurement->pass_count == 1)
+	shown = add_companions(measurement, all, count);
+	if (!has_several_sets(measurement))
 		measurement->options->printer->totals(all);
 	else
-		measurement->options->printer->pass_totals(all, count);
+		measurement->options->printer->pass_totals(all, shown);
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < shown; i++)
 		warn_of_gaps(&all[i]);
 	for (size_t i = count; i < measurement->pass_count; i++)
 		warnx("it ended before the pass for %s", measurement->passes[i].metrics);
@@ -130,7 +153,7 @@ static bool print_results(FILE *out, void *context)
 static bool is_averaged(const struct measurement *measurement)
 {
 	return measurement->options->repeats > 1 ||
-	       (measurement->pass_count > 1 && (measurement->options->calc_flags & CALC_GROUPS));
+	       (has_several_sets(measurement) && (measurement->options->calc_flags & CALC_GROUPS));
 }
 
 /* A run that was cut short would spoil the mean, so it counts only if it is its pass's first. */
@@ -152,6 +175,13 @@ static void add_run(struct stat_run *run)
 	side_add_gpu(&run->side, measurement->target);
 	side_add_totals(&run->side, gputally_calc_totals(calc));
 	averages_add_calc(&run->side.shown, calc, measurement->pass);
+	for (size_t i = 0; !measurement->pass && i < measurement->companions.count; i++) {
+		struct gputally_calc *other = measurement->companions.list[i].calc;
+
+		averages_add_calc(&run->side.shown, other, measurement->pass_count + i);
+		if (is_first || gputally_calc_totals(other)->losses)
+			warn_of_gaps(&(struct results){ .calc = other, .by_marker = by_marker });
+	}
 	run->side.runs.repeats += !measurement->pass;
 	if (is_first || gputally_calc_totals(calc)->losses)
 		warn_of_gaps(&(struct results){

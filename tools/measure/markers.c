@@ -72,7 +72,8 @@ static bool has_key(const char *request, const char *key)
 	return !difference;
 }
 
-void marker_socket_serve(const struct marker_socket *markers, struct gputally_stream *stream)
+void marker_socket_serve(const struct marker_socket *markers, struct gputally_stream *stream,
+			 struct companions *companions)
 {
 	struct gputally_error answer = { WRONG_KEY };
 	char request[REQUEST_SIZE] = "";
@@ -83,7 +84,8 @@ void marker_socket_serve(const struct marker_socket *markers, struct gputally_st
 		     (struct sockaddr *)&client, &size) < 0)
 		return;
 	if (has_key(request, markers->key) &&
-	    !gputally_stream_set_marker(stream, request + MARKER_KEY_LENGTH, &answer))
+	    !gputally_stream_set_marker(stream, request + MARKER_KEY_LENGTH, &answer) &&
+	    !companions_set_marker(companions, request + MARKER_KEY_LENGTH, &answer))
 		answer.message[0] = '\0';
 	sendto(markers->fd, answer.message, strlen(answer.message) + 1, MSG_DONTWAIT | MSG_NOSIGNAL,
 	       (struct sockaddr *)&client, size);

@@ -6,7 +6,7 @@
 #ifndef MARKERS_H
 #define MARKERS_H
 
-#include "cli/cli.h"
+#include "companions.h"
 
 #define MARKER_VARIABLE		"GPUTALLY_MARKER_SOCKET"
 /* With the module: the PCI address of the measured GPU. */
@@ -22,7 +22,8 @@ struct marker_socket {
 /* Also sets the environment. Without sockets in the kernel, the socket stays closed. */
 void marker_socket_open(struct marker_socket *markers, const struct gputally_target *target);
 /* Answers one waiting request. */
-void marker_socket_serve(const struct marker_socket *markers, struct gputally_stream *stream);
+void marker_socket_serve(const struct marker_socket *markers, struct gputally_stream *stream,
+			 struct companions *companions);
 void marker_socket_close(struct marker_socket *markers);
 
 /*

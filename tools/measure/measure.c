@@ -48,6 +48,8 @@ static void start_tracker(struct measurement *measurement)
 
 static bool start_counters_and_command(struct measurement *measurement)
 {
+	if (!measurement_start_companions(measurement))
+		return false;
 	for (struct measurement *gpu = measurement; gpu; gpu = gpu->next_gpu) {
 		start_tracker(gpu);
 		if (!start_counters(gpu, true))
@@ -227,8 +229,8 @@ static int poll_timeout_ms(const struct measurement *measurement, bool has_more)
 static enum outcome follow(const struct run *run)
 {
 	struct measurement *measurement = run->measurement;
-	enum { STREAM, PIPE, SIGNALS, TIME, TURN, MARKERS };
-	struct pollfd fds[] = {
+	enum { STREAM, PIPE, SIGNALS, TIME, TURN, MARKERS, COMPANIONS };
+	struct pollfd fds[COMPANIONS + MAX_COMPANIONS] = {
 		[STREAM] = { -1, POLLIN },
 		[PIPE] = { -1, POLLOUT },
 		[SIGNALS] = { measurement->child.signals, POLLIN },
@@ -248,6 +250,11 @@ static enum outcome follow(const struct run *run)
 			more = -1;
 		read_other_gpus(measurement);
 		held_up = measurement->backlog && measurement->backlog->size;
+		if (!companions_drain(&measurement->companions, fds + COMPANIONS)) {
+			measurement->failed = true;
+			outcome = more < 0 ? BROKEN : DONE;
+			break;
+		}
 		fds[STREAM].fd = gputally_stream_fd(measurement->stream);
 		fds[STREAM].events = held_up ? 0 : POLLIN;
 		fds[PIPE].fd = held_up ? measurement->backlog->fd : -1;
@@ -264,7 +271,8 @@ static enum outcome follow(const struct run *run)
 			outcome = next_turn(run);
 			set_timer(fds[TURN].fd, measurement->turn_ns);
 		} else if (fds[MARKERS].revents) {
-			marker_socket_serve(&measurement->markers, measurement->stream);
+			marker_socket_serve(&measurement->markers, measurement->stream,
+					    &measurement->companions);
 		}
 	}
 	close(fds[TIME].fd);
@@ -308,10 +316,12 @@ static void count_neighbours(struct measurement *measurement)
 static void finish(const struct run *run, enum outcome outcome)
 {
 	struct measurement *measurement = run->measurement;
-
 	/* The end of a DRM driver's stream does this itself. */
-	if (outcome == DONE && !is_from_driver(measurement->device))
+	bool needs_sync = outcome == DONE && !is_from_driver(measurement->device);
+
+	if (needs_sync)
 		gputally_stream_sync(measurement->stream, NULL);
+	measurement->failed |= !companions_end(&measurement->companions, needs_sync);
 	if (outcome == DONE && !poll_tracker(run, true))
 		outcome = BROKEN;
 	if (outcome != CLOSED && end_stream(run, outcome == DONE) && measurement->samples < 2) {

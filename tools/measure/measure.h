@@ -8,6 +8,7 @@
 
 #include "backlog.h"
 #include "cli/files.h"
+#include "companions.h"
 #include "markers.h"
 #include "processes/tracker.h"
 #include "replay.h"
@@ -38,6 +39,7 @@ struct measurement {
 	size_t pass_count, pass;
 	/* For each pass that has been reached. record uses its calc only to find the losses. */
 	struct gputally_calc **calcs;
+	struct companions companions;	/* further passes, which run beside the first */
 	uint64_t turn_ns;	/* if the passes are rotated */
 	struct sequence sequence;	/* of the command's runs */
 
@@ -65,6 +67,7 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 		      bool may_rotate);
 bool measurement_reopen(struct measurement *measurement, size_t pass);
 bool measurement_fall_back(struct measurement *measurement, struct gputally_error *error);
+bool measurement_start_companions(struct measurement *measurement);
 int measurement_configure(struct measurement *measurement, size_t pass);
 int measurement_close(struct measurement *measurement);
 

@@ -51,7 +51,7 @@ static void choose_gpus(struct gpu_choices *choices, const struct options *optio
 
 static void open_one_pass(struct measurement *measurement, const struct options *options)
 {
-	measurement_open(measurement, options, true);
+	measurement_open(measurement, options, false);
 	if (measurement->pass_count > 1)
 		refuse_passes(measurement->passes, measurement->pass_count, measurement->target);
 }

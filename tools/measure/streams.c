@@ -43,11 +43,13 @@ static void enter_pass(struct measurement *measurement, size_t pass)
 
 static struct stream_request request_for(const struct measurement *measurement, size_t pass)
 {
+	const struct gputally_target *target = gputally_device_target(measurement->device);
 	const struct gputally_pass *wanted = &measurement->passes[pass];
 
 	return (struct stream_request){
 		wanted->set, stream_options(measurement, pass),
 		.wants_all_blocks = !wanted->metrics || measurement->pass_count > 1,
+		.wants_media_unit = measurement->companions.count || unit_of_pass(wanted, target),
 	};
 }
 
@@ -96,6 +98,14 @@ bool measurement_fall_back(struct measurement *measurement, struct gputally_erro
 	take_stream(measurement, measurement->pass, stream);
 	tell_source(measurement->options, measurement->device);
 	return true;
+}
+
+/* Does nothing in a run that is not the first pass's. False after a message. */
+bool measurement_start_companions(struct measurement *measurement)
+{
+	return measurement->pass ||
+	       companions_start(&measurement->companions, measurement->device,
+				stream_options(measurement, 0), measurement->options->calc_flags);
 }
 
 /* The stream is stopped. Returns 0, 1 if this takes a new stream, or -1 after a message. */
@@ -169,6 +179,13 @@ static void plan_runs(struct measurement *measurement, bool may_rotate)
 		      options->operands[0], options->repeats > 1 ? " for each repeat" : "");
 }
 
+/* Each unit has contexts and intervals of its own, which do not fit in one table. */
+static bool shows_totals_of_units(const struct options *options)
+{
+	return !(options->calc_flags & GPUTALLY_CALC_BY_CONTEXT) && !options->by_process &&
+	       !options->interval_ns;
+}
+
 void measurement_open(struct measurement *measurement, const struct options *options,
 		      bool may_rotate)
 {
@@ -183,6 +200,11 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 	measurement->pass_count = choose_passes(measurement->catalog,
 						gputally_device_target(measurement->device),
 						options, &measurement->passes);
+	if (may_rotate && shows_totals_of_units(options))
+		measurement->pass_count =
+			companions_split(&measurement->companions, measurement->passes,
+					 measurement->pass_count,
+					 gputally_device_target(measurement->device));
 	plan_runs(measurement, may_rotate);
 
 	measurement->calcs = must(calloc(measurement->pass_count, sizeof(struct gputally_calc *)));
@@ -204,6 +226,7 @@ int measurement_close(struct measurement *measurement)
 	for (size_t i = 0; i < measurement->pass_count; i++)
 		gputally_calc_free(measurement->calcs[i]);
 	free(measurement->calcs);
+	companions_free(&measurement->companions);
 	free(measurement->passes);
 	tracker_free(measurement->tracker);
 	processes_free(&measurement->processes);

@@ -93,6 +93,7 @@ struct results {
 	/* If the run has several passes: */
 	bool in_turns;		/* the passes took turns within one run of the workload */
 	bool is_complete;	/* this pass was stopped on purpose, though it got no END record */
+	bool is_concurrent;	/* this pass ran on another unit, at the same time as the first */
 	bool is_run_complete;	/* every pass ran to its end */
 	double elapsed_ns;	/* from the start of the first turn to the end of the last */
 

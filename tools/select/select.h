@@ -27,6 +27,7 @@ struct stream_request {
 	struct gputally_stream_options options;
 	/* On AMD: do not make do with the global blocks, as the module would without a refusal. */
 	bool wants_all_blocks;
+	bool wants_media_unit;	/* for this stream, or for one that will run beside it */
 };
 
 const struct source *source_of(const struct options *options);

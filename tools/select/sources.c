@@ -131,18 +131,24 @@ bool fall_back_to_driver(const struct options *options, struct gputally_device *
 	return false;
 }
 
+static bool needs_i915(const struct gputally_device *device, const struct stream_request *request)
+{
+	return request->wants_media_unit && !strcmp(driver_of(device), "i915");
+}
+
 /* Opens a stream from whichever source serves @request. That may replace *@device. */
 int open_stream_on_either(const struct options *options, struct gputally_device **device,
 			  const struct stream_request *request, struct gputally_stream **stream,
 			  struct gputally_error *error)
 {
+	bool prefers_driver = needs_i915(*device, request) ||
+			      (request->wants_all_blocks && reaches_only_global_blocks(*device));
 	int ret;
 
-	if (request->wants_all_blocks && reaches_only_global_blocks(*device) &&
-	    fall_back_to_driver(options, device, request, stream, NULL))
+	if (prefers_driver && fall_back_to_driver(options, device, request, stream, NULL))
 		return 0;
 	ret = open_on(*device, request, stream, error);
-	if (ret && may_driver_help(*device, ret) &&
+	if (ret && (may_driver_help(*device, ret) || needs_i915(*device, request)) &&
 	    fall_back_to_driver(options, device, request, stream, error))
 		return 0;
 	return ret;

@@ -6,7 +6,9 @@
  *
  * node		/dev/gputallyN, of which each GPU has one
  * config	a configuration, or what to count and how often: a list of entries, and a period
- * capture	one run of a GPU's counters with one configuration. A GPU has at most
+ * unit		hardware that takes samples by itself. Every GPU has unit 0. From Meteor Lake
+ *		on, Intel's also have media units, which count for the video engines
+ * capture	one run of a unit's counters with one configuration. A unit has at most
  *		one capture at a time, and several streams can share it
  * stream	the fd of one reader of a capture, with a ring of its own
  * ring		memory that the module fills with records, and that the reader maps
@@ -135,7 +137,10 @@ enum gputally_refusal {
 	GPUTALLY_REFUSED_LEASE_CONFIG	= 20,
 	/* EBUSY: on Haswell, working beside i915 needs the module parameter unsafe_haswell. */
 	GPUTALLY_REFUSED_UNSAFE		= 21,
-	/* EOPNOTSUPP: an entry programs Intel's media OA unit. Detail: the index of the entry. */
+	/*
+	 * EOPNOTSUPP: an entry programs one of Intel's media units, but the configuration
+	 * is for unit 0. Detail: the index of the entry.
+	 */
 	GPUTALLY_REFUSED_MEDIA_UNIT	= 22,
 	/* EOPNOTSUPP: this GPU does not have the requested mode, whatever driver is bound. */
 	GPUTALLY_REFUSED_MODE		= 23,
@@ -262,7 +267,7 @@ enum gputally_format {
 	GPUTALLY_FORMAT_A45_B8_C8		= 2,	/* Gen7.5 */
 	GPUTALLY_FORMAT_A24U40_A14U32_B8_C8	= 3,	/* Gen12.5 */
 	GPUTALLY_FORMAT_PEC64U64		= 4,	/* Xe2 */
-	GPUTALLY_FORMAT_MPEC8U32_B8_C8		= 5,	/* media unit; only in recordings */
+	GPUTALLY_FORMAT_MPEC8U32_B8_C8		= 5,	/* media units */
 	GPUTALLY_FORMAT_MPEC8U64_B8_C8		= 6,	/* media unit; only in recordings */
 	GPUTALLY_FORMAT_AMD_PMU			= 7,	/* struct gputally_amd_report */
 };
@@ -320,10 +325,14 @@ struct gputally_amd_topology {
 	__u32 cu_masks[GPUTALLY_AMD_MAX_ENGINES][GPUTALLY_AMD_MAX_ARRAYS];
 };
 
+/* For GET_INFO: the unit to describe, as in struct gputally_config. */
+#define GPUTALLY_INFO_UNIT(unit)	((unit) << 8)
+
 /**
  * struct gputally_info - GET_INFO, which touches no register and does not wake the GPU
  * @size: see struct gputally_call
- * @flags: must be 0
+ * @flags: on a node, 0 or GPUTALLY_INFO_UNIT(). On a stream they must be 0, and the stream's own
+ *	unit is described. The modes, the capture and the topology are those of that unit
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
  * @out_abi_version: GPUTALLY_ABI_VERSION; additions to the ABI do not change it
@@ -342,15 +351,15 @@ struct gputally_amd_topology {
  * @out_min_ring_size: in bytes
  * @out_max_ring_size: in bytes
  * @out_readers: the number of streams on the current capture. If it is 0, there is no
- *	capture, and the next five fields are 0 too
+ *	capture, and the next five fields but @out_unit are 0 too
  * @out_owner_pid: the capture's owner, which is the process that opened the oldest of its
  *	streams; 0 if that process is outside the caller's pid namespace
  * @out_mode: the capture's enum gputally_mode
- * @out_unit: the unit that the capture's configuration names
+ * @out_unit: the unit that is described
  * @out_period_ns: the capture's sampling period
  * @out_label: the label of the capture's configuration
  * @out_topology: clock rates and enabled parts. On AMD, only timestamp_hz and core_count
- *	are set, the latter to the number of compute units
+ *	are set, the latter to the number of compute units. A media unit has only the rates
  * @out_l3_bank_mask: from Xe2, a bit for each enabled bank of the L3 cache, as xe's topology
  *	query has them. On Xe2 that is bit (4 * node + bank)
  * @out_amd_topology: on AMD, the GPU's units
@@ -608,7 +617,8 @@ struct gputally_amd_report {
  * @period_ns: time between samples, which is rounded down to what the hardware offers. 0
  *	means the period of the current capture or, if there is none, 1 ms
  * @label: zero-terminated text that tells other readers what is being counted
- * @unit: index, as in GET_UNITS, of the unit that takes the samples; 0 on all GPUs so far
+ * @unit: the unit that takes the samples: on Intel an index as in GET_UNITS, and on AMD 0. A
+ *	media unit has only GPUTALLY_MODE_LEASE, and needs a lease on that same unit
  * @reserved: must be 0
  */
 struct gputally_config {
@@ -623,7 +633,7 @@ struct gputally_config {
 
 /* lease_fd holds a lease, with which a new capture is to be begun. */
 #define GPUTALLY_OPEN_LEASE	(1U << 0)
-/* Join the current capture, whatever it counts. Every byte of config must be 0. */
+/* Join the current capture, whatever it counts. Every byte of config but its unit must be 0. */
 #define GPUTALLY_OPEN_ATTACH	(1U << 1)
 /* AMD: take the counters even if they are running, as they are after another profiler crashed. */
 #define GPUTALLY_OPEN_FORCE	(1U << 2)
@@ -642,7 +652,8 @@ struct gputally_config {
  * returns only after its lease has been closed. Background and foreground streams never
  * share a capture: a background open is refused beside a foreground capture, and a
  * foreground GPUTALLY_OPEN_ATTACH finds nothing to attach to. Background streams share with
- * each other by the usual rules. Excludes GPUTALLY_OPEN_FORCE and GPUTALLY_OPEN_RESERVE.
+ * each other by the usual rules. Excludes GPUTALLY_OPEN_FORCE and GPUTALLY_OPEN_RESERVE,
+ * and is only for unit 0.
  */
 #define GPUTALLY_OPEN_BACKGROUND	(1U << 4)
 /*
@@ -755,7 +766,7 @@ struct gputally_mark {
  * @out_refusal: see struct gputally_call
  * @out_detail: see struct gputally_call
  * @config: the new configuration. If it is refused or cannot be started, the capture
- *	carries on with the old one
+ *	carries on with the old one. Its unit must be the capture's
  * @out_period_ns: the period really used
  * @out_generation: the number by which later records refer to the configuration in use
  * @pad: must be 0

@@ -141,7 +141,8 @@ static int parse_selector(struct parser *parser, int16_t at[AXES])
 static int node_of_counter(struct program *program, const char *bank, const int16_t at[AXES])
 {
 	bool is_plain = tally_is_plain_number(at);
-	int counter = tally_format_find(tally_format_of(program->target), bank, at[AXIS_NUMBER]);
+	int counter = tally_format_find(tally_set_format(program->set, program->target), bank,
+					at[AXIS_NUMBER]);
 
 	if (program->columns && is_plain && !strcasecmp(bank, "GPU_TIME") && !at[AXIS_NUMBER])
 		return tally_node_counter(program, DURATION_COLUMN);

@@ -37,7 +37,7 @@ int gputally_device_next_drm(int index)
 
 static int read_target(struct gputally_device *device, struct gputally_error *error)
 {
-	struct gputally_info info = {};
+	struct gputally_info info = { .out_unit = EVERY_UNIT };
 
 	if (identify(device, &info))
 		return tally_target_from_info(&info, 0, "drm", NULL, &device->target, error);

@@ -21,6 +21,7 @@ struct drm_gpu {
 	int fd;
 	const struct drm_driver *driver;
 	const struct intel_chip *chip;
+	unsigned int unit;	/* that streams are opened on; 0 unless it is a media unit */
 	const struct gputally_device *device;	/* only while a stream is being opened */
 	const struct gputally_stream_options *queries;	/* likewise: its context, or NULL */
 };
@@ -37,12 +38,15 @@ struct drm_driver {
 	const char *name;
 	const char *stream_name;	/* in /proc/PID/fd */
 	const char *paranoid_sysctl;
+	const char *why_no_unit;	/* when it lacks a media unit that the chip has */
 	const char *context_name;	/* what the driver calls a context */
 	bool allows_triggers;		/* while a stream is open, batches may trigger reports */
 	bool filters_by_context;	/* a stream on a context lacks many periodic reports */
 
 	/* Fills in the topology, and the rate of the register that read_clock() reads. */
 	int (*describe)(const struct drm_gpu *gpu, struct gputally_info *info, uint64_t *clock_hz);
+	/* Returns the driver's own number for the media unit. Fails with ENXIO if it has none. */
+	int (*find_unit)(const struct drm_gpu *gpu);
 	int (*read_clock)(const struct drm_gpu *gpu, uint64_t *ticks);
 	/* Returns an id. @pairs are offset and value; @counts says how many each list has. */
 	int (*add_config)(const struct drm_gpu *gpu, const char *uuid, const uint32_t *pairs,
@@ -67,6 +71,11 @@ int tally_drm_choose_context(struct drm_gpu *gpu, const struct gputally_stream_o
 int tally_drm_exponent(const struct drm_gpu *gpu, uint64_t timestamp_hz, uint64_t period_ns);
 int tally_drm_open_oa(const struct drm_gpu *gpu, const struct gputally_oa_write *writes,
 		      size_t count, int exponent, struct gputally_error *error);
+
+static inline enum gputally_format tally_drm_format(const struct drm_gpu *gpu)
+{
+	return gpu->unit ? MEDIA_FORMAT : gpu->chip->generation->format;
+}
 
 static inline uint64_t tally_period_ns(uint64_t timestamp_hz, int exponent)
 {

@@ -67,6 +67,16 @@ int tally_drm_describe(const struct drm_gpu *gpu, struct gputally_info *info, ui
 	    info->out_topology.timestamp_hz > UINT32_MAX)
 		return tally_fail(error, EIO, "%s reports no EU, or no usable clock",
 				  gpu->driver->name);
+	/* As from the module, which cannot read the main GT's fuses under a media unit's lease. */
+	if (gpu->unit) {
+		const struct gputally_topology *all = &info->out_topology;
+
+		info->out_topology =
+			(struct gputally_topology){ all->timestamp_hz, all->min_hz, all->max_hz };
+		info->out_l3_bank_mask = 0;
+		info->out_compute_engine_mask = 0;
+	}
+	info->out_unit = gpu->unit;
 	return 0;
 }
 
@@ -99,7 +109,7 @@ int tally_drm_choose_context(struct drm_gpu *gpu, const struct gputally_stream_o
 /* Rounds down, within the limits of the module's. */
 int tally_drm_exponent(const struct drm_gpu *gpu, uint64_t timestamp_hz, uint64_t period_ns)
 {
-	uint64_t limit = tally_format(gpu->chip->generation->format)->safe_gap_ns ?: NSEC_PER_SEC;
+	uint64_t limit = tally_format(tally_drm_format(gpu))->safe_gap_ns ?: NSEC_PER_SEC;
 	uint64_t wanted = period_ns ?: DEFAULT_PERIOD_NS;
 	int exponent = 0;
 
@@ -184,8 +194,13 @@ static int explain_context(const struct drm_gpu *gpu, struct gputally_error *err
 }
 
 /* The drivers want at least one register, so this clears one that Intel's sets clear anyway. */
-static struct gputally_oa_write least_write(const struct intel_generation *generation)
+static struct gputally_oa_write least_write(const struct drm_gpu *gpu)
 {
+	const struct intel_generation *generation = gpu->chip->generation;
+
+	if (gpu->unit)
+		return (struct gputally_oa_write){ GPUTALLY_OA_BOOLEAN,
+						   tally_intel_unit_selectors(gpu->unit) };
 	if (generation->format == GPUTALLY_FORMAT_PEC64U64)
 		return (struct gputally_oa_write){ GPUTALLY_OA_FLEX, EU_PERF_CNTL0 };
 	return (struct gputally_oa_write){
@@ -198,9 +213,15 @@ static struct gputally_oa_write least_write(const struct intel_generation *gener
 int tally_drm_open_oa(const struct drm_gpu *gpu, const struct gputally_oa_write *writes,
 		      size_t count, int exponent, struct gputally_error *error)
 {
-	const struct gputally_oa_write least = least_write(gpu->chip->generation);
-	int id = count ? add_config(gpu, writes, count) : add_config(gpu, &least, 1), stream;
+	const struct gputally_oa_write least = least_write(gpu);
+	int id, stream;
 
+	if (gpu->unit && gpu->driver->find_unit(gpu) < 0)
+		return errno != ENXIO ? explain(gpu->driver, "to list its OA units", error) :
+		       tally_fail(error, ENOTSUP, "%s offers no stream of the media unit %s: %s",
+				  gpu->driver->name, tally_intel_unit_name(gpu->chip, gpu->unit),
+				  gpu->driver->why_no_unit);
+	id = count ? add_config(gpu, writes, count) : add_config(gpu, &least, 1);
 	if (id < 0)
 		return explain(gpu->driver, "the set's registers", error);
 	stream = gpu->driver->open_stream(gpu, id, exponent);

@@ -8,6 +8,9 @@
 
 #define RING_TIMESTAMP			0x2358
 #define PARAM_OA_TIMESTAMP_FREQUENCY	57	/* newer than some libdrm's header */
+#define PROP_OA_ENGINE_CLASS		9
+#define PROP_OA_ENGINE_INSTANCE		10
+#define REVISION_WITH_MEDIA_UNIT	7
 
 static uint64_t get_parameter(const struct drm_gpu *gpu, int parameter)
 {
@@ -39,9 +42,20 @@ static int i915_describe(const struct drm_gpu *gpu, struct gputally_info *info, 
 	/* Kernels without the second parameter have no OA on the chips where the two differ. */
 	*clock_hz = get_parameter(gpu, I915_PARAM_CS_TIMESTAMP_FREQUENCY);
 	topology->timestamp_hz = get_parameter(gpu, PARAM_OA_TIMESTAMP_FREQUENCY) ?: *clock_hz;
-	topology->min_hz = tally_drm_read_mhz(gpu, "drm/card*/gt_RPn_freq_mhz");
-	topology->max_hz = tally_drm_read_mhz(gpu, "drm/card*/gt_RP0_freq_mhz");
+	topology->min_hz = tally_drm_read_mhz(gpu, gpu->unit ? "drm/card*/gt/gt1/rps_RPn_freq_mhz" :
+							       "drm/card*/gt_RPn_freq_mhz");
+	topology->max_hz = tally_drm_read_mhz(gpu, gpu->unit ? "drm/card*/gt/gt1/rps_RP0_freq_mhz" :
+							       "drm/card*/gt_RP0_freq_mhz");
 	return 0;
+}
+
+/* i915 has one media unit, which is chosen by naming any of its engines. */
+static int i915_find_unit(const struct drm_gpu *gpu)
+{
+	if (get_parameter(gpu, I915_PARAM_PERF_REVISION) >= REVISION_WITH_MEDIA_UNIT)
+		return 0;
+	errno = ENXIO;
+	return -1;
 }
 
 static int i915_read_clock(const struct drm_gpu *gpu, uint64_t *ticks)
@@ -101,7 +115,7 @@ static int i915_open_stream(const struct drm_gpu *gpu, uint64_t config, int expo
 	struct property { uint64_t key, value; } properties[6] = {
 		{ DRM_I915_PERF_PROP_SAMPLE_OA, 1 },
 		{ DRM_I915_PERF_PROP_OA_METRICS_SET, config },
-		{ DRM_I915_PERF_PROP_OA_FORMAT, format_number(gpu->chip->generation->format) },
+		{ DRM_I915_PERF_PROP_OA_FORMAT, format_number(tally_drm_format(gpu)) },
 	};
 	struct drm_i915_perf_open_param request = {
 		.flags = I915_PERF_FLAG_FD_CLOEXEC | I915_PERF_FLAG_FD_NONBLOCK |
@@ -113,6 +127,11 @@ static int i915_open_stream(const struct drm_gpu *gpu, uint64_t config, int expo
 	if (exponent != NO_TIMER)
 		properties[request.num_properties++] =
 			(struct property){ DRM_I915_PERF_PROP_OA_EXPONENT, exponent };
+	if (gpu->unit) {
+		properties[request.num_properties++] =
+			(struct property){ PROP_OA_ENGINE_CLASS, I915_ENGINE_CLASS_VIDEO };
+		properties[request.num_properties++] = (struct property){ PROP_OA_ENGINE_INSTANCE };
+	}
 	/* Or i915 would run every context on half of the subslices while the stream is open. */
 	if (gpu->chip->generation->i915_halves_subslices) {
 		if (get_full_power(gpu, &power))
@@ -159,9 +178,11 @@ const struct drm_driver tally_i915_driver = {
 	.name = "i915",
 	.stream_name = "[i915_perf]",
 	.paranoid_sysctl = "dev.i915.perf_stream_paranoid",
+	.why_no_unit = "early Meteor Lake needs media C6 switched off in the firmware's settings",
 	.context_name = "context",
 	.filters_by_context = true,
 	.describe = i915_describe,
+	.find_unit = i915_find_unit,
 	.read_clock = i915_read_clock,
 	.add_config = i915_add_config,
 	.remove_config = i915_remove_config,

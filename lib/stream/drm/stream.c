@@ -330,7 +330,8 @@ static int describe(struct drm_stream *drm, uint64_t period_ns, struct gputally_
 	tally_read_pci_identity(drm->gpu.device->sysfs, &info);
 	tally_intel_identify(&info);
 	ret = tally_drm_describe(&drm->gpu, &info, &clock_hz, error) ?:
-	      tally_target_from_info(&info, 0, "drm", NULL, &drm->stream.target, error);
+	      tally_target_from_info(&info, tally_drm_format(&drm->gpu), "drm", NULL,
+				     &drm->stream.target, error);
 	if (ret)
 		return ret;
 
@@ -347,7 +348,7 @@ static int describe(struct drm_stream *drm, uint64_t period_ns, struct gputally_
 static int open_with_set(struct drm_stream *drm, const struct gputally_set *set, uint64_t period_ns,
 			 struct gputally_error *error)
 {
-	const struct report_format *format = tally_format(drm->gpu.chip->generation->format);
+	const struct report_format *format = tally_format(tally_drm_format(&drm->gpu));
 	struct gputally_record_config config = { RECORD_HEADER(CONFIG, config), 1, format->id };
 	int exponent = describe(drm, period_ns, error), ret;
 	struct gputally_oa_write *writes;
@@ -393,6 +394,7 @@ int tally_drm_stream_open(const struct gputally_device *device, const struct gpu
 
 	hold = tally_displace_background(device);
 	ret = tally_drm_open(&drm->gpu, device, error);
+	drm->gpu.unit = known.unit;
 	if (!ret && (known.flags & GPUTALLY_STREAM_QUERIES)) {
 		drm->is_filtered = drm->gpu.driver->filters_by_context;
 		ret = tally_drm_choose_context(&drm->gpu, &known, error);

@@ -67,6 +67,15 @@ static uint64_t compute_engines(const struct drm_gpu *gpu)
 	return mask;
 }
 
+static uint64_t read_mhz(const struct drm_gpu *gpu, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "tile0/gt%d/freq0/%s", gpu->unit ? XE_MEDIA_GT : 0, name);
+	return tally_drm_read_mhz(gpu, path);
+}
+
+/* A media unit gets the main unit's rate, as in i915 and in Intel's own library. */
 static int xe_describe(const struct drm_gpu *gpu, struct gputally_info *info, uint64_t *clock_hz)
 {
 	size_t size;
@@ -79,9 +88,9 @@ static int xe_describe(const struct drm_gpu *gpu, struct gputally_info *info, ui
 	if (masks) {
 		*clock_hz = gts->reference_clock;
 		parse_masks(masks, size, info);
-		info->out_topology.timestamp_hz = units->timestamp_hz;
-		info->out_topology.min_hz = tally_drm_read_mhz(gpu, "tile0/gt0/freq0/rpn_freq");
-		info->out_topology.max_hz = tally_drm_read_mhz(gpu, "tile0/gt0/freq0/rp0_freq");
+		info->out_topology.timestamp_hz = units->first.timestamp_hz;
+		info->out_topology.min_hz = read_mhz(gpu, "rpn_freq");
+		info->out_topology.max_hz = read_mhz(gpu, "rp0_freq");
 	}
 	if (gpu->chip->generation->geometry_pipes_per_slice)
 		info->out_compute_engine_mask = compute_engines(gpu);
@@ -93,9 +102,33 @@ static int xe_describe(const struct drm_gpu *gpu, struct gputally_info *info, ui
 	return ret;
 }
 
+/* xe lists the media units in our order. Before it knew of SAG, it had only the first, as "OAM". */
+static int xe_find_unit(const struct drm_gpu *gpu)
+{
+	size_t size, at = offsetof(struct xe_oa_units, first);
+	char *answer = query(gpu, XE_QUERY_OA_UNITS, 0, &size);
+	unsigned int media_units = 0;
+	struct xe_oa_unit unit;
+
+	if (!answer)
+		return -1;
+	while (media_units < gpu->unit && at + sizeof(unit) <= size) {
+		memcpy(&unit, answer + at, sizeof(unit));
+		media_units += unit.type == XE_UNIT_OAM || unit.type == XE_UNIT_SAG;
+		at += sizeof(unit) + unit.engine_count * sizeof(uint64_t);
+	}
+	free(answer);
+	errno = ENXIO;
+	return media_units && media_units == gpu->unit ? (int)unit.id : -1;
+}
+
 static int xe_read_clock(const struct drm_gpu *gpu, uint64_t *ticks)
 {
-	struct xe_engine_cycles cycles = { .clock_id = CLOCK_MONOTONIC };
+	struct xe_engine_cycles cycles = {
+		.engine_class = gpu->unit ? XE_CLASS_VIDEO_DECODE : 0,
+		.gt = gpu->unit ? XE_MEDIA_GT : 0,
+		.clock_id = CLOCK_MONOTONIC,
+	};
 	struct xe_query request = {
 		.query = XE_QUERY_ENGINE_CYCLES,
 		.size = sizeof(cycles),
@@ -136,11 +169,14 @@ static void xe_remove_config(const struct drm_gpu *gpu, uint64_t id)
 
 static int xe_open_stream(const struct drm_gpu *gpu, uint64_t config, int exponent)
 {
-	bool wide = gpu->chip->generation->format == GPUTALLY_FORMAT_PEC64U64;
-	struct xe_property chain[6] = {
+	enum gputally_format format = tally_drm_format(gpu);
+	uint64_t format_word = format == MEDIA_FORMAT ? XE_FORMAT_MPEC8U32 :
+			       format == GPUTALLY_FORMAT_PEC64U64 ? XE_FORMAT_PEC64U64 :
+								    XE_FORMAT_OAG_256;
+	struct xe_property chain[7] = {
 		{ .key = XE_OA_SAMPLE, .value = 1 },
 		{ .key = XE_OA_METRIC_SET, .value = config },
-		{ .key = XE_OA_FORMAT, .value = wide ? XE_FORMAT_PEC64U64 : XE_FORMAT_OAG_256 },
+		{ .key = XE_OA_FORMAT, .value = format_word },
 		{ .key = XE_OA_DISABLED, .value = 1 },
 	};
 	size_t count = 4;
@@ -148,6 +184,9 @@ static int xe_open_stream(const struct drm_gpu *gpu, uint64_t config, int expone
 
 	if (exponent != NO_TIMER)
 		chain[count++] = (struct xe_property){ .key = XE_OA_EXPONENT, .value = exponent };
+	if (gpu->unit)
+		chain[count++] =
+			(struct xe_property){ .key = XE_OA_UNIT, .value = xe_find_unit(gpu) };
 	if (gpu->queries) {
 		int32_t queue = (int32_t)gpu->queries->drm_context;
 
@@ -207,9 +246,11 @@ const struct drm_driver tally_xe_driver = {
 	.name = "xe",
 	.stream_name = "[xe_oa]",
 	.paranoid_sysctl = "dev.xe.observation_paranoid",
+	.why_no_unit = "the xe of Linux 6.12 knows only the first, so this needs a newer kernel",
 	.context_name = "exec queue",
 	.allows_triggers = true,
 	.describe = xe_describe,
+	.find_unit = xe_find_unit,
 	.read_clock = xe_read_clock,
 	.add_config = xe_add_config,
 	.remove_config = xe_remove_config,

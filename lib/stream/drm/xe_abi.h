@@ -30,21 +30,30 @@ struct xe_engines {
 	} engines[];
 };
 
-/* The start of each answer: only the first GT and the first, global, unit matter. */
+/* The start of the answer: only the first GT matters. */
 struct xe_gt_list {
 	__u32 count, pad;
 	__u16 type, tile, gt, gt_pad[3];
 	__u32 reference_clock;
 };
 
+enum { XE_UNIT_OAG, XE_UNIT_OAM, XE_UNIT_SAG };
+
 struct xe_oa_units {
 	__u64 extensions;
 	__u32 count, pad;
-	__u64 unit_extensions;
-	__u32 id, type;
-	__u64 capabilities;
-	__u64 timestamp_hz;
+	struct xe_oa_unit {
+		__u64 extensions;
+		__u32 id, type;
+		__u64 capabilities;
+		__u64 timestamp_hz;
+		__u64 reserved[4];
+		__u64 engine_count;	/* 8 bytes for each follow, and then the next unit */
+	} first;
 };
+
+#define XE_CLASS_VIDEO_DECODE	2
+#define XE_MEDIA_GT		1
 
 enum {
 	XE_MASK_GEOMETRY_DSS = 1,
@@ -84,7 +93,8 @@ struct xe_oa_config {
 };
 
 enum {
-	XE_OA_SAMPLE = 2,
+	XE_OA_UNIT = 1,
+	XE_OA_SAMPLE,
 	XE_OA_METRIC_SET,
 	XE_OA_FORMAT,
 	XE_OA_EXPONENT,
@@ -94,6 +104,7 @@ enum {
 
 /* A byte each: the kind of unit, the hardware's selector, and whether counters have 64 bits. */
 #define XE_FORMAT_OAG_256	0x000500
+#define XE_FORMAT_MPEC8U32	0x000204
 #define XE_FORMAT_PEC64U64	0x010105
 
 struct xe_property {

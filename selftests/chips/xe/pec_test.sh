@@ -11,13 +11,10 @@
 
 chips=$(chips_here)
 
-test_polling_and_media_sets_are_refused()
+test_polling_is_refused()
 {
 	use "${chips%% *}"
 	refuses 1 "does not have that mode" gputally stat $on_gpu --polled -t 1ms
-	need_vendor_data
-	refuses 1 "set MediaSet1 is for the media unit" gputally stat $on_gpu \
-		--catalog "$VENDOR_DATA/intel/xe/oa-$chip.xml" -s MediaSet1 -t 1ms
 }
 
 # 576 does not divide the buffer, which holds 29,127 reports.

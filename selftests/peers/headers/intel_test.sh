@@ -52,6 +52,8 @@ translations()
 	cat <<-EOF
 	RING_TIMESTAMP RING_TIMESTAMP(RENDER_RING_BASE)
 	RING_TIMESTAMP_UDW RING_TIMESTAMP_UDW(RENDER_RING_BASE)
+	FORCEWAKE_MEDIA_VDBOX0 FORCEWAKE_MEDIA_VDBOX(0)
+	FORCEWAKE_ACK_MEDIA_VDBOX0 FORCEWAKE_ACK_MEDIA_VDBOX(0)
 	US_COUNTER_DIVIDER GEN9_TIMESTAMP_OVERRIDE_US_COUNTER_DIVIDER_MASK
 	US_COUNTER_DENOMINATOR GEN9_TIMESTAMP_OVERRIDE_US_COUNTER_DENOMINATOR_MASK
 	CTC_SHIFT_PARAMETER CTC_SHIFT_PARAMETER_MASK & GEN10_RPM_CONFIG0_CTC_SHIFT_PARAMETER_MASK
@@ -246,6 +248,10 @@ test_our_declarations_of_the_drivers_abis()
 	SAME(XE_STATUS_BUFFER_OVERFLOW, DRM_XE_OASTATUS_BUFFER_OVERFLOW);
 	SAME(XE_MASK_SIMD16_EUS, DRM_XE_TOPO_SIMD16_EU_PER_DSS);
 	SAME(XE_OA_DISABLED, DRM_XE_OA_PROPERTY_OA_DISABLED);
+	SAME(XE_OA_UNIT, DRM_XE_OA_PROPERTY_OA_UNIT_ID);
+	SAME(XE_UNIT_SAG, DRM_XE_OA_UNIT_TYPE_OAM_SAG);
+	SAME(XE_CLASS_VIDEO_DECODE, DRM_XE_ENGINE_CLASS_VIDEO_DECODE);
+	SAME(sizeof(struct xe_oa_unit), sizeof(struct drm_xe_oa_unit));
 	SAME(XE_OA_EXEC_QUEUE, DRM_XE_OA_PROPERTY_EXEC_QUEUE_ID);
 	SAME(XE_QUERY_ENGINES, DRM_XE_DEVICE_QUERY_ENGINES);
 	SAME(XE_CLASS_COMPUTE, DRM_XE_ENGINE_CLASS_COMPUTE);
@@ -258,7 +264,7 @@ test_our_declarations_of_the_drivers_abis()
 	SIZE(xe_mask, query_topology_mask);
 	FIELD(xe_property, value, ext_set_property, value);
 	FIELD(xe_gt_list, reference_clock, query_gt_list, gt_list[0].reference_clock);
-	SAME(offsetof(struct xe_oa_units, timestamp_hz),
+	SAME(offsetof(struct xe_oa_units, first.timestamp_hz),
 	     sizeof(struct drm_xe_query_oa_units) + offsetof(struct drm_xe_oa_unit, oa_timestamp_freq));
 	SAME(sizeof(struct igt_topology), sizeof(struct drm_i915_query_topology_info));
 	SAME(IGT_BUFFER_LOST, DRM_I915_PERF_RECORD_OA_BUFFER_LOST);

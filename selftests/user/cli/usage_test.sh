@@ -95,7 +95,9 @@ test_list_shows_sets_without_a_gpu()
 	contains err "the gputally module is not loaded"
 
 	exits 0 gputally list busy --catalog "$top/selftests/user/cli/data/v1.catalog" --format csv
-	same_as out <<-'EOF'
+	contains out "Media,Video0Busy,percent,Video engine 0 busy,"
+	grep -v '^Media' out >others
+	same_as others <<-'EOF'
 	set,metric,unit,title,absent
 	Sample,Busy,"'=1+1, ""percent""","'=HYPERLINK(""x"")",
 	Basic,GpuBusy,percent,GPU busy,

@@ -249,14 +249,20 @@ static void print_gpu_totals(const struct results *gpus, size_t count)
 static json_t *sum_of_totals(const struct results *all, size_t count)
 {
 	static const char *const keys[] = {
-		"intervals", "measured_ns", "unmeasured_ns", "losses", "lost_samples",
+		"losses", "lost_samples", "intervals", "measured_ns", "unmeasured_ns",
 	};
-	json_t *sum = totals_to_json(&all[count - 1]);
+	const size_t loss_keys = 2;	/* a concurrent pass adds no time */
+	const struct results *last = &all[count - 1];
+	json_t *sum;
 
-	for (const struct results *pass = all; pass < all + count - 1; pass++) {
+	while (last->is_concurrent)
+		last--;
+	sum = totals_to_json(last);
+	for (const struct results *pass = all; pass < all + count; pass++) {
+		size_t key_count = pass->is_concurrent ? loss_keys : ARRAY_SIZE(keys);
 		json_t *own = totals_to_json(pass);
 
-		for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		for (size_t i = 0; pass != last && i < key_count; i++) {
 			json_t *total = json_object_get(sum, keys[i]);
 
 			json_integer_set(total, json_integer_value(total) +
@@ -287,6 +293,8 @@ static void print_pass_totals(const struct results *all, size_t count)
 				"coverage",
 				pass->in_turns ? json_real(coverage_percent(pass)) : NULL,
 				"totals", totals_to_json(pass));
+		if (pass->is_concurrent)
+			json_object_set_new(must(own), "concurrent", json_true());
 		json_array_append_new(passes, must(own));
 	}
 	document = json_pack("{s:o, s:o, s:o, s:o}", "source", source_to_json(all), "metrics",

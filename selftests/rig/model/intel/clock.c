@@ -34,7 +34,7 @@ uint64_t clock_timestamp(const struct gpu *gpu)
 	return clock_time(gpu) >> gpu->variant->timestamp_shift;
 }
 
-static uint64_t share(uint64_t amount, uint64_t part, uint64_t whole)
+uint64_t clock_share(uint64_t amount, uint64_t part, uint64_t whole)
 {
 	return amount ? (__uint128_t)amount * part / whole : 0;
 }
@@ -48,6 +48,7 @@ void clock_run(struct gpu *gpu, uint64_t ticks, uint64_t *work)
 	uint64_t period = 2ULL << (oa_timer(gpu) >> 2 & 31);
 	uint64_t start = gpu->time, end = start + ticks, done[SIGNALS] = {}, step[SIGNALS];
 
+	media_run(gpu, ticks, work);
 	if (!work[SIGNAL_CLOCKS])
 		work[SIGNAL_CLOCKS] = end * 125 / 2 - start * 125 / 2;
 	while (oa_enabled(gpu) && gpu->time < end) {
@@ -56,7 +57,7 @@ void clock_run(struct gpu *gpu, uint64_t ticks, uint64_t *work)
 
 		gpu->time = fires ? tick : end;
 		for (int i = 0; i < SIGNALS; i++) {
-			step[i] = share(work[i], gpu->time - start, ticks) - done[i];
+			step[i] = clock_share(work[i], gpu->time - start, ticks) - done[i];
 			done[i] += step[i];
 		}
 		counters_add(gpu, step);

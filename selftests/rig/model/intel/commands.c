@@ -97,6 +97,8 @@ static void load_registers(struct streamer *streamer, const uint32_t *word, uint
 
 		if ((word[0] & FROM_ENGINE_BASE) && offset < ENGINE_SIZE)
 			offset += engine_base(gpu, streamer->engine);
+		if (media_owns(gpu, offset))
+			media_write(gpu, offset, word[i + 1]);
 		if (oa_owns(gpu, offset))
 			oa_write(gpu, offset, word[i + 1], false);
 		if (streamer->context && streamer->context->state)

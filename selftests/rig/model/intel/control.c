@@ -136,6 +136,13 @@ static void inject_fault(struct gpu *gpu, const char *fault, struct words *words
 {
 	if (!strcmp(fault, "drop")) {
 		gpu->oa.drop = next_number(words);
+	} else if (!strcmp(fault, "media-drop")) {
+		uint64_t count = next_number(words);
+
+		for (int i = 0; i < MEDIA_UNITS; i++)
+			gpu->media[i].drop = count;
+	} else if (!strcmp(fault, "media-reset")) {
+		media_reset(gpu);
 	} else if (!strcmp(fault, "hold")) {
 		gpu->oa.hold_after_bytes = next_number(words) % gpu->layout->report_size;
 		gpu->oa.holding = true;

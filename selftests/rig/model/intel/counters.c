@@ -39,6 +39,9 @@ static const char *const signal_names[SIGNALS] = {
 	"ps_invocations", "cs_invocations",
 	[SIGNAL_LANE] = "lane0", "lane1", "lane2", "lane3", "lane4", "lane5", "lane6", "lane7",
 	[SIGNAL_C] = "c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7",
+	[SIGNAL_MEDIA] = "media_reads", "media_writes", "video0", "video1", "enhance0", "enhance1",
+	"media1_reads", "media1_writes", "media1_video0", "media1_video1", "media1_enhance0",
+	"media1_enhance1", "security",
 	[SIGNAL_CLOCKS] = "clocks",
 };
 

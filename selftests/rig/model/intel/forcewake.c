@@ -36,6 +36,7 @@ static void request(struct gpu *gpu, uint32_t ack, uint32_t value)
 		gpu->other_writes++;
 	REG(gpu, ack) = masked_write(REG(gpu, ack), value);
 	oa_check_forcewake(gpu);
+	media_check_forcewake(gpu);
 }
 
 /* False if @offset is no request register. */

@@ -78,6 +78,7 @@ void ggtt_set_entry(struct gpu *gpu, uint32_t index, uint64_t value)
 
 	index %= MAX_GGTT_ENTRIES;
 	oa_check_ggtt_write(gpu, index << 12);
+	media_check_ggtt_write(gpu, index << 12);
 	ggtt->entry[index] = value;
 	if (has_quirk(gpu, NEEDS_GGTT_FLUSH) || generation(gpu) == XE2)
 		ggtt->flush_due[index] = ggtt->flushes + 1;

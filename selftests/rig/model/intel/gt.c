@@ -52,6 +52,8 @@ static uint32_t read_register(struct gpu *gpu, uint32_t offset)
 	steering_note_read(gpu, offset);
 	if (!forcewake_check(gpu, offset) || steering_misses(gpu, offset))
 		return 0;
+	if (media_owns(gpu, offset))
+		return media_read(gpu, offset);
 	if (oa_owns(gpu, offset))
 		return oa_read(gpu, offset);
 	if (counters_own(gpu, offset))
@@ -96,7 +98,8 @@ static void check_writer(struct gpu *gpu, uint32_t offset)
 	bool is_sleep = is_among(offset, sleep_registers, ARRAY_SIZE(sleep_registers));
 	uint32_t holders = forcewake_holders(gpu);
 
-	if (!(holders & MODULE_BIT) || ((holders & DRIVER_BIT) && (is_tlb || is_sleep)))
+	if (!(holders & MODULE_BIT) || media_is_drivers(gpu, offset) ||
+	    ((holders & DRIVER_BIT) && (is_tlb || is_sleep)))
 		gpu->written_by_driver[offset / 4] = true;
 	else if (!gpu->written_by_driver[offset / 4])
 		violation(gpu, "write to %#x, which is not the module's", offset);
@@ -131,6 +134,9 @@ void gt_write(struct gpu *gpu, uint32_t offset, unsigned int size, uint64_t valu
 		ggtt_write(gpu, offset - ggtt_start, size, value);
 	} else if (size != 4 || offset % 4) {
 		violation(gpu, "write of %u bytes to %#x", size, offset);
+	} else if (media_owns(gpu, offset)) {
+		gpu->perf_writes++;
+		media_write(gpu, offset, value);
 	} else if (oa_owns(gpu, offset)) {
 		gpu->perf_writes++;
 		forcewake_check_fifo(gpu, offset);

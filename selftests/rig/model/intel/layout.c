@@ -72,14 +72,11 @@ static const struct register_range from_gen12[] = {
 static const struct register_range from_gen12_5[] = {
 	{ 0xdc48, 0xdc48, CONFIG },
 	{ 0xdd00, 0xdd48, CONFIG },
-	{ 0x393000, 0x39307c, CONFIG },
-	{ 0x393200, 0x39323c, CONFIG },
 	{}
 };
 
 static const struct register_range gen12_5[] = {
 	{ 0xe4f0, 0xe4f4, SHARED_MASKED },
-	{ 0x38d100, 0x38d114, CONFIG },
 	{}
 };
 
@@ -90,8 +87,6 @@ static const struct register_range xe2[] = {
 	{ 0xd0e0, 0xd0f4, CONFIG },
 	{ 0xe590, 0xe590, CONFIG },
 	{ 0x13000, 0x137fc, CONFIG },
-	{ 0x394200, 0x39423c, CONFIG },
-	{ 0x394a00, 0x394a3c, CONFIG },
 	{}
 };
 

@@ -10,6 +10,8 @@
 #define MAX_REPORT_SIZE		576
 #define LINE_SIZE		64
 #define STATISTICS		11
+#define MEDIA_SIGNALS		6
+#define MEDIA_UNITS		3
 #define MAX_DRAWS		256
 #define GUC_CONTEXTS		65536
 #define BAR2_SIZE		(64U << 20)	/* small, so that twelve GPUs fit below 4 GiB */
@@ -42,7 +44,9 @@ enum signal {
 	SIGNAL_STATISTIC = SIGNAL_PERFCNT + 2,	/* which only draws add to */
 	SIGNAL_LANE = SIGNAL_STATISTIC + STATISTICS,	/* clocks for which each NOA lane is high */
 	SIGNAL_C = SIGNAL_LANE + 16,
-	SIGNAL_CLOCKS = SIGNAL_C + 8,
+	SIGNAL_MEDIA = SIGNAL_C + 8,	/* MEDIA_SIGNALS of each of two media slices */
+	SIGNAL_SECURITY = SIGNAL_MEDIA + 2 * MEDIA_SIGNALS,
+	SIGNAL_CLOCKS,
 	SIGNALS
 };
 
@@ -130,6 +134,13 @@ struct oa_unit {
 	uint64_t step_work[SIGNALS];
 };
 
+struct media_unit {
+	unsigned int setup_step;	/* as in struct oa_unit */
+	uint32_t counters[8];
+	uint64_t clocks;
+	uint64_t drop;
+};
+
 struct cost {
 	uint64_t ticks;
 	uint64_t work[SIGNALS];
@@ -162,6 +173,7 @@ struct gpu {
 	uint64_t reloads;		/* of the OA timer and flex registers, from a context */
 	uint32_t user_power_state;	/* R_PWR_CLK_STATE of the last user batch's context */
 	struct oa_unit oa;
+	struct media_unit media[MEDIA_UNITS];
 	uint32_t slice_ratio, unslice_ratio;	/* in 50/3 MHz */
 
 	uint64_t time;		/* in ticks of the reports' timestamp */
@@ -235,6 +247,7 @@ uint64_t ggtt_hash(const struct gpu *gpu);
 
 /* clock.c */
 void clock_set_ratios(struct gpu *gpu, uint32_t slice, uint32_t unslice);
+uint64_t clock_share(uint64_t amount, uint64_t part, uint64_t whole);
 uint64_t clock_time(const struct gpu *gpu);
 uint64_t clock_timestamp(const struct gpu *gpu);
 void clock_run(struct gpu *gpu, uint64_t ticks, uint64_t *work);
@@ -266,6 +279,16 @@ void oa_check_ggtt_write(struct gpu *gpu, uint32_t ggtt_address);
 void oa_reset(struct gpu *gpu);
 uint32_t oa_hash_mux(const struct gpu *gpu, uint32_t hash, uint32_t offset, uint32_t value);
 void oa_print_state(struct gpu *gpu, FILE *out);
+
+/* media.c */
+bool media_owns(const struct gpu *gpu, uint32_t offset);
+bool media_is_drivers(const struct gpu *gpu, uint32_t offset);
+uint32_t media_read(struct gpu *gpu, uint32_t offset);
+void media_write(struct gpu *gpu, uint32_t offset, uint32_t value);
+void media_run(struct gpu *gpu, uint64_t ticks, const uint64_t *work);
+void media_check_forcewake(struct gpu *gpu);
+void media_check_ggtt_write(struct gpu *gpu, uint32_t ggtt_address);
+void media_reset(struct gpu *gpu);
 
 /* buffer.c */
 struct oa_buffer buffer_get(const struct gpu *gpu);

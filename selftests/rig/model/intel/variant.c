@@ -15,6 +15,7 @@
 #define CRYSTAL_19_2		{ 0xd00, 0x0e }
 #define CRYSTAL_38_4_HALVED	{ 0xd00, 0x14 }
 #define STEPPING_B0		4
+#define STEPPING_C0		8
 #define IP_VERSION(major, minor) { 0xd8c, (major) << 22 | (minor) << 14 | STEPPING_B0 }
 #define MEDIA_VERSION(major, minor) { 0x380d8c, (major) << 22 | (minor) << 14 }
 #define MEDIA_VERSION_B0(major, minor) { 0x380d8c, (major) << 22 | (minor) << 14 | STEPPING_B0 }
@@ -170,8 +171,8 @@ static const struct variant variants[] = {
 		.at_power_on = {
 			TILE_FREQUENCIES(2400), CRYSTAL_38_4_HALVED, IP_VERSION(12, 71),
 			{ 0x913c, 0xff }, { 0x9144, 0xff }, { 0x9134, 0xff },
-			/* On an A stepping, i915 never lets the media GT sleep. */
-			MEDIA_VERSION_B0(13, 0), MEDIA_CRYSTAL_38_4_HALVED,
+			/* Before C0, i915 offers no media unit if the media GT may sleep. */
+			{ 0x380d8c, 13 << 22 | STEPPING_C0 }, MEDIA_CRYSTAL_38_4_HALVED,
 		},
 		.also_at_power_on = { from_gen12, with_media_gt, with_stolen_ram },
 	}, {	/* Lunar Lake: 8 cores of 8, and 2 L3 nodes of 4 banks */

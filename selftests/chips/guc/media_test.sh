@@ -1,0 +1,1 @@
+../xe/media_test.sh

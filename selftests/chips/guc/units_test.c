@@ -1,0 +1,1 @@
+../xe/units_test.c
