@@ -37,7 +37,7 @@ sed -i '\|^gputally/|d' "$list"
 
 cp -R --parents -t "$files" build/{gputally,examples} build/selftests/ktap_helpers.sh \
 	build/selftests/rig/{modelctl,submit,amdwork} selftests/support/*.sh \
-	selftests/rig/demo*.workload Documentation/using/howto-*.rst
+	selftests/rig/demo*.workload Documentation/using/{howto-*,first-steps}.rst
 add_suite selftests/peers/hardware selftests/peers/hardware/*_test.sh
 add_suite selftests/user/lib selftests/user/lib/*_test.c
 for suite in $(suite_folders); do

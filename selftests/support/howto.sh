@@ -19,3 +19,14 @@ follow()
 	env -C "$2" -u MAKEFLAGS -u MAKELEVEL HOME="$PWD" sh -e "$PWD/steps" >out 2>err ||
 		fail "$(cat out err)"
 }
+
+# follow_here PAGE STATUS: the page's commands print what the page shows. Empty lines do not count,
+# and neither does the line with a recording's date, host and kernel.
+follow_here()
+{
+	blocks sh "$1" >steps
+	exits "$2" sh -e steps
+	cp out "/out/$1.txt"
+	grep . out | grep -v '^Recorded at ' >printed
+	blocks text "$1" | same_as printed
+}

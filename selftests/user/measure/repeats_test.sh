@@ -142,16 +142,6 @@ write_frame()
 	chmod -R a+rx "${1%/*}"
 }
 
-# follow_here PAGE STATUS: the page's commands print what the page shows.
-follow_here()
-{
-	blocks sh "$1" >steps
-	exits "$2" sh -e steps
-	cp out "/out/$1.txt"
-	grep . out >printed
-	blocks text "$1" | same_as printed
-}
-
 test_the_how_to_finds_why_a_frame_got_slower()
 {
 	write_frame old/frame 8 250000
