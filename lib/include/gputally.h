@@ -9,7 +9,8 @@
  * counters. A stream delivers records, most of which hold reports: snapshots of all the
  * counters, also called samples. An interval is the time between two reports, and a calc turns
  * the counters' growth in each interval into metrics. A recording is a stream's records in a
- * file. Documentation/examples/library.c goes the whole way.
+ * file. Documentation/examples/library.c is a whole program that goes from a device to totals,
+ * and Documentation/reference/glossary.rst explains the terms.
  *
  * These rules hold for every call, unless its comment says otherwise:
  *
@@ -18,8 +19,9 @@
  * - A call that makes an object stores it through its argument of pointer-to-pointer type, or
  *   stores NULL on failure. The caller owns the object, and ends it with the matching _free() or
  *   _close() call, which accepts NULL.
- * - A const pointer that a call returns belongs to the object that was asked, and lasts as long
- *   as that object. Structs that are returned in this way may gain members in later versions.
+ * - A const pointer that a call returns belongs to the object that was passed to the call. Do not
+ *   free it; it is valid as long as that object. Structs that are returned in this way may gain
+ *   members in later versions.
  * - A call keeps none of the strings, arrays or option structs that it is given.
  * - An option struct starts with a size member: set that to sizeof the struct. A member that is
  *   0 has its default, and NULL in place of the struct gives all the defaults.
@@ -58,8 +60,8 @@ const char *gputally_version(void);
  * The target of a stream on an AMD GPU also has "events", which lists what is counted, as in
  * "GRBM:0 SQ:4", and says how many units of each kind the GPU has. If the GPU's clocks are pinned,
  * "pinned_clocks" names amdgpu's power level, such as "profile_standard".
- * The target of an Intel GPU with media units lists their names under "media_units", and that of a
- * stream of such a unit has its name under "unit".
+ * The target of an Intel GPU with media units lists their names under "media_units". The target of
+ * a stream that reads a media unit has that unit's name under "unit".
  */
 struct gputally_target;
 
@@ -74,7 +76,7 @@ int gputally_target_new(const char *text, struct gputally_target **target,
 int gputally_target_of_chip(const char *chip, struct gputally_target **target,
 			    struct gputally_error *error);
 
-/* Frees a target that one of the two calls above made. */
+/* Frees a @target from gputally_target_new() or gputally_target_of_chip(), and no other. */
 void gputally_target_free(struct gputally_target *target);
 
 /* Returns the value of @key in @target, or NULL if there is no such key. */
@@ -104,10 +106,18 @@ void gputally_catalog_free(struct gputally_catalog *catalog);
 int gputally_catalog_add(struct gputally_catalog *catalog, const char *origin, const char *text,
 			 size_t size, struct gputally_error *error);
 
-/* Adds the library's own sets to @catalog: one named "Basic" for each supported family. */
+/*
+ * Adds the library's own sets to @catalog. Every supported GPU has a set named "Basic". AMD's GPUs
+ * also have "Compute", and Intel's media units have sets such as "Media". Several sets have each
+ * name, so let gputally_catalog_find() choose the one that fits a GPU.
+ */
 int gputally_catalog_add_builtin(struct gputally_catalog *catalog, struct gputally_error *error);
 
-/* Is told of a problem that the call works around. @message is valid until it returns. */
+/*
+ * A function of the caller's, which the library tells of a problem that it has worked around.
+ * @context is the pointer that the caller gave with the function. @message is valid only until the
+ * function returns.
+ */
 typedef void (*gputally_warning_fn)(const char *message, void *context);
 
 /*
@@ -243,9 +253,11 @@ enum gputally_kind {
 #define GPUTALLY_DOMAIN_GPU	1
 #define GPUTALLY_DOMAIN_MEDIA	2	/* the video engines */
 
+/* The ways in which a set can be measured. */
 #define GPUTALLY_SAMPLING_TIME	(1U << 0)	/* streams and spans */
 #define GPUTALLY_SAMPLING_QUERY	(1U << 1)
 
+/* What gputally_set_describe() says of a set. */
 struct gputally_set_info {
 	size_t size;
 	const char *name, *description;
@@ -261,6 +273,7 @@ struct gputally_set_info {
 	uint32_t reserved;
 };
 
+/* What gputally_metric_describe() says of a metric. */
 struct gputally_metric_info {
 	size_t size;
 	const char *name, *description, *group, *unit;
@@ -289,7 +302,7 @@ struct gputally_device;
  */
 int gputally_device_next(int index);
 
-/* Makes *@device for the GPU of /dev/gputallyN, where N is @index. */
+/* Makes *@device for the GPU of /dev/gputallyN, where N is @index. That needs the module. */
 int gputally_device_open(int index, struct gputally_device **device, struct gputally_error *error);
 
 /* Lists the GPUs for gputally_device_open_drm(), as gputally_device_next() lists the module's. */
@@ -300,17 +313,24 @@ int gputally_device_next_drm(int index);
  * On Intel, the streams of such a device read the DRM driver's own stream of reports, and differ
  * from the module's in these ways.
  *
- * A stream has one reader, so gputally_stream_attach() and gputally_stream_release() fail with
- * -EOPNOTSUPP. It has no mode, and ignores the options of the ring. gputally_stream_next() makes
- * system calls. The drivers hold the newest report back, so a mark, a stop and an end first wait
- * as gputally_stream_sync() does. The stream's fd is the driver's: poll it only while the stream
- * is started, and only after reading every record.
+ * - A capture has only one reader, so gputally_stream_attach() and gputally_stream_release() fail
+ *   with -EOPNOTSUPP.
+ * - The option mode does not apply, and the options of the ring are ignored.
+ * - gputally_stream_next() makes system calls.
+ * - The drivers hold the newest report back until there is another. So a mark, a stop and an end
+ *   first wait as gputally_stream_sync() does.
+ * - The stream's fd is the driver's. Poll it only while the stream is started, and only after
+ *   reading every record.
  *
- * On AMD, the library takes each sample with packets of its own, inside gputally_stream_next() or
- * a mark. So poll the stream's fd and read every record, or ticks are skipped. Other processes of
- * the same user or of root can join or attach, and are served in the same calls. Their streams end
- * with GPUTALLY_END_DESERTED when this one stops. The stream has no mode, ignores the options of
- * the ring, and cannot be released.
+ * On AMD, the library takes the samples itself, by submitting commands to amdgpu, or on MI300 and
+ * MI350 through amdgpu's debugfs, which needs root. The streams differ in these ways.
+ *
+ * - A sample is taken only inside gputally_stream_next() or a call that sets a mark. So poll the
+ *   stream's fd and read every record; otherwise the samples that were due meanwhile are skipped.
+ * - Other processes of the same user or of root can join the capture. They get their samples
+ *   during those same calls, and their streams end with GPUTALLY_END_DESERTED when this one stops.
+ * - The option mode does not apply, the options of the ring are ignored, and
+ *   gputally_stream_release() fails.
  */
 int gputally_device_open_drm(int index, struct gputally_device **device,
 			     struct gputally_error *error);
@@ -334,19 +354,20 @@ int gputally_device_info(const struct gputally_device *device, struct gputally_i
 
 /*
  * A capture is a GPU's counters, programmed and being sampled. A stream is one reader of a
- * capture, with a ring of records of its own. A new stream is stopped: see
+ * capture. It has a ring of its own: a circular buffer in which records wait until they are read.
+ * Samples that find the ring full are lost, and counted. A new stream is stopped: see
  * gputally_stream_start().
  */
 struct gputally_stream;
 
 struct gputally_stream_options {
 	size_t size;
-	/* These have the meanings that they have in struct gputally_stream_open. */
-	uint64_t period_ns;
-	uint64_t wake_latency_ns;
-	uint32_t wake_bytes;
-	uint32_t ring_size;
-	uint32_t mode;
+	/* Structs gputally_config and gputally_stream_open in <linux/gputally.h> say more. */
+	uint64_t period_ns;		/* the time from one sample to the next */
+	uint64_t wake_latency_ns;	/* poll() returns once a sample has waited this long, */
+	uint32_t wake_bytes;		/* or once this many bytes are unread */
+	uint32_t ring_size;		/* in bytes */
+	uint32_t mode;			/* enum gputally_mode; 0 lets the module choose */
 	uint32_t reserved;
 
 	/* On AMD, the metrics decide which events are counted: see gputally_set_events(). */
@@ -363,12 +384,16 @@ struct gputally_stream_options {
 	int32_t drm_fd;
 	uint32_t drm_context;
 
-	/* For gputally_stream_attach(): whose capture to join. Other calls go by their set. */
+	/*
+	 * For gputally_stream_attach(): the unit whose capture to join, where 0 is the main unit.
+	 * Other calls take the unit from their set.
+	 */
 	uint32_t unit;
 	uint32_t unit_reserved;
 };
 
-#define GPUTALLY_STREAM_FORCE	(1U << 0)	/* as GPUTALLY_OPEN_FORCE */
+/* On AMD, take the counters even if another profiler has left them running. */
+#define GPUTALLY_STREAM_FORCE	(1U << 0)
 #define GPUTALLY_STREAM_QUERIES	(1U << 1)	/* for gputally_pool_new(); joins no capture */
 /*
  * Use the GPU only while no other program wants it. The open fails with -EBUSY while one does, and
@@ -383,12 +408,15 @@ struct gputally_stream_options {
 /*
  * Makes *@stream, which counts @set on @device, in the unit that the set is for. It joins that
  * unit's capture if that has the same configuration and period, and begins a capture if there is
- * none. Where the GPU's driver must be told to keep the GPU awake and leave the counters alone,
- * the call takes that lease itself.
+ * none. If the unit is counting something else, the call fails with -EBUSY.
+ *
+ * On most GPUs, a capture needs a lease: something held open in the GPU's driver, so that the
+ * counters stay powered and undisturbed. The call takes the lease itself, and it ends with the
+ * capture. On AMD, a lease pins the GPU's clocks.
  *
  * On AMD it also joins a capture that counts more events than it needs, unless it asks for another
- * period or other masks. A stream that begins a capture beside amdgpu opens the counting window of
- * amdgpu's rings when it is first started; see gputally_emit_window().
+ * period, other stages or another cu_mask. A stream that begins a capture beside amdgpu opens the
+ * counting window of amdgpu's queues when it is first started; see gputally_emit_window().
  */
 int gputally_stream_open(const struct gputally_device *device, const struct gputally_set *set,
 			 const struct gputally_stream_options *options,
@@ -410,7 +438,9 @@ int gputally_stream_adopt(int fd, struct gputally_stream **stream, struct gputal
 
 /*
  * Frees @stream without ending it, and returns its file descriptor, which the caller now owns.
- * Whoever passes that to gputally_stream_adopt() reads on from the same record.
+ * Whoever passes that descriptor to gputally_stream_adopt() reads on from the same record. Only a
+ * stream of the module can be released: for another, the call fails with -EOPNOTSUPP and frees
+ * nothing.
  */
 int gputally_stream_release(struct gputally_stream *stream);
 
@@ -444,18 +474,21 @@ int gputally_stream_end(struct gputally_stream *stream, struct gputally_error *e
 
 /*
  * Makes @stream count @set from now on, or nothing if @set is NULL, without giving up the GPU.
- * The stream must be its capture's only reader. Of @options, the call uses the period, the
- * metrics and the masks. If it fails, the old set carries on.
+ * The stream must be its capture's only reader. Of @options, the call uses period_ns, metrics,
+ * stages and cu_mask. If it fails, the old set carries on.
  *
  * Later records need a new calc, and strings that were taken from the stream's target are no
- * longer valid. On Gen8 to Gen11, another period, or a set with other flex registers, fails with
- * -EBADF: open a new stream for those.
+ * longer valid. On Intel's Gen8 to Gen11, the call fails with -EBADF if the period changes, or if
+ * @set gives the flex registers other values. Open a new stream then.
  */
 int gputally_stream_configure(struct gputally_stream *stream, const struct gputally_set *set,
 			      const struct gputally_stream_options *options,
 			      struct gputally_error *error);
 
-/* Delivers every sample taken so far to @stream's ring, then a MARK record with @cookie. */
+/*
+ * Delivers every sample taken so far to @stream's ring, and then a MARK record with @cookie, which
+ * is any number that the caller will know the record by. Other readers do not get the record.
+ */
 int gputally_stream_mark(struct gputally_stream *stream, uint64_t cookie,
 			 struct gputally_error *error);
 
@@ -476,20 +509,20 @@ int gputally_stream_set_marker(struct gputally_stream *stream, const char *name,
 int gputally_stream_sync(struct gputally_stream *stream, struct gputally_error *error);
 
 /*
- * Takes the next record from @stream's ring, without a system call. Returns 1 and stores the
- * record in *@record, or returns 0 if the ring is empty. The record belongs to the stream, and is
- * valid until the next call.
+ * Takes the next record from @stream's ring. Returns 1 and stores the record in *@record, or
+ * returns 0 if the ring is empty. The record belongs to the stream, and is valid until the next
+ * call of this function. On a stream of the module, the call makes no system call.
  */
 int gputally_stream_next(struct gputally_stream *stream, const struct gputally_record **record,
 			 struct gputally_error *error);
 
 /*
- * Returns how many samples @stream has been given and has lost, as a consistent copy of the
- * ring's producer page. The copy is valid until the next call.
+ * Returns how many samples @stream has been given and has lost. The numbers are all from one
+ * instant. The struct belongs to the stream, and is overwritten by the next call of this function.
  */
 const struct gputally_producer *gputally_stream_counts(struct gputally_stream *stream);
 
-/* Returns a few constant words that explain the enum gputally_end_reason @reason. */
+/* Returns a few words that explain the enum gputally_end_reason @reason, as a static string. */
 const char *gputally_end_reason_text(uint32_t reason);
 
 /* The kind of GPU queue that will run the commands which a call writes for the caller. */
@@ -503,7 +536,7 @@ enum gputally_queue {
  * state is called the queue's counting window. This call writes the PM4 packets that open the
  * window, or close it if @open is false, for a @queue of the GPU @target. The caller puts them
  * into a command buffer of its own. That is needed only on a queue that a stream's own packets
- * cannot reach, such as ROCm's, or in a submission whose preamble closes the window.
+ * cannot reach, such as ROCm's, or after other commands in the buffer have closed the window.
  *
  * The packets go into @dwords, which has room for @capacity dwords. Returns the number of dwords,
  * or fails with -ENOSPC if they do not fit. With @dwords NULL, it only returns that number.
@@ -522,6 +555,7 @@ enum gputally_status {
 	GPUTALLY_STATUS_LOST,	/* there was a value, but the samples for it are lost */
 };
 
+/* One value of a metric. The metric's enum gputally_type says which member holds it. */
 union gputally_value {
 	int64_t as_int;
 	double as_float;
@@ -529,7 +563,7 @@ union gputally_value {
 
 /*
  * Samples were lost inside the interval. Reports hold absolute counts, so the interval's values
- * are still right, unless it also has the next flag.
+ * are still right, unless it also has GPUTALLY_INTERVAL_UNMEASURED.
  */
 #define GPUTALLY_INTERVAL_LOST		(1U << 0)
 /* The interval's values are not known, and have the status GPUTALLY_STATUS_LOST. */
@@ -545,8 +579,9 @@ union gputally_value {
 #define GPUTALLY_REASON_MMIO_TRIGGER	(1U << 6)
 
 /*
- * In place of a context: the GPU was idle, the reports name none, a switch may be lost, or the
- * render and the compute engine ran different contexts at once.
+ * The id of an interval that belongs to no one context: the GPU was idle, its reports name no
+ * context, a switch may have been lost, or the render and the compute engine ran different
+ * contexts at once.
  */
 #define GPUTALLY_NO_CONTEXT	UINT32_MAX
 #define GPUTALLY_MAX_CONTEXTS	4096
@@ -569,8 +604,8 @@ struct gputally_batch {
 	 */
 	const uint32_t *contexts;	/* the hardware's id of what ran, or GPUTALLY_NO_CONTEXT */
 	const uint32_t *reasons;	/* GPUTALLY_REASON_* */
-	const uint64_t *slice_hz;
-	const uint64_t *unslice_hz;
+	const uint64_t *slice_hz;	/* the clock of Intel's shader cores */
+	const uint64_t *unslice_hz;	/* the clock of the rest of the graphics pipeline */
 };
 
 /* One metric over many intervals: all so far, or those of one context or marker. */
@@ -597,13 +632,19 @@ struct gputally_totals {
 	uint64_t period_ns;	/* 0 if the records do not say, as in IGT's files */
 	uint32_t end_reason;	/* enum gputally_end_reason */
 	uint32_t reserved;
-	/* Without a period: intervals that count, though a counter could have wrapped unseen. */
+	/*
+	 * Only where the period is not known: intervals so long that a counter could have wrapped
+	 * unseen. They are in the results all the same.
+	 */
 	uint64_t long_intervals;
 	/* With GPUTALLY_CALC_BY_MARKER: markers whose names are lost, as the ring was full. */
 	uint64_t missed_markers;
 };
 
-/* How much of a context's or a marker's work its results hold. Their status does not say that. */
+/*
+ * How much of a context's or a marker's work its results hold. A result can have the status
+ * GPUTALLY_STATUS_VALID and still lack some of the work, so check this as well.
+ */
 enum gputally_completeness {
 	GPUTALLY_COMPLETE,
 	/*
@@ -628,7 +669,7 @@ struct gputally_context {
 	 * Time whose counts the share lacks. For a marker, that is its part of each interval with
 	 * a loss, unless the interval is measured and lies wholly within the marker. A context is
 	 * charged with each interval with a loss that began while it was running. The counts of
-	 * such an interval are in the last share, if it was measured.
+	 * such an interval, if it was measured, are in the share with the id GPUTALLY_NO_CONTEXT.
 	 */
 	uint64_t unmeasured_ns;
 	enum gputally_completeness completeness;
@@ -643,8 +684,12 @@ struct gputally_context {
 #define GPUTALLY_CALC_PER_INSTANCE	(1U << 2)
 #define GPUTALLY_CALC_BY_MARKER		(1U << 3)	/* markers take the place of contexts */
 #define GPUTALLY_CALC_SPANS		(1U << 4)	/* see gputally_span_next() */
-#define GPUTALLY_CALC_MAXIMA		(1U << 5)	/* upper bounds, in place of values */
-/* The set takes turns with others on one stream. The calc is fed its turns, and adds them up. */
+/* Calculate each metric's upper bound, which is its attribute "max", in place of its value. */
+#define GPUTALLY_CALC_MAXIMA		(1U << 5)
+/*
+ * The set takes turns with other sets on one stream, by gputally_stream_configure(). The caller
+ * feeds this calc the records of that set's turns, and the calc adds the turns up.
+ */
 #define GPUTALLY_CALC_IN_TURNS		(1U << 6)
 
 /* The column has values that are not whole numbers, so it is not read as an integer. */
@@ -662,16 +707,18 @@ struct gputally_calc_options {
 	const char *metrics;
 	uint64_t flags;	/* GPUTALLY_CALC_* */
 	/*
-	 * For counts that rocprofiler collected, instead of records: the names of its columns,
-	 * up to a NULL. A column wins over the formula of the metric that has its name.
+	 * For a calc that is fed rows of counts, such as rocprofiler collects, and no records: the
+	 * names of the columns, up to a NULL. If a column has the name of a metric, its values are
+	 * used in place of that metric's formula. See gputally_calc_feed_row().
 	 */
 	const char *const *columns;
 	const uint8_t *column_flags;	/* GPUTALLY_COLUMN_* for each of @columns; may be NULL */
 };
 
 /*
- * Is given each batch, and the caller's @context. It returns 0 to go on. Any other value stops
- * the calc, and becomes the result of the call that was feeding it.
+ * A function of the caller's, which a calc calls with each @batch of intervals, and with the
+ * @context that the caller gave. It returns 0 to go on. Any other value stops the calc, and becomes
+ * the result of the call that was feeding the calc.
  */
 typedef int (*gputally_batch_fn)(const struct gputally_batch *batch, void *context);
 
@@ -716,6 +763,7 @@ int gputally_calc_feed_raw(struct gputally_calc *calc, const void *reports, size
 int gputally_calc_feed_row(struct gputally_calc *calc, uint64_t start_ns, uint64_t end_ns,
 			   const double *values, gputally_batch_fn on_batch, void *context,
 			   struct gputally_error *error);
+
 /* For a calc with columns: forgets the rows so far, so that results cover only later ones. */
 int gputally_calc_forget_rows(struct gputally_calc *calc, struct gputally_error *error);
 
@@ -725,14 +773,14 @@ int gputally_calc_forget_rows(struct gputally_calc *calc, struct gputally_error 
  */
 const struct gputally_result *gputally_calc_result(struct gputally_calc *calc, size_t index);
 
-/* Returns the counts of @calc's intervals and losses, which it keeps up to date. */
+/* Returns the counts of @calc's intervals and losses. Each record that is fed updates them. */
 const struct gputally_totals *gputally_calc_totals(const struct gputally_calc *calc);
 
 /*
- * For a calc with GPUTALLY_CALC_BY_CONTEXT or GPUTALLY_CALC_BY_MARKER: returns share number
- * @index, by rising id, or NULL past the last. The last share has the id GPUTALLY_NO_CONTEXT, and
- * holds what belongs to no other, so that the shares add up to the whole run. The struct is valid
- * until the next record is fed.
+ * A calc with GPUTALLY_CALC_BY_CONTEXT or GPUTALLY_CALC_BY_MARKER divides the run into shares, one
+ * for each context or marker. Returns share number @index, in the order of their ids, or NULL past
+ * the last. The last share has the id GPUTALLY_NO_CONTEXT, and holds what belongs to no other, so
+ * that the shares add up to the whole run. The struct is valid until the next record is fed.
  */
 const struct gputally_context *gputally_calc_context(const struct gputally_calc *calc,
 						     size_t index);
@@ -761,7 +809,7 @@ const struct gputally_result *gputally_calc_context_result(struct gputally_calc 
 struct gputally_span {
 	uint64_t id;
 	uint32_t flags;		/* GPUTALLY_SPAN_* */
-	uint32_t reports;	/* after the one at the start, up to the one at the end */
+	uint32_t reports;	/* how many followed the report at the start, up to the end */
 	uint64_t start_ns;
 	uint64_t end_ns;
 	/* The time between the call that asked for each edge, and the report it was put at. */
@@ -769,8 +817,9 @@ struct gputally_span {
 	uint64_t end_uncertainty_ns;
 	uint64_t frequency_hz;	/* the core's average; 0 if no clock is counted */
 	const union gputally_value *values;	/* in the order of gputally_calc_result() */
-	const uint8_t *status;			/* likewise, of enum gputally_status */
-	const uint32_t (*registers)[2];		/* a query's own, at its begin and at its end */
+	const uint8_t *status;			/* an enum gputally_status for each value */
+	/* Of a query: each register that the pool's options list, at the begin and at the end. */
+	const uint32_t (*registers)[2];
 	uint64_t unmeasured_ns;		/* the part of its time whose counts are lost */
 };
 
@@ -781,7 +830,8 @@ struct gputally_span {
  * and overlap. Counters are known only at reports, so each edge is put at the nearest report. On
  * AMD GPUs, and on Intel's when polling, the call itself takes a report. Elsewhere, call
  * gputally_stream_sync() before the end if no work may be missed. An edge needs room in the
- * stream's ring, so read the stream often enough, or these three calls fail with -ENOSPC.
+ * stream's ring, so read the stream often enough, or the calls that set one fail with -ENOSPC.
+ * gputally_span_next() gives the results.
  *
  * This call begins a span on @stream. @id is any number that the caller knows the span by.
  */
@@ -818,7 +868,7 @@ struct gputally_pool_options {
 	uint32_t count;		/* of queries; 1 by default */
 	uint32_t queue;		/* enum gputally_queue. Intel's render engine is GRAPHICS */
 	const char *metrics;	/* as in struct gputally_calc_options */
-	/* Intel: the offsets of more registers to read. A batch must be allowed to. */
+	/* Intel: the offsets of more registers to read, which the driver must let commands read. */
 	const uint32_t *registers;
 	size_t register_count;
 };
@@ -865,16 +915,18 @@ int gputally_pool_bind(struct gputally_pool *pool, void *memory, uint64_t gpu_ad
 #define GPUTALLY_QUERY_ACCUMULATE	(1U << 0)
 
 /*
- * Writes the commands that begin query number @query of @pool. @flags is 0 or
- * GPUTALLY_QUERY_ACCUMULATE. @dwords, @capacity and the result are as for gputally_emit_window(),
- * and the number of dwords is the same for every @query. Once its begin is written, a query is
- * not ready until the GPU has run its next end. Intel's queries may nest and overlap. On AMD, end
- * each query before the next begins.
+ * Writes the GPU commands that begin query number @query of @pool into @dwords, which has room for
+ * @capacity dwords. The caller submits them. @flags is 0 or GPUTALLY_QUERY_ACCUMULATE. Returns the
+ * number of dwords, which is the same for every @query, or fails with -ENOSPC if they do not fit.
+ * With @dwords NULL, it only returns that number.
+ *
+ * Once its begin is written, a query is not ready until the GPU has run its next end. Intel's
+ * queries may nest and overlap. On AMD, end each query before the next begins.
  */
 int gputally_query_begin(struct gputally_pool *pool, uint32_t query, uint32_t flags,
 			 uint32_t *dwords, size_t capacity, struct gputally_error *error);
 
-/* Writes the commands that end query number @query, in the same way. */
+/* Like gputally_query_begin(), but writes the commands that end query number @query. */
 int gputally_query_end(struct gputally_pool *pool, uint32_t query, uint32_t *dwords,
 		       size_t capacity, struct gputally_error *error);
 
@@ -889,7 +941,10 @@ bool gputally_query_ready(const struct gputally_pool *pool, uint32_t query);
 int gputally_query_result(struct gputally_pool *pool, uint32_t query,
 			  const struct gputally_span **span, struct gputally_error *error);
 
-/* The binary results that Intel's Metrics Discovery API (MDAPI) takes from a driver. */
+/*
+ * Intel's Metrics Discovery API (MDAPI) takes a query's result from a driver as a binary struct.
+ * The calls below describe and write that struct. These are the types of its fields.
+ */
 enum gputally_mdapi_type {
 	GPUTALLY_MDAPI_UINT64,
 	GPUTALLY_MDAPI_UINT32,
@@ -990,7 +1045,7 @@ void gputally_recording_close(struct gputally_recording *recording);
 /* Returns the description of the GPU that @recording was made on. */
 const struct gputally_target *gputally_recording_target(const struct gputally_recording *recording);
 
-/* Returns the set that was counted. */
+/* Returns the set that was counted. It belongs to @recording, which must outlive its calcs. */
 const struct gputally_set *gputally_recording_set(const struct gputally_recording *recording);
 
 /* Returns the list of metrics that @recording wants shown by default, or NULL for all. */
