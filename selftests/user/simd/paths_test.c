@@ -30,8 +30,8 @@ struct habit {
 /* Unless @is_wild, the growth is one that folds and strips of longs can take. */
 static struct habit new_habit(struct recorder *gpu, bool is_wild)
 {
-	static const int bits[] = { 0, 2, 8, 12, 20, 24, 25, 26, 27, 31, 32, 33, 39, 40, 47, 50, 53,
-				    64 };
+	static const int bits[] = { 0, 2, 8, 12, 20, 24, 25, 26, 27, 31, 32, 33, 39, 40, 47, 48, 50,
+				    53, 64 };
 	int width = below(gpu, 2) ? 20 : ONE_OF(gpu, bits);
 	uint64_t most;
 
@@ -250,7 +250,7 @@ static enum verdict compare(const char *path, struct recorder *gpu,
 	return verdict;
 }
 
-/* Eleven units of each block, whose counters have 64 bits, 48, or on gfx11's SQ 32 that stop. */
+/* Eleven CUs and slices of L2. Counters have 64 bits, but 48 in PA_SU, and 32 in gfx11's SQ. */
 #define AMD_UNITS								\
 	"format 7\n$GpuTimestampFrequency 1000000000\nengines 2\narrays 1\nrbs_per_array 0\n"	\
 	"l2_arbiters 2\nl2_mask 0x7ff\nrb_mask 0\ncu_masks 0x3f 0x1f\n"
@@ -260,9 +260,9 @@ static const struct amd_case {
 	size_t values;
 } amd_cases[] = {
 	{ "chip gfx900\nfamily gfx9\n" AMD_UNITS
-	  "events GRBM:0 TA:15 TCC:1 TCC:2 SQ:4 SQ:26\n", "TCC", 1 + 11 + 2 * 11 + 2 * 2 },
+	  "events GRBM:0 TA:15 TCC:1 TCC:2 SQ:4 SQ:26 PA_SU:1\n", "TCC", 1 + 3 * 11 + 3 * 2 },
 	{ "chip gfx1100\nfamily gfx11\n" AMD_UNITS
-	  "events GRBM:0 TA:15 GL2C:1 GL2C:2 SQ:4 SQ:26\n", "GL2C", 1 + 11 + 2 * 11 + 2 * 6 },
+	  "events GRBM:0 TA:15 GL2C:1 GL2C:2 SQ:4 SQ:26\n", "GL2C", 1 + 3 * 11 + 2 * 6 },
 };
 
 #define MAX_AMD_VALUES	64
@@ -320,7 +320,7 @@ static struct text calculate_amd(const char *path, int seed)
 		 "metric Miss\nvalue %s:2\nmetric Rate\nvalue 100 * Hit / (Hit + Miss)\n"
 		 "metric Busy\nvalue 100 * max(TA:15) / GRBM:0\nmetric Least\nvalue min(TA:15)\n"
 		 "metric Mean\nvalue avg(TA:15)\nmetric Waves\nvalue SQ:4\n"
-		 "metric Each\nvalue SQ:26 // SQ:4\n"
+		 "metric Each\nvalue SQ:26 // SQ:4\nmetric Setup\nvalue PA_SU:1\n"
 		 "metric Hz\nvalue GRBM:0 * 1000000000 // GPU_TIME[0]\n", chip->l2, chip->l2);
 	setenv("GPUTALLY_SIMD", path, 1);
 	if (gputally_target_new(chip->target, &target, &error) ||
