@@ -27,10 +27,11 @@ static int ask_for(const struct amd_client *client, uint32_t context, uint32_t l
 				       NULL);
 }
 
-/* Asking for the level that is in force changes nothing, but is refused if a context owns it. */
-static bool has_owner(const struct amd_lease *lease, const struct amd_client *client)
+/* Asking for the level in force changes nothing, but is refused if another context owns it. */
+static bool another_owns(const struct amd_lease *lease, const struct amd_client *client,
+			 uint32_t context)
 {
-	return ask_for(client, lease->prober, lease->level) == -EBUSY;
+	return ask_for(client, context, lease->level) == -EBUSY;
 }
 
 static bool amdgpu_allows_gfxoff(void)
@@ -52,7 +53,7 @@ int tally_amd_lease_take(struct amd_lease *lease, const struct amd_client *clien
 		ret = ask_for(client, lease->holder, AMDGPU_CTX_STABLE_PSTATE_STANDARD);
 	lease->level = present_level(lease, client);
 	if (lease->level) {
-		lease->has_owner = has_owner(lease, client);
+		lease->has_owner = another_owns(lease, client, lease->prober);
 		return 0;
 	}
 	if (!amdgpu_allows_gfxoff())
@@ -68,6 +69,14 @@ int tally_amd_lease_take(struct amd_lease *lease, const struct amd_client *clien
  */
 bool tally_amd_lease_holds(const struct amd_lease *lease, const struct amd_client *client)
 {
-	return !lease->level || (present_level(lease, client) == lease->level &&
-				 has_owner(lease, client) == lease->has_owner);
+	if (!lease->level)
+		return true;
+	if (present_level(lease, client) != lease->level ||
+	    another_owns(lease, client, lease->prober) != lease->has_owner)
+		return false;
+	/* The level can have changed between those two questions. Then it is no longer in force, */
+	if (lease->has_owner)
+		return present_level(lease, client) == lease->level;
+	/* or the prober's request has set it again, and the prober now owns it. */
+	return !another_owns(lease, client, lease->holder);
 }
