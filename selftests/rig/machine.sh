@@ -133,11 +133,14 @@ qemu_command()
 # - The amdgpu of Linux 6.1 calls it an error that it was told to leave a block alone.
 # - That amdgpu also warns as it suspends or resumes any GPU that has no display, and as it lets
 #   go of an MI200 that has no RAS. Warnings of several CPUs can be interleaved.
+# - While it resets a Navi31, that amdgpu reads every register as 0, and so times out on a
+#   semaphore if a client exits meanwhile.
 # - The model of MI200 has no EEPROM with the board's serial number.
 # - A test has provoked them, with expecting_complaints().
 kernel_messages()
 {
 	sed -e '/ERROR\* disabled ip block/d' -e '/amdgpu_fru_get_product_info/d' \
+	    -e '/gmc_v11_0_flush_gpu_tlb .*Timeout waiting for/d' \
 	    -e '/expected complaints begin/,/expected complaints end/d' \
 	    -e '/^rig-/d' -e "\|duplicate filename '/devices/i915'|,\|</TASK>|d" "$1" |
 		awk '/WARNING:.* (drm_kms_helper_poll_(en|dis)able|amdgpu_irq_put)\+/ { excused++; next }
