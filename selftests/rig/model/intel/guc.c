@@ -29,10 +29,13 @@ bool guc_is_running(const struct gpu *gpu)
 	return REG(gpu, STATUS) == FIRMWARE_READY;
 }
 
-/* What a reset of the whole GT does to the OA unit is not documented. This is the worst case. */
+/*
+ * What a reset of the whole GT does to the OA unit is not documented. This is the worst case.
+ * i915 stops the GuC first, so the sign of a driver that uses the GuC is its locked memory.
+ */
 static void reset(struct gpu *gpu, enum gt gt, uint32_t domains)
 {
-	if (gt == MAIN_GT && (domains & RESET_ALL) && guc_is_running(gpu))
+	if (gt == MAIN_GT && (domains & RESET_ALL) && (REG(gpu, MEMORY_SIZE) & LOCKED))
 		oa_reset(gpu);
 	if (domains & (RESET_ALL | RESET_GUC)) {
 		REG(gpu, registers[gt].base + STATUS) = IN_RESET;
