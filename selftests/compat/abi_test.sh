@@ -31,7 +31,8 @@ test_additions_are_allowed()
 		/^enum gputally_status {/,/^}/ s/^}/GPUTALLY_STATUS_ADDED}/
 		s/uint32_t reserved;/uint32_t added_too;/'
 	same_as broken </dev/null
-	equal 6 "$(grep -ci added facts)"
+	equal $((4 + $(grep -c "uint32_t reserved;" "$top/lib/include/gputally.h"))) \
+	      "$(grep -ci added facts)"
 }
 
 test_changes_are_refused()

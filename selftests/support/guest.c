@@ -14,6 +14,8 @@
 #include "guest.h"
 #include "rig/channel.h"
 
+#define FIRST_RENDER_MINOR	128
+
 int test_gpu;
 
 const char *model(const char *format, ...)
@@ -128,16 +130,25 @@ int call(int fd, unsigned long command, void *argument)
 	return ret < 0 ? -errno : ret;
 }
 
-int open_render_node(int gpu)
+int drm_index(int gpu)
 {
 	char path[128];
 	glob_t nodes;
+	int minor;
 
 	snprintf(path, sizeof(path), "/sys/bus/pci/devices/0000:00:%02x.0/drm/renderD*", gpu + 2);
 	if (glob(path, 0, NULL, &nodes))
 		errx(1, "GPU %d has no render node", gpu);
-	snprintf(path, sizeof(path), "/dev/dri/%s", basename(nodes.gl_pathv[0]));
+	minor = atoi(basename(nodes.gl_pathv[0]) + strlen("renderD"));
 	globfree(&nodes);
+	return minor - FIRST_RENDER_MINOR;
+}
+
+int open_render_node(int gpu)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/dev/dri/renderD%d", FIRST_RENDER_MINOR + drm_index(gpu));
 	return open(path, O_RDWR);
 }
 

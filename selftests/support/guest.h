@@ -29,6 +29,8 @@ void run_periods(uint64_t count, const char *work);
 uint64_t model_tidy(void);
 void write_file(const char *path, const char *text);
 
+/* The number by which gputally_device_open_drm() knows that GPU. */
+int drm_index(int gpu);
 int open_render_node(int gpu);
 
 /* These two results last until the thread's next call. @name is in the GPU's sysfs folder. */

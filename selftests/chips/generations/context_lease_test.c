@@ -196,7 +196,7 @@ TEST_F(skylake, drm_stream_counts_an_overflow_before_its_first_report)
 	EXPECT_EQ(OA_REPORTS + 104, gputally_stream_counts(self->stream)->produced);
 }
 
-TEST_F(skylake, no_stream_for_queries_on_haswell_or_without_the_module)
+TEST_F(skylake, no_stream_for_queries_on_haswell_from_either_source)
 {
 	struct gputally_stream_options options = {
 		sizeof(options), .flags = GPUTALLY_STREAM_QUERIES,
@@ -204,14 +204,15 @@ TEST_F(skylake, no_stream_for_queries_on_haswell_or_without_the_module)
 	const struct gputally_set *set;
 	struct gputally_error error;
 
-	for (int haswell = 0; haswell < 2; haswell++) {
-		ASSERT_EQ(0, haswell ? gputally_device_open(1, &self->device, NULL) :
-				       gputally_device_open_drm(0, &self->device, NULL));
+	for (int from_driver = 0; from_driver < 2; from_driver++) {
+		ASSERT_EQ(0, from_driver ?
+			     gputally_device_open_drm(drm_index(1), &self->device, NULL) :
+			     gputally_device_open(1, &self->device, NULL));
 		set = gputally_catalog_find(self->catalog, gputally_device_target(self->device),
 					    "Basic");
 		EXPECT_EQ(-ENOTSUP,
 			  gputally_stream_open(self->device, set, &options, &self->stream, &error));
-		EXPECT_NE(NULL, strstr(error.message, haswell ? "name no context" : "the module"));
+		EXPECT_NE(NULL, strstr(error.message, "name no context"));
 	}
 }
 

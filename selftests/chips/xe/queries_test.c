@@ -2,8 +2,6 @@
 /* Queries through the driver and the GuC, on both engines and from both sources. */
 #include <gputally.h>
 #include <kselftest_harness.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 
 #include "support/each_gpu.h"
 #include "support/gem.h"
@@ -74,15 +72,12 @@ static bool can_only_poll(FIXTURE_DATA(queries) * self)
 
 FIXTURE_SETUP(queries)
 {
-	struct stat node;
-
 	self->from_driver = variant->from_driver;
 	self->catalog = gputally_catalog_new();
 	ASSERT_EQ(0, gputally_catalog_add(self->catalog, "test", sets, strlen(sets), NULL));
 	gem_open(&self->gem, test_gpu);
-	ASSERT_EQ(0, fstat(self->gem.fd, &node));
 	ASSERT_EQ(0, self->from_driver ?
-		     gputally_device_open_drm(minor(node.st_rdev) - 128, &self->device, NULL) :
+		     gputally_device_open_drm(drm_index(test_gpu), &self->device, NULL) :
 		     gputally_device_open(test_gpu, &self->device, NULL));
 	model("report-switches 1");
 	model("draw 2 5000 eu_active=999 vs=999 vertices=999 cs_invocations=999 " SHARED_600);

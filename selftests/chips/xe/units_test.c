@@ -2,8 +2,6 @@
 /* The media units in the module's ABI: each has its own capture and its own lease. */
 #include <gputally.h>
 #include <kselftest_harness.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 
 #include "support/each_gpu.h"
 
@@ -124,10 +122,8 @@ static uint32_t refusal_of_lease(const struct gputally_set *leased, uint32_t uni
 	};
 	struct gputally_device *device;
 	struct gputally_stream *lease;
-	struct stat node;
 
-	if (fstat(open_render_node(test_gpu), &node) ||
-	    gputally_device_open_drm(minor(node.st_rdev) - 128, &device, NULL) ||
+	if (gputally_device_open_drm(drm_index(test_gpu), &device, NULL) ||
 	    gputally_stream_open(device, leased, NULL, &lease, NULL))
 		return GPUTALLY_REFUSED_NONE;
 	request.lease_fd = gputally_stream_fd(lease);

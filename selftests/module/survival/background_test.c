@@ -264,7 +264,7 @@ TEST_F_TIMEOUT(gpu, gives_way_to_the_drivers_own_stream_of_the_library, SLOW_TIM
 	struct gputally_stream *background = start_background(), *drm, *again;
 	struct gputally_device *device;
 
-	ASSERT_EQ(0, gputally_device_open_drm(gputally_device_next_drm(-1), &device, NULL));
+	ASSERT_EQ(0, gputally_device_open_drm(drm_index(test_gpu), &device, NULL));
 	EXPECT_EQ(-EOPNOTSUPP, open_on(device, BACKGROUND, 0, &drm));
 	ASSERT_EQ(0, open_on(device, 0, 0, &drm));
 	EXPECT_EQ(GPUTALLY_END_YIELDED, end_reason(background));

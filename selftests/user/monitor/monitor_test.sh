@@ -146,13 +146,21 @@ test_idle_gpus_fall_asleep_and_stay_asleep()
 	counts_work
 }
 
+# stop_between_rounds PID: fails unless the monitor was waiting in ppoll(), system call 271.
+stop_between_rounds()
+{
+	kill -STOP "$1"
+	eventually grep -q '^State:.T' "/proc/$1/status"
+	grep -q '^271 ' "/proc/$1/syscall" || ! kill -CONT "$1"
+}
+
 test_a_busy_gpu_is_not_given_up()
 {
 	on $INTEL
 	keep_gpus_awake
 	gputally monitor --interval 500ms >texts 2>/dev/null &
 	eventually grep -q "^gputally_counting{gpu=\"$address\"} 1" texts
-	kill -STOP $!
+	eventually stop_between_rounds $!
 	echo auto >"$device/power/control"
 	model run 600000
 	intel_work
