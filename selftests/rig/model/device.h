@@ -51,6 +51,8 @@ struct vendor {
 	uint64_t (*access)(struct device *device, unsigned int bar, uint32_t offset,
 			   unsigned int size, const uint64_t *value);
 	void (*command)(struct device *device, const char *command, struct words *words, FILE *out);
+	/* Optional. Goes on with work that waits for memory, and says whether any is left. */
+	bool (*poll_memory)(struct device *device);
 };
 
 extern const struct vendor amd, intel;

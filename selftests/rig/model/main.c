@@ -26,6 +26,7 @@
 
 #define MAX_GPUS	12
 #define MAX_ARGUMENTS	256
+#define MEMORY_POLL_MS	5
 #define MAX_RIGS_ON_A_CPU	8
 
 struct rig {
@@ -145,6 +146,17 @@ static bool serve_control(struct rig *rig, FILE *replies)
 	return count > 0;
 }
 
+/* Nothing tells of a write to memory. Returns how long poll() may sleep before the next look. */
+static int poll_memory(struct rig *rig)
+{
+	bool waits = false;
+
+	for (int i = 0; i < rig->count; i++)
+		if (rig->gpus[i]->vendor->poll_memory)
+			waits |= rig->gpus[i]->vendor->poll_memory(rig->gpus[i]);
+	return waits ? MEMORY_POLL_MS : -1;
+}
+
 static void serve(struct rig *rig)
 {
 	struct pollfd fds[2 + MAX_GPUS] = { { rig->control, POLLIN }, { rig->qtest, POLLIN } };
@@ -154,7 +166,7 @@ static void serve(struct rig *rig)
 	for (int i = 0; i < rig->count; i++)
 		fds[2 + i] = (struct pollfd){ rig->gpus[i]->socket, POLLIN };
 
-	while (poll(fds, 2 + rig->count, -1) > 0 || errno == EINTR) {
+	while (poll(fds, 2 + rig->count, poll_memory(rig)) >= 0 || errno == EINTR) {
 		if (fds[0].revents && !serve_control(rig, replies))
 			return;
 		if (fds[1].revents && read(rig->qtest, ignored, sizeof(ignored)) <= 0)

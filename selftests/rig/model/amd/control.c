@@ -58,6 +58,7 @@ static void query(struct gpu *gpu, struct words *words, FILE *out)
 		{ "index_writes", gpu->index_writes }, { "harvested_reads", gpu->harvested_reads },
 		{ "latches", gpu->latches }, { "power_state", pci_power_state(&gpu->device) },
 		{ "window", !!gpu->open_windows }, { "longest_borrow", gpu->longest_borrow },
+		{ "closed_dispatches", gpu->closed_dispatches },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)

@@ -23,9 +23,7 @@ enum { PQ_BASE, PQ_REPORT = 3, PQ_DOORBELL = 7, PQ_CONTROL = 9, PQ_REGISTERS };
 #define RING_DWORDS(control)	(2U << ((control) & 0x3f))
 
 #define SAFE_MODE_REQUEST	BIT(0)
-#define CLIENT_CP		0x14
 #define SOURCE_KIQ_FENCE	178
-#define SOURCE_END_OF_PIPE	181
 #define GFX10_CPC_INT_STATUS	0x30b5
 #define   KIQ_FENCE		BIT(29)
 
@@ -213,6 +211,20 @@ static void map_queues(const struct packet *packet)
 	queues_add(packet->gpu, &queue);
 }
 
+/* amdgpu names a single ring, which can stay. KFD takes off all the queues of its run list. */
+static void unmap_queues(const struct packet *packet)
+{
+	if (packet->body[0] >> 4 & 3)
+		hws_unmap_all(packet->gpu);
+}
+
+/* gfx8's packets for KFD are of another kind. */
+static void run_list(const struct packet *packet)
+{
+	if (!is_gfx(packet->gpu, GFX8))
+		hws_run_list(packet->gpu, pair(packet->body), packet->body[2] & 0xfffff);
+}
+
 /* KFD's fence */
 static void query_status(const struct packet *packet)
 {
@@ -222,7 +234,7 @@ static void query_status(const struct packet *packet)
 static void (*const handlers[256])(const struct packet *packet) = {
 	[0x37] = write_data, [0x3c] = wait_reg_mem, [0x3f] = indirect_buffer, [0x40] = copy_data,
 	[0x47] = event_write_eop, [0x49] = release_mem, [0x79] = set_uconfig_reg,
-	[0xa2] = map_queues, [0xa4] = query_status,
+	[0xa2] = map_queues, [0xa3] = unmap_queues, [0xa4] = query_status, [0xa5] = run_list,
 };
 
 void cp_execute(struct gpu *gpu, const struct queue *queue, const uint32_t *dwords, size_t count)

@@ -220,6 +220,16 @@ void gmc_store(struct gpu *gpu, unsigned int vmid, uint64_t address, const void 
 	}
 }
 
+/* Of 64 aligned bits, which the guest's CPU may be changing too. */
+void gmc_decrement(struct gpu *gpu, unsigned int vmid, uint64_t address)
+{
+	size_t size = sizeof(uint64_t);
+	uint64_t *host = (uint64_t *)reach(gpu, vmid, address & ~7ULL, &size);
+
+	if (host)
+		__atomic_fetch_sub(host, 1, __ATOMIC_SEQ_CST);
+}
+
 /* A copy to free(). Zeros follow it, so that a packet's fields can be read before its length. */
 uint32_t *gmc_load_commands(struct gpu *gpu, unsigned int vmid, uint64_t address, size_t dwords)
 {

@@ -48,14 +48,16 @@ static uint32_t node_of(const struct gpu *die)
 	return is_gfx(die, GFX9_4) ? die->die / 2 * 4 + die->die % 2 + 1 : 0;
 }
 
-void ih_raise(struct gpu *die, unsigned int client, unsigned int source, unsigned int ring,
-	      uint32_t context)
+/* @pasid names the process that caused the interrupt, and is 0 for amdgpu's own rings. */
+static void append(struct gpu *die, unsigned int client, unsigned int source, unsigned int ring,
+		   uint32_t context, uint32_t pasid)
 {
 	struct gpu *gpu = die->package;
 	const struct layout *ih = layout_of(gpu);
+	const uint32_t vmid = pasid ? PROCESS_VMID : 0;
 	const uint32_t gfx8_entry[4] = { source, context, ring };
-	const uint32_t entry[8] = { client | source << 8 | ring << 16, [3] = node_of(die) << 16,
-				    context };
+	const uint32_t entry[8] = { client | source << 8 | ring << 16 | vmid << 24,
+				    [3] = node_of(die) << 16 | pasid, context };
 	uint32_t control = STORED(gpu, ih->control), *position = &STORED(gpu, ih->write_pointer);
 	uint64_t report = STORED(gpu, ih->report_low) |
 			  (uint64_t)STORED(gpu, ih->report_high) << 32;
@@ -70,4 +72,16 @@ void ih_raise(struct gpu *die, unsigned int client, unsigned int source, unsigne
 	*position = (*position + ih->entry_size) % RB_SIZE(control);
 	store(gpu, control, report, position, sizeof(*position));
 	pci_interrupt(&gpu->device);
+}
+
+void ih_raise(struct gpu *die, unsigned int client, unsigned int source, unsigned int ring,
+	      uint32_t context)
+{
+	append(die, client, source, ring, context, 0);
+}
+
+/* Has KFD wake the threads that sleep on a signal. The queue is one that amdgpu does not use. */
+void ih_signal_event(struct gpu *die, uint32_t pasid, uint32_t event)
+{
+	append(die, CLIENT_CP, SOURCE_END_OF_PIPE, cp_queue_id(1, 3, 3), event, pasid);
 }

@@ -12,9 +12,6 @@ enum { GFX12_PIPE = 50, GFX12_QUEUE };
 enum { TYPE_GRAPHICS, TYPE_COMPUTE, TYPE_SDMA, TYPE_MES };
 #define IS_THE_DRIVERS		BIT(13)		/* a ring of amdgpu's, and not of a process */
 
-/* One is enough for all of MES's queues, as no two run at once. */
-#define QUEUE_VMID		15
-
 static void add_queue(struct gpu *gpu, const uint32_t *frame)
 {
 	const uint32_t *rest = frame + is_gfx(gpu, GFX12);
@@ -31,7 +28,7 @@ static void add_queue(struct gpu *gpu, const uint32_t *frame)
 		queue.id = cp_queue_id(queue.kind == COMPUTE_QUEUE, frame[GFX12_PIPE],
 				       frame[GFX12_QUEUE]);
 	} else {
-		queue.vmid = QUEUE_VMID;
+		queue.vmid = PROCESS_VMID;
 		queue.page_table = pair(frame + PAGE_TABLE);
 	}
 	queues_add(gpu, &queue);

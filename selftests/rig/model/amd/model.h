@@ -30,8 +30,13 @@ enum register_id {
 	REGISTER_IDS
 };
 
-/* Each kind of queue has a counting window. The work of the command "run" is on both. */
-enum window { COMPUTE_WINDOW = BIT(0), GRAPHICS_WINDOW = BIT(1), BOTH_WINDOWS = 3 };
+/*
+ * Each kind of amdgpu's rings has a counting window. The work of the command "run" is on both.
+ * KFD_WINDOW is that of the one queue of KFD's that is running.
+ */
+enum window {
+	COMPUTE_WINDOW = BIT(0), GRAPHICS_WINDOW = BIT(1), BOTH_WINDOWS = 3, KFD_WINDOW = BIT(2)
+};
 
 enum perfmon_state { RESET, COUNTING, STOPPED };
 
@@ -104,6 +109,7 @@ struct gpu {
 	bool driver_has_index, cpu_has_index;	/* has turned it away from broadcast */
 
 	uint64_t index_writes, harvested_reads, latches;
+	uint64_t closed_dispatches;		/* on KFD's queues, with the window closed */
 	uint64_t borrowed_at, longest_borrow;	/* of the index, in accesses */
 
 	/* What no source settles */
@@ -191,6 +197,8 @@ void perfmon_reset(struct gpu *gpu);
 
 /* packets.c */
 void packets_execute(struct gpu *gpu, bool graphics, const uint32_t *dwords, size_t count);
+void packets_execute_in_present_window(struct gpu *gpu, bool graphics, const uint32_t *dwords,
+				       size_t count);
 
 /* memory.c */
 uint32_t memory_read(struct gpu *gpu, uint64_t address);

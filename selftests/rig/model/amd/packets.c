@@ -357,7 +357,8 @@ static const char *execute(const struct opcode *opcode, const struct packet *pac
 }
 
 /* A bad packet ends the buffer, as it would hang the queue. */
-static void execute_all(struct gpu *gpu, bool graphics, const uint32_t *dwords, size_t count)
+void packets_execute_in_present_window(struct gpu *gpu, bool graphics, const uint32_t *dwords,
+				       size_t count)
 {
 	struct pipe pipe = {};
 
@@ -385,7 +386,7 @@ static void execute_all(struct gpu *gpu, bool graphics, const uint32_t *dwords, 
 void packets_execute(struct gpu *gpu, bool graphics, const uint32_t *dwords, size_t count)
 {
 	gpu->present_window = graphics ? GRAPHICS_WINDOW : COMPUTE_WINDOW;
-	execute_all(gpu, graphics, dwords, count);
+	packets_execute_in_present_window(gpu, graphics, dwords, count);
 	if (!gpu->window_lasts)
 		set_window(gpu, false);
 	gpu->present_window = BOTH_WINDOWS;

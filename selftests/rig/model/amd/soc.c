@@ -72,6 +72,7 @@ void soc_lose_power(struct gpu *gpu)
 {
 	registers_reset(gpu);
 	smu_lose_power(gpu);
+	hws_unmap_all(gpu);
 	STORED(gpu, vbios_posted_register(gpu)) = 0;
 }
 

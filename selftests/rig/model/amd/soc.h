@@ -15,6 +15,8 @@
 #define DIE_WINDOW	0x10000
 #define DIE_BASE(die)	((die) ? SOC_REGISTERS + ((die) - 1) * DIE_WINDOW : 0)
 #define MAX_QUEUES	64
+/* For the queues that firmware schedules. One is enough, as no two of them run at once. */
+#define PROCESS_VMID	15
 #define SPARE_DWORDS	16
 #define MAX_FAR_REGISTERS 1024
 
@@ -37,6 +39,14 @@ struct queue {
 	uint64_t page_table;		/* of that VMID, if MES has mapped the queue */
 };
 
+/* A queue of a ROCm program. Its read index is in memory, at ring.report. */
+struct aql_queue {
+	struct queue ring;
+	uint64_t mqd, write_index;
+	uint32_t pasid;			/* KFD's name for the process */
+	bool waits;			/* for a change in memory */
+};
+
 struct soc {
 	uint32_t registers[SOC_REGISTERS];
 	struct far_register {		/* beyond the BAR, and so reached through an index */
@@ -45,6 +55,8 @@ struct soc {
 	uint8_t vram[VRAM_SIZE], rom[ROM_SIZE];
 	uint32_t rom_position;
 	struct queue queues[MAX_QUEUES];
+	struct aql_queue aql_queues[MAX_QUEUES];
+	size_t aql_queue_count;
 	bool smu_features_run;
 	uint32_t smu_table[2];		/* the address to which the SMU copies tables */
 };
@@ -89,11 +101,16 @@ void gmc_set_page_table(struct gpu *gpu, unsigned int vmid, uint64_t table);
 bool gmc_is_mapped(struct gpu *gpu, unsigned int vmid, uint64_t address);
 void gmc_load(struct gpu *gpu, unsigned int vmid, uint64_t address, void *data, size_t size);
 void gmc_store(struct gpu *gpu, unsigned int vmid, uint64_t address, const void *data, size_t size);
+void gmc_decrement(struct gpu *gpu, unsigned int vmid, uint64_t address);
 uint32_t *gmc_load_commands(struct gpu *gpu, unsigned int vmid, uint64_t address, size_t dwords);
 
 /* ih.c */
+#define CLIENT_CP		0x14
+#define SOURCE_END_OF_PIPE	181
+
 void ih_raise(struct gpu *die, unsigned int client, unsigned int source, unsigned int ring,
 	      uint32_t context);
+void ih_signal_event(struct gpu *die, uint32_t pasid, uint32_t event);
 
 /* queues.c */
 void queues_add(struct gpu *gpu, const struct queue *queue);
@@ -114,6 +131,15 @@ void sdma_execute(struct gpu *gpu, const struct queue *queue, const uint32_t *dw
 
 /* mes.c */
 void mes_execute(struct gpu *gpu, const struct queue *queue, const uint32_t *dwords, size_t count);
+
+/* hws.c */
+void hws_run_list(struct gpu *gpu, uint64_t address, size_t count);
+void hws_unmap_all(struct gpu *gpu);
+void hws_ring_doorbell(struct gpu *gpu, uint32_t doorbell, uint64_t index);
+bool hws_poll(struct gpu *gpu);
+
+/* aql.c */
+void aql_run(struct gpu *gpu, struct aql_queue *queue);
 
 /* smu.c */
 void smu_written(struct gpu *gpu, uint32_t offset, uint32_t value);

@@ -73,6 +73,12 @@ static uint64_t access_as_profiler(struct gpu *gpu, uint32_t offset, unsigned in
 	return UINT64_MAX;
 }
 
+static void ring_doorbell(struct gpu *gpu, uint32_t doorbell, uint64_t value)
+{
+	queues_ring_doorbell(gpu, doorbell, value);
+	hws_ring_doorbell(gpu, doorbell, value);
+}
+
 static uint64_t access_as_driver(struct gpu *gpu, unsigned int bar, uint32_t offset,
 				 unsigned int size, const uint64_t *value)
 {
@@ -84,7 +90,7 @@ static uint64_t access_as_driver(struct gpu *gpu, unsigned int bar, uint32_t off
 	else if (bar == VRAM_BAR)
 		memcpy(&result, gpu->soc->vram + offset, size);
 	else if (bar == DOORBELL_BAR && value)
-		queues_ring_doorbell(gpu, offset / 4, *value);
+		ring_doorbell(gpu, offset / 4, *value);
 	else if (bar == REGISTER_BAR && value)
 		soc_write(gpu, offset / 4, *value);
 	else if (bar == REGISTER_BAR)
@@ -107,6 +113,11 @@ static uint64_t access_bar(struct device *device, unsigned int bar, uint32_t off
 	return access_as_profiler(gpu, offset, size, value);
 }
 
+static bool poll_memory(struct device *device)
+{
+	return hws_poll((struct gpu *)device);
+}
+
 const struct vendor amd = {
-	0x1002, REGISTER_BAR, sizeof(struct gpu), init, access_bar, amd_command,
+	0x1002, REGISTER_BAR, sizeof(struct gpu), init, access_bar, amd_command, poll_memory,
 };
