@@ -22,13 +22,17 @@ DRM_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdrm libt
 objects = $(patsubst %.c,build/obj/%.o,$(sort $(wildcard $(1))))
 LIB_OBJECTS := $(call objects,lib/*/*.c lib/*/*/*.c)
 TOOL_OBJECTS := $(call objects,tools/*.c tools/*/*.c tools/*/*/*.c)
+HSA_OBJECTS := $(call objects,hsa/*.c)
+# The library for ROCm programs needs the HSA runtime's headers. Without them it is left out.
+HSA_LIBRARY := $(shell $(CC) $(CPPFLAGS) -E -include hsa/hsa_ext_amd.h - </dev/null >/dev/null 2>&1 && \
+	echo build/libgputally-hsa.so)
 EXAMPLES := $(patsubst Documentation/%.c,build/%,$(wildcard Documentation/examples/*.c))
 
 .PHONY: user module setup clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-user: build/gputally build/libgputally.so build/libgputally.a $(EXAMPLES)
+user: build/gputally build/libgputally.so build/libgputally.a $(HSA_LIBRARY) $(EXAMPLES)
 
 build/obj/%.o: %.c Makefile debian/changelog
 	@mkdir -p $(@D)
@@ -37,6 +41,7 @@ build/obj/%.o: %.c Makefile debian/changelog
 $(LIB_OBJECTS): ALL_CFLAGS += -fPIC -fno-semantic-interposition
 $(LIB_OBJECTS): ALL_CPPFLAGS += -Ilib -Icommon
 $(TOOL_OBJECTS): ALL_CPPFLAGS += -Itools -Ilib -Icommon
+$(HSA_OBJECTS): ALL_CFLAGS += -fPIC -fvisibility=hidden -pthread
 build/obj/lib/catalog/builtin.o: build/packed-sets.h
 
 build/packed-sets.h: scripts/pack-sets.awk $(sort $(wildcard lib/catalog/sets/*/*))
@@ -58,6 +63,10 @@ build/libgputally.so: $(LIB_OBJECTS) lib/libgputally.map
 		-Wl,--no-undefined,--no-undefined-version,-Bsymbolic-functions $(RELR) \
 		-o $@.$(SOVERSION) $(LIB_OBJECTS)
 	ln -sf $(@F).$(SOVERSION) $@
+
+# It stays loaded when the runtime shuts down, as it has handlers for fork().
+build/libgputally-hsa.so: $(HSA_OBJECTS)
+	$(CC) $(LDFLAGS) -shared -pthread -Wl,--no-undefined,-z,nodelete -o $@ $^
 
 build/gputally: $(TOOL_OBJECTS) build/libgputally.a
 	$(CC) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs $(TOOL_PACKAGES)) -lcsv -lm

@@ -6,6 +6,8 @@ LIBDIR ?= $(PREFIX)/lib
 
 bindir = $(DESTDIR)$(PREFIX)/bin
 libdir = $(DESTDIR)$(LIBDIR)
+# The command looks here, from its own folder, whatever LIBDIR is.
+privatedir = $(DESTDIR)$(PREFIX)/lib/gputally
 includedir = $(DESTDIR)$(PREFIX)/include
 datadir = $(DESTDIR)$(PREFIX)/share
 docdir = $(datadir)/doc/gputally
@@ -41,6 +43,11 @@ install: user $(MAN_PAGE)
 	for page in $(MANUAL:Documentation/%=%); do \
 		$(INSTALL_DATA) Documentation/$$page "$(docdir)/$$page" || exit; \
 	done
+ifneq ($(HSA_LIBRARY),)
+	$(INSTALL_DATA) -t "$(privatedir)" $(HSA_LIBRARY)
+else
+	@echo "no library for ROCm programs is installed: it needs libhsa-runtime-dev" >&2
+endif
 ifdef MAN_PAGE
 	$(INSTALL_DATA) -t "$(datadir)/man/man1" $(MAN_PAGE)
 else
@@ -53,7 +60,7 @@ uninstall:
 		$(foreach suffix,a so so.$(SOVERSION),"$(libdir)/libgputally.$(suffix)") \
 		"$(libdir)/pkgconfig/gputally.pc" "$(datadir)/man/man1/gputally.1" \
 		"$(datadir)/bash-completion/completions/gputally" "$(unitdir)/gputally-monitor.service"
-	$(RM) -r "$(docdir)" "$(datadir)/gputally"
+	$(RM) -r "$(privatedir)" "$(docdir)" "$(datadir)/gputally"
 	$(refresh_loader)
 
 install-dkms:

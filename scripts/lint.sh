@@ -39,7 +39,7 @@ echo rst2html
 files -name '*.rst' | xargs -P "$(nproc)" -I {} rst2html --halt=warning {} /dev/null
 
 mapfile -t sources < <(files -name '*.c' |
-	grep -E '^(lib|tools|Documentation|selftests/(rig|user/fuzz|bench))/' |
+	grep -E '^(lib|hsa|tools|Documentation|selftests/(rig|user/fuzz|bench))/' |
 	grep -vE "$kernel_code")
 echo "cc -Werror"
 printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} sh -c "cc $FLAGS -Werror -c -o /dev/null {}"

@@ -23,6 +23,8 @@ needs=(
 	'libyaml-dev:<yaml.h>' 'libncurses-dev:<curses.h>' 'libmicrohttpd-dev:<microhttpd.h>' 'zlib1g-dev:<zlib.h>'
 	'libsqlite3-dev:<sqlite3.h>' 'libyajl-dev:<yajl/yajl_parse.h>'
 	'libtraceevent-dev:<traceevent/event-parse.h>' libtracefs-dev:
+	# the library for ROCm programs, and the kernels of their tests
+	libhsa-runtime-dev: lld:
 	# the module for Debian 12's kernels
 	gcc-12: libelf-dev:
 	# rig

@@ -179,4 +179,5 @@ lint: export FLAGS = $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) -Ilib -Itools -Icommon -Ise
 lint: $(KERNELS:%=build/lint-%) $(LIB_OBJECTS) | $(KERNEL_SOURCE)
 	@KERNEL_SOURCE='$(KERNEL_SOURCE)' scripts/lint.sh
 
+include selftests/rig/rocm/rocm.mk
 include selftests/kselftest/kselftest.mk

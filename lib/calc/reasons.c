@@ -3,7 +3,7 @@
 #include "calc.h"
 
 #define WINDOW_CLOSED \
-	"its block counted no work: either none ran, or the work's queue keeps its counting window closed, as ROCm's do (see \"gputally doctor\")"
+	"its block counted no work: either none ran, or the work's queue keeps its counting window closed, as ROCm's can (see \"gputally doctor\")"
 #define WINDOW_UNSEEN \
 	"its block counted no work in the time that was measured, and the counts of the rest are lost"
 #define WINDOW_UNKNOWN \

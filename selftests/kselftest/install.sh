@@ -38,6 +38,8 @@ sed -i '\|^gputally/|d' "$list"
 cp -R --parents -t "$files" build/{gputally,examples} build/selftests/ktap_helpers.sh \
 	build/selftests/rig/{modelctl,submit,amdwork} selftests/support/*.sh \
 	selftests/rig/demo*.workload Documentation/using/{howto-*,first-steps}.rst
+[[ ! -d build/selftests/rig/rocm ]] ||
+	cp -R --parents -t "$files" build/libgputally-hsa.so build/selftests/rig/rocm
 add_suite selftests/peers/hardware selftests/peers/hardware/*_test.sh
 add_suite selftests/user/lib selftests/user/lib/*_test.c
 for suite in $(suite_folders); do

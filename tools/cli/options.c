@@ -406,11 +406,13 @@ void check_combination(const struct command *command, const struct options *opti
 {
 	if (options->source == &drm_source && (options->mode || options->ring_size))
 		bad_usage(command, "--owner, --polled and --ring-size are for the module alone");
-	if (!options->printer->has_groups && (options->calc_flags & CALC_GROUPS))
+	if (!options->printer->has_groups &&
+	    ((options->calc_flags & CALC_GROUPS) || options->by_kernel))
 		bad_usage(command, "--by is not for the format %s", options->printer->name);
-	if (options->by_kernel && command->max_operands < 0)
+	if (options->by_kernel && command->max_operands < 0 &&
+	    (!options->operands[0] || options->repeats || options->turn_ns))
 		bad_usage(command,
-			  "--by kernel is for rocprofiler's results: the GPU's counters do not name a kernel");
+			  "--by kernel needs a ROCm program as COMMAND, and does not go with -r or --rotate");
 	if (options->repeats && (!options->operands[0] || options->turn_ns))
 		bad_usage(command, "-r needs a COMMAND to repeat, and does not go with --rotate");
 	if (options->repeats > 1 && (options->calc_flags & GPUTALLY_CALC_BY_CONTEXT))

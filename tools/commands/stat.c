@@ -46,11 +46,12 @@ static double elapsed_ns(const struct stat_run *run)
 static int feed(const struct gputally_record *record, void *context, struct gputally_error *error)
 {
 	struct stat_run *run = context;
+	struct kernel_counts *kernels = run->measurement.kernels;
 
 	if (record->type == GPUTALLY_RECORD_CLOCK)
 		note_clock(run, (const void *)record);
 	return gputally_calc_feed(run->measurement.calcs[run->measurement.pass], record, NULL, NULL,
-				  error);
+				  error) ?: kernels ? kernels_feed(kernels, record, error) : 0;
 }
 
 static bool has_several_sets(const struct measurement *measurement)
@@ -124,7 +125,9 @@ static void print_passes(const struct stat_run *run)
 		};
 
 	shown = add_companions(measurement, all, count);
-	if (!has_several_sets(measurement))
+	if (measurement->kernels)
+		print_kernel_counts(measurement->kernels, *all, measurement->options);
+	else if (!has_several_sets(measurement))
 		measurement->options->printer->totals(all);
 	else
 		measurement->options->printer->pass_totals(all, shown);
@@ -308,6 +311,7 @@ const struct command stat_command = {
 	.purpose = "Measure the whole GPU, and print each metric's total and range",
 	.examples = "stat -- glxgears\nstat -m GpuBusy,EuActive -t 2s --format csv\n"
 		    "stat -r 5 -- ./frame\nstat --by process -t 5s\nstat -d all -t 1s\n"
+		    "stat --by kernel -- ./hip-program\n"
 		    "stat -I 1s -m 'MissRate=100*SamplerTexelMisses/SamplerTexels'",
 	.options = OPTIONS(OPT_DEVICE, OPT_SET, OPT_METRICS, OPT_PERIOD, OPT_TIME, OPT_OUTPUT,
 			   OPT_ALL, OPT_BY, OPT_CATALOG, OPT_FORMAT, OPT_RING_SIZE, OPT_OWNER,

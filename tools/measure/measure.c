@@ -46,6 +46,34 @@ static void start_tracker(struct measurement *measurement)
 		measurement->tracker = tracker_start(measurement->target, wants_owners);
 }
 
+static void prepare_for_rocm(struct measurement *measurement)
+{
+	char *gpus = NULL, *earlier;
+
+	for (struct measurement *gpu = measurement; gpu; gpu = gpu->next_gpu) {
+		if (!is_amd(gpu->target))
+			continue;
+		earlier = gpus;
+		gpus = sentence("%s%s%s", earlier ?: "", earlier ? " " : "",
+				gputally_target_get(gpu->target, "pci_address"));
+		free(earlier);
+	}
+	if (measurement->kernels)
+		kernels_begin_pass(measurement->kernels, &measurement->passes[measurement->pass],
+				   measurement->target, measurement->options->calc_flags);
+	if (gpus)
+		measurement->rocm = rocm_server_open(gpus, measurement->kernels);
+	free(gpus);
+}
+
+static void part_from_rocm(struct measurement *measurement)
+{
+	measurement->facts.rocm_trouble = rocm_server_close(measurement->rocm);
+	measurement->rocm = NULL;
+	if (measurement->facts.rocm_trouble)
+		warn_of_rocm(measurement->facts.rocm_trouble);
+}
+
 static bool start_counters_and_command(struct measurement *measurement)
 {
 	if (!measurement_start_companions(measurement))
@@ -61,6 +89,7 @@ static bool start_counters_and_command(struct measurement *measurement)
 
 	if (measurement->options->operands[0]) {
 		marker_socket_open(&measurement->markers, measurement->target);
+		prepare_for_rocm(measurement);
 		return child_spawn(&measurement->child);
 	}
 	if (!measurement->options->duration_ns && isatty(STDERR_FILENO))
@@ -229,7 +258,7 @@ static int poll_timeout_ms(const struct measurement *measurement, bool has_more)
 static enum outcome follow(const struct run *run)
 {
 	struct measurement *measurement = run->measurement;
-	enum { STREAM, PIPE, SIGNALS, TIME, TURN, MARKERS, COMPANIONS };
+	enum { STREAM, PIPE, SIGNALS, TIME, TURN, MARKERS, ROCM, COMPANIONS };
 	struct pollfd fds[COMPANIONS + MAX_COMPANIONS] = {
 		[STREAM] = { -1, POLLIN },
 		[PIPE] = { -1, POLLOUT },
@@ -237,6 +266,7 @@ static enum outcome follow(const struct run *run)
 		[TIME] = { timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), POLLIN },
 		[TURN] = { timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), POLLIN },
 		[MARKERS] = { measurement->markers.fd, POLLIN },
+		[ROCM] = { rocm_server_fd(measurement->rocm), POLLIN },
 	};
 	enum outcome outcome = GOING;
 
@@ -273,6 +303,8 @@ static enum outcome follow(const struct run *run)
 		} else if (fds[MARKERS].revents) {
 			marker_socket_serve(&measurement->markers, measurement->stream,
 					    &measurement->companions);
+		} else if (fds[ROCM].revents) {
+			rocm_server_serve(measurement->rocm, measurement->stream);
 		}
 	}
 	close(fds[TIME].fd);
@@ -344,6 +376,7 @@ void measurement_run(struct measurement *measurement, record_fn on_record, void 
 	measurement->facts.ending = ENDING_FAILURE;
 	outcome = follow(&run);
 	marker_socket_close(&measurement->markers);
+	part_from_rocm(measurement);
 	note_ending(measurement, outcome);
 	finish(&run, outcome);
 	for (struct measurement *gpu = measurement->next_gpu; gpu; gpu = gpu->next_gpu) {

@@ -12,6 +12,7 @@
 #include "markers.h"
 #include "processes/tracker.h"
 #include "replay.h"
+#include "rocm/rocm.h"
 #include "select/select.h"
 
 /* The command that is measured, and the signals that end a measurement. */
@@ -48,6 +49,8 @@ struct measurement {
 	struct backlog *backlog;	/* if the records are written to a pipe */
 	struct child child;
 	struct marker_socket markers;
+	struct rocm_server *rocm;	/* while a command runs on an AMD GPU */
+	struct kernel_counts *kernels;	/* with --by kernel */
 	struct run_facts facts;	/* with the ending, from just before the END record */
 
 	bool keeps_records;		/* set by the caller if they go into a recording */

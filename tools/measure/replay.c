@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "output/output.h"
 #include "replay.h"
 
 #define PROGRESS_EVERY_MS	250
@@ -45,8 +46,11 @@ static void take_note(struct replay *replay, const struct gputally_record *recor
 {
 	const char *key, *value;
 
-	if (gputally_note_get(record, &key, &value))
-		run_facts_read(&replay->facts, key, value);
+	if (!gputally_note_get(record, &key, &value))
+		return;
+	run_facts_read(&replay->facts, key, value);
+	if (replay->facts.rocm_trouble)
+		warn_of_rocm(replay->facts.rocm_trouble);
 }
 
 int replay_next(struct replay *replay, const struct gputally_record **record,

@@ -9,6 +9,7 @@
 #define PLAIN_CHARACTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%"
 
 #define ENDING_KEY		"run.ended_by"
+#define ROCM_TROUBLE_KEY	"run.rocm"
 #define EXIT_STATUS_KEY		"run.exit_status"
 
 static const struct {
@@ -20,6 +21,7 @@ static const struct {
 	{ "run.host", offsetof(struct run_facts, host) },
 	{ "run.kernel", offsetof(struct run_facts, kernel) },
 	{ "run.version", offsetof(struct run_facts, version) },
+	{ ROCM_TROUBLE_KEY, offsetof(struct run_facts, rocm_trouble) },
 };
 
 static const char *const ending_names[] = {
@@ -119,7 +121,9 @@ int run_facts_write_end(const struct run_facts *facts, FILE *file, struct gputal
 	int ret = 0;
 
 	snprintf(status, sizeof(status), "%d", facts->exit_status);
-	if (facts->ending == ENDING_COMMAND)
+	if (facts->rocm_trouble)
+		ret = gputally_recording_note(file, ROCM_TROUBLE_KEY, facts->rocm_trouble, error);
+	if (!ret && facts->ending == ENDING_COMMAND)
 		ret = gputally_recording_note(file, EXIT_STATUS_KEY, status, error);
 	if (!ret && facts->ending)
 		ret = gputally_recording_note(file, ENDING_KEY, ending_names[facts->ending], error);

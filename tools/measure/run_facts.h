@@ -19,6 +19,7 @@ struct run_facts {
 	char *date;		/* of the start, as in "2026-03-01T12:00:00Z" */
 	char *host, *kernel;
 	char *version;		/* of gputally */
+	char *rocm_trouble;	/* why work on ROCm's queues may be uncounted; known at the end */
 	enum run_ending ending;
 	int exit_status;	/* with ENDING_COMMAND; 128 + N if signal N killed the command */
 };

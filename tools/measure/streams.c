@@ -197,6 +197,8 @@ void measurement_open(struct measurement *measurement, const struct options *opt
 	run_facts_gather(&measurement->facts, options->operands);
 	measurement->catalog = with_known_sets(load_catalogs(options));
 	measurement->device = open_device(options);
+	if (options->by_kernel)
+		measurement->kernels = kernels_new(gputally_device_target(measurement->device));
 	measurement->pass_count = choose_passes(measurement->catalog,
 						gputally_device_target(measurement->device),
 						options, &measurement->passes);
@@ -226,6 +228,8 @@ int measurement_close(struct measurement *measurement)
 	for (size_t i = 0; i < measurement->pass_count; i++)
 		gputally_calc_free(measurement->calcs[i]);
 	free(measurement->calcs);
+	free(rocm_server_close(measurement->rocm));
+	kernels_free(measurement->kernels);
 	companions_free(&measurement->companions);
 	free(measurement->passes);
 	tracker_free(measurement->tracker);

@@ -68,6 +68,30 @@ void warn_of_timing(const struct results *results)
 	free(text);
 }
 
+static char rocm_sentence[256];
+
+void warn_of_rocm(const char *cause)
+{
+	char text[sizeof(rocm_sentence)];
+
+	snprintf(text, sizeof(text), "work on ROCm's queues may be uncounted, because %s", cause);
+	make_printable(text);
+	if (strcmp(text, rocm_sentence) != 0)
+		warnx("%s", text);
+	memcpy(rocm_sentence, text, sizeof(text));
+}
+
+const char *rocm_trouble(void)
+{
+	return *rocm_sentence ? rocm_sentence : NULL;
+}
+
+/* The library sees that a window may have been closed, but cannot know why. */
+const char *best_reason(const char *reason)
+{
+	return reason && strstr(reason, "counting window") ? rocm_trouble() ?: reason : reason;
+}
+
 static bool is_na_for(const struct gputally_result *result, const char *reason)
 {
 	return result->status == GPUTALLY_STATUS_NA && !strcmp(result->reason, reason);
@@ -98,7 +122,7 @@ static void tell_reason(struct gputally_calc *calc, size_t first, bool *is_told)
 		fprintf(out, " and %zu more", count - shown);
 	if (fclose(out))
 		must(NULL);
-	warnx("%s %s n/a: %s", list, count == 1 ? "is" : "are", reason);
+	warnx("%s %s n/a: %s", list, count == 1 ? "is" : "are", best_reason(reason));
 	free(list);
 }
 

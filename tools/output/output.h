@@ -89,6 +89,8 @@ struct results {
 	/* For totals of dispatches, these take the place of the calc's results: */
 	const struct kernel_totals *whole, *kernels;
 	size_t kernel_count;	/* 0 without --by kernel */
+	bool one_at_a_time;	/* the dispatches were measured live, and so made to run alone */
+	size_t dispatches_left_out;
 
 	/* If the run has several passes: */
 	bool in_turns;		/* the passes took turns within one run of the workload */
@@ -119,6 +121,11 @@ bool is_off_period(const struct results *results);
 uint64_t skipped_ticks(const struct results *results);
 void warn_of_timing(const struct results *results);
 void warn_of_missing_values(struct gputally_calc *calc);
+/* Says why work of a ROCm program went uncounted. From then on, rocm_trouble() is not NULL. */
+void warn_of_rocm(const char *cause);
+const char *rocm_trouble(void);
+/* The library's @reason for an n/a, or the better one that rocm_trouble() has. */
+const char *best_reason(const char *reason);
 
 /* For list. */
 struct listing {

@@ -45,11 +45,11 @@ test_names_stay_text_and_untimed_kernels_have_no_share()
 	contains out "n/a     n/a            1  =1+1,?[2J"
 }
 
-test_only_rocprofiler_names_kernels()
+test_a_recording_names_no_kernels()
 {
 	refuses 2 "is not from rocprofiler" gputally report "$top/selftests/user/cli/data/v1.rec" \
 		--by kernel
-	refuses 2 "--by kernel is for rocprofiler's results" gputally stat --by kernel
+	refuses 2 "--by kernel needs a ROCm program" gputally stat --by kernel
 	"$write_results" run/ 1 csv SQ_WAVES=1
 	refuses 2 "try --by kernel" gputally report run --by marker
 	refuses 1 "v1.rec is a recording" gputally diff "$top/selftests/user/cli/data/v1.rec" run

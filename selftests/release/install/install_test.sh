@@ -24,6 +24,16 @@ test_uninstall_removes_all_that_was_installed_and_no_more()
 	equal "a root/opt/bin/other" "$(find "a root" ! -type d)"
 }
 
+# It must load into any program, whichever runtime that brings, and add no name to it.
+test_the_library_for_rocm_needs_only_libc_and_exports_only_its_entry_points()
+{
+	[ -e "$top/build/libgputally-hsa.so" ] || skip "the HSA runtime's headers are not installed"
+	run_make install PREFIX="$PWD/usr" LIBDIR="$PWD/usr/lib64"
+	library=usr/lib/gputally/libgputally-hsa.so
+	equal libc.so.6 "$(objdump -p $library | awk '$1 == "NEEDED" { print $2 }')"
+	equal "OnLoad OnUnload" "$(nm -D --defined-only $library | cut -d ' ' -f 3 | xargs)"
+}
+
 test_systemd_accepts_the_monitors_unit_and_finds_it_hardened()
 {
 	command -v systemd-analyze >/dev/null || skip "systemd-analyze is not installed"

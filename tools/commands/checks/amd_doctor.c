@@ -4,6 +4,7 @@
 
 #include "amd_checks.h"
 #include "amd_generation_table.h"
+#include "rocm/rocm.h"
 
 /* Returns whether the counters start. Sets @pinned to the level at which the clocks then are. */
 static bool try_source(const struct gputally_device *device, const struct gputally_set *set,
@@ -36,14 +37,20 @@ static void tell_what_counts(struct findings *findings, const struct gputally_ta
 	bool forces = is_known_to_force(amd_generation_of(gputally_target_get(target, "chip")));
 	const char *windowed = forces ? "L2 hits and memory traffic" :
 					"waves, instructions, L2 hits and memory traffic";
+	char *library = rocm_find_library();
 
 	find(findings, NOTED, "counts", "for any program: clocks and busy times%s",
 	     forces ? ", waves and instructions" : "");
 	find(findings, NOTED, "window",
 	     "%s may need the counting window, which gputally opens for OpenGL, Vulkan and libdrm programs",
 	     windowed);
-	find(findings, NOTED, "window",
-	     "ROCm's queues keep their windows closed, so for HIP and PyTorch those metrics may be n/a");
+	if (library)
+		find(findings, NOTED, "window",
+		     "it is opened for a ROCm program, such as HIP or PyTorch, only if stat or record runs that program");
+	else
+		find(findings, NOTED, "window",
+		     "libgputally-hsa.so is not installed, so ROCm's queues keep their windows closed, and for HIP and PyTorch those metrics may be n/a");
+	free(library);
 	advise(findings, "sudo gputally selfcheck, to learn which events need the window here");
 }
 

@@ -63,11 +63,17 @@ const char *profile_metric_name(const struct profile *profile, size_t metric);
 struct kernel_totals profile_totals(struct profile *profile);
 /* Each kernel's totals, longest first, in an array for free_kernels(). Returns their number. */
 size_t profile_kernels(struct profile *profile, struct kernel_totals **kernels);
+void sort_kernels(struct kernel_totals *kernels, size_t count);
 void free_kernels(struct kernel_totals *kernels, size_t count);
 /* Says which metrics lack a value or mix passes. @totals is NULL if only dispatches were shown. */
 void warn_of_profile(struct profile *profile, const struct kernel_totals *totals);
 
 /* print_profile.c: "gputally report" */
+#define MORE_METRICS \
+	"the table has %zu of %zu metrics: name others with -m, or see all with --format csv"
+
 void report_profile(const struct options *options);
+/* The names of the few metrics of @whole that a table of kernels shows by default. */
+struct name_table choose_headlines(const struct kernel_totals *whole);
 
 #endif

@@ -6,8 +6,6 @@
 #include "dispatches.h"
 
 #define HEADLINES	5
-#define MORE_METRICS \
-	"the table has %zu of %zu metrics: name others with -m, or see all with --format csv"
 
 /* What says most about a kernel, for a table that has room for few metrics. */
 static const char *const headlines[] = {
@@ -43,23 +41,30 @@ static bool is_headline(const struct dispatch_total *total, const char *name, si
 	return strcmp(name, "GpuTime") != 0 && strcmp(name, "MatrixPeakShare") != 0;
 }
 
-static void keep_headlines(struct profile *profile, uint64_t calc_flags)
+struct name_table choose_headlines(const struct kernel_totals *whole)
 {
-	struct kernel_totals whole = profile_totals(profile);
-	char list[(HEADLINES + 1) * (NAME_SIZE + 1)] = "", *end = list;
 	struct name_table kept = {};
 	size_t room = HEADLINES;
 
 	for (size_t rank = 0; rank <= ARRAY_SIZE(headlines) + 1; rank++) {
-		for (size_t i = 0; i < whole.metric_count && kept.count < room; i++) {
-			const char *name = profile_metric_name(profile, i);
+		for (size_t i = 0; i < whole->metric_count && kept.count < room; i++) {
+			const struct dispatch_total *total = &whole->metrics[i];
+			const char *name = gputally_metric_get(total->result.metric, "name");
 
-			if (has_value(&whole.metrics[i]) &&
-			    is_headline(&whole.metrics[i], name, rank))
+			if (has_value(total) && is_headline(total, name, rank))
 				add_name(&kept, name);
 		}
 		room += rank ? 0 : kept.count;
 	}
+	return kept;
+}
+
+static void keep_headlines(struct profile *profile, uint64_t calc_flags)
+{
+	struct kernel_totals whole = profile_totals(profile);
+	char list[(HEADLINES + 1) * (NAME_SIZE + 1)] = "", *end = list;
+	struct name_table kept = choose_headlines(&whole);
+
 	for (size_t i = 0; i < kept.count; i++)
 		end = stpcpy(stpcpy(end, kept.names[i]), ",");
 	/* The table has the time in a column of its own. */

@@ -127,6 +127,11 @@ static int compare_kernels(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
+void sort_kernels(struct kernel_totals *kernels, size_t count)
+{
+	qsort(kernels, count, sizeof(*kernels), compare_kernels);
+}
+
 size_t profile_kernels(struct profile *profile, struct kernel_totals **kernels)
 {
 	const struct store *store = profile->store;
@@ -153,7 +158,7 @@ size_t profile_kernels(struct profile *profile, struct kernel_totals **kernels)
 	}
 	free(members);
 	free_classes(&classes);
-	qsort(*kernels, count, sizeof(**kernels), compare_kernels);
+	sort_kernels(*kernels, count);
 	return count;
 }
 

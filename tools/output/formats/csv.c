@@ -96,7 +96,7 @@ static void print_kernels(const struct results *results)
 
 static void print_totals(const struct results *results)
 {
-	if (results->kernel_count)
+	if (results->kernel_count || results->one_at_a_time)
 		print_kernels(results);
 	else
 		print_and_free(totals_rows(results, &style));

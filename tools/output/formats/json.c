@@ -68,13 +68,14 @@ static json_t *table_to_json(const struct table *table)
 
 static json_t *source_to_json(const struct results *results)
 {
-	return json_pack("{s:s, s:s?, s:s?, s:s, s:s*, s:s*}",
+	return json_pack("{s:s, s:s?, s:s?, s:s, s:s*, s:s*, s:s*}",
 			 "chip", gputally_target_get(results->target, "chip"),
 			 "pci_id", gputally_target_get(results->target, "pci_id"),
 			 "pci_address", gputally_target_get(results->target, "pci_address"),
 			 "set", gputally_set_get(results->set, "name"),
 			 "caveat", gputally_set_caveat(results->set, results->target),
-			 "pinned_clocks", gputally_target_get(results->target, "pinned_clocks"));
+			 "pinned_clocks", gputally_target_get(results->target, "pinned_clocks"),
+			 "rocm_trouble", rocm_trouble());
 }
 
 static json_t *totals_to_json(const struct results *results)
@@ -112,7 +113,7 @@ json_t *named_result_to_json(const char *name, const char *unit,
 			 "min", value_to_json(result->type, range_status(result), result->min),
 			 "max", value_to_json(result->type, range_status(result), result->max),
 			 "status", statuses[result->status],
-			 "reason", result->reason);
+			 "reason", best_reason(result->reason));
 }
 
 static json_t *result_to_json(const struct gputally_result *result)
@@ -197,7 +198,7 @@ static json_t *dispatch_totals_to_json(const struct kernel_totals *totals)
 /* Returns NULL without --by kernel. */
 static json_t *kernels_to_json(const struct results *results)
 {
-	json_t *kernels = results->kernel_count ? json_array() : NULL;
+	json_t *kernels = results->kernel_count || results->one_at_a_time ? json_array() : NULL;
 
 	for (size_t i = 0; i < results->kernel_count; i++) {
 		const struct kernel_totals *kernel = &results->kernels[i];
@@ -214,6 +215,16 @@ static json_t *kernels_to_json(const struct results *results)
 	return kernels;
 }
 
+/* Returns NULL for rocprofiler's results. */
+static json_t *live_dispatches_to_json(const struct results *results)
+{
+	if (!results->one_at_a_time)
+		return NULL;
+	return json_pack("{s:b, s:I, s:I}", "one_at_a_time", true,
+			 "counted", (json_int_t)results->whole->calls,
+			 "left_out", (json_int_t)results->dispatches_left_out);
+}
+
 static json_t *run_totals_to_json(const struct results *results)
 {
 	json_t *document = json_pack("{s:o, s:o, s:o*, s:o}", "source", source_to_json(results),
@@ -227,10 +238,12 @@ static json_t *run_totals_to_json(const struct results *results)
 static void print_totals(const struct results *results)
 {
 	if (results->whole) {
-		print_document(json_pack("{s:o, s:o, s:o*, s:o}", "source", source_to_json(results),
+		print_document(json_pack("{s:o, s:o, s:o*, s:o, s:o*}",
+					 "source", source_to_json(results),
 					 "metrics", dispatch_totals_to_json(results->whole),
 					 "kernels", kernels_to_json(results),
-					 "totals", totals_to_json(results)));
+					 "totals", totals_to_json(results),
+					 "dispatches", live_dispatches_to_json(results)));
 		return;
 	}
 	print_document(run_totals_to_json(results));

@@ -98,6 +98,11 @@ static void print_heading(const struct results *results)
 
 	printf("%s on ", gputally_set_get(results->set, "name"));
 	print_text(gputally_target_get(results->target, "chip"));
+	if (results->one_at_a_time) {
+		printf(": %zu dispatch%s, run one at a time\n", results->whole->calls,
+		       results->whole->calls == 1 ? "" : "es");
+		return;
+	}
 	if (results->dispatch) {
 		printf(": %" PRIu64 " dispatch%s\n", totals->intervals,
 		       totals->intervals == 1 ? "" : "es");
