@@ -90,7 +90,11 @@ test_cooperative_queues_are_counted()
 test_the_runtime_may_shut_down_and_start_again()
 {
 	set -- hsawork "$isa" "dispatch 0 fill 10 $cost" wait restart "dispatch 0 reduce 5 $cost" wait
-	"$@" >out 2>err || { contains err "hsa_init()"; skip "this runtime cannot start twice"; }
+	if ! "$@" >out 2>err; then
+		contains out "1 dispatches are done"
+		contains err "hsa_init()"
+		skip "this runtime cannot start twice, even without gputally"
+	fi
 	exits 0 measure -m Wavefronts --by kernel -- "$@"
 	equal "fill 1 $((20 * sqs)) reduce 1 $((10 * sqs))" "$(calls_and_waves)"
 }
