@@ -21,7 +21,10 @@ echo checkpatch
 # Macros take only plain names as arguments, compat.h exists to test the kernel's
 # version, and the check for camel case leaves a cache file in the checkout.
 everywhere=MACRO_ARG_REUSE,LINUX_VERSION_CODE,CONSTANT_COMPARISON,CAMELCASE
-files -name '*.[ch]' | grep -E "$kernel_code" | checkpatch $everywhere
+# One file has a macro that expands to "NAME = VALUE" in an enum, which parentheses would break.
+enum_macro=kmod/intel/chips.c
+files -name '*.[ch]' | grep -E "$kernel_code" | grep -vx $enum_macro | checkpatch $everywhere
+checkpatch $everywhere,COMPLEX_MACRO <<<$enum_macro
 # User space lacks the kernel's macros and types.
 files -name '*.[ch]' | grep -vE "$kernel_code" |
 	checkpatch $everywhere,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,BIT_MACRO

@@ -146,8 +146,9 @@ bool tally_set_names_chip(const struct gputally_set *set, const char *chip)
 	return list_has(set->attributes[SET_CHIPS].text ?: "", chip);
 }
 
-static const char foreign_mux[] =
-	"the set was made for a related chip, and Intel's own library programs this one differently: metrics of the B and C counters, such as those of caches, samplers and memory, may be wrong";
+static const char foreign_mux[] = {
+	"the set was made for a related chip, and Intel's own library programs this one differently: metrics of the B and C counters, such as those of caches, samplers and memory, may be wrong"
+};
 
 const char *gputally_set_caveat(const struct gputally_set *set,
 				const struct gputally_target *target)

@@ -79,8 +79,8 @@ static bool save(const char *path, struct text *text)
 	if (written)
 		warnx("saved as %s, where every command finds it", path);
 	if (written && backup)
-		warnx("that replaces a different catalog, now %s: to use both, rename it to NAME.catalog",
-		      backup);
+		warnx("that replaces a different catalog, now %s: %s", backup,
+		      "to use both, rename it to NAME.catalog");
 	else if (backup)
 		unlink(backup);
 	free(backup);

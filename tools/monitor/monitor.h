@@ -82,7 +82,7 @@ struct gpu {
 	uint64_t gpu_slept_ns, system_slept_ns;	/* the kernel's totals, as far as booked */
 	uint64_t hands_off_until_ns;	/* the GPU is left alone until then, to sleep */
 	uint64_t retry_ns;		/* when to try again within this interval, or NEVER */
-	bool may_be_read;		/* in this interval, the driver may be asked about the GPU */
+	bool may_be_read;		/* the driver may be asked about the GPU in this round */
 	struct load {
 		uint64_t at_ns, measured_ns;
 		double busy_seconds;

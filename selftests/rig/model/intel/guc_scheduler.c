@@ -48,7 +48,7 @@ static void run_context(struct gpu *gpu, struct guc *guc, uint32_t id)
 uint32_t guc_register_context(struct gpu *gpu, struct guc *guc, const uint32_t *request)
 {
 	uint32_t class = request[CLASS] == GUC_COMPUTE_CLASS ? CLASS_COMPUTE : request[CLASS];
-	int engine = engine_find(class, __builtin_ffs(request[INSTANCES]) - 1);
+	int engine = engine_find(class, __builtin_ffs((int)request[INSTANCES]) - 1);
 
 	if (engine < 0)
 		violation(gpu, "the GuC has no engines %#x of class %u", request[INSTANCES],
