@@ -7,11 +7,15 @@
 
 #include "vendor.h"
 
+#if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION < 209
+#define XML_GetCurrentByteIndex64	XML_GetCurrentByteIndex
+#endif
+
 static struct element copy_element(XML_Parser parser, const char **attributes)
 {
 	int count = XML_GetSpecifiedAttributeCount(parser);
 	struct element element = { calloc(count + 1, sizeof(char *)),
-				   XML_GetCurrentByteIndex(parser) };
+				   XML_GetCurrentByteIndex64(parser) };
 
 	for (int i = 0; i < count; i++)
 		element.attributes[i] = strdup(attributes[i]);
