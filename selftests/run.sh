@@ -121,6 +121,7 @@ default_suites()
 
 	for folder in $(suite_folders); do
 		[[ $KERNELS == debug || ! -e $folder/slow ]] || continue
+		[[ $KERNELS != debug || ! -e $folder/no-debug ]] || continue
 		if [[ $(guest_files "$folder") ]]; then
 			echo "${folder##*/}"
 		elif [[ $KERNELS != debug ]]; then
