@@ -224,13 +224,22 @@ static bool await_driver(struct drm_stream *drm)
 	return ready > 0 && readable.revents == POLLIN;
 }
 
-/* Reads until the driver has no more, or a report is as new as the call. */
+/*
+ * Reads until the driver has no more, or a report is as new as the call. A filtered stream is
+ * waited for only once: i915 calls it readable for each report that it then leaves out.
+ */
 static int flush(struct drm_stream *drm, struct gputally_mark *mark, struct gputally_error *error)
 {
 	uint64_t now = drm->started ? read_clock(drm).gpu_time : 0;
+	bool may_wait = true;
 
-	while (drm->newest_time < now && (read_once(drm) || await_driver(drm)))
-		;
+	while (drm->newest_time < now) {
+		if (read_once(drm))
+			continue;
+		if (!may_wait || !await_driver(drm))
+			break;
+		may_wait = !drm->is_filtered;
+	}
 	mark->out_gpu_time = now;
 	mark->out_sample_time = drm->newest_time;
 	return tally_stream_refuse_if_ended(&drm->stream, error) ?: refuse_if_full(drm, error);
