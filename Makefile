@@ -39,6 +39,8 @@ build/obj/%.o: %.c Makefile debian/changelog
 	$(CC) $(ALL_CPPFLAGS) $(DRM_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(LIB_OBJECTS): ALL_CFLAGS += -fPIC -fno-semantic-interposition
+# The library's size is limited, and its time goes into loops whose helpers are marked inline.
+$(LIB_OBJECTS): ALL_CFLAGS += -fno-plt -falign-functions=1 -falign-jumps=1 -fno-inline-functions
 $(LIB_OBJECTS): ALL_CPPFLAGS += -Ilib -Icommon
 $(TOOL_OBJECTS): ALL_CPPFLAGS += -Itools -Ilib -Icommon
 $(HSA_OBJECTS): ALL_CFLAGS += -fPIC -fvisibility=hidden -pthread
