@@ -27,7 +27,8 @@ test_kernels_are_sorted_by_time()
 	EOF
 	exits 0 gputally report run --by kernel -m VALUInsts --format json
 	equal '["mul",2,6000,60,2,1,3]' "$(jq -c '.kernels[0] |
-		[.kernel, .calls, .time_ns, .share_percent, (.metrics[0] | .value, .min, .max)]' out)"
+		[.kernel, .calls, .time_ns, .share_percent, (.metrics[0] | .value, .min, .max)] |
+		map(numbers += 0)' out)"
 	equal 2.5 "$(jq '.metrics[0].value' out)"
 	for pattern in '(float*,' 'a*t)'; do
 		exits 0 gputally report run --kernel "$pattern" --summary -m Wavefronts --format csv

@@ -164,7 +164,7 @@ test_long_rows_add_up_to_the_whole()
 	equal "1-3=6 3-5=24 5-6=32" "$(rows rec -I 2ms --from 1ms --until 6ms)"
 	equal "$(rows rec)" "$(rows rec -I 1us)"
 	exits 0 gputally report rec -I 4ms -m Inverse --format json
-	equal "4" "$(jq '.intervals[0].values.Inverse' out)"
+	equal "4" "$(jq '.intervals[0].values.Inverse + 0' out)"
 
 	recording rec 1 2 lose 4 8 16 wait 32 64 128 cut
 	equal "0-2=3 2-4lost=12 4-2006lost unmeasured= 2006-2008=192" "$(rows rec -I 2ms)"

@@ -131,7 +131,7 @@ test_a_busy_neighbour()
 	EOF
 	refuses 1 "other processes, such as ffmpeg" \
 		gputally diff old vs old new --fail-above GpuTime=6ms --format json
-	equal "ffmpeg 0 1500000" "$(jq -r '.other_processes[0][]' out | xargs)"
+	equal "ffmpeg 0 1500000" "$(jq -r '.other_processes[0][] | numbers += 0' out | xargs)"
 
 	# A neighbour that did the same on both sides is named, but not first.
 	{ client 0 frame true 7; client 1 Xorg false 1; } | shared new 8

@@ -100,7 +100,7 @@ test_json_has_each_limit_and_the_verdict()
 	exits 1 gputally diff a b --format json --fail-above psthreads=5% --fail-below GpuTime=1ms \
 		--fail-above Wrok=1%
 	jq -r '.verdict, (.limits[] | [.metric, .fails, .relative, .limit, .value, .unit, .verdict] |
-	       map(tostring) | join(" "))' out >rows
+	       map(numbers += 0 | tostring) | join(" "))' out >rows
 	same_as rows <<-EOF
 	fail
 	PsThreads above true 5 10 percent fail

@@ -63,7 +63,7 @@ test_a_failed_run_ends_the_repeats_and_never_passes()
 {
 	write_work
 	refuses 1 "run 3 did not end well" gputally stat -r 5 -m VsThreads --format json -- sh -e work 3
-	equal "20 2 false" "$(jq '(.metrics[0] | .value, .runs), .totals.complete' out | xargs)"
+	equal "20 2 false" "$(jq '(.metrics[0] | .value + 0, .runs), .totals.complete' out | xargs)"
 	rm runs
 	refuses 1 "it ended after run 1 of 2" gputally record -r 2 -o early -- sh -e work 1
 	exits 139 gputally record -o crashed -- sh -c 'sh -e work; kill -SEGV $$'
