@@ -135,6 +135,8 @@ qemu_command()
 #   go of an MI200 that has no RAS. Warnings of several CPUs can be interleaved.
 # - While it resets a Navi31, that amdgpu reads every register as 0, and so times out on a
 #   semaphore if a client exits meanwhile.
+# - The amdgpu of Linux 7.3 unlocks KFD at each unbinding, even of a GPU that KFD did not take,
+#   and warns of the count at the next resume.
 # - The model of MI200 has no EEPROM with the board's serial number.
 # - A test has provoked them, with expecting_complaints().
 kernel_messages()
@@ -144,6 +146,7 @@ kernel_messages()
 	    -e '/expected complaints begin/,/expected complaints end/d' \
 	    -e '/^rig-/d' -e "\|duplicate filename '/devices/i915'|,\|</TASK>|d" "$1" |
 		awk '/WARNING:.* (drm_kms_helper_poll_(en|dis)able|amdgpu_irq_put)\+/ { excused++; next }
+		     /WARNING:.* kgd2kfd_resume_process/ { excused++; next }
 		     /Call Trace:/ && excused { excused--; next }
 		     { print }'
 }
