@@ -47,8 +47,13 @@ add_files()
 	[[ -d /lib/terminfo ]] && terminfo=/lib/terminfo || terminfo=/usr/share/terminfo
 	files=("${files[@]/#terminfo\//$terminfo/}")
 	for file in "${files[@]}"; do
-		[[ $file == /* ]] && cp -RL --parents "$file" "$root"
-		[[ $file == /* ]] || cp -RL --parents "$file" "$root/gputally"
+		if [[ $file == /* ]]; then
+			# The copy of a read-only folder must still take the next file.
+			cp -RL --parents "$file" "$root"
+			chmod -R u+w "$root"
+		else
+			cp -RL --parents "$file" "$root/gputally"
+		fi
 	done
 	chmod -R u+w "$root"
 	find "${files[@]}" -xtype f \( -executable -o -name '*.so.*' \) -exec ldd {} + 2>/dev/null |
