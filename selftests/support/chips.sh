@@ -226,11 +226,12 @@ counts_losses()
 	align 16384
 	run $((5 * 16384)) written_quads=50
 	drop 3
-	run $((5 * 16384)) written_quads=50
+	run $((6 * 16384)) written_quads=60
 	EOF
 	# shellcheck disable=SC2086
 	exits 0 gputally record $on_gpu -o lossy.rec "$@" -- sh -c "modelctl -f script; $finish"
 	contains err "and lost 3"
+	# Not the last interval: a driver that tells of the loss only after the gap has it flagged too.
 	gputally report lossy.rec -m $metric --format csv 2>/dev/null | cut -d, -f3,4 | sed -n 2,8p >rows
 	ten=$((10 * per_quad))
 	equal ",$ten ,$ten ,$ten ,$ten ,$ten lost,$((4 * ten)) ,$ten" "$(xargs <rows)"

@@ -21,14 +21,20 @@ wedge()
 	model stuck 0 0
 }
 
-test_doctor_has_a_remedy_for_a_wedged_driver()
+# A wedged driver can complain at any time until it has been bound again.
+wedge_and_follow_the_doctor()
 {
-	use "${chips%% *}"
-	expecting_complaints wedge
+	wedge
 	exits 1 gputally doctor -d $address
 	contains out "$driver has given the GPU up as wedged"
 	sed -n 's/^ *fix: *//p' out | sed 's/sudo //' >remedy
-	expecting_complaints sh -e remedy
+	sh -e remedy
+}
+
+test_doctor_has_a_remedy_for_a_wedged_driver()
+{
+	use "${chips%% *}"
+	expecting_complaints wedge_and_follow_the_doctor
 	exits 0 gputally doctor -d $address
 	measures
 }
