@@ -8,7 +8,8 @@
 
 test_amdgpus_own_accesses_are_not_counted()
 {
-	for name in $every_chip unknown; do
+	# shellcheck disable=SC2086 # a list
+	for name in $(present $every_chip) unknown; do
 		use "$name"
 		equal amdgpu "$(basename "$(readlink "$device/driver")")"
 		writes=$(model get driver_index_writes)
