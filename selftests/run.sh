@@ -42,7 +42,7 @@ run_in_guest()
 	name=$(guest_name "$1")
 	out=$results/$name-$kernel
 	mapfile -t tests < <(suite_tests "$folder" "$1")
-	[[ $kernel != debug ]] || options+=(-t 3600 -A TIME_LIMIT=1800)
+	[[ $kernel != debug ]] || options+=(-t 10800 -A TIME_LIMIT=1800)
 	for file in "${tests[@]}" selftests/support/*.sh build/selftests/ktap_helpers.sh \
 		    selftests/rig/demo*.workload; do
 		options+=(-a "$file")
@@ -54,7 +54,7 @@ run_in_guest()
 	fi
 
 	run_logged "$name on $kernel" selftests/rig/vm.sh -k "$CACHE/linux-$kernel" \
-		-m "build/module-$kernel/kmod/gputally.ko" -o "$out" -s "$name" "${options[@]}" \
+		-m "build/module-$kernel/kmod/gputally.ko" -o "$out" -t 900 -s "$name" "${options[@]}" \
 		"export VENDOR_DATA='${VENDOR_DATA:-}'
 		 for test in ${tests[*]}; do \$test || failed=1; done; exit \${failed:-0}"
 	for file in "$folder"/*_host.sh; do
