@@ -127,6 +127,15 @@ test_version_2_gives_what_version_1_does()
 }
 
 # The byte is in a counter of the last SAMPLES record, whose interval has the last 10 threads.
+# Version 1 has no checksums. This byte is the highest of a record's GPU time.
+test_an_export_refuses_times_that_are_centuries_apart()
+{
+	cp "$data/v1.rec" bad
+	printf x | dd of=bad bs=1 seek=2375 conv=notrunc status=none
+	refuses 1 "centuries apart" gputally export bad --to i915-perf -o igt
+	[ ! -e igt ] || fail "it left an export"
+}
+
 test_damage_gives_the_intact_part_the_place_and_status_1()
 {
 	cp "$data/v2.rec" bad

@@ -23,6 +23,7 @@ struct exporter {
 	struct igt_correlation known;	/* the latest clock, in report ticks */
 	struct igt_correlation written;	/* the latest correlation */
 	bool has_correlation, has_sample, loss_owed;
+	bool has_absurd_time;
 	uint64_t sample_time;
 };
 
@@ -138,8 +139,13 @@ static void write_correlation(struct exporter *exporter, uint64_t count)
 {
 	int64_t ticks = (int64_t)((count << exporter->shift) - exporter->known.gpu_time);
 	double offset_ns = (double)ticks * 1e9 / (double)exporter->timestamp_hz;
-	uint64_t cpu_ns = exporter->known.cpu_ns + (int64_t)offset_ns;
+	uint64_t cpu_ns;
 
+	if (offset_ns <= (double)INT64_MIN || offset_ns >= (double)INT64_MAX) {
+		exporter->has_absurd_time = true;
+		return;
+	}
+	cpu_ns = exporter->known.cpu_ns + (int64_t)offset_ns;
 	if (exporter->has_correlation && cpu_ns < exporter->written.cpu_ns)
 		cpu_ns = exporter->written.cpu_ns;
 	exporter->written = (struct igt_correlation){ cpu_ns, count };
@@ -286,5 +292,7 @@ int export_igt(struct replay *replay, bool is_xe, FILE *out, struct gputally_err
 	if (!exporter.has_sample && !ferror(out))
 		return fail(error, EINVAL, "it has no sample, and IGT's reader needs one");
 	finish(&exporter);
+	if (exporter.has_absurd_time)
+		return fail(error, EINVAL, "it is damaged: its clock readings are centuries apart");
 	return ret;
 }
