@@ -7,8 +7,6 @@
 
 #include "guest.h"
 
-#define SLOW_TIMEOUT 120	/* seconds; only a hang takes that long */
-
 FIXTURE(gpu) {
 	struct reader first, second;
 };

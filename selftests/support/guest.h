@@ -18,6 +18,14 @@
 #define GPU0		"0000:00:02.0"
 #define GPU0_SYSFS	"/sys/bus/pci/devices/" GPU0
 
+/*
+ * In seconds; only a hang takes that long, even on the debug kernel and a busy host. The first
+ * replaces the limit of kselftest_harness.h, which a test must include before this file.
+ */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT	240
+#define SLOW_TIMEOUT		900
+
 /* The index of the GPU that the helpers act on; at first 0. */
 extern int test_gpu;
 

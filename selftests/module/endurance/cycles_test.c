@@ -9,6 +9,7 @@
 
 #define KILLS		500
 #define TAKEOVERS	1000
+#define INTEL_TAKEOVERS	100	/* on the debug kernel, i915 takes seconds to make each lease */
 #define LOADS		50
 #define RANDOM_SECONDS	300
 #define LONG_TIMEOUT	3600
@@ -53,7 +54,7 @@ TEST_F_TIMEOUT(each, random_calls_while_the_driver_comes_and_goes, LONG_TIMEOUT)
 
 TEST_F_TIMEOUT(each, takeovers_race_with_unbind_and_suspend, LONG_TIMEOUT)
 {
-	EXPECT_GT(race_takeovers(TAKEOVERS), 0);
+	EXPECT_GT(race_takeovers(gpu_is_amd() ? TAKEOVERS : INTEL_TAKEOVERS), 0);
 }
 
 TEST_HARNESS_MAIN
