@@ -19,7 +19,7 @@
 #define GPU0_SYSFS	"/sys/bus/pci/devices/" GPU0
 
 /*
- * In seconds; only a hang takes that long, even on the debug kernel and a busy host. The first
+ * Time limits in seconds, long enough for the debug kernel on a busy host. TEST_TIMEOUT_DEFAULT
  * replaces the limit of kselftest_harness.h, which a test must include before this file.
  */
 #undef TEST_TIMEOUT_DEFAULT

@@ -74,9 +74,9 @@ bool tally_amd_lease_holds(const struct amd_lease *lease, const struct amd_clien
 	if (present_level(lease, client) != lease->level ||
 	    another_owns(lease, client, lease->prober) != lease->has_owner)
 		return false;
-	/* The level can have changed between those two questions. Then it is no longer in force, */
+	/* A context that gives up its level stays the owner, so only the level shows that. */
 	if (lease->has_owner)
 		return present_level(lease, client) == lease->level;
-	/* or the prober's request has set it again, and the prober now owns it. */
+	/* After a write to sysfs, the prober's request has set the level again, and now owns it. */
 	return !another_owns(lease, client, lease->holder);
 }
