@@ -42,10 +42,15 @@ static void bind_object(const struct gem *gem, const struct gem_object *object)
 			err(1, "binding an object at %#lx", object->address);
 }
 
+/*
+ * The object is private to the address space, and so shares the address space's lock. When xe frees
+ * an object that has a lock of its own, the lockdep of Linux 6.12 can falsely report "held lock
+ * freed". See the commit "locking/ww_mutex: Adjust to lockdep nest_lock requirements".
+ */
 static uint64_t create_object(const struct gem *gem, struct gem_object *object)
 {
 	struct drm_xe_gem_create create = {
-		.size = GEM_SIZE, .placement = SYSTEM_MEMORY,
+		.size = GEM_SIZE, .placement = SYSTEM_MEMORY, .vm_id = gem->vm,
 		.cpu_caching = DRM_XE_GEM_CPU_CACHING_WB,
 	};
 	struct drm_xe_gem_mmap_offset map = {};
