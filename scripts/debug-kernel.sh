@@ -4,13 +4,15 @@
 # Usage: [SOURCE_DEB=FILE] debug-kernel.sh FOLDER CONFIG
 #
 # Builds Debian's linux-source-6.12 with the options in CONFIG, and lays FOLDER out
-# like the kernels of setup.sh. It resumes, and does nothing while CONFIG is the same.
+# like the kernels of setup.sh. It resumes an interrupted build, and does nothing while
+# CONFIG and this script stay the same.
 set -euo pipefail
 
 config=$(realpath "$2")
+recipe=$(cat "$0" "$config" | sha256sum)
 mkdir -p "$1"
 cd "$1"
-! cmp -s "$config" config || exit 0
+! cmp -s - recipe <<<"$recipe" || exit 0
 
 unpack()
 {
@@ -22,9 +24,12 @@ unpack()
 }
 
 # Only our own modules are built with UBSAN: what it finds elsewhere is not ours to mend.
+# lockdep's own code is optimised and built without KASAN, which saves a guest about a third of
+# its time. KASAN still checks the code that takes each lock.
 kmake()
 {
-	MAKEFLAGS='' nice make -s -C build -j "$(nproc)" UBSAN_SANITIZE=n "$@"
+	MAKEFLAGS='' nice make -s -C build -j "$(nproc)" UBSAN_SANITIZE=n \
+		KASAN_SANITIZE_lockdep.o=n CFLAGS_lockdep.o=-O2 "$@"
 }
 
 configure()
@@ -51,4 +56,4 @@ kmake modules_install INSTALL_MOD_PATH="$PWD" DEPMOD=true CONFIG_MODULE_SIG_ALL=
 cp build/include/config/kernel.release release
 PATH=$PATH:/usr/sbin depmod -b . "$(<release)"
 ln -sf build/arch/x86/boot/bzImage vmlinuz
-cp "$config" config
+echo "$recipe" >recipe

@@ -114,21 +114,26 @@ run_suite()
 	done
 }
 
-# Guests come first, so that the short tests of the host fill the gaps at the end.
+# The slow suites come first and the short tests of the host last, so that no CPU is idle for long
+# at the end.
 default_suites()
 {
-	local folder on_host=()
+	local folder slow=() in_guests=() on_host=()
 
 	for folder in $(suite_folders); do
-		[[ $KERNELS == debug || ! -e $folder/slow ]] || continue
-		[[ $KERNELS != debug || ! -e $folder/no-debug ]] || continue
-		if [[ $(guest_files "$folder") ]]; then
-			echo "${folder##*/}"
-		elif [[ $KERNELS != debug ]]; then
-			on_host+=("${folder##*/}")
+		if [[ ! $(guest_files "$folder") ]]; then
+			[[ -e $folder/slow ]] || on_host+=("${folder##*/}")
+		elif [[ -e $folder/slow ]]; then
+			slow+=("${folder##*/}")
+		elif [[ $KERNELS != debug || ! -e $folder/no-debug ]]; then
+			in_guests+=("${folder##*/}")
 		fi
 	done
-	((${#on_host[@]} == 0)) || printf '%s\n' "${on_host[@]}"
+	if [[ $KERNELS == debug ]]; then
+		printf '%s\n' "${slow[@]}" "${in_guests[@]}"
+	else
+		printf '%s\n' "${in_guests[@]}" "${on_host[@]}"
+	fi
 }
 
 if [[ ${VENDOR_DATA:-} ]]; then
