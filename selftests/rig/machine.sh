@@ -138,12 +138,12 @@ qemu_command()
 # - The amdgpu of Linux 7.3 unlocks KFD at each unbinding, even of a GPU that KFD did not take,
 #   and warns of the count at the next resume.
 # - The model of MI200 has no EEPROM with the board's serial number.
-# - A test has provoked them, with expecting_complaints().
+# - A test has provoked them, with expecting_complaints(). That never excuses KASAN or UBSAN.
 kernel_messages()
 {
 	sed -e '/ERROR\* disabled ip block/d' -e '/amdgpu_fru_get_product_info/d' \
 	    -e '/gmc_v11_0_flush_gpu_tlb .*Timeout waiting for/d' \
-	    -e '/expected complaints begin/,/expected complaints end/d' \
+	    -e '/expected complaints begin/,/expected complaints end/{/KASAN:\|UBSAN:/!d}' \
 	    -e '/^rig-/d' -e "\|duplicate filename '/devices/i915'|,\|</TASK>|d" "$1" |
 		awk '/WARNING:.* (drm_kms_helper_poll_(en|dis)able|amdgpu_irq_put)\+/ { excused++; next }
 		     /WARNING:.* kgd2kfd_resume_process/ { excused++; next }

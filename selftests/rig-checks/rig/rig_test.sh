@@ -46,6 +46,17 @@ test_kernel_warning_fails_the_run()
 	refuses 1 "the guest's kernel complained" guest 'echo "<4>WARNING: on purpose" >/dev/kmsg'
 }
 
+test_expected_complaints_do_not_hide_a_sanitizers_report()
+{
+	# shellcheck disable=SC2016 # for the guest's shell
+	refuses 1 "BUG: KASAN: on purpose" guest '
+		for line in "expected complaints begin" "WARNING: provoked" "BUG: KASAN: on purpose" \
+			    "expected complaints end"; do
+			echo "<0>$line" >/dev/kmsg
+		done'
+	! grep -q provoked err || fail "$(cat err)"
+}
+
 test_kernel_crash_fails_the_run()
 {
 	refuses 1 "Kernel panic" guest 'echo c >/proc/sysrq-trigger'
