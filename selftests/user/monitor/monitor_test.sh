@@ -146,19 +146,27 @@ test_idle_gpus_fall_asleep_and_stay_asleep()
 	counts_work
 }
 
-# stop_between_rounds PID: fails unless the monitor was waiting in ppoll(), system call 271.
+# is_between_rounds PID: the monitor is waiting in ppoll(), which is system call 271.
+is_between_rounds()
+{
+	read -r call _ <"/proc/$1/syscall" && [ "$call" = 271 ]
+}
+
+# stop_between_rounds PID: if this fails, the monitor is left running. Stopping it at random would
+# not do: on a slow machine each stop makes the next round overdue, so the monitor would never wait.
 stop_between_rounds()
 {
+	is_between_rounds "$1" || return
 	kill -STOP "$1"
-	eventually grep -q '^State:.T' "/proc/$1/status"
-	grep -q '^271 ' "/proc/$1/syscall" || ! kill -CONT "$1"
+	(eventually grep -q '^State:.T' "/proc/$1/status")
+	is_between_rounds "$1" || ! kill -CONT "$1"
 }
 
 test_a_busy_gpu_is_not_given_up()
 {
 	on $INTEL
 	keep_gpus_awake
-	gputally monitor --interval 500ms >texts 2>/dev/null &
+	gputally monitor -d "$address" --interval 500ms >texts 2>/dev/null &
 	eventually grep -q "^gputally_counting{gpu=\"$address\"} 1" texts
 	eventually stop_between_rounds $!
 	echo auto >"$device/power/control"
@@ -182,8 +190,9 @@ test_duty_leaves_gaps_in_which_no_stream_is_open()
 	stop_monitor
 	exceeds 0 time_seconds_total 'state="yielded",cause="duty"'
 
+	# A round that outlasts its interval leaves no gap, and the debug kernel's rounds are slow.
 	rm monitor.prom
-	start_monitor --duty 50% -d "$address"
+	start_monitor --interval 4s --duty 50% -d "$address"
 	equal 1 "$(grep -c ^gputally_gpu_info monitor.prom)"
 	eventually exceeds 0.5 time_seconds_total 'state="measured"'
 	eventually exceeds 0.5 time_seconds_total 'state="yielded",cause="duty"'
