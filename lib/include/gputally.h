@@ -460,7 +460,11 @@ uint64_t gputally_stream_period_ns(const struct gputally_stream *stream);
  */
 int gputally_stream_fd(const struct gputally_stream *stream);
 
-/* Starts the delivery of samples to @stream, or resumes it after gputally_stream_stop(). */
+/*
+ * Starts the delivery of samples to @stream, or resumes it after gputally_stream_stop(). If the
+ * process that began the capture still has the driver's stream (the lease) open, the call waits
+ * about two seconds for the lease to be closed, and then fails with -EBUSY.
+ */
 int gputally_stream_start(struct gputally_stream *stream, struct gputally_error *error);
 
 /* Pauses @stream, after delivering every sample taken so far. No interval spans a pause. */

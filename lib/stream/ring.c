@@ -10,6 +10,9 @@
 #include "gpu/target.h"
 #include "stream.h"
 
+#define START_TRIES	100
+#define START_RETRY_US	20000
+
 struct ring {
 	struct gputally_stream stream;
 	struct gputally_producer *producer;
@@ -69,11 +72,21 @@ static int call(struct gputally_stream *stream, unsigned long request, void *arg
 	return tally_explain_refusal(stream->target, argument, NULL, errno, error);
 }
 
+/*
+ * A reader can join a capture just after another process has handed the lease to the module, and
+ * before that process has closed its own fd of the lease. The module refuses START until then.
+ */
 static int ring_start(struct gputally_stream *stream, struct gputally_error *error)
 {
-	struct gputally_call argument = { .size = sizeof(argument) };
+	for (int tries = 1;; tries++) {
+		struct gputally_call argument = { .size = sizeof(argument) };
+		int ret = call(stream, GPUTALLY_IOCTL_START, &argument, error);
 
-	return call(stream, GPUTALLY_IOCTL_START, &argument, error);
+		if (!ret || argument.out_refusal != GPUTALLY_REFUSED_LEASE_HELD ||
+		    tries == START_TRIES)
+			return ret;
+		usleep(START_RETRY_US);
+	}
 }
 
 static int ring_stop(struct gputally_stream *stream, uint32_t flags, struct gputally_error *error)

@@ -96,6 +96,40 @@ TEST_F(gpu, totals_are_exact_across_wraps_and_a_short_stall)
 	gputally_stream_close(keen.stream);
 }
 
+static int founders_lease;
+
+static void close_founders_lease(int signal)
+{
+	close(founders_lease);
+}
+
+/* The founder of the capture has handed its lease to the module, but not yet closed its own fd. */
+TEST_F(gpu, joining_reader_waits_for_the_founder_to_close_the_lease)
+{
+	struct gputally_stream_open request = basic_request();
+	struct gputally_device *device;
+	struct gputally_stream *stream;
+	struct gputally_error error;
+
+	founders_lease = open_i915_perf(0, false);
+	request.flags = GPUTALLY_OPEN_LEASE;
+	request.lease_fd = founders_lease;
+	reader_open(&self->first, &request);
+	ASSERT_EQ(0, gputally_device_open(0, &device, NULL));
+	ASSERT_EQ(0, gputally_stream_attach(device, NULL, &stream, NULL));
+
+	ASSERT_EQ(-EBUSY, gputally_stream_start(stream, &error));
+	EXPECT_NE(NULL, strstr(error.message, "still holds the lease"));
+
+	/* The handler runs in this thread, so a busy host cannot make the handler come too late. */
+	signal(SIGALRM, close_founders_lease);
+	ualarm(200000, 0);
+	EXPECT_EQ(0, gputally_stream_start(stream, &error));
+	EXPECT_TRUE(is_counting());
+	gputally_stream_close(stream);
+	gputally_device_close(device);
+}
+
 TEST_F(gpu, overflow_is_left_out_of_the_totals)
 {
 	struct session session = {};
