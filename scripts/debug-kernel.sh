@@ -24,8 +24,8 @@ unpack()
 }
 
 # Only our own modules are built with UBSAN: what it finds elsewhere is not ours to mend.
-# lockdep's own code is optimised and built without KASAN, which saves a guest about a third of
-# its time. KASAN still checks the code that takes each lock.
+# lockdep's own code is optimised and built without KASAN, which saves about 30% of a guest's
+# time. KASAN still checks the code that takes each lock.
 kmake()
 {
 	MAKEFLAGS='' nice make -s -C build -j "$(nproc)" UBSAN_SANITIZE=n \

@@ -463,7 +463,7 @@ int gputally_stream_fd(const struct gputally_stream *stream);
 /*
  * Starts the delivery of samples to @stream, or resumes it after gputally_stream_stop(). If the
  * process that began the capture still has the driver's stream (the lease) open, the call waits
- * about two seconds for the lease to be closed, and then fails with -EBUSY.
+ * for the lease to be closed. It fails with -EBUSY if the lease is still open after two seconds.
  */
 int gputally_stream_start(struct gputally_stream *stream, struct gputally_error *error);
 

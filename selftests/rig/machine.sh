@@ -138,7 +138,8 @@ qemu_command()
 # - The amdgpu of Linux 7.3 unlocks KFD at each unbinding, even of a GPU that KFD did not take,
 #   and warns of the count at the next resume.
 # - The model of MI200 has no EEPROM with the board's serial number.
-# - A test has provoked them, with expecting_complaints(). That never excuses KASAN or UBSAN.
+# - A test has provoked the complaints, with expecting_complaints(). Even then, a report of KASAN
+#   or UBSAN is printed.
 kernel_messages()
 {
 	sed -e '/ERROR\* disabled ip block/d' -e '/amdgpu_fru_get_product_info/d' \

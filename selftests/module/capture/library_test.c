@@ -103,7 +103,10 @@ static void close_founders_lease(int signal)
 	close(founders_lease);
 }
 
-/* The founder of the capture has handed its lease to the module, but not yet closed its own fd. */
+/*
+ * The founder is the reader that began the capture. Here the founder has handed its lease to the
+ * module, but has not yet closed its own fd of the lease.
+ */
 TEST_F(gpu, joining_reader_waits_for_the_founder_to_close_the_lease)
 {
 	struct gputally_stream_open request = basic_request();

@@ -146,18 +146,21 @@ test_idle_gpus_fall_asleep_and_stay_asleep()
 	counts_work
 }
 
+# In a round, the monitor attends to each GPU once.
 # is_between_rounds PID: the monitor is waiting in ppoll(), which is system call 271.
 is_between_rounds()
 {
 	read -r call _ <"/proc/$1/syscall" && [ "$call" = 271 ]
 }
 
-# stop_between_rounds PID: if this fails, the monitor is left running. Stopping it at random would
-# not do: on a slow machine each stop makes the next round overdue, so the monitor would never wait.
+# stop_between_rounds PID: stops the monitor, or fails and leaves the monitor running. The first
+# check is for slow machines. There each stop makes the next round overdue, so a monitor that was
+# stopped at random moments would never get to wait.
 stop_between_rounds()
 {
 	is_between_rounds "$1" || return
 	kill -STOP "$1"
+	# In a subshell, or this would reset the count of tries of the caller's eventually().
 	(eventually grep -q '^State:.T' "/proc/$1/status")
 	is_between_rounds "$1" || ! kill -CONT "$1"
 }
