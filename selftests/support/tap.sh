@@ -77,11 +77,11 @@ refuses()
 # eventually COMMAND...: the limit only turns a hang into a failure.
 eventually()
 {
-	tries=600
-	until "$@"; do
-		[ $((tries -= 1)) -gt 0 ] || fail "never happened: $*"
+	for _ in $(seq 600); do
+		"$@" && return
 		sleep 0.1
 	done
+	fail "never happened: $*"
 }
 
 # values <SUMMARY_CSV: "metric value" lines

@@ -160,8 +160,7 @@ stop_between_rounds()
 {
 	is_between_rounds "$1" || return
 	kill -STOP "$1"
-	# In a subshell, or this would reset the count of tries of the caller's eventually().
-	(eventually grep -q '^State:.T' "/proc/$1/status")
+	eventually grep -q '^State:.T' "/proc/$1/status"
 	is_between_rounds "$1" || ! kill -CONT "$1"
 }
 
