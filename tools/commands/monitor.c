@@ -96,6 +96,10 @@ static void run_rounds(struct monitor *monitor, const char *path, int signals, u
 		monitor->now_ns = read_clock(CLOCK_BOOTTIME);
 		if (monitor->now_ns >= end_ns)
 			return;
+		/* If the interval has ended before its gap began, the gap delays the next one. */
+		if (duty < 1 && monitor->is_on_duty && monitor->now_ns >= next_ns)
+			next_ns = monitor->now_ns + 1 +
+				  (uint64_t)((1 - duty) * (double)monitor->interval_ns);
 		monitor->begins_interval = monitor->now_ns >= next_ns;
 		if (monitor->begins_interval) {
 			/* Intervals that were missed, as during a suspend, are not made up for. */

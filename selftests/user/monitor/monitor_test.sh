@@ -192,12 +192,19 @@ test_duty_leaves_gaps_in_which_no_stream_is_open()
 	stop_monitor
 	exceeds 0 time_seconds_total 'state="yielded",cause="duty"'
 
-	# A round that outlasts its interval leaves no gap, and the debug kernel's rounds are slow.
 	rm monitor.prom
-	start_monitor --interval 4s --duty 50% -d "$address"
+	start_monitor --duty 50% -d "$address"
 	equal 1 "$(grep -c ^gputally_gpu_info monitor.prom)"
 	eventually exceeds 0.5 time_seconds_total 'state="measured"'
 	eventually exceeds 0.5 time_seconds_total 'state="yielded",cause="duty"'
+}
+
+test_duty_leaves_gaps_even_if_the_work_of_an_interval_outlasts_the_interval()
+{
+	on $MI100
+	start_on_awake_gpus --interval 1us --duty 50% -d "$address"
+	eventually exceeds 0 time_seconds_total 'state="measured"'
+	eventually exceeds 0 time_seconds_total 'state="yielded",cause="duty"'
 }
 
 test_lasts_through_reset_suspend_unbind_and_removal()
