@@ -32,6 +32,7 @@ struct workload {
 	unsigned int period_ms;		/* roughly, as Intel's periods are powers of two ticks */
 	unsigned int idle_every;	/* one interval in so many has no clocks; 0: none */
 	size_t bytes;			/* of all reports */
+	const char *metrics;		/* that our library calculates; NULL: the whole set */
 };
 
 static inline bool is_idle(const struct workload *workload, size_t interval)

@@ -22,6 +22,7 @@ struct subject {
 	size_t reports;		/* in @igt */
 	const struct gputally_target *target;
 	const struct gputally_set *set;
+	const char *metrics;
 	uint64_t flags;
 	char *records;
 	size_t size;
@@ -56,7 +57,8 @@ static int count_rows(const struct gputally_batch *batch, void *rows)
 /* NAN if the CPU lacks @path. */
 static double time_ours(struct subject *subject, const char *path)
 {
-	struct gputally_calc_options options = { sizeof(options), .flags = subject->flags };
+	struct gputally_calc_options options = { sizeof(options), .metrics = subject->metrics,
+						 .flags = subject->flags };
 	const struct gputally_record *record;
 	struct gputally_error error;
 	struct gputally_calc *calc;
@@ -149,7 +151,8 @@ static void measure_intel(const struct workload *workload, const char *label,
 			  struct mean *const *means)
 {
 	FILE *file = fdopen(memfd_create("recording", MFD_CLOEXEC), "w+"), *records;
-	struct subject subject = { .reports = write_workload(workload, file) };
+	struct subject subject = { .reports = write_workload(workload, file),
+				   .metrics = workload->metrics };
 	struct gputally_recording *recording;
 	const struct gputally_record *record;
 	struct gputally_error error;
@@ -195,6 +198,32 @@ static void measure_amd(const struct workload *workload, const char *label,
 	gputally_target_free(target);
 	gputally_catalog_free(catalog);
 	free(subject.records);
+}
+
+/*
+ * With few metrics there is little arithmetic, so the time shows how well the reports are
+ * prefetched. These cases count in no mean, because IGT still calculates the whole set.
+ */
+static void measure_three_metrics(const char *pattern)
+{
+	static const char *const cases[][2] = {
+		{ "tglgt2", "GpuBusy,EuActive,EuStall" },
+		{ "lnl", "GPU_BUSY,XVE_ACTIVE,XVE_STALL" },
+	};
+	char label[64];
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct workload workload = { cases[i][0], "ComputeBasic", 1, 0, WORKLOAD_BYTES,
+					     cases[i][1] };
+
+		snprintf(label, sizeof(label), "%s ComputeBasic 1 ms, 3 metrics", workload.chip);
+		if (fnmatch(pattern, label, 0))
+			continue;
+		if (use_igt_for(workload.chip))
+			measure_intel(&workload, label, (struct mean *[]){ NULL });
+		else
+			printf("%-38s skipped: IGT's libxe_oa is not installed\n", label);
+	}
 }
 
 static void print_mean(const char *what, const struct mean *mean)
@@ -251,6 +280,7 @@ void bench_library(const char *pattern)
 		else
 			printf("%-38s skipped: IGT's libxe_oa is not installed\n", label);
 	}
+	measure_three_metrics(pattern);
 	print_mean("Intel, never idle:", &busy);
 	print_mean("Intel, all cases:", &intel);
 	print_mean("AMD:", &amd);
