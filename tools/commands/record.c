@@ -41,12 +41,29 @@ static void tell_outcome(struct measurement *measurement, const char *path)
 		      format_duration(all, totals->unmeasured_ns + totals->measured_ns));
 }
 
+/*
+ * Of a calc, a recorder needs only the measured and the unmeasured time, which are the same for any
+ * choice of metrics. So this replaces the calc of the current pass by one for its first metric.
+ */
+static struct gputally_calc *narrow_calc(struct measurement *measurement)
+{
+	struct gputally_calc **calc = &measurement->calcs[measurement->pass];
+	const char *first = gputally_metric_get(gputally_calc_result(*calc, 0)->metric, "name");
+	struct gputally_calc *narrow = try_calc(measurement->passes[measurement->pass].set,
+						measurement->target, first, 0);
+
+	if (narrow) {
+		gputally_calc_free(*calc);
+		*calc = narrow;
+	}
+	return *calc;
+}
+
 /* Returns false, after a message, if @file could not be written. */
 static bool write_recording(struct measurement *measurement, FILE *file, const char *path)
 {
 	const struct gputally_pass *pass = &measurement->passes[measurement->pass];
-	struct recorder recorder = { file, measurement->calcs[measurement->pass],
-				     &measurement->facts };
+	struct recorder recorder = { file, narrow_calc(measurement), &measurement->facts };
 	struct gputally_error error;
 
 	if (gputally_recording_begin(file, measurement->target, pass->set, pass->metrics, &error) ||
