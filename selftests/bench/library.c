@@ -178,6 +178,15 @@ static void measure_intel(const struct workload *workload, const char *label,
 	fclose(file);
 }
 
+static void measure_intel_or_skip(const struct workload *workload, const char *label,
+				  struct mean *const *means)
+{
+	if (use_igt_for(workload->chip))
+		measure_intel(workload, label, means);
+	else
+		printf("%-38s skipped: IGT's libxe_oa is not installed\n", label);
+}
+
 /* The set is Basic. For "Instances", each instance of a metric is delivered too. */
 static void measure_amd(const struct workload *workload, const char *label,
 			struct mean *const *means)
@@ -217,12 +226,8 @@ static void measure_three_metrics(const char *pattern)
 					     cases[i][1] };
 
 		snprintf(label, sizeof(label), "%s ComputeBasic 1 ms, 3 metrics", workload.chip);
-		if (fnmatch(pattern, label, 0))
-			continue;
-		if (use_igt_for(workload.chip))
-			measure_intel(&workload, label, (struct mean *[]){ NULL });
-		else
-			printf("%-38s skipped: IGT's libxe_oa is not installed\n", label);
+		if (!fnmatch(pattern, label, 0))
+			measure_intel_or_skip(&workload, label, (struct mean *[]){ NULL });
 	}
 }
 
@@ -254,6 +259,7 @@ void bench_library(const char *pattern)
 		{ 1, 0 }, { 1, 10 }, { 1, 2 }, { 100, 0 }, { 100, 10 }, { 100, 2 },
 	};
 	struct mean busy = {}, intel = {}, amd = {};
+	struct mean *idle_means[] = { &intel, NULL }, *busy_means[] = { &intel, &busy, NULL };
 	char label[64];
 
 	printf("\nLibrary, from main memory: ns for each interval, and how many times as fast as\n"
@@ -274,11 +280,8 @@ void bench_library(const char *pattern)
 			continue;
 		if (!strncmp(workload.chip, "gfx", 3))
 			measure_amd(&workload, label, (struct mean *[]){ &amd, NULL });
-		else if (use_igt_for(workload.chip))
-			measure_intel(&workload, label,
-				      (struct mean *[]){ &intel, load[1] ? NULL : &busy, NULL });
 		else
-			printf("%-38s skipped: IGT's libxe_oa is not installed\n", label);
+			measure_intel_or_skip(&workload, label, load[1] ? idle_means : busy_means);
 	}
 	measure_three_metrics(pattern);
 	print_mean("Intel, never idle:", &busy);
