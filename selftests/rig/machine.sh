@@ -36,7 +36,7 @@ parse_options()
 		   append+=" gputally_suite=${OPTARG%%.*} GUEST=$guest"
 		   read -ra preset < <(guest_options "$file")
 		   set -- "${preset[@]}" "${@:OPTIND}"; OPTIND=1 ;;
-		# Any CPU that is worth timing has the checksum instruction of SSE4.2.
+		# -c is for benchmarks. Real hosts have SSE4.2, which recordings' checksums use.
 		c) cpus=(-smp 1 -icount shift=1 -cpu 'qemu64,+ssse3,+sse4.1,+sse4.2') ;;
 		t) limit=$OPTARG ;;
 		*) usage ;;

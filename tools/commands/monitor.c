@@ -96,7 +96,7 @@ static void run_rounds(struct monitor *monitor, const char *path, int signals, u
 		monitor->now_ns = read_clock(CLOCK_BOOTTIME);
 		if (monitor->now_ns >= end_ns)
 			return;
-		/* If the interval has ended before its gap began, the gap delays the next one. */
+		/* A gap of --duty that is overdue is still taken, and delays the next interval. */
 		if (duty < 1 && monitor->is_on_duty && monitor->now_ns >= next_ns)
 			next_ns = monitor->now_ns + 1 +
 				  (uint64_t)((1 - duty) * (double)monitor->interval_ns);

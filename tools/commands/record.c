@@ -42,8 +42,9 @@ static void tell_outcome(struct measurement *measurement, const char *path)
 }
 
 /*
- * Of a calc, a recorder needs only the measured and the unmeasured time, which are the same for any
- * choice of metrics. So this replaces the calc of the current pass by one for its first metric.
+ * Replaces the calc of the current pass by a calc of only the pass's first metric, and returns the
+ * calc to feed. The full calc was needed to check the user's choice of metrics. From here on, the
+ * recorder needs only the measured and the unmeasured time, which do not depend on the metrics.
  */
 static struct gputally_calc *narrow_calc(struct measurement *measurement)
 {
